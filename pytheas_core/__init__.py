@@ -1,0 +1,1 @@
+"""Find the tables in messy files, and load them with every row accounted for."""

@@ -1,0 +1,1 @@
+"""What Pytheas remembers: files, tables, feeds and decisions."""

@@ -1,0 +1,1 @@
+"""A grid to layouts: which rows are titles, headers, data and notes."""

@@ -1,0 +1,21 @@
+"""Failures that a user can act on. Each message says where, what and how to fix it."""
+
+
+class PytheasError(Exception):
+    """The base of every error that Pytheas raises on purpose."""
+
+
+class Refused(PytheasError):
+    """A file that cannot be read at all. `cause` is a short, stable name such as "empty" or "html"."""
+
+    def __init__(self, cause: str, message: str) -> None:
+        super().__init__(cause, message)
+        self.cause = cause
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class BadHint(PytheasError):
+    """A setting or a reviewer's correction that cannot apply to the file."""

@@ -1,0 +1,1 @@
+"""Train and evaluate the models that discovery runs on."""

@@ -1,0 +1,1 @@
+"""The four steps from drop to warehouse: register, discover, gate and load."""

@@ -1,0 +1,1 @@
+"""Bytes to a grid of text: encodings, dialects, archives and workbooks."""

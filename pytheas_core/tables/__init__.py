@@ -1,0 +1,1 @@
+"""A layout and its grid to a typed table."""

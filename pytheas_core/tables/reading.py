@@ -1,0 +1,83 @@
+"""A reading is all that `interpret` concluded about a file, as plain data that can be stored and shown."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pytheas_core.doubts import DOUBTFUL_CONFIDENCE, Doubt
+from pytheas_core.hints import ColumnType, DateOrder, DecimalMark
+from pytheas_core.layout import Layout, Rival
+from pytheas_core.reading.grid import Dialect
+
+RowClass = Literal["context", "header", "data", "subheader", "footnote", "other", "total", "skipped", "blank"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    # `key` is the safe name made from the header. `name` differs from it only where a hint renames the column.
+    name: str
+    key: str
+    # The header's own text, and its levels from the top.
+    title: str = ""
+    path: tuple[str, ...] = ()
+    # The place in the grid. Added columns such as `_group` have none.
+    position: int | None = None
+    # None while the column has no value.
+    type: ColumnType | None = None
+    # For exact numbers: the most digits before and after the decimal mark.
+    digits: int = 0
+    decimals: int = 0
+    # A sign that all the values carried, such as "%" or "£".
+    unit: str | None = None
+    # How the values were spelled, where that mattered.
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    # What a reader of the values should know, such as the pivot of two-digit years.
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Total:
+    """A closing row that the rows above add up to. It is a check, so it is not loaded as a record."""
+
+    row: int
+    label: str
+    sums: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableReading:
+    # The table's place in the whole file, from 1.
+    number: int
+    part: str = ""
+    layout: Layout
+    layout_confidence: float
+    rivals: tuple[Rival, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    # The file's own columns, then `_group`, `_marks` and `_total` where the table needs them.
+    columns: tuple[Column, ...]
+    row_count: int
+    title: str = ""
+    context: tuple[str, ...] = ()
+    footnotes: tuple[str, ...] = ()
+    # The period that the file's name or the title gives, as ISO 8601: "2024", "2024-03" or "2024-04-01/2024-04-30".
+    period: str | None = None
+    totals: tuple[Total, ...] = ()
+
+    @property
+    def confidence(self) -> float:
+        return min(self.layout_confidence, DOUBTFUL_CONFIDENCE) if self.doubts else self.layout_confidence
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartReading:
+    name: str = ""
+    dialect: Dialect | None = None
+    row_count: int
+    # How many rows each class has. They add up to `row_count`.
+    accounting: dict[RowClass, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    parts: tuple[PartReading, ...]
+    tables: tuple[TableReading, ...]

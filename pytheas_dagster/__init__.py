@@ -1,0 +1,1 @@
+"""Pytheas as Dagster assets, checks and a sensor."""
