@@ -1,0 +1,73 @@
+"""From the rules that fire to the confidence that a line is data, and that it is not (sections 3.3.2 and 3.3.3)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pytheas_core.discovery.paper.column_rules import COLUMN_RULES, fire_column_rules
+from pytheas_core.discovery.paper.line_rules import LINE_RULES, fire_line_rules
+from pytheas_core.discovery.patterns import Contexts, windows_below
+from pytheas_core.discovery.signatures import Bools, Floats, Ints, Signatures
+
+# γ of equation 3: the certainty factor nears 1 when a window is full.
+GAMMA = 0.3
+# The first index of every array of confidences.
+DATA, NOT_DATA = 0, 1
+
+_COLUMN_CLASSES = np.array([[rule.consequent == c for rule in COLUMN_RULES] for c in "DN"])
+_LINE_CLASSES = np.array([[rule.consequent == c for rule in LINE_RULES] for c in "DN"])
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The weight of each rule by its name. A rule with no weight, or none above zero, has no say."""
+
+    by_name: Mapping[str, float]
+
+    @cached_property
+    def column(self) -> Floats:
+        return np.array([self.by_name.get(rule.name, 0.0) for rule in COLUMN_RULES]).clip(0, 1)
+
+    @cached_property
+    def line(self) -> Floats:
+        return np.array([self.by_name.get(rule.name, 0.0) for rule in LINE_RULES]).clip(0, 1)
+
+
+@dataclass(frozen=True)
+class Firings:
+    """What the rules say of a block of lines. It does not depend on the weights."""
+
+    # By rule of COLUMN_RULES, row and column.
+    column: Bools
+    # By rule of LINE_RULES, and row.
+    line: Bools
+    # k, the number of values in each cell's context.
+    context_size: Ints
+
+    @classmethod
+    def of(cls, contexts: Contexts, line: Bools) -> "Firings":
+        return cls(fire_column_rules(contexts), line, contexts.context.count)
+
+
+def fire_rules(cells: Signatures) -> Firings:
+    """Test all 71 rules, with the lines below each cell as its context."""
+    windows = windows_below(cells)
+    return Firings.of(windows, fire_line_rules(windows))
+
+
+def cell_confidence(firings: Firings, weights: Weights) -> Floats:
+    """Equation 3, by class, row and column: the heaviest rule fired, less certain where the context is sparse."""
+    weighed = firings.column * weights.column.astype(np.float32)[:, None, None]
+    heaviest = np.array([weighed[rules].max(axis=0) for rules in _COLUMN_CLASSES])
+    confidence: Floats = heaviest * (1 - (1 - GAMMA) ** (2 * firings.context_size))
+    return confidence
+
+
+def line_confidence(firings: Firings, weights: Weights) -> Floats:
+    """Equation 4, by class and row: the fuzzy algebraic sum of a line's cell confidences and line rule weights."""
+    from_cells = (1 - cell_confidence(firings, weights)).prod(axis=2)
+    from_rules = (1 - (_LINE_CLASSES * weights.line)[:, :, None] * firings.line).prod(axis=1)
+    confidence: Floats = 1 - from_cells * from_rules
+    return confidence

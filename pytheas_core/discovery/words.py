@@ -1,0 +1,102 @@
+"""The curated words of section 2.2. Every file in word_lists/ adds to them; letter case and accents never matter."""
+
+import re
+import tomllib
+import unicodedata
+from enum import IntFlag, auto
+from functools import lru_cache
+from pathlib import Path
+
+
+def fold(text: str) -> str:
+    """The form in which words are compared: lower case, no accents, single spaces."""
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+    return " ".join(text.casefold().split())
+
+
+def _entries(kind: str) -> list[str]:
+    return [entry for language in _LANGUAGES for entry in language.get(kind, ())]
+
+
+def _words(kind: str) -> frozenset[str]:
+    return frozenset(map(fold, _entries(kind)))
+
+
+def _any_of(words: frozenset[str]) -> str:
+    return "|".join(re.escape(word) + r"\b" * word[-1].isalpha() for word in sorted(words))
+
+
+def _range_form(text: str) -> str:
+    """Folded text with each amount as N, as the lists write it, and no spaces round signs."""
+    return _SPACED_SIGN.sub(r"\1\2", _AMOUNT.sub("N", text))
+
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_AMOUNT = re.compile(r"[$£€]?\d(?:[\d.,]*\d)?%?")
+_DIGIT = re.compile(r"\d")
+_SPACED_SIGN = re.compile(r" ?([-–+]) ?|([<>=≤≥]) ")
+_LANGUAGES = [
+    tomllib.loads(path.read_text(encoding="utf-8")) for path in Path(__file__).with_name("word_lists").glob("*.toml")
+]
+
+# Whole values that stand for a missing one.
+NULL_LIKE = _words("null_like")
+# Words for a sum, and with them those for other aggregates.
+TOTAL = _words("total")
+AGGREGATION = TOTAL | _words("statistic")
+# How a footnote opens.
+FOOTNOTE = _words("footnote")
+# Whole values that name a data type, or head a column of a data dictionary.
+DATA_TYPE = _words("data_type")
+DICTIONARY_HEADER = _words("dictionary_header")
+# Parts of a range expression, with N for an amount.
+RANGE = frozenset(_range_form(fold(entry.replace("N", "0"))) for entry in _entries("range"))
+
+_TOTAL = re.compile(rf"\b(?:{_any_of(TOTAL)})")
+_AGGREGATION = re.compile(rf"\b(?:{_any_of(AGGREGATION)})")
+# Footnotes are also itemised: "(1) ...", "[a] ...", "2/ ...", "3. ...", "4 Includes ...".
+_FOOTNOTE = re.compile(rf"{_any_of(FOOTNOTE)}|[(\[]\w{{1,2}}[)\]]|(?:\d{{1,2}}[./)]?|[a-z][./)]) [^\W\d]")
+_RANGE = re.compile(rf"(?<![\w/-])(?:{_any_of(RANGE)})(?![/-])")
+
+
+class Keyword(IntFlag):
+    NULL_LIKE = auto()
+    TOTAL = auto()
+    AGGREGATION = auto()
+    FOOTNOTE = auto()
+    DATA_TYPE = auto()
+    DICTIONARY_HEADER = auto()
+    RANGE = auto()
+
+
+def is_null_like(text: str) -> bool:
+    return fold(text) in NULL_LIKE
+
+
+def has_total_word(text: str) -> bool:
+    return _TOTAL.search(fold(text)) is not None
+
+
+def has_aggregation_word(text: str) -> bool:
+    return _AGGREGATION.search(fold(text)) is not None
+
+
+@lru_cache(maxsize=1 << 14)
+def keywords(text: str) -> int:
+    """The `Keyword` bits of a value."""
+    text = fold(text)
+    if text in NULL_LIKE:
+        return Keyword.NULL_LIKE.value
+    found = 0
+    if _AGGREGATION.search(text):
+        found |= Keyword.AGGREGATION | (Keyword.TOTAL if _TOTAL.search(text) else 0)
+    if _FOOTNOTE.match(text):
+        found |= Keyword.FOOTNOTE
+    if text in DATA_TYPE:
+        found |= Keyword.DATA_TYPE
+    if text in DICTIONARY_HEADER:
+        found |= Keyword.DICTIONARY_HEADER
+    if _DIGIT.search(text) and _RANGE.search(_range_form(text)):
+        found |= Keyword.RANGE
+    return int(found)
