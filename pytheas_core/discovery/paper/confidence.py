@@ -1,8 +1,10 @@
 """From the rules that fire to the confidence that a line is data, and that it is not (sections 3.3.2 and 3.3.3)."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -67,7 +69,23 @@ def cell_confidence(firings: Firings, weights: Weights) -> Floats:
 
 def line_confidence(firings: Firings, weights: Weights) -> Floats:
     """Equation 4, by class and row: the fuzzy algebraic sum of a line's cell confidences and line rule weights."""
+    return 1 - _line_uncertainty(firings, weights)
+
+
+def provisional_classes(firings: Firings, weights: Weights) -> tuple[Bools, Floats]:
+    """CS and z of section 3.3.4: whether each line is tentatively data, and the confidence of its class."""
+    # On a wide line both confidences round to 1, while their complements can still be compared.
+    uncertainty = _line_uncertainty(firings, weights)
+    return uncertainty[DATA] <= uncertainty[NOT_DATA], 1 - uncertainty.min(axis=0)
+
+
+def _line_uncertainty(firings: Firings, weights: Weights) -> Floats:
     from_cells = (1 - cell_confidence(firings, weights)).prod(axis=2)
     from_rules = (1 - (_LINE_CLASSES * weights.line)[:, :, None] * firings.line).prod(axis=1)
-    confidence: Floats = 1 - from_cells * from_rules
-    return confidence
+    uncertainty: Floats = from_cells * from_rules
+    return uncertainty
+
+
+@cache
+def shipped_weights() -> Weights:
+    return Weights(json.loads(Path(__file__).with_name("weights.json").read_text()))

@@ -1,0 +1,62 @@
+"""Header discovery (section 3.3.5)."""
+
+from collections.abc import Sequence
+
+from pytheas_core.discovery.paper.page import Page
+
+# λ: the most lines that are scanned for a header.
+LAMBDA = 5
+
+
+def find_header(page: Page, start: int, first: int, columns: list[int], *, relaxed: bool) -> range:
+    """The header lines of a body that has values in `columns`, between the lines `start` and `first`."""
+    bottom = first
+    while (
+        bottom > start
+        and page.value_count[bottom - 1] == 1
+        and page.cells.filled[bottom - 1, columns[0]]
+        and len(columns) > 1
+    ):
+        bottom -= 1
+    scanned = range(bottom - 1, max(start, bottom - LAMBDA) - 1, -1)
+    lines: list[list[str]] = []
+    for top in scanned:
+        text = page.text(top)
+        line = [text[column] for column in columns]
+        if not is_metadata(line):
+            lines.insert(0, line)
+            if is_valid(merge(lines)):
+                return range(top, bottom)
+    if relaxed:
+        for top in scanned:
+            if page.cells.filled[top, columns].all():
+                return range(top, bottom)
+    return range(0)
+
+
+def is_metadata(line: Sequence[str]) -> bool:
+    """A line such as "(in thousands)", which belongs to a header but names no column."""
+    return all(value[0] + value[-1] == "()" for value in line if value) or (len(line) > 1 and not any(line[1:]))
+
+
+def merge(lines: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
+    """Figure 6: each value is put before those below it and to its right, as far as the next value of its line."""
+    names: list[tuple[str, ...]] = [(value,) if value else () for value in lines[-1]]
+    for line in reversed(lines[:-1]):
+        spanning = ""
+        for column, value in enumerate(line):
+            spanning = value or spanning
+            if value or (spanning and names[column]):
+                names[column] = (spanning, *names[column])
+    return names
+
+
+def is_valid(names: Sequence[tuple[str, ...]]) -> bool:
+    """Every column has a name of its own, except that index columns and comment columns may have none."""
+    named = [column for column, name in enumerate(names) if name]
+    if not named or len({names[column] for column in named}) < len(named):
+        return False
+    index_columns = 2 if len(names) > 2 else 1
+    comment_columns = 2 if len(names) > 4 else 0
+    no_gap = named[-1] - named[0] + 1 == len(named)
+    return no_gap and named[0] <= index_columns and len(names) - 1 - named[-1] <= comment_columns
