@@ -9,16 +9,28 @@ LAMBDA = 5
 
 
 def find_header(page: Page, start: int, first: int, columns: list[int], *, relaxed: bool) -> range:
-    """The header lines of a body that has values in `columns`, between the lines `start` and `first`."""
+    """The header lines of a body that has values in `columns`, between the lines `start` and `first`.
+
+    If no header is valid and the search is `relaxed`, the nearest line of several values will do.
+    """
     bottom = first
-    while (
-        bottom > start
-        and page.value_count[bottom - 1] == 1
-        and page.cells.filled[bottom - 1, columns[0]]
-        and len(columns) > 1
-    ):
+    while bottom > start and is_subheader(page, bottom - 1, columns):
         bottom -= 1
     scanned = range(bottom - 1, max(start, bottom - LAMBDA) - 1, -1)
+    top = _top_of_valid_header(page, scanned, columns)
+    if top is None and relaxed:
+        top = next((line for line in scanned if page.value_count[line] > 1), None)
+    if top is None:
+        return range(0)
+    return range(_top_of_upper_levels(page, start, top, columns), bottom)
+
+
+def is_subheader(page: Page, line: int, columns: list[int]) -> bool:
+    """Whether a line in or just above a body has nothing but a label in the leftmost column."""
+    return bool(page.lone[line] and page.cells.filled[line, : columns[0] + 1].any())
+
+
+def _top_of_valid_header(page: Page, scanned: range, columns: list[int]) -> int | None:
     lines: list[list[str]] = []
     for top in scanned:
         text = page.text(top)
@@ -26,12 +38,20 @@ def find_header(page: Page, start: int, first: int, columns: list[int], *, relax
         if not is_metadata(line):
             lines.insert(0, line)
             if is_valid(merge(lines)):
-                return range(top, bottom)
-    if relaxed:
-        for top in scanned:
-            if page.cells.filled[top, columns].all():
-                return range(top, bottom)
-    return range(0)
+                return top
+    return None
+
+
+def _top_of_upper_levels(page: Page, start: int, top: int, columns: list[int]) -> int:
+    """A header may be valid without its upper levels: the lines above it, up to a title or a sparse line set apart."""
+    for line in range(top - 1, max(start, top - LAMBDA) - 1, -1):
+        values = page.cells.codes[line][page.cells.filled[line]]
+        is_title = (values == values[0]).all() and page.cells.filled[line, : columns[0] + 1].any()
+        is_sparse = (values == values[0]).all() or 2 * len(values) <= len(columns)
+        if is_title or (is_sparse and page.after_blank[line + 1]):
+            break
+        top = line
+    return top
 
 
 def is_metadata(line: Sequence[str]) -> bool:

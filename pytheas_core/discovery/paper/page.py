@@ -8,10 +8,14 @@ from itertools import islice, zip_longest
 import numpy as np
 
 from pytheas_core.discovery.paper.confidence import Firings, fire_rules
+from pytheas_core.discovery.paper.line_rules import LINE_RULES
 from pytheas_core.discovery.signatures import Bools, Ints, Signatures, signatures
 
 # The rules see only the leftmost columns (section 4.2.2).
 MAX_COLUMNS = 25
+
+_FOOTNOTE_RULE = [rule.name for rule in LINE_RULES].index("opens_like_a_footnote")
+_LONG_RUN_RULES = [rule.name in ("counting_run_of_5", "counting_run_of_6_or_more") for rule in LINE_RULES]
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,28 @@ class Page:
     def value_count(self) -> Ints:
         counts: Ints = self.cells.filled.sum(axis=1)
         return counts
+
+    @cached_property
+    def lone(self) -> Bools:
+        """Lines of one value in a file of several columns: titles, subheaders and notes, as a rule."""
+        one_value = self.value_count == 1
+        one_column = np.count_nonzero(~one_value) < 2 and one_value[-1:].all()
+        lone: Bools = one_value & ~self.has_figures & (not one_column)
+        return lone
+
+    @cached_property
+    def opens_like_a_footnote(self) -> Bools:
+        found: Bools = self.firings.line[_FOOTNOTE_RULE]
+        return found
+
+    @cached_property
+    def has_figures(self) -> Bools:
+        """Lines whose values are largely numbers, and not years or column numbers, which a header might hold."""
+        whole = self.cells.whole_numbers
+        figures = self.cells.number & ~((whole >= 1900) & (whole <= 2100))
+        counting = self.firings.line[_LONG_RUN_RULES].any(axis=0)
+        found: Bools = (3 * figures.sum(axis=1) >= self.value_count) & ~counting
+        return found
 
     def text(self, line: int) -> list[str]:
         return [self.cells.values[code] for code in self.cells.codes[line].tolist()]
