@@ -1,0 +1,168 @@
+"""The one pass over every cell of a grid. It finds the rows that break with those above them.
+
+A cell is judged by its length and the bytes at its ends alone, a block of cells at a time.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pytheas_core.reading.grid import Grid, Rows
+
+# A kind of cell is new in its column if none of this many rows above has it. A power of two.
+WINDOW = 8
+# Small enough to stay in the processor's cache.
+BLOCK_CELLS = 1 << 17
+# The shapes of a blank row and of an exact copy of the likely header. Other shapes are positive.
+BLANK, HEADER_COPY = 0, -1
+
+_EMPTY, _NUMBER, _YEAR, _MEASURE, _CAPITAL, _WORD, _CODE, _PADDED = (1 << bit for bit in range(8))
+
+
+@dataclass(frozen=True)
+class OddRows:
+    """Row numbers in order, each with a number that it shares with the rows that are odd in the same way."""
+
+    numbers: NDArray[np.int64]
+    shapes: NDArray[np.int32]
+
+
+def scan(grid: Grid) -> OddRows:
+    numbers, shapes = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
+    above = np.full((grid.width, WINDOW), _EMPTY, np.uint8)
+    header: dict[int, pa.Scalar] = {}
+    for block in _blocks(grid):
+        kinds = np.full((grid.width, WINDOW + len(block.cells)), _EMPTY, np.uint8)
+        kinds[:, :WINDOW] = above
+        cells = pa.concat_arrays(block.cells.columns)
+        kinds[: block.cells.num_columns, WINDOW:] = _kinds(cells).reshape(block.cells.num_columns, -1)
+        above = kinds[:, -WINDOW:]
+        header = header or _likely_header(block.cells, kinds[:, WINDOW:])
+        odd, shape = _odd_rows(kinds, *_header_matches(block.cells, header))
+        numbers.append(odd + block.first)
+        shapes.append(shape)
+    return OddRows(np.concatenate(numbers), np.concatenate(shapes))
+
+
+def _blocks(grid: Grid) -> Iterator[Rows]:
+    height = max(BLOCK_CELLS // max(grid.width, 1), 8 * WINDOW)
+    for batch in grid.batches():
+        for start in range(0, len(batch.cells), height):
+            yield Rows(batch.first + start, batch.cells.slice(start, height))
+
+
+def _kind_table() -> NDArray[np.uint8]:
+    """Kinds by first byte, and by whether the last is a digit or another end of a number, a letter, or a space."""
+    table = np.empty((256, 4), np.uint8)
+    table[:] = (_CODE, _WORD, _WORD, _PADDED)
+    table[ord("A") : ord("Z") + 1, 1:3] = _CAPITAL
+    table[list(b"0123456789")] = (_NUMBER, _NUMBER, _MEASURE, _PADDED)
+    # The last two open the pound and euro signs.
+    table[list(b"+-.($<\xc2\xe2"), :2] = _NUMBER
+    table[: ord(" ") + 1] = _PADDED
+    return table.ravel()
+
+
+_KINDS = _kind_table()
+_ENDS = np.full(256, 2, np.uint8)
+_ENDS[list(b"0123456789")], _ENDS[list(b"%)")] = 0, 1
+# A no-break space and an ideographic one end in the last two.
+_ENDS[[*range(ord(" ") + 1), 0xA0, 0x80]] = 3
+
+
+def _kinds(cells: pa.Array, trimmed: bool = False) -> NDArray[np.uint8]:
+    _, offset_buffer, byte_buffer = cells.buffers()
+    if not byte_buffer:
+        return np.full(len(cells), _EMPTY, np.uint8)
+    offsets = np.frombuffer(offset_buffer, np.int32, len(cells) + 1).astype(np.intp)
+    text = np.frombuffer(byte_buffer, np.uint8)
+    starts, lengths = offsets[:-1], offsets[1:] - offsets[:-1]
+    first = text.take(starts, mode="clip")
+    end = _ENDS.take(text.take(offsets[1:] - 1, mode="clip"))
+    kinds: NDArray[np.uint8] = _KINDS.take(first.astype(np.uint16) * 4 + end)
+    short = np.flatnonzero((lengths == 4) & (kinds == _NUMBER))
+    century = first[short].astype(np.int16) * 10 + text[starts[short] + 1] - 11 * ord("0")
+    kinds[short[(century == 19) | (century == 20)]] = _YEAR
+    kinds[lengths == 0] = _EMPTY
+    padded = np.flatnonzero(kinds == _PADDED)
+    if len(padded):
+        kinds[padded] = _WORD if trimmed else _kinds(pc.utf8_trim_whitespace(cells.take(_indices(padded))), True)
+    return kinds
+
+
+def _likely_header(cells: pa.RecordBatch, kinds: NDArray[np.uint8]) -> dict[int, pa.Scalar]:
+    """The first nearly full row, by column. Among rows of text, only its text gives a repeat of it away."""
+    filled = kinds[:, :100] != _EMPTY
+    counts = filled.sum(0)
+    row = int(np.argmax(counts * 5 >= counts.max() * 4))
+    return {column: cells.column(column)[row] for column in np.flatnonzero(filled[:, row]).tolist()}
+
+
+def _header_matches(cells: pa.RecordBatch, header: dict[int, pa.Scalar]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """The rows that open as the header does, and those that equal it throughout."""
+    alike = same = np.zeros(len(cells), bool)
+    for position, (column, text) in enumerate(header.items()):
+        if column >= cells.num_columns:
+            return alike, np.zeros(len(cells), bool)
+        equal = pc.and_kleene(pc.equal(cells.column(column), text), cells.column(column).is_valid())
+        matches = np.unpackbits(np.frombuffer(equal.buffers()[1], np.uint8), bitorder="little")[: len(cells)] > 0
+        same = same & matches if position else matches
+        alike = same if position < 2 else alike
+        if not same.any():
+            break
+    return alike, same
+
+
+def _odd_rows(
+    kinds: NDArray[np.uint8], like_header: NDArray[np.bool_], header_copy: NDArray[np.bool_]
+) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+    """`kinds` is columns by rows, and opens with the WINDOW rows above the block."""
+    seen, span = kinds[:, :-1], 1
+    while span < WINDOW:
+        seen, span = seen[:, span:] | seen[:, :-span], span * 2
+    own, with_previous = kinds[:, WINDOW:], kinds[:, WINDOW - 1 :]
+    new, in_use = _count(own & seen == 0), _count(own | seen != _EMPTY)
+    filled, numeric = _count(with_previous != _EMPTY), _count(with_previous & (_NUMBER | _YEAR) != 0)
+    sparse = filled[1:] <= min(1, len(kinds) - 1)
+    odd = np.flatnonzero((new * 4 > in_use) | sparse | _jumps(filled, 3) | _jumps(numeric, 2) | like_header)
+
+    years = _count(own[:, odd] == _YEAR) > 1
+    traits = filled[odd + 1], filled[odd], numeric[odd + 1], new[odd] * 2 > in_use[odd], like_header[odd], years
+    shapes = np.zeros(len(odd), np.int32)
+    for trait in traits:
+        # The number of binary digits: 0, 1, 2 to 3, 4 to 7 and so on.
+        shapes = shapes * 32 + np.frexp(trait.astype(np.float32))[1]
+    shapes[header_copy[odd]] = HEADER_COPY
+    shapes[filled[odd + 1] == 0] = BLANK
+    return odd, shapes
+
+
+def _count(cells: NDArray[np.bool_]) -> NDArray[np.int32]:
+    counts: NDArray[np.int32] = cells.view(np.uint8).sum(0, dtype=np.uint8 if len(cells) < 256 else np.int32)
+    return counts.astype(np.int32)
+
+
+def _jumps(counts: NDArray[np.int32], part: int) -> NDArray[np.bool_]:
+    """Where a count differs from the one before by more than one `part` of the larger."""
+    jumps: NDArray[np.bool_] = np.abs(counts[1:] - counts[:-1]) * part > np.maximum(counts[1:], counts[:-1])
+    return jumps
+
+
+def _indices(positions: NDArray[np.intp]) -> pa.Array:
+    # `pa.array` would import pandas.
+    return pa.Array.from_buffers(pa.int64(), len(positions), [None, pa.py_buffer(positions.astype(np.int64))])
+
+
+def take_rows(grid: Grid, numbers: NDArray[np.int64]) -> list[list[str]]:
+    """The rows with these ascending numbers, each as long as it is in the file."""
+    rows: list[list[str]] = []
+    for batch in grid.batches():
+        wanted = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
+        if len(wanted):
+            cells = pa.concat_arrays(batch.cells.take(_indices(wanted - batch.first)).columns).to_pylist()
+            rows += ([cell for cell in cells[row :: len(wanted)] if cell is not None] for row in range(len(wanted)))
+    return rows
