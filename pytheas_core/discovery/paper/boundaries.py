@@ -14,7 +14,7 @@ ALPHA = BETA = 4
 # The vote of a line that is data by its figures alone.
 FAINT = 0.01
 # The bottom is sought in a span that grows by this factor, so that many short tables take linear time too.
-FIRST_SPAN, SPAN_GROWTH = 64, 4
+FIRST_SPAN, SPAN_GROWTH = 128, 4
 
 
 def line_votes(page: Page, weights: Weights) -> Floats:

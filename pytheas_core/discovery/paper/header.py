@@ -45,9 +45,9 @@ def _top_of_valid_header(page: Page, scanned: range, columns: list[int]) -> int 
 def _top_of_upper_levels(page: Page, start: int, top: int, columns: list[int]) -> int:
     """A header may be valid without its upper levels: the lines above it, up to a title or a sparse line set apart."""
     for line in range(top - 1, max(start, top - LAMBDA) - 1, -1):
-        values = page.cells.codes[line][page.cells.filled[line]]
-        is_title = (values == values[0]).all() and page.cells.filled[line, : columns[0] + 1].any()
-        is_sparse = (values == values[0]).all() or 2 * len(values) <= len(columns)
+        one_text = len(set(page.text(line)) - {""}) <= 1
+        is_title = one_text and page.cells.filled[line, : columns[0] + 1].any()
+        is_sparse = one_text or 2 * page.value_count[line] <= len(columns)
         if is_title or (is_sparse and page.after_blank[line + 1]):
             break
         top = line

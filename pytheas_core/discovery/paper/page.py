@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import compress, islice, zip_longest
 
 import numpy as np
 
@@ -24,14 +24,16 @@ class Page:
 
     # The row of each line, counted from 1 with the blank ones.
     rows: Ints
+    # How many values each line has, counting those that the rules do not see.
+    value_count: Ints
     cells: Signatures
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]]) -> "Page":
-        numbers = [number for number, row in enumerate(rows, 1) if _has_text(row)]
-        columns = filter(_has_text, zip_longest(*(rows[number - 1] for number in numbers), fillvalue=""))
-        lines = list(zip(*islice(columns, MAX_COLUMNS), strict=True))
-        return cls(np.array(numbers, np.int64), signatures(lines))
+        counts = np.array([sum(map(bool, map(str.strip, row))) for row in rows], np.int64)
+        columns = zip_longest(*compress(rows, counts), fillvalue="")
+        used = islice((column for column in columns if any(map(str.strip, column))), MAX_COLUMNS)
+        return cls(np.flatnonzero(counts) + 1, counts[counts > 0], signatures(list(zip(*used, strict=True))))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -43,11 +45,6 @@ class Page:
     @cached_property
     def after_blank(self) -> Bools:
         return np.diff(self.rows, prepend=0) > 1
-
-    @cached_property
-    def value_count(self) -> Ints:
-        counts: Ints = self.cells.filled.sum(axis=1)
-        return counts
 
     @cached_property
     def lone(self) -> Bools:
@@ -68,12 +65,8 @@ class Page:
         whole = self.cells.whole_numbers
         figures = self.cells.number & ~((whole >= 1900) & (whole <= 2100))
         counting = self.firings.line[_LONG_RUN_RULES].any(axis=0)
-        found: Bools = (3 * figures.sum(axis=1) >= self.value_count) & ~counting
+        found: Bools = (3 * figures.sum(axis=1) >= self.cells.filled.sum(axis=1).clip(1)) & ~counting
         return found
 
     def text(self, line: int) -> list[str]:
         return [self.cells.values[code] for code in self.cells.codes[line].tolist()]
-
-
-def _has_text(cells: Sequence[str]) -> bool:
-    return any(map(str.strip, cells))

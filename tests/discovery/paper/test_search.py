@@ -86,3 +86,17 @@ def test_each_line_gets_exactly_one_class(rows):
         assert set(layout.subheaders) < set(body) and 0 <= finding.confidence <= 1
         classed += [*layout.context, *layout.header, *body, *layout.footnotes]
     assert classed == (filled if found else [])
+
+
+def test_data_that_counts_in_equal_steps_is_still_data():
+    body = [",".join(str(row * column) for column in range(1, 13)) for row in range(1, 9)]
+    assert layouts(",".join("abcdefghijkl"), *body) == [Layout(header=(1,), first=2, last=9)]
+
+
+def test_values_past_the_columns_that_the_rules_see_still_count():
+    header, record = ",".join(f"Field {n}" for n in range(30)), "Oak" + ",1.5" * 29
+    sparse = ["Elm" + "," * 29 + "2.5", "," * 28 + "1.5,2.5"]
+    assert layouts(header, record, sparse[0], record, *sparse) == [Layout(header=(1,), first=2, last=6)]
+    assert layouts("," * 29 + "Page 1", "", header, record, record) == [
+        Layout(context=(1,), header=(3,), first=4, last=5)
+    ]
