@@ -19,3 +19,11 @@ class Refused(PytheasError):
 
 class BadHint(PytheasError):
     """A setting or a reviewer's correction that cannot apply to the file."""
+
+
+class Unavailable(PytheasError):
+    """The drops, store, catalog or warehouse cannot be used just now. Nothing is lost, and the next run tries again."""
+
+
+class Conflict(PytheasError):
+    """Somebody else changed what a decision was about."""

@@ -46,6 +46,9 @@ class Hints:
     usual_date_order: DateOrder | None = None
     usual_decimal: DecimalMark | None = None
 
+    # Answers to the gate's questions about the feed, by the kind of doubt. `interpret` has no use for them.
+    answers: dict[str, str] = field(default_factory=dict)
+
     # Hints for one sheet or archive member by name, and value hints for one table by its number in the file.
     parts: dict[str, "Hints"] = field(default_factory=dict)
     tables: dict[int, "Hints"] = field(default_factory=dict)
@@ -67,7 +70,7 @@ class Hints:
 
 
 NO_HINTS = Hints()
-_VALUE_FIELDS = ("date_order", "decimal", "columns", "usual_date_order", "usual_decimal")
+_VALUE_FIELDS = ("date_order", "decimal", "columns", "usual_date_order", "usual_decimal", "answers")
 
 
 def _overlay(under: Patch, over: Patch) -> Patch:

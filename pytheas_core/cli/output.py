@@ -1,0 +1,57 @@
+"""The JSON that commands print: one line for each file."""
+
+import json
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from pytheas_core.tables.reading import PartReading, TableReading
+
+Json = dict[str, Any]
+
+
+def table_json(table: "TableReading") -> Json:
+    layout = table.layout
+    optional = {
+        "part": table.part,
+        "skipped": layout.skipped,
+        "column_range": layout.columns,
+        "reasons": [rival.reason for rival in table.rivals],
+    }
+    return {
+        "context": layout.context,
+        "header": layout.header,
+        "body": {"first": layout.first, "last": layout.last},
+        "subheaders": layout.subheaders,
+        "footnotes": layout.footnotes,
+        "layout_confidence": table.layout_confidence,
+        "confidence": table.confidence,
+        "doubts": [
+            {
+                "kind": doubt.kind,
+                "message": doubt.message,
+                "rows": doubt.rows,
+                "readings": [option.label for option in doubt.options],
+            }
+            for doubt in table.doubts
+        ],
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def file_json(file: str, tables: Iterable[Json], parts: Iterable["PartReading"]) -> Json:
+    rows: dict[str, int] = {}
+    for part in parts:
+        for row_class, count in part.accounting.items():
+            rows[row_class] = rows.get(row_class, 0) + count
+    return {"file": file, "tables": list(tables), "rows": rows}
+
+
+def error_json(file: str, message: str, cause: str) -> Json:
+    return {"file": file, "error": message, "cause": cause}
+
+
+def print_json(line: Json) -> None:
+    click.echo(json.dumps(line))
