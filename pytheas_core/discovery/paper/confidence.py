@@ -15,8 +15,6 @@ from pytheas_core.discovery.signatures import Bools, Floats, Ints, Signatures
 
 # γ of equation 3: the certainty factor nears 1 when a window is full.
 GAMMA = 0.3
-# A rule that was never wrong in training would weigh 1, and so overrule any amount of evidence against it.
-HEAVIEST = 0.99
 # The first index of every array of confidences.
 DATA, NOT_DATA = 0, 1
 
@@ -32,11 +30,11 @@ class Weights:
 
     @cached_property
     def column(self) -> Floats:
-        return np.array([self.by_name.get(rule.name, 0.0) for rule in COLUMN_RULES]).clip(0, HEAVIEST)
+        return np.array([self.by_name.get(rule.name, 0.0) for rule in COLUMN_RULES]).clip(0, 1)
 
     @cached_property
     def line(self) -> Floats:
-        return np.array([self.by_name.get(rule.name, 0.0) for rule in LINE_RULES]).clip(0, HEAVIEST)
+        return np.array([self.by_name.get(rule.name, 0.0) for rule in LINE_RULES]).clip(0, 1)
 
 
 @dataclass(frozen=True)

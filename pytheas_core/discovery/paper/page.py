@@ -64,7 +64,9 @@ class Page:
         """Lines whose values are largely numbers, and not years or column numbers, which a header might hold."""
         whole = self.cells.whole_numbers
         figures = self.cells.number & ~((whole >= 1900) & (whole <= 2100))
-        counting = self.firings.line[_LONG_RUN_RULES].any(axis=0)
+        counting = np.logical_or(*self.firings.line[_LONG_RUN_RULES])
+        # Three such lines in a row are a table of multiples, or of ranks.
+        counting[:-2] &= ~(counting[1:-1] & counting[2:])
         found: Bools = (3 * figures.sum(axis=1) >= self.cells.filled.sum(axis=1).clip(1)) & ~counting
         return found
 
