@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from pytheas_core.hints import Hints
 
+# The confidence that a table needs to load without review, unless the settings name another.
+GATE = 0.95
 DOUBTFUL_CONFIDENCE = 0.5
 
 

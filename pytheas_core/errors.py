@@ -27,3 +27,7 @@ class Unavailable(PytheasError):
 
 class Conflict(PytheasError):
     """Somebody else changed what a decision was about."""
+
+
+class Held(PytheasError):
+    """A table under the gate, whose rows were asked for without accepting it."""

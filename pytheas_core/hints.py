@@ -31,11 +31,15 @@ class Hints:
     delimiter: str | None = None
     quote: str | None = None
     escape: str | None = None
+    # Whether a quote that closes only on a later line is plain text, and not the start of a cell of several lines.
+    stray_quotes: bool | None = None
 
     # Where the tables are, in place of discovery.
     layouts: tuple[Layout, ...] | None = None
     # The cells to use in place of a row's own. None leaves the row out of its table.
     repairs: dict[int, tuple[str, ...] | None] = field(default_factory=dict)
+    # Rows that look like totals. True: a check, which is not loaded. False: a row of the table.
+    totals: dict[int, bool] = field(default_factory=dict)
 
     # How to read the values. Columns go by `Column.key`.
     date_order: DateOrder | None = None
