@@ -1,0 +1,124 @@
+"""The data rows of one table, as a stream of batches."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from pytheas_core.layout import Layout
+from pytheas_core.reading.grid import Grid, Rows
+from pytheas_core.tables.arrays import Integers, Mask, to_arrow
+from pytheas_core.tables.cells import Cells
+
+Result = TypeVar("Result")
+
+# Each thread holds a batch or two, so this bounds memory as well.
+MOST_THREADS = 4
+
+
+class Batch:
+    """Rows by their numbers in the file, and their cells by position in the grid."""
+
+    def __init__(self, rows: Integers, source: pa.RecordBatch) -> None:
+        self.rows = rows
+        self._source = source
+        self._cells: dict[int, Cells] = {}
+
+    @classmethod
+    def of(cls, chunk: Rows) -> "Batch":
+        return cls(np.arange(chunk.first, chunk.last + 1), chunk.cells)
+
+    def __getitem__(self, position: int) -> Cells:
+        if position not in self._cells:
+            self._cells[position] = Cells(self.untrimmed(position))
+        return self._cells[position]
+
+    def untrimmed(self, position: int) -> pa.Array:
+        if position > self._source.num_columns:
+            return pa.nulls(len(self.rows), pa.string())
+        return self._source.column(position - 1)
+
+    def empty_in(self, positions: Collection[int]) -> Mask:
+        empty = np.ones(len(self.rows), bool)
+        for position in positions:
+            if position <= self._source.num_columns:
+                empty &= ~self[position].filled
+                if not empty.any():
+                    break
+        return empty
+
+    def only(self, keep: Mask) -> "Batch":
+        return self if keep.all() else Batch(self.rows[keep], self._source.filter(to_arrow(keep)))
+
+    def holds(self, rows: Integers) -> Mask:
+        """Which of this batch's rows are among `rows`, which are in order."""
+        return rows.searchsorted(self.rows, "right") > rows.searchsorted(self.rows)
+
+
+class Body:
+    def __init__(self, grid: Grid, layout: Layout, left_out: Collection[int] = ()) -> None:
+        self.grid = grid
+        self.layout = layout
+        self.left_out = frozenset(left_out)
+        self.positions = positions_of(grid, layout)
+        self._not_data = np.array(sorted({*layout.subheaders, *layout.skipped, *left_out}), np.int64)
+        self._chunks = list(grid.batches(layout.first, layout.last))
+        # A small file's cells and shapes are worked out once, for every pass.
+        self._kept = [self._batch(chunk) for chunk in self._chunks] if len(grid.chunks) == 1 else None
+
+    def without(self, rows: Collection[int]) -> "Body":
+        return Body(self.grid, self.layout, self.left_out | set(rows))
+
+    def map(self, work: Callable[[Batch], Result]) -> Iterator[Result]:
+        """The result of `work` on each batch that has rows, in order. Arrow and NumPy let the threads run at once."""
+        if self._kept is not None:
+            yield from (work(batch) for batch in self._kept if len(batch.rows))
+            return
+
+        def attempt(chunk: Rows) -> list[Result]:
+            batch = self._batch(chunk)
+            return [work(batch)] if len(batch.rows) else []
+
+        threads = min(pa.cpu_count(), MOST_THREADS)
+        with ThreadPoolExecutor(threads) as pool:
+            ahead: deque[Future[list[Result]]] = deque()
+            for chunk in self._chunks:
+                ahead.append(pool.submit(attempt, chunk))
+                if len(ahead) > threads:
+                    yield from ahead.popleft().result()
+            while ahead:
+                yield from ahead.popleft().result()
+
+    def last_batch(self) -> Batch | None:
+        batches = self._kept or map(self._batch, reversed(self._chunks))
+        return next((batch for batch in batches if len(batch.rows)), None)
+
+    def _batch(self, chunk: Rows) -> Batch:
+        batch = Batch.of(chunk)
+        dropped = batch.empty_in(self.positions)
+        if len(self._not_data):
+            dropped |= batch.holds(self._not_data)
+        return batch.only(~dropped)
+
+
+def positions_of(grid: Grid, layout: Layout) -> range:
+    first, last = layout.columns or (1, grid.width)
+    return range(first, min(last, grid.width) + 1)
+
+
+def read_rows(grid: Grid, rows: Collection[int], positions: range) -> dict[int, list[str]]:
+    """The untrimmed cells of some scattered rows, by row number."""
+    wanted = np.array(sorted(rows), np.int64)
+    found: dict[int, list[str]] = {}
+    for chunk in grid.batches(min(rows), max(rows)) if rows else ():
+        here = wanted[wanted.searchsorted(chunk.first) : wanted.searchsorted(chunk.last, "right")]
+        if len(here):
+            taken = chunk.cells.take(to_arrow(here - chunk.first)).columns[positions.start - 1 : positions.stop - 1]
+            columns = [column.to_pylist() for column in taken]
+            padding = [""] * (len(positions) - len(columns))
+            for index, row in enumerate(here.tolist()):
+                found[row] = [column[index] or "" for column in columns] + padding
+    return found

@@ -1,0 +1,109 @@
+"""From a column's tally to the plan for reading it."""
+
+from dataclasses import dataclass, replace
+
+from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark
+from pytheas_core.tables.conventions import Evidence, Surroundings, settle_decimal, settle_order, shown_decimal, shown_order
+from pytheas_core.tables.convert import Format, Plan
+from pytheas_core.tables.moments import PIVOT
+from pytheas_core.tables.reading import Column
+from pytheas_core.tables.spellings import Legend
+from pytheas_core.tables.subjects import subject_of
+from pytheas_core.tables.survey import Tally
+from pytheas_core.tables.types import DATES, DECIMAL_DIGITS, NUMBERS, Choice, choose_type
+
+BIRTH_PIVOT = 30
+
+
+@dataclass(frozen=True)
+class Decision:
+    plan: Plan
+    # Whether any cell may give no value under the plan.
+    has_misfits: bool = False
+    rival_orders: tuple[DateOrder, ...] = ()
+    rival_decimals: tuple[DecimalMark, ...] = ()
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    """A column of the file, with its name and title and no type yet."""
+
+    position: int
+    column: Column
+    tally: Tally
+    hint: ColumnHint
+    legend: Legend
+    is_first: bool
+
+    def choose(self) -> Choice:
+        if self.hint.type:
+            return Choice(self.hint.type)
+        return choose_type(self.tally, subject_of(self.column.title), self.is_first)
+
+    def evidence(self) -> Evidence:
+        type = self.choose().type
+        order = shown_order(self.tally) if type in DATES else None
+        decimal = shown_decimal(self.tally) if type in NUMBERS else None
+        return Evidence({order} if order else set(), {decimal} if decimal else set())
+
+    def told(self, hint: ColumnHint) -> "Surveyed":
+        """The column with more said about its type or spelling."""
+        given = {name: value for name, value in vars(hint).items() if value is not None}
+        return replace(self, hint=replace(self.hint, **given))
+
+    def decide(self, around: Surroundings) -> Decision:
+        type, notes = self.choose()
+        column = replace(self.column, type=type, notes=notes)
+        format = Format(type=type, missing=self.hint.missing or (), legend=self.legend)
+        if type is None or type == "text":
+            return Decision(Plan(self.position, column, format, bool(format.missing and self.tally.count("marker"))))
+        if type in NUMBERS:
+            return self._numbers(column, format, around)
+        if type in DATES:
+            return self._dates(column, format, around)
+        return self._checked(column, format)
+
+    def _numbers(self, column: Column, format: Format, around: Surroundings) -> Decision:
+        verdict = settle_decimal(self.tally, self.hint.decimal, around)
+        format = replace(format, decimal=verdict.way, drop_zeros=bool(self.hint.type and self.hint.decimal))
+        numbers = [each.number for each in self.tally.spellings if each.number and format.fits(each)]
+        digits = max((number.forms[verdict.way].digits for number in numbers), default=0)
+        decimals = max((number.forms[verdict.way].decimals for number in numbers), default=0)
+        if format.type == "float":
+            digits = decimals = 0
+        elif digits + decimals > DECIMAL_DIGITS:
+            return self.told(ColumnHint(type="text")).decide(around)
+        elif not self.hint.type:
+            whole = replace(format, type="integer")
+            format = whole if all(whole.fits(each) for each in self.tally.spellings if format.fits(each)) else format
+        units = {number.unit for number in numbers}
+        column = replace(
+            column,
+            type=format.type,
+            digits=digits,
+            decimals=decimals,
+            unit=(min(units) or None) if len(units) == 1 else None,
+            decimal=verdict.way if verdict.known else None,
+        )
+        return replace(self._checked(column, format, len(units) > 1), rival_decimals=verdict.rivals)
+
+    def _dates(self, column: Column, format: Format, around: Surroundings) -> Decision:
+        verdict = settle_order(self.tally, self.hint.date_order, around)
+        pivot = BIRTH_PIVOT if subject_of(column.title) == "birth" else PIVOT
+        notes = []
+        if any(each.moment and each.moment.short_year for each in self.tally.spellings):
+            notes.append(f"Two-digit years are read as {1900 + pivot} to {1999 + pivot}.")
+        if format.type == "timestamptz":
+            notes.append("Times are given in UTC.")
+        column = replace(column, date_order=verdict.way if verdict.known else None, notes=tuple(notes))
+        decision = self._checked(column, replace(format, order=verdict.way, pivot=pivot))
+        return replace(decision, rival_orders=verdict.rivals)
+
+    def _checked(self, column: Column, format: Format, signs_vary: bool = False) -> Decision:
+        spellings = self.tally.spellings
+        markers = self.tally.count("marker", "label")
+        misfits = spellings.total() - markers - sum(count for each, count in spellings.items() if format.fits(each))
+        if format.type not in NUMBERS and self.tally.trials:
+            misfits += self.tally.trials[format.order].impossible
+        has_marks = bool(signs_vary or markers or any(each.mark for each in spellings))
+        return Decision(Plan(self.position, column, format, has_marks), misfits > 0)

@@ -1,0 +1,130 @@
+"""The CSVW document of a table. It describes the normalised values, as `pytheas extract` writes them."""
+
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from pytheas_core.tables.names import unique_names
+from pytheas_core.tables.reading import Column, TableReading
+from pytheas_core.tables.table import ROW
+
+Json = dict[str, Any]
+
+NAMESPACE = "urn:pytheas:csvw:"
+_DATATYPES = {
+    "integer": "integer",
+    "decimal": "decimal",
+    "float": "double",
+    "date": "date",
+    "time": "time",
+    "timestamp": "dateTime",
+    "timestamptz": "dateTimeStamp",
+    "boolean": "boolean",
+}
+_ADDED = {
+    "_group": "The subheaders above the row in the source.",
+    "_marks": "JSON, by column name: the markers, signs and footnote marks that the row's cells carried.",
+    "_total": "Whether the row is a total of other rows.",
+    "_row": "The row's number in the source, from 1.",
+}
+
+
+def describe(
+    table: TableReading,
+    *,
+    url: str = "table.csv",
+    source: str | None = None,
+    sha256: str | None = None,
+    review_status: str | None = None,
+    decision: str | None = None,
+) -> Json:
+    """`url` names the CSV that is described, and `source` the file that it was cut from. Both are plain paths."""
+    url = quote(url)
+    columns = (*table.columns, ROW)
+    names = _csvw_names(columns)
+    document = {
+        "@context": "http://www.w3.org/ns/csvw",
+        "url": url,
+        "dc:title": table.title,
+        "dc:description": "\n".join(table.context[1:]),
+        "dc:temporal": table.period,
+        "notes": [_note(text, url) for text in table.footnotes],
+        "prov:wasDerivedFrom": _lineage(table, source, sha256),
+        **_ours(
+            confidence=table.confidence,
+            layoutConfidence=table.layout_confidence,
+            doubts=[doubt.message for doubt in table.doubts],
+            reviewStatus=review_status,
+            decision=decision,
+            rowCount=table.row_count,
+            totals=[
+                _ours(
+                    row=total.row,
+                    label=total.label,
+                    sums=[_ours(column=name, sum=value) for name, value in total.sums.items()],
+                )
+                for total in table.totals
+            ],
+        ),
+        "dialect": {"encoding": "utf-8", "delimiter": ",", "headerRowCount": 1, "trim": False},
+        "tableSchema": {
+            "columns": [_column(column, name) for column, name in zip(columns, names, strict=True)],
+            "primaryKey": names[-1],
+        },
+    }
+    return _given(document)
+
+
+def _csvw_names(columns: Sequence[Column]) -> list[str]:
+    """CSVW allows no leading underscore, and letters beyond ASCII only as percent escapes."""
+    names = [f"source{column.name}" if column.name in _ADDED else column.name for column in columns]
+    return [quote(name) for name in unique_names(names)]
+
+
+def _column(column: Column, name: str) -> Json:
+    levels = {f"rdf:_{depth}": label for depth, label in enumerate(column.path, 1)}
+    described = {
+        "name": name,
+        # The first is the text in the CSV's header row.
+        "titles": list(dict.fromkeys(filter(None, (column.name, column.title)))),
+        "datatype": _DATATYPES.get(column.type or "", "string"),
+        "dc:title": column.title,
+        "dc:description": " ".join(column.notes) or _ADDED.get(column.name),
+        "schema:unitText": column.unit,
+        **_ours(
+            warehouseName=column.name,
+            sourceColumn=column.position,
+            headerPath={"@type": "rdf:Seq", **levels} if len(levels) > 1 else None,
+        ),
+    }
+    return _given(described)
+
+
+def _note(text: str, url: str) -> Json:
+    return {"@type": "oa:Annotation", "oa:hasTarget": {"@id": url}, "oa:hasBody": {"rdf:value": text}}
+
+
+def _lineage(table: TableReading, source: str | None, sha256: str | None) -> Json:
+    layout = table.layout
+    first = min((*layout.header, layout.first))
+    file = {"@id": source and quote(source, errors="replace"), **_ours(sha256=sha256)}
+    derived = {
+        "@id": source and f"{file['@id']}#row={first}-{max(first, layout.last)}",
+        "@type": "prov:Entity",
+        "dc:isPartOf": _given(file),
+        **_ours(
+            part=table.part,
+            table=table.number,
+            headerRows=";".join(map(str, layout.header)),
+            bodyRows=f"{layout.first}-{layout.last}" if layout.first <= layout.last else None,
+        ),
+    }
+    return _given(derived)
+
+
+def _ours(**properties: Any) -> Json:
+    return _given({NAMESPACE + name: value for name, value in properties.items()})
+
+
+def _given(properties: Json) -> Json:
+    return {name: value for name, value in properties.items() if value not in (None, "", [], {})}

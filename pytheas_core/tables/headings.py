@@ -1,0 +1,58 @@
+"""The text around the data: header rows merged into one path for each column, and subheaders into groups."""
+
+from collections.abc import Collection, Sequence
+
+LEVEL_GAP = " / "
+
+
+def line_of(cells: Sequence[str]) -> str:
+    return " ".join(" ".join(cells).split())
+
+
+def header_paths(rows: Sequence[Sequence[str]], width: int) -> list[tuple[str, ...]]:
+    """Each column's labels from the top. A label of an upper row spans the empty cells to its right, as merged cells
+    do, as far as there are labels beneath and no label above it changes."""
+    levels = [[line_of([cell]) for cell in row] for row in rows]
+    paths: list[list[str]] = [[] for _ in range(width)]
+    starts = [False] * width
+    for depth, level in enumerate(levels):
+        spanning = ""
+        for index, label in enumerate(level):
+            below = next((lower[index] for lower in levels[depth + 1 :] if lower[index]), "")
+            if label:
+                spanning = label if below and not _continues(below, index, levels[depth + 1]) else ""
+                starts[index] = True
+            elif below and spanning and not starts[index]:
+                label = spanning
+            else:
+                spanning, starts[index] = "", starts[index] or bool(spanning)
+            # A cell merged downwards may repeat its text.
+            if label and label not in paths[index][-1:]:
+                paths[index].append(label)
+    return [tuple(path) for path in paths]
+
+
+def _continues(below: str, index: int, lower: Sequence[str]) -> bool:
+    """Whether a label goes on in the row below, as "Amount" does with "(£)", while its neighbour starts afresh."""
+    neighbour = lower[index + 1] if index + 1 < len(lower) else ""
+    return (below[0] == "(" or below[0].islower()) and neighbour[:1].isupper()
+
+
+def group_labels(subheaders: dict[int, str], blank: Collection[int]) -> list[str]:
+    """The group that each subheader opens. Subheaders that follow one another are levels, outermost first."""
+    runs: list[list[str]] = []
+    for row, text in subheaders.items():
+        above = row - 1
+        while above in blank:
+            above -= 1
+        if above not in subheaders:
+            runs.append([])
+        runs[-1].append(text)
+    # One longer run, late in the table, is a group without rows and not a further level.
+    depth = max([len(run) for run in runs[:1]] + sorted(map(len, runs))[-2:-1], default=0)
+    labels: list[str] = []
+    path: list[str] = []
+    for run in runs:
+        path = path[-depth:][: max(depth - len(run), 0)] + run
+        labels += [LEVEL_GAP.join(path)] * len(run)
+    return labels

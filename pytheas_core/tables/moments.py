@@ -1,0 +1,186 @@
+"""How a date or a time may be spelled, and the conversion of cells so spelled."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from pytheas_core.discovery.words import fold
+from pytheas_core.hints import DateOrder
+from pytheas_core.tables.arrays import Integers, Mask
+from pytheas_core.tables.calendar_words import MONTHS, WEEKDAYS
+from pytheas_core.tables.cells import ZERO, Cells
+
+MomentType = Literal["date", "time", "timestamp", "timestamptz"]
+Spans = tuple[tuple[str, int, int], ...]
+
+# Two-digit years below the pivot are 20xx, and the others 19xx.
+PIVOT = 50
+MICROSECONDS_A_DAY = 86_400_000_000
+
+_DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4}|\d\d)"
+_NAME, _ORDINAL = r"(?P<name>[^\W\d_]{3,10})\.?", r"(?:st|nd|rd|th|er|\.)?"
+_WEEKDAY = r"(?:(?P<weekday>[^\W\d_]{2,10})\.?,?\s+)??"
+_DATES = [
+    re.compile(rf"{_WEEKDAY}{pattern}(?!\d)", re.IGNORECASE)
+    for pattern in (
+        rf"(?P<year>\d{{4}})(?P<gap>[-/.]) ?{_MONTH}(?P=gap) ?{_DAY}",
+        rf"{_DAY}(?P<open>[-/.]) ?{_MONTH}(?P=open) ?{_YEAR}",
+        rf"{_DAY}{_ORDINAL}(?:\s+(?:de|of))?[-/\s]*{_NAME}(?:\s+de)?[-/,\s]*{_YEAR}",
+        rf"{_NAME}[-/\s]*{_DAY}{_ORDINAL}[-/,\s]+{_YEAR}",
+        rf"(?P<year>\d{{4}})[-/\s]{_NAME}[-/\s]{_DAY}",
+        rf"(?P<year>\d{{4}})[年년] ?{_MONTH}[月월] ?{_DAY}[日일]",
+        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?P<compact>$)",
+    )
+]
+_BEFORE_TIME = re.compile(r"T|,?\s+(?:at\s+)?|:", re.IGNORECASE)
+_TIME = re.compile(
+    r"(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,6})(?P<finer>\d{1,3})?)?)?"
+    r"|(?=\s?[ap]\.?m))(?:\s?(?P<half>[ap])\.?m\.?)?"
+    r"(?P<zone>\s?(?:Z|UTC|GMT)?(?:(?P<side>[-+])(?P<zone_hours>\d\d)(?::?(?P<zone_minutes>\d\d))?)?(?: UTC)?)",
+    re.IGNORECASE,
+)
+_MONTH_ONLY = re.compile(rf"{_NAME}[-/\s']*{_YEAR}")
+_FIELDS = ("year", "month", "day", "hour", "minute", "second", "fraction", "finer", "zone_hours", "zone_minutes")
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    type: MomentType
+    # Where each field's digits lie, in bytes. A date whose order is open is laid out as if the day came first.
+    spans: Spans
+    # A month given by name.
+    month: int = 0
+    # The separator of a date in figures that could have its day or its month first.
+    open: str = ""
+    short_year: bool = False
+    # Eight digits, which could as well be a number.
+    compact: bool = False
+    # "a" or "p" on the twelve-hour clock.
+    half: str = ""
+    west: bool = False
+
+
+def read_moment(shape: str) -> Moment | None:
+    if any(character.isdigit() and not character.isascii() for character in shape):
+        return None
+    date = next((match for pattern in _DATES if (match := pattern.match(shape)) and _known_words(match)), None)
+    time = None
+    if not date or date.end() < len(shape):
+        gap = _BEFORE_TIME.match(shape, date.end()) if date else None
+        time = _TIME.fullmatch(shape, gap.end() if gap else 0)
+        if not time or (time["zone"] and not date):
+            return None
+    found = (date.groupdict() if date else {}) | (time.groupdict() if time else {})
+    spans = tuple(
+        (field, start := len(shape[: match.start(field)].encode()), start + len(match[field]))
+        for match in (date, time)
+        for field in _FIELDS
+        if match and match.groupdict().get(field)
+    )
+    return Moment(
+        "date" if not time else "time" if not date else "timestamptz" if time["zone"] else "timestamp",
+        spans,
+        month=MONTHS.get(fold(found.get("name") or ""), 0),
+        open=found.get("open") or "",
+        short_year=len(found.get("year") or "") == 2,
+        compact="compact" in found,
+        half=(found.get("half") or "").lower(),
+        west=found.get("side") == "-",
+    )
+
+
+def is_month(shape: str) -> bool:
+    match = _MONTH_ONLY.fullmatch(shape)
+    return bool(match and _known_words(match))
+
+
+def _known_words(match: re.Match[str]) -> bool:
+    name, weekday = match.groupdict().get("name"), match.groupdict().get("weekday")
+    return (not name or fold(name) in MONTHS) and (not weekday or fold(weekday) in WEEKDAYS)
+
+
+class Fields:
+    """The year, hour and so on of each cell, as written. `moments` has one entry for each shape."""
+
+    def __init__(self, cells: Cells, moments: Sequence[Moment | None]) -> None:
+        self._cells = cells
+        self._moments = moments
+        self._values: dict[str, Integers] = defaultdict(lambda: np.zeros(len(cells), np.int32))
+        layouts = [moment.spans if moment else () for moment in moments]
+        for spans in set(layouts) - {()}:
+            alone = len(set(layouts)) == 1
+            rows = slice(None) if alone else np.flatnonzero(cells.spread([each == spans for each in layouts]))
+            self._read(spans, rows)
+
+    def _read(self, spans: Spans, rows: slice | Integers) -> None:
+        data, width = self._cells.data, max(stop for _, _, stop in spans)
+        # Every run of `width` bytes, so that one step picks out the cells.
+        windows = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
+        digits = windows[self._cells.offsets[:-1][rows]].view(np.uint8).reshape(-1, width) - ZERO
+        for field, start, stop in spans:
+            value = digits[:, start].astype(np.int32)
+            for place in range(start + 1, stop):
+                value *= 10
+                value += digits[:, place]
+            self._values[field][rows] = value * 10 ** (6 - (stop - start)) if field == "fraction" else value
+
+    def _where(self, trait: str, wanted: object = None) -> Mask | None:
+        """The cells whose shape has a trait, or None where there is no such cell."""
+        values = [getattr(moment, trait, None) for moment in self._moments]
+        flags = [bool(value) if wanted is None else value == wanted for value in values]
+        return self._cells.spread(flags) if any(flags) else None
+
+    def days(self, order: DateOrder, pivot: int = PIVOT) -> tuple[Integers, Mask]:
+        """Days since 1970, and whether each date is in the calendar."""
+        year, month, day = (self._values[field] for field in ("year", "month", "day"))
+        short = self._where("short_year")
+        if self._where("month") is not None:
+            month = month + self._cells.spread([moment.month if moment else 0 for moment in self._moments], np.int32)
+        if order != "dmy" and (either := self._where("open")) is not None:
+            if order == "mdy":
+                month, day = np.where(either, day, month), np.where(either, month, day)
+            elif short is not None:
+                year, day = np.where(either & short, day, year), np.where(either & short, year, day)
+                day = np.where(either & ~short, 0, day)
+            else:
+                day = np.where(either, 0, day)
+        if short is not None:
+            year = year + short * np.where(year < pivot, np.int32(2000), np.int32(1900))
+        starts, lengths = _calendar()
+        months = (year * 12 + month - 1).astype(np.intp)
+        valid = (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (day <= lengths.take(months, mode="clip"))
+        return starts.take(months, mode="clip") + (day - 1), valid
+
+    def clock(self) -> tuple[Integers, Mask]:
+        """Microseconds since midnight, less any offset from UTC, and whether each time is on the clock."""
+        values = self._values
+        hour, minute, second = values["hour"], values["minute"], values["second"]
+        valid = (hour < 24) & (minute < 60) & (second < 60)
+        if (halved := self._where("half")) is not None:
+            afternoon = self._where("half", "p")
+            # "13:05 PM" is plain enough, and "13:05 AM" is not.
+            valid &= ~halved | (hour <= 12) | (False if afternoon is None else afternoon)
+            hour = np.where(halved, hour % 12, hour) + (0 if afternoon is None else 12 * afternoon)
+        minutes = hour * 60 + minute
+        if "zone_hours" in values:
+            valid &= (values["zone_hours"] <= 14) & (values["zone_minutes"] < 60)
+            offset, west = values["zone_hours"] * 60 + values["zone_minutes"], self._where("west")
+            minutes = minutes - (offset if west is None else np.where(west, -offset, offset))
+        return (minutes * 60 + second).astype(np.int64) * 1_000_000 + values["fraction"], valid & ~self.too_fine()
+
+    def too_fine(self) -> Mask:
+        """Times with a part of a microsecond, which no warehouse keeps."""
+        return np.not_equal(self._values["finer"], 0)
+
+
+@cache
+def _calendar() -> tuple[Integers, Integers]:
+    """The first day and the length of every month of the years 0 to 9999."""
+    cycle = np.arange("0000-01", "0400-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int32)
+    lengths = np.tile(np.diff(cycle), 25)
+    return np.cumsum(lengths, dtype=np.int32) - lengths + cycle[0], lengths

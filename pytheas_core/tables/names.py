@@ -1,0 +1,55 @@
+"""Column names that are safe in every warehouse, and the same whatever the header's letter case and spacing."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+# PostgreSQL cuts names at this many bytes, and keeps these for itself.
+LONGEST_NAME = 63
+_SYSTEM_COLUMNS = frozenset({"cmax", "cmin", "ctid", "tableoid", "xmax", "xmin", "rowid"})
+
+_SIGNS = {"%": "percent", "#": "number", "£": "gbp", "€": "eur", "$": "dollars", "<": "under", ">": "over"}
+_PLAIN = str.maketrans(
+    {sign: f" {word} " for sign, word in _SIGNS.items()}
+    | {"'": "", "’": "", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"}
+)
+_LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+
+
+@lru_cache(maxsize=1 << 12)
+def safe_name(text: str) -> str:
+    """A snake_case name, or "" where the text has no word. None starts with "_", as the added columns do."""
+    text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
+    text = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", text))
+    # Many scripts write their vowels as marks.
+    name = "_".join("".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text).split())
+    if name and (not name[0].isalpha() or name in _SYSTEM_COLUMNS):
+        name = f"col_{name}"
+    return _shortened(name)
+
+
+def unique_names(wanted: Sequence[str], taken: Iterable[str] = ()) -> list[str]:
+    """The names, with _2, _3 and so on after repeats. A name that comes only once is never changed."""
+    given = set(taken)
+    reserved = given | set(wanted)
+    counts: dict[str, int] = {}
+    names = []
+    for stem in wanted:
+        name = stem
+        while name in given or (name != stem and name in reserved):
+            counts[stem] = counts.get(stem, 1) + 1
+            name = _shortened(f"{stem}_{counts[stem]}")
+        given.add(name)
+        names.append(name)
+    return names
+
+
+def _shortened(name: str) -> str:
+    """A long name ends in a digest of all of it, so that it does not depend on the table's other names."""
+    encoded = name.encode()
+    if len(encoded) <= LONGEST_NAME:
+        return name
+    digest = hashlib.sha256(encoded).hexdigest()[:6]
+    return f"{encoded[: LONGEST_NAME - 7].decode(errors='ignore').rstrip('_')}_{digest}"

@@ -1,0 +1,120 @@
+"""How a number may be spelled, and the conversion of cells so spelled."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pytheas_core.hints import DecimalMark
+from pytheas_core.tables.arrays import Mask, offsets_of, string_buffers, strings, strings_of, to_arrow
+from pytheas_core.tables.cells import NINE, Cells
+
+PERCENT = ("%", "‰")
+_CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|INR|BRL|MXN|ZAR|HKD|SGD|KRW|TRY|RUB|AED"
+_CURRENCY = rf"(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[£€¥￥₹₩₽₺₪₫₴₦₱฿¢]|{_CODES}|[Kk]r\.?|zł|Kč|Rs\.?|Fr\."
+_SIGN = "[-+−–]"
+_NUMBER = re.compile(
+    rf"(?P<before>[-+−–(\s]*(?:(?P<prefix>{_CURRENCY}|%)[-+−–(\s]*)?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?)(?P<exponent>[eE][-+]?\d{1,3})?"
+    rf"(?P<after>[-)\s]*(?:(?P<suffix>{_CURRENCY}|[%‰])[-)\s]*)?)"
+)
+_SIGNS = re.compile(rf"(?:{_SIGN}?\||\(\|\)|\|-)")
+_INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
+# Digits go in threes, or in India in twos before the last three.
+_DIGITS: dict[DecimalMark, re.Pattern[str]] = {
+    mark: re.compile(
+        rf"(?P<whole>\d*|9{{1,3}}(?P<gap>[{gap}'’\s])(?:(?:999(?P=gap))*|(?:99(?P=gap))+)999)(?:[{mark}](?P<part>\d+))?"
+    )
+    for mark, gap in zip((".", ","), ",.", strict=True)
+}
+
+
+@dataclass(frozen=True)
+class Form:
+    """A shape as read with one decimal mark."""
+
+    digits: int
+    decimals: int
+    grouped: bool
+    # For each byte of the shape: 9 to keep the cell's byte, 0 to drop it, or the byte to put in its place.
+    template: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Number:
+    # "9,999" has a form under each mark, and they differ. "9.99" has one.
+    forms: dict[DecimalMark, Form]
+    unit: str = ""
+    # Negative by brackets, or by a sign that the template does not keep.
+    negate: bool = False
+    # Digits alone, which could as well be a code.
+    bare: bool = False
+    # A leading zero, or the plus of a telephone number, that a number would lose.
+    padded: bool = False
+    # The exponent, or the word for infinity.
+    exponent: str = ""
+
+    @property
+    def ambiguous(self) -> bool:
+        return len({form.decimals for form in self.forms.values()}) > 1
+
+
+def read_number(shape: str) -> Number | None:
+    if _INFINITY.fullmatch(shape):
+        form = Form(0, 0, False, shape.encode())
+        return Number({".": form, ",": form}, exponent=shape)
+    match = _NUMBER.fullmatch(shape)
+    if not match or (match["prefix"] and match["suffix"]):
+        return None
+    signs = "".join(re.findall(r"[-+−–()|]", f"{match['before']}|{match['after']}"))
+    digits, exponent = match["digits"], match["exponent"] or ""
+    forms = {mark: form for mark in _DIGITS if (form := _form(match, mark))}
+    if not forms or not _SIGNS.fullmatch(signs):
+        return None
+    return Number(
+        forms,
+        unit=match["prefix"] or match["suffix"] or "",
+        negate=signs.strip("+|") != "" and not shape.startswith("-"),
+        bare=shape.isdigit(),
+        padded=bool(re.match(r"0\d|\+\d{8,}$|\+9+( 9+)+$", shape)),
+        exponent=exponent,
+    )
+
+
+def _form(match: re.Match[str], mark: DecimalMark) -> Form | None:
+    parts = _DIGITS[mark].fullmatch(match["digits"])
+    if not parts or not all(character.isascii() for character in match["digits"] if character.isdigit()):
+        return None
+    if parts["gap"] and match["exponent"]:
+        return None
+    before = bytes(len(match["before"].encode()))
+    if match.string.startswith("-"):
+        before = b"-" + before[1:]
+    kept = {"0": b"9", "9": b"9", mark: b"."}
+    digits = b"".join(kept.get(character, bytes(len(character.encode()))) for character in match["digits"])
+    template = before + digits + (match["exponent"] or "").encode()
+    return Form(sum(map(str.isdigit, parts["whole"])), len(parts["part"] or ""), bool(parts["gap"]), template)
+
+
+def to_numbers(
+    cells: Cells, numbers: Sequence[Number | None], mark: DecimalMark, valid: Mask, type: pa.DataType
+) -> pa.Array:
+    """Respell the cells as plain numbers, by the template of each one's shape, and have Arrow parse those."""
+    shapes = [shape.encode().replace(b"0", b"9") for shape in cells.shapes.to_pylist()]
+    templates = [
+        number.forms[mark].template.ljust(len(shape), b"\0") if number else shape
+        for shape, number in zip(shapes, numbers, strict=True)
+    ]
+    offsets, data = cells.offsets, cells.data
+    if templates != shapes:
+        _, edits = string_buffers(strings_of(templates).take(to_arrow(cells.shape_ids)))
+        data = edits + (data - edits) * (edits == NINE)
+        if any(0 in template for template in templates):
+            data = data.compress(edits != 0)
+            offsets = offsets_of(cells.spread([len(each) - each.count(0) for each in templates], np.int32))
+    values = strings(offsets, data, valid).cast(type)
+    negate = [bool(number and number.negate) for number in numbers]
+    return pc.if_else(to_arrow(cells.spread(negate)), pc.negate(values), values) if any(negate) else values

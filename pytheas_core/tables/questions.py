@@ -1,0 +1,154 @@
+"""Doubts about values: cells that do not fit their column, and spellings that could be read two ways."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pytheas_core.doubts import Doubt, Option
+from pytheas_core.hints import ColumnHint, ColumnType, DateOrder, DecimalMark, Hints
+from pytheas_core.tables.body import Batch, Body
+from pytheas_core.tables.columns import Decision, Surveyed
+from pytheas_core.tables.conventions import Surroundings
+from pytheas_core.tables.convert import Converted, Plan
+from pytheas_core.tables.spellings import read_shape
+from pytheas_core.tables.types import DATES, NUMBERS
+
+MOST_ROWS = 100
+# An option that treats cells as missing names each of their texts.
+MOST_MISSING = 1_000
+
+_ORDERS: dict[DateOrder, str] = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+_DECIMALS: dict[DecimalMark, str] = {
+    ".": "The point is the decimal mark, and commas separate thousands",
+    ",": "The comma is the decimal mark, and points separate thousands",
+}
+_PLURALS: dict[ColumnType | None, str] = {
+    "integer": "whole numbers",
+    "decimal": "numbers",
+    "float": "floating-point numbers",
+    "date": "dates",
+    "time": "times of day",
+    "timestamp": "dates with times",
+    "timestamptz": "times with an offset from UTC",
+    "boolean": "true or false",
+}
+_WIDER: dict[ColumnType | None, tuple[ColumnType, ...]] = {
+    "integer": ("decimal", "float"),
+    "decimal": ("float",),
+    "date": ("timestamp", "timestamptz"),
+    "timestamp": ("timestamptz",),
+    "timestamptz": ("timestamp",),
+}
+
+
+@dataclass
+class Misfits:
+    count: int = 0
+    fits: int = 0
+    rows: list[int] = field(default_factory=list)
+    # The distinct texts, in order.
+    texts: dict[str, None] = field(default_factory=dict)
+
+
+def check_fit(body: Body, surveyed: Surveyed, around: Surroundings) -> tuple[Decision, list[Doubt]]:
+    """The decision to show for a column, with a doubt if some of its cells give no value."""
+    decision = surveyed.decide(around)
+    if not decision.has_misfits or not (misfits := _find_misfits(body, decision.plan)).count:
+        return decision, []
+    column = decision.plan.column
+    shown = replace(decision, plan=replace(decision.plan, has_marks=True), has_misfits=False)
+
+    answers = [(label, hint, surveyed.told(hint).decide(around)) for label, hint in _other_readings(decision.plan)]
+    answers = [each for each in answers if not each[2].has_misfits and each[2].plan.column.type != "text"][:1]
+    as_text = ColumnHint(type="text")
+    answers.append(("Keep the column as text", as_text, surveyed.told(as_text).decide(around)))
+    if len(misfits.texts) <= MOST_MISSING:
+        as_missing = ColumnHint(missing=(*decision.plan.format.missing, *misfits.texts))
+        label = f"Treat {'it' if misfits.count == 1 else 'them'} as missing, and keep the text in _marks"
+        # A reading that keeps every value comes first, unless it gives up a column that is mostly sound.
+        answers.insert(len(answers) - (misfits.count <= misfits.fits), (label, as_missing, shown))
+
+    examples = ", ".join(_quoted(text) for text in list(misfits.texts)[:3])
+    where = f"row {misfits.rows[0]} has" if misfits.count == 1 else f"{misfits.count} rows have values such as"
+    doubt = Doubt(
+        kind="misfit",
+        message=f"Column {_quoted(column.title or column.key)} holds {_described(decision.plan)}, but {where} {examples}.",
+        rows=tuple(misfits.rows),
+        column=column.position,
+        options=tuple(Option(label, Hints(columns={column.key: hint})) for label, hint, _ in answers),
+    )
+    return answers[0][2], [doubt]
+
+
+def _other_readings(plan: Plan) -> list[tuple[str, ColumnHint]]:
+    type = plan.format.type
+    readings = [(f"Read the column as {_PLURALS[wider]}", ColumnHint(type=wider)) for wider in _WIDER.get(type, ())]
+    if type in DATES:
+        readings += [(label, ColumnHint(date_order=order)) for order, label in _ORDERS.items() if order != "ymd"]
+    if type in NUMBERS:
+        readings += [(label, ColumnHint(decimal=mark)) for mark, label in _DECIMALS.items() if mark != plan.format.decimal]
+    return readings
+
+
+def _described(plan: Plan) -> str:
+    spelling = f" ({_ORDERS[plan.column.date_order].lower()})" if plan.column.date_order else ""
+    return _PLURALS[plan.format.type] + spelling
+
+
+def _find_misfits(body: Body, plan: Plan) -> Misfits:
+    def search(batch: Batch) -> tuple[int, list[int], list[str]]:
+        converted = Converted(batch[plan.position], plan)
+        places = np.flatnonzero(converted.misfits())
+        return int(converted.valid.sum()), batch.rows[places].tolist(), batch[plan.position].at(places)
+
+    found = Misfits()
+    for fits, rows, texts in body.map(search):
+        found.fits += fits
+        found.count += len(rows)
+        found.rows += rows[: MOST_ROWS - len(found.rows)]
+        if len(found.texts) <= MOST_MISSING:
+            found.texts |= dict.fromkeys(texts)
+    return found
+
+
+def spelling_doubts(body: Body, decisions: Sequence[Decision]) -> list[Doubt]:
+    """One question for all the columns whose date order is open, and one for those whose decimal mark is."""
+    doubts = []
+    if dates := [each for each in decisions if each.rival_orders]:
+        orders = (dates[0].plan.format.order, *dates[0].rival_orders)
+        answers = [(_ORDERS[order], ColumnHint(date_order=order)) for order in orders]
+        ways = " or ".join(_ORDERS[order].lower() for order in orders)
+        doubts.append(_ask(body, "date_order", [each.plan for each in dates], f"could be {ways}", answers))
+    if numbers := [each for each in decisions if each.rival_decimals]:
+        marks = (numbers[0].plan.format.decimal, *numbers[0].rival_decimals)
+        answers = [(_DECIMALS[mark], ColumnHint(decimal=mark)) for mark in marks]
+        question = "could have three decimals or be in thousands"
+        doubts.append(_ask(body, "decimal_mark", [each.plan for each in numbers], question, answers))
+    return doubts
+
+
+def _ask(body: Body, kind: str, plans: list[Plan], question: str, answers: list[tuple[str, ColumnHint]]) -> Doubt:
+    plan = plans[0]
+
+    def open_cells(batch: Batch) -> tuple[list[int], list[str]]:
+        cells = batch[plan.position]
+        spellings = [read_shape(shape, plan.format.legend) for shape in cells.shapes.to_pylist()]
+        flags = [bool((each.number and each.number.ambiguous) or (each.moment and each.moment.open)) for each in spellings]
+        places = np.flatnonzero(cells.spread(flags))[:MOST_ROWS]
+        return batch.rows[places].tolist(), cells.at(places)
+
+    rows, texts = next(found for found in body.map(open_cells) if found[0])
+    names = ", ".join(_quoted(each.column.title or each.column.key) for each in plans[:5])
+    return Doubt(
+        kind=kind,
+        message=f"Values in {names}, such as {_quoted(texts[0])} in row {rows[0]}, {question}. "
+        "Nothing in the file says which.",
+        rows=tuple(rows),
+        column=plan.position,
+        options=tuple(Option(label, Hints(columns={each.column.key: hint for each in plans})) for label, hint in answers),
+    )
+
+
+def _quoted(text: str) -> str:
+    return f'"{text if len(text) <= 60 else text[:59] + "…"}"'

@@ -1,0 +1,118 @@
+"""A table: what was concluded about it, and its typed rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from pytheas_core.doubts import Doubt
+from pytheas_core.errors import Held
+from pytheas_core.tables.arrays import strings_of, to_arrow
+from pytheas_core.tables.body import Batch, Body, read_rows
+from pytheas_core.tables.convert import Converted, Plan, join_marks
+from pytheas_core.tables.reading import Column, TableReading
+from pytheas_core.tables.types import arrow_type
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+GROUP = Column(name="_group", key="_group", type="text")
+MARKS = Column(name="_marks", key="_marks", type="text")
+TOTAL = Column(name="_total", key="_total", type="boolean")
+ROW = Column(name="_row", key="_row", type="integer")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Table:
+    reading: TableReading
+    # Under the gate, so that it gives no rows until it is accepted. Only `read_tables` sets this.
+    held: bool = False
+
+    body: Body
+    plans: tuple[Plan, ...]
+    # The group that each subheader opens, by row.
+    groups: dict[int, str] = field(default_factory=dict)
+    subtotals: tuple[int, ...] = ()
+
+    @property
+    def confidence(self) -> float:
+        return self.reading.confidence
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        return self.reading.doubts
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why a person should look at the table, in sentences."""
+        reading = self.reading
+        layout = f"Its rows are classed with a confidence of {reading.layout_confidence:.2f}."
+        return [doubt.message for doubt in self.doubts] or [layout, *(rival.reason for rival in reading.rivals[:1])]
+
+    def accept(self) -> "Table":
+        """The table in its likeliest reading, which takes the first option of each doubt."""
+        return replace(self, held=False)
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        return pa.schema([(column.name, arrow_type(column)) for column in (*self.reading.columns, ROW)])
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        """The typed rows, a bounded number at a time."""
+        if self.held:
+            raise Held(
+                f"Table {self.reading.number} is in doubt. {' '.join(self.reasons)} "
+                "Pass hints that settle this, or call accept() on the table to take its likeliest reading."
+            )
+        return self.body.map(self._typed)
+
+    def to_arrow(self) -> pa.Table:
+        return pa.Table.from_batches(self.batches(), self.schema)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A frame on Arrow's types, in which decimals stay exact and whole numbers stay whole beside nulls."""
+        import pandas as pd
+
+        frame: pd.DataFrame = self.to_arrow().to_pandas(types_mapper=pd.ArrowDtype)
+        return frame
+
+    def cells(self) -> list[list[str]]:
+        """The source text: the header's rows joined into one, then each data row, with any closing total."""
+        layout, positions = self.reading.layout, self.body.positions
+        kept = [plan.position - positions.start for plan in self.plans]
+        header = list(read_rows(self.body.grid, layout.header, positions).values())
+        joined = [" ".join(row[index].strip() for row in header if row[index].strip()) for index in kept]
+
+        def texts(batch: Batch) -> list[list[str]]:
+            columns = [batch.untrimmed(plan.position).to_pylist() for plan in self.plans]
+            rows = [list(row) for row in zip(*columns, strict=True)]
+            return [[cell for cell in row if cell is not None] for row in rows]
+
+        return [joined] * bool(header) + [row for rows in Body(self.body.grid, layout).map(texts) for row in rows]
+
+    def __repr__(self) -> str:
+        reading = self.reading
+        title = f" {reading.title!r}" if reading.title else ""
+        state = f", held: {' '.join(self.reasons)}" if self.held else ""
+        size = f"{reading.row_count} rows, {len(self.plans)} columns"
+        return f"<Table {reading.number}{title}: {size}, confidence {self.confidence:.2f}{state}>"
+
+    @cached_property
+    def _group_lookup(self) -> tuple[np.ndarray, pa.Array]:
+        return np.array(list(self.groups)), strings_of(list(self.groups.values()))
+
+    def _typed(self, batch: Batch) -> pa.RecordBatch:
+        converted = [Converted(batch[plan.position], plan) for plan in self.plans]
+        arrays = [each.values for each in converted]
+        if self.groups:
+            starts, labels = self._group_lookup
+            places = starts.searchsorted(batch.rows) - 1
+            arrays.append(labels.take(to_arrow(places, places >= 0)))
+        if marks := [each.marks() for each, plan in zip(converted, self.plans, strict=True) if plan.has_marks]:
+            arrays.append(join_marks(marks))
+        if self.subtotals:
+            arrays.append(to_arrow(batch.holds(np.array(self.subtotals))))
+        return pa.RecordBatch.from_arrays([*arrays, to_arrow(batch.rows)], schema=self.schema)
