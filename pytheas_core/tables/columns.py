@@ -3,7 +3,14 @@
 from dataclasses import dataclass, replace
 
 from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark
-from pytheas_core.tables.conventions import Evidence, Surroundings, settle_decimal, settle_order, shown_decimal, shown_order
+from pytheas_core.tables.conventions import (
+    Evidence,
+    Surroundings,
+    settle_decimal,
+    settle_order,
+    shown_decimal,
+    shown_order,
+)
 from pytheas_core.tables.convert import Format, Plan
 from pytheas_core.tables.moments import PIVOT
 from pytheas_core.tables.reading import Column

@@ -106,7 +106,9 @@ class Converted:
 
     def misfits(self) -> Mask:
         """The cells that gave no value, and that nothing explains."""
-        explained = self._cells.spread([spelling.kind in ("empty", "marker", "label") for spelling in self._spellings])
+        explained: Mask = self._cells.spread(
+            [spelling.kind in ("empty", "marker", "label") for spelling in self._spellings]
+        )
         return ~(self.valid | explained | self._declared)
 
     def marks(self) -> pa.Array:

@@ -46,7 +46,9 @@ class Draft:
             tuple(filter(None, (line_of(rows[row]) for row in each))) for each in (layout.context, layout.footnotes)
         )
         self._legend = legend_of(self._context + self._footnotes)
-        self._columns = _name_columns(header_paths([rows[row] for row in layout.header], len(positions)), positions, hints)
+        self._columns = _name_columns(
+            header_paths([rows[row] for row in layout.header], len(positions)), positions, hints
+        )
         self._survey()
 
     def _survey(self) -> None:
@@ -66,7 +68,9 @@ class Draft:
     def finish(self, in_file: Evidence) -> Table:
         periods = self._periods()
         decisions, doubts = self._decide(in_file, periods)
-        labelled = [each.position for each in self._surveyed if each.tally.is_prose or each.tally.count("label", "word")]
+        labelled = [
+            each.position for each in self._surveyed if each.tally.is_prose or each.tally.count("label", "word")
+        ]
         totals = Adder(self._body, [each.plan for each in decisions], labelled, self._hints.totals).find()
         if totals.closing:
             # The total's own label, sign and digits have no say in the columns.
@@ -116,7 +120,9 @@ class Draft:
         body = self._body
         subheaders = set(body.layout.subheaders)
         between = {row - gap for row in subheaders for gap in (1, 2) if {row - 2, row - 3} & subheaders}
-        lines = {row: line_of(cells) for row, cells in read_rows(body.grid, subheaders | between, body.positions).items()}
+        lines = {
+            row: line_of(cells) for row, cells in read_rows(body.grid, subheaders | between, body.positions).items()
+        }
         texts = {row: text for row, text in lines.items() if row in subheaders}
         return dict(zip(texts, group_labels(texts, {row for row, text in lines.items() if not text}), strict=True))
 
@@ -128,7 +134,9 @@ def _name_columns(paths: list[tuple[str, ...]], positions: range, hints: Hints) 
     for key, name in renamed.items():
         if not safe_name(name):
             raise BadHint(f'Column "{key}" cannot be renamed to "{name}". A name needs a letter or a digit.')
-    names = dict(zip(renamed, unique_names([*map(safe_name, renamed.values())], set(keys) - renamed.keys()), strict=True))
+    names = dict(
+        zip(renamed, unique_names([*map(safe_name, renamed.values())], set(keys) - renamed.keys()), strict=True)
+    )
     return {
         position: Column(name=names.get(key, key), key=key, title=title, path=path, position=position)
         for position, key, title, path in zip(positions, keys, titles, paths, strict=True)

@@ -38,7 +38,9 @@ def interpret(
     grids = read_grids(path, hints, name)
     findings = [_findings(grid, hints.for_part(grid.part), model) for grid in grids]
     if (count := sum(map(len, findings))) > MOST_TABLES:
-        raise Refused("too_many_tables", f"{name} has {count:,} tables, and the limit is {MOST_TABLES:,}. Split the file.")
+        raise Refused(
+            "too_many_tables", f"{name} has {count:,} tables, and the limit is {MOST_TABLES:,}. Split the file."
+        )
 
     tables: list[Table] = []
     parts = []

@@ -23,12 +23,13 @@ _NUMBER = re.compile(
 )
 _SIGNS = re.compile(rf"(?:{_SIGN}?\||\(\|\)|\|-)")
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
+_GAPS: dict[DecimalMark, str] = {".": ",", ",": "."}
 # Digits go in threes, or in India in twos before the last three.
 _DIGITS: dict[DecimalMark, re.Pattern[str]] = {
     mark: re.compile(
         rf"(?P<whole>\d*|9{{1,3}}(?P<gap>[{gap}'’\s])(?:(?:999(?P=gap))*|(?:99(?P=gap))+)999)(?:[{mark}](?P<part>\d+))?"
     )
-    for mark, gap in zip((".", ","), ",.", strict=True)
+    for mark, gap in _GAPS.items()
 }
 
 
@@ -64,13 +65,11 @@ class Number:
 
 def read_number(shape: str) -> Number | None:
     if _INFINITY.fullmatch(shape):
-        form = Form(0, 0, False, shape.encode())
-        return Number({".": form, ",": form}, exponent=shape)
+        return Number(dict.fromkeys(_DIGITS, Form(0, 0, False, shape.encode())), exponent=shape)
     match = _NUMBER.fullmatch(shape)
     if not match or (match["prefix"] and match["suffix"]):
         return None
     signs = "".join(re.findall(r"[-+−–()|]", f"{match['before']}|{match['after']}"))
-    digits, exponent = match["digits"], match["exponent"] or ""
     forms = {mark: form for mark in _DIGITS if (form := _form(match, mark))}
     if not forms or not _SIGNS.fullmatch(signs):
         return None
@@ -80,7 +79,7 @@ def read_number(shape: str) -> Number | None:
         negate=signs.strip("+|") != "" and not shape.startswith("-"),
         bare=shape.isdigit(),
         padded=bool(re.match(r"0\d|\+\d{8,}$|\+9+( 9+)+$", shape)),
-        exponent=exponent,
+        exponent=match["exponent"] or "",
     )
 
 

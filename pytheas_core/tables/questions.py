@@ -71,9 +71,10 @@ def check_fit(body: Body, surveyed: Surveyed, around: Surroundings) -> tuple[Dec
 
     examples = ", ".join(_quoted(text) for text in list(misfits.texts)[:3])
     where = f"row {misfits.rows[0]} has" if misfits.count == 1 else f"{misfits.count} rows have values such as"
+    name = _quoted(column.title or column.key)
     doubt = Doubt(
         kind="misfit",
-        message=f"Column {_quoted(column.title or column.key)} holds {_described(decision.plan)}, but {where} {examples}.",
+        message=f"Column {name} holds {_described(decision.plan)}, but {where} {examples}.",
         rows=tuple(misfits.rows),
         column=column.position,
         options=tuple(Option(label, Hints(columns={column.key: hint})) for label, hint, _ in answers),
@@ -87,7 +88,9 @@ def _other_readings(plan: Plan) -> list[tuple[str, ColumnHint]]:
     if type in DATES:
         readings += [(label, ColumnHint(date_order=order)) for order, label in _ORDERS.items() if order != "ymd"]
     if type in NUMBERS:
-        readings += [(label, ColumnHint(decimal=mark)) for mark, label in _DECIMALS.items() if mark != plan.format.decimal]
+        readings += [
+            (label, ColumnHint(decimal=mark)) for mark, label in _DECIMALS.items() if mark != plan.format.decimal
+        ]
     return readings
 
 
@@ -134,7 +137,9 @@ def _ask(body: Body, kind: str, plans: list[Plan], question: str, answers: list[
     def open_cells(batch: Batch) -> tuple[list[int], list[str]]:
         cells = batch[plan.position]
         spellings = [read_shape(shape, plan.format.legend) for shape in cells.shapes.to_pylist()]
-        flags = [bool((each.number and each.number.ambiguous) or (each.moment and each.moment.open)) for each in spellings]
+        flags = [
+            bool((each.number and each.number.ambiguous) or (each.moment and each.moment.open)) for each in spellings
+        ]
         places = np.flatnonzero(cells.spread(flags))[:MOST_ROWS]
         return batch.rows[places].tolist(), cells.at(places)
 
@@ -146,7 +151,9 @@ def _ask(body: Body, kind: str, plans: list[Plan], question: str, answers: list[
         "Nothing in the file says which.",
         rows=tuple(rows),
         column=plan.position,
-        options=tuple(Option(label, Hints(columns={each.column.key: hint for each in plans})) for label, hint in answers),
+        options=tuple(
+            Option(label, Hints(columns={each.column.key: hint for each in plans})) for label, hint in answers
+        ),
     )
 
 

@@ -22,7 +22,9 @@ _FLAGS = {"y": True, "n": False, "t": True, "f": False}
 _MARK = re.compile(r"\s*(?:\*+|[†‡§]+|[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᵖʳ]+|\((?:[a-zA-Z]|\d)\)|\[(?:\w{1,2}|[Nn]ote \d\d?)\])+$")
 _LETTER = re.compile(r"(?<=[\d%)])\s?([a-zA-Z])$")
 # Signs alone, a bracketed letter, a bound such as "<5", or the dash that accounts print for nothing.
-_MARKER = re.compile(r"[-–—.…:*†‡#~?_/]+|[(\[][a-zA-Z]{1,2}[)\]]|[<≤]\s?\d+(?:[.,]\d+)?%?|[£$€]\s*-+|-+\s*[£$€]|NaT|<NA>")
+_MARKER = re.compile(
+    r"[-–—.…:*†‡#~?_/]+|[(\[][a-zA-Z]{1,2}[)\]]|[<≤]\s?\d+(?:[.,]\d+)?%?|[£$€]\s*-+|-+\s*[£$€]|NaT|<NA>"
+)
 _EXPLAINED = re.compile(r"(?:^|[;,.:]\s+)(?:[(\['\"]?([a-zA-Z])[)\]'\"]?\s*[=:–-]\s*|([b-zB-HJ-Z])\s+)[^\W\d]{2}")
 
 

@@ -19,7 +19,9 @@ _AMOUNT = re.compile(
     r"betrag|preis|summe|umsatz|menge|anzahl|montant|prix|quantite|importe|precio|cantidad)\b|[£$€%]|# of"
 )
 _BIRTH = re.compile(r"\b(?:dob|born|birth\w*|geburt\w*|naissance|nacimiento)\b")
-_DATE = re.compile(r"\b(?:\w*datum|date\w*|\w+date(?<!candidate)(?<!mandate)|day|dt|timestamp|fecha|stichtag)\b|\b(?:on|at)$")
+_DATE = re.compile(
+    r"\b(?:\w*datum|date\w*|\w+date(?<!candidate)(?<!mandate)|day|dt|timestamp|fecha|stichtag)\b|\b(?:on|at)$"
+)
 _WORD_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.]")
 
 

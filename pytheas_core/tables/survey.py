@@ -77,7 +77,9 @@ def survey(body: Body, hints: Mapping[int, ColumnHint], legend: Legend) -> tuple
             tally = tallies[position]
             tally.add(found[position])
             words = tally.spellings[WORD]
-            if position not in thorough and (tally.is_prose or words > max(PLAINLY_TEXT, 0.9 * tally.spellings.total())):
+            if position not in thorough and (
+                tally.is_prose or words > max(PLAINLY_TEXT, 0.9 * tally.spellings.total())
+            ):
                 tally.is_prose = True
                 settled.add(position)
     return tallies, row_count

@@ -69,7 +69,7 @@ class Adder:
         return self._judge(list(candidates.values()), tail) if candidates else Totals()
 
     def _candidates(self, batch: Batch) -> list[Candidate]:
-        found = {place: ("bare", "") for place in np.flatnonzero(batch.empty_in(self._describing)).tolist()}
+        found = dict.fromkeys(np.flatnonzero(batch.empty_in(self._describing)).tolist(), ("bare", ""))
         for position in reversed(self._labelled):
             places = _places_with_stems(batch.untrimmed(position))
             for place, text in zip(places.tolist(), batch[position].at(places) if len(places) else (), strict=True):
@@ -192,7 +192,9 @@ class Adder:
         chunk = next(self._body.grid.batches(candidate.row, candidate.row))
         values = {plan.column.name: Converted(Batch.of(chunk)[plan.position], plan).values for plan in self._numeric}
         numbers = {name: each[0].as_py() for name, each in values.items() if not each.null_count}
-        return Total(candidate.row, candidate.label, {name: f"{Decimal(str(each)):f}" for name, each in numbers.items()})
+        return Total(
+            candidate.row, candidate.label, {name: f"{Decimal(str(each)):f}" for name, each in numbers.items()}
+        )
 
     def _doubt(self, candidate: Candidate, sums: Floats, index: int) -> Doubt:
         column, row = self._numeric[index].column, candidate.row

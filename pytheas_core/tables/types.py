@@ -153,7 +153,7 @@ def size(number: Number) -> tuple[int, int]:
 
 def looks_like_code(number: Number) -> bool:
     """A value such as 007 or 1E5, whose spelling a number would lose."""
-    return number.padded or (number.exponent[:2] == "E9" or number.exponent[:2] == "e9") and not size(number)[1]
+    return number.padded or (number.exponent[1:].isdigit() and not size(number)[1])
 
 
 def _is_plain_integer(number: Number) -> bool:
