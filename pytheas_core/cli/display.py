@@ -9,6 +9,7 @@ from rich.console import Group
 from rich.text import Text
 
 from pytheas_core.discovery.line_classes import listed_classes
+from pytheas_core.errors import Refused
 from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.reading import PartReading, Reading, TableReading
 
@@ -48,6 +49,11 @@ def display(name: str, reading: Reading, grids: Mapping[str, Grid], table: int |
             lines += [Text(), Text("No table found", "bold"), *_rows(grid, dict.fromkeys(rows, "other"))]
         lines.append(Text())
     return Group(*lines)
+
+
+def display_refusal(name: str, refusal: Refused) -> Group:
+    reason = Text.assemble(("Refused: ", "bold red"), printable(refusal.message))
+    return Group(Text(printable(name), "bold underline"), reason, Text())
 
 
 def printable(text: str) -> str:
