@@ -29,6 +29,12 @@ class Interpretation:
     grids: dict[str, Grid]
     tables: list[Table]
 
+    def gated(self, threshold: float = GATE) -> list[Table]:
+        """The tables, with those in doubt marked as held. To find none is a refusal, so that it cannot go unseen."""
+        if not self.tables:
+            raise Refused("no_table", "No table was found in the file. `pytheas discover` shows how its rows were read.")
+        return [replace(table, held=bool(table.doubts) or table.confidence < threshold) for table in self.tables]
+
 
 def interpret(
     path: Path, hints: Hints = NO_HINTS, *, name: str | None = None, model: Model | None = None
@@ -62,10 +68,7 @@ def read_tables(
 ) -> list[Table]:
     """The tables of a file. One with a doubt, or a confidence under `threshold`, is held: it shows its reading, and
     raises `Held` when asked for rows, until `accept()` is called."""
-    tables = interpret(Path(path), hints, model=model).tables
-    if not tables:
-        raise Refused("no_table", f"No table was found in {path}. If it has one, give its rows as Hints(layouts=...).")
-    return [replace(table, held=bool(table.doubts) or table.confidence < threshold) for table in tables]
+    return interpret(Path(path), hints, model=model).gated(threshold)
 
 
 def _findings(grid: Grid, hints: Hints, model: Model | None) -> list[Finding]:

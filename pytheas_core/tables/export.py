@@ -1,0 +1,125 @@
+"""Tables as files: CSV or Parquet, each beside its CSVW document."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import count
+from pathlib import Path, PurePath
+from typing import Literal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from pytheas_core.tables.arrays import strings_of
+from pytheas_core.tables.csvw import NAMESPACE, Json, describe
+from pytheas_core.tables.names import safe_name
+from pytheas_core.tables.table import Table
+
+FileFormat = Literal["csv", "parquet", "spreadsheet"]
+
+HELD_FOLDER = "held"
+_SUFFIXES: dict[FileFormat, str] = {"csv": ".csv", "parquet": ".parquet", "spreadsheet": ".spreadsheet.csv"}
+_LONGEST_STEM = 150
+# A spreadsheet set up for another separator starts a cell after it, whatever the quotes say.
+_FORMULA_START = r"(^|[;\t\r\n])([\s\"]*[-=+@＝＋－＠])"
+# Arrow writes a decimal with an exponent when it has more zeros than this after the point.
+_PLAIN_DECIMALS = 6
+
+
+@dataclass
+class Exporter:
+    """Writes into one folder. It replaces its own earlier output for the same table, and never any other file."""
+
+    folder: Path
+    format: FileFormat
+    inputs: Iterable[Path]
+    _taken: set[Path] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._taken = {path.resolve() for path in self.inputs}
+
+    def write(self, table: Table, source: Path, sha256: str, *, alone: bool, status: str) -> Path:
+        """Write a table of `source`, apart from the others if it is held. `alone` says that it is the only one."""
+        reading = table.reading
+        folder = self.folder / HELD_FOLDER if table.held else self.folder
+        folder.mkdir(parents=True, exist_ok=True)
+        stem = PurePath(source.name.removesuffix(".gz")).stem.encode(errors="replace")[:_LONGEST_STEM]
+        labels = [] if alone else [safe_name(PurePath(reading.part).stem), str(reading.number)]
+        name = "-".join(filter(None, [stem.decode(errors="ignore"), *labels]))
+
+        for attempt in count(1):
+            path = folder / f"{name}{f'_{attempt}' * (attempt > 1)}{_SUFFIXES[self.format]}"
+            document = describe(reading, url=path.name, source=source.as_posix(), sha256=sha256, review_status=status)
+            if self._is_free(path, document):
+                break
+        self._taken.add(path.resolve())
+        # The document comes first, so that a run cut short still knows the file as its own.
+        _metadata_of(path).write_text(json.dumps(document, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        partial = path.with_name(f".{path.name}.partial")
+        try:
+            _write(table.accept(), partial, self.format)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+        return path
+
+    def _is_free(self, path: Path, document: Json) -> bool:
+        metadata = _metadata_of(path)
+        if {path.resolve(), metadata.resolve()} & self._taken:
+            return False
+        if not metadata.exists():
+            return not path.exists()
+        try:
+            return _origin(json.loads(metadata.read_bytes())) == _origin(document)
+        except (ValueError, LookupError, TypeError):
+            # Not a document that Pytheas wrote.
+            return False
+
+
+def _metadata_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-metadata.json")
+
+
+def _origin(document: Json) -> tuple[str, int]:
+    derived = document["prov:wasDerivedFrom"]
+    return derived["dc:isPartOf"]["@id"], derived[f"{NAMESPACE}table"]
+
+
+def _write(table: Table, path: Path, format: FileFormat) -> None:
+    with path.open("wb") as file:
+        if format == "parquet":
+            from pyarrow.parquet import ParquetWriter
+
+            with ParquetWriter(file, table.schema) as writer:
+                for batch in table.batches():
+                    writer.write_batch(batch)
+            return
+        for_spreadsheet = format == "spreadsheet"
+        # A spreadsheet takes a file for UTF-8 only if it starts with a byte order mark.
+        file.write((",".join(table.schema.names) + "\n").encode("utf-8-sig" if for_spreadsheet else "utf-8"))
+        for batch in table.batches():
+            columns = [(_defused if for_spreadsheet else _as_csvw)(column) for column in batch.columns]
+            spelled = pa.RecordBatch.from_arrays(columns, batch.schema.names)
+            pyarrow.csv.write_csv(spelled, file, pyarrow.csv.WriteOptions(include_header=False))
+
+
+def _defused(column: pa.Array) -> pa.Array:
+    """Text that a spreadsheet would run as a formula, behind an apostrophe."""
+    return pc.replace_substring_regex(column, _FORMULA_START, r"\1'\2") if pa.types.is_string(column.type) else column
+
+
+def _as_csvw(column: pa.Array) -> pa.Array:
+    """The column in XML Schema's spelling, where Arrow's differs."""
+    type = column.type
+    if pa.types.is_timestamp(type) or pa.types.is_time(type):
+        return pc.replace_substring(pc.replace_substring(column.cast(pa.string()), " ", "T"), ".000000", "")
+    if pa.types.is_floating(type) and pc.any(pc.is_inf(column)).as_py():
+        return pc.utf8_upper(column.cast(pa.string()))
+    if pa.types.is_decimal(type) and type.scale > _PLAIN_DECIMALS:
+        text = column.cast(pa.string())
+        tiny = pc.match_substring(text, "E")
+        plain = strings_of([f"{Decimal(each):f}" for each in text.filter(tiny).to_pylist()])
+        return pc.replace_with_mask(text, tiny, plain)
+    return column
