@@ -68,7 +68,9 @@ def extract(
             statuses.add(SOME_REFUSED)
         (print_json if as_json else _report)(line)
     if SOME_HELD in statuses and not as_json:
-        click.echo("Check the held tables. Then answer with an option such as --date-order, or pass --accept.", err=True)
+        click.echo(
+            "Check the held tables. Then answer with an option such as --date-order, or pass --accept.", err=True
+        )
     raise SystemExit(min(statuses, default=0))
 
 
@@ -79,7 +81,9 @@ def _write(exporter: "Exporter", file: Path, tables: "list[Table]", accept: bool
     for table in tables:
         status = "automatic" if not table.held else "accepted" if accept else "held"
         try:
-            path = exporter.write(table.accept() if accept else table, file, sha256, alone=len(tables) == 1, status=status)
+            path = exporter.write(
+                table.accept() if accept else table, file, sha256, alone=len(tables) == 1, status=status
+            )
         except OSError as error:
             raise click.ClickException(f"Cannot write to {exporter.folder}: {error.strerror}.") from error
         state = {"state": "held", "reasons": table.reasons} if status == "held" else {"state": "written"}
@@ -88,6 +92,8 @@ def _write(exporter: "Exporter", file: Path, tables: "list[Table]", accept: bool
 
 
 def _report(line: Json) -> None:
+    from pytheas_core.cli.display import printable
+
     if "error" in line:
         click.echo(printable(f"{line['file']}: {line['error']}"), err=True)
     for table in line.get("tables", ()):

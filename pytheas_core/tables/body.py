@@ -65,9 +65,8 @@ class Body:
         self.left_out = frozenset(left_out)
         self.positions = positions_of(grid, layout)
         self._not_data = np.array(sorted({*layout.subheaders, *layout.skipped, *left_out}), np.int64)
-        self._chunks = list(grid.batches(layout.first, layout.last))
         # A small file's cells and shapes are worked out once, for every pass.
-        self._kept = [self._batch(chunk) for chunk in self._chunks] if len(grid.chunks) == 1 else None
+        self._kept = list(map(self._batch, self._chunks())) if len(grid.chunks) == 1 else None
 
     def without(self, rows: Collection[int]) -> "Body":
         return Body(self.grid, self.layout, self.left_out | set(rows))
@@ -85,7 +84,7 @@ class Body:
         threads = min(pa.cpu_count(), MOST_THREADS)
         with ThreadPoolExecutor(threads) as pool:
             ahead: deque[Future[list[Result]]] = deque()
-            for chunk in self._chunks:
+            for chunk in self._chunks():
                 ahead.append(pool.submit(attempt, chunk))
                 if len(ahead) > threads:
                     yield from ahead.popleft().result()
@@ -93,8 +92,12 @@ class Body:
                 yield from ahead.popleft().result()
 
     def last_batch(self) -> Batch | None:
-        batches = self._kept or map(self._batch, reversed(self._chunks))
+        spans = [(max(each.first, self.layout.first), min(each.last, self.layout.last)) for each in self.grid.chunks]
+        batches = self._kept or (self._batch(chunk) for span in reversed(spans) for chunk in self.grid.batches(*span))
         return next((batch for batch in batches if len(batch.rows)), None)
+
+    def _chunks(self) -> Iterator[Rows]:
+        return self.grid.batches(self.layout.first, self.layout.last)
 
     def _batch(self, chunk: Rows) -> Batch:
         batch = Batch.of(chunk)

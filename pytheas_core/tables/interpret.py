@@ -32,7 +32,9 @@ class Interpretation:
     def gated(self, threshold: float = GATE) -> list[Table]:
         """The tables, with those in doubt marked as held. To find none is a refusal, so that it cannot go unseen."""
         if not self.tables:
-            raise Refused("no_table", "No table was found in the file. `pytheas discover` shows how its rows were read.")
+            raise Refused(
+                "no_table", "No table was found in the file. `pytheas discover` shows how its rows were read."
+            )
         return [replace(table, held=bool(table.doubts) or table.confidence < threshold) for table in self.tables]
 
 

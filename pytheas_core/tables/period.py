@@ -33,6 +33,10 @@ _FORMS = [
         rf"(?<![£$€,.]){_YEAR}(?![,.]\d)",
     )
 ]
+_SHORT_DATE = re.compile(rf"(?<!\d)(?:{_FIGURES}|\d\d?{_ORDINAL}[- ]{_NAME}[- ])\d\d(?!\d)")
+# Without a year, a short name such as "set" or "out" is more likely another word.
+_LONE_NAMES = [name for name in MONTHS if len(name) > 3 or name in "jan feb mar apr may jun jul aug sep oct nov dec"]
+_LONE_WORD = re.compile(rf"(?<![^\W\d_])(?:{'|'.join(_LONE_NAMES)}|q[1-4](?!\d))(?![^\W\d_])")
 _RANGE = re.compile(r"[\s_]*(?:to|until|through|and|bis|au|al?|[-–])[\s_]*|_")
 _YEAR_ENDING = re.compile(r"(?:year|12 months) (?:end(?:ing|ed)|to) $")
 _SHORT_MONTH = re.compile(r"(?<!\d)(\d\d)[-_]?(0[1-9]|1[0-2])(?!\d)")
@@ -68,6 +72,14 @@ def periods_in(line: str) -> list[Period]:
             if stop < start and _RANGE.fullmatch(text, stop, start) and period.first < later.first:
                 return [period.until(later)]
     return [period for _, _, period in found]
+
+
+def without_dates(text: str) -> str:
+    """The text in lower case, less its dates, years, quarters and names of months."""
+    text = fold(text)
+    for form in (_SHORT_DATE, *_FORMS, _LONE_WORD):
+        text = form.sub(" ", text)
+    return " ".join(text.split())
 
 
 def months_in_name(name: str) -> list[Period]:
