@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from rich.cells import cell_len
 from rich.console import Group
@@ -24,8 +24,8 @@ STYLES = {
     "other": "red",
     "blank": "dim",
 }
-# Of a long run of rows, so many are shown at each end.
-EDGE = 4
+# Of a long run of rows, so many are shown at each end. A gap of a few rows between those shown is shown too.
+EDGE, GAP = 4, 6
 CELL_WIDTH = 24
 # No terminal has room for more columns, or for more of one text.
 MAX_COLUMNS, MAX_TEXT = 60, 400
@@ -98,8 +98,9 @@ def _table_rows(grid: Grid, table: TableReading) -> Iterator[Text]:
     unsure = [doubt.rows for doubt in table.doubts] + [r.rows for r in table.rivals if r.probability >= LEAST_RIVAL]
     runs = [layout.context, layout.header, body, layout.subheaders, layout.footnotes, layout.skipped, totals, *unsure]
     shown = {row for run in runs for row in _edges(run) if 1 <= row <= grid.row_count}
-    # A gap of one or two rows takes hardly more room to show than to mention.
-    shown |= {row + step for row in shown if shown & {row + 2, row + 3} for step in (1, 2)}
+    shown |= {
+        row for above, below in pairwise(sorted(shown)) if below - above <= GAP + 1 for row in range(above, below)
+    }
     labels = {row: classes.get(row, "data" if row in body else "other") for row in sorted(shown)}
     return _rows(grid, labels, frozenset(row for rows in unsure for row in rows), layout.columns)
 

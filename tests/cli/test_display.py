@@ -35,7 +35,7 @@ def test_a_long_body_is_elided_except_for_rows_in_question():
 
 def test_thousands_of_subheaders_are_elided_too():
     layout = Layout(header=(1,), first=2, last=5000, subheaders=tuple(range(2, 5000, 5)))
-    assert len(shown(LONG, table(layout)).splitlines()) < 40
+    assert len(shown(LONG, table(layout)).splitlines()) < 60
 
 
 def test_cell_text_is_never_markup_or_a_control_code():
