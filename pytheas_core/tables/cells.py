@@ -6,7 +6,6 @@ operations carry the result to every row.
 """
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,13 +26,12 @@ class Cells:
         # Spaces, and every byte of a character beyond ASCII, are at most 32 when read with a sign.
         if len(self.data) and (source.null_count or self.data.view(np.int8).min() <= ord(" ")):
             self.offsets, self.data = string_buffers(pc.utf8_trim_whitespace(source))
+        self.filled: Mask = self.offsets[1:] > self.offsets[:-1]
+        # Not a cached_property, whose lock in Python 3.11 would let only one thread work at a time.
+        self._shaped: tuple[list[str], Integers] | None = None
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
-
-    @cached_property
-    def filled(self) -> Mask:
-        return self.offsets[1:] > self.offsets[:-1]
 
     def text(self, valid: Mask | None = None) -> pa.Array:
         return strings(self.offsets, self.data, valid)
@@ -44,8 +42,17 @@ class Cells:
     def among(self, texts: Collection[str]) -> Mask:
         return to_mask(pc.is_in(self.text(), strings_of(list(texts)))) & self.filled
 
-    @cached_property
-    def _encoded(self) -> pa.DictionaryArray:
+    @property
+    def shapes(self) -> list[str]:
+        """The distinct shapes."""
+        return (self._shaped or self._shape())[0]
+
+    @property
+    def shape_ids(self) -> Integers:
+        """Each cell's place in `shapes`."""
+        return (self._shaped or self._shape())[1]
+
+    def _shape(self) -> tuple[list[str], Integers]:
         shaped = NINE - self.data
         shaped *= shaped < 10
         shaped += self.data
@@ -54,17 +61,9 @@ class Cells:
             starts += self.data.take(starts, mode="clip") == MINUS
             zeros = (self.data.take(starts, mode="clip") == ZERO) & (starts < self.offsets[1:])
             shaped[starts[zeros]] = ZERO
-        return strings(self.offsets, shaped).dictionary_encode()
-
-    @property
-    def shapes(self) -> pa.Array:
-        """The distinct shapes."""
-        return self._encoded.dictionary
-
-    @cached_property
-    def shape_ids(self) -> Integers:
-        """Each cell's place in `shapes`."""
-        return to_numpy(self._encoded.indices, np.int32).astype(np.intp)
+        encoded = strings(self.offsets, shaped).dictionary_encode()
+        self._shaped = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32).astype(np.intp)
+        return self._shaped
 
     def spread(self, by_shape: Sequence[Any], dtype: type[np.generic] = np.bool_) -> NDArray[Any]:
         """One value for each shape, as one for each cell."""

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -68,9 +67,9 @@ class Converted:
         self.valid = cells.filled & ~self._declared
         self.values = self._convert(plan.format, arrow_type(plan.column))
 
-    @cached_property
+    @property
     def _spellings(self) -> list[Spelling]:
-        return [read_shape(shape, self._plan.format.legend) for shape in self._cells.shapes.to_pylist()]
+        return [read_shape(shape, self._plan.format.legend) for shape in self._cells.shapes]
 
     def _convert(self, format: Format, type: pa.DataType) -> pa.Array:
         cells = self._cells

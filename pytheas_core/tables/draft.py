@@ -71,7 +71,7 @@ class Draft:
         labelled = [
             each.position for each in self._surveyed if each.tally.is_prose or each.tally.count("label", "word")
         ]
-        totals = Adder(self._body, [each.plan for each in decisions], labelled, self._hints.totals).find()
+        totals = Adder(self._body, [each.plan for each in decisions], self._hints.totals).find(labelled)
         if totals.closing:
             # The total's own label, sign and digits have no say in the columns.
             self._body = self._body.without([total.row for total in totals.closing])
@@ -80,7 +80,7 @@ class Draft:
 
         body, groups = self._body, self._groups()
         plans = tuple(each.plan for each in decisions)
-        added = {GROUP: bool(groups), MARKS: any(plan.has_marks for plan in plans), TOTAL: bool(totals.subtotals)}
+        added = {GROUP: bool(groups), MARKS: any(plan.has_marks for plan in plans), TOTAL: len(totals.subtotals)}
         reading = TableReading(
             number=self._number,
             part=body.grid.part,

@@ -102,7 +102,7 @@ def to_numbers(
     cells: Cells, numbers: Sequence[Number | None], mark: DecimalMark, valid: Mask, type: pa.DataType
 ) -> pa.Array:
     """Respell the cells as plain numbers, by the template of each one's shape, and have Arrow parse those."""
-    shapes = [shape.encode().replace(b"0", b"9") for shape in cells.shapes.to_pylist()]
+    shapes = [shape.encode().replace(b"0", b"9") for shape in cells.shapes]
     templates = [
         number.forms[mark].template.ljust(len(shape), b"\0") if number else shape
         for shape, number in zip(shapes, numbers, strict=True)

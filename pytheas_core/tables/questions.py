@@ -136,7 +136,7 @@ def _ask(body: Body, kind: str, plans: list[Plan], question: str, answers: list[
 
     def open_cells(batch: Batch) -> tuple[list[int], list[str]]:
         cells = batch[plan.position]
-        spellings = [read_shape(shape, plan.format.legend) for shape in cells.shapes.to_pylist()]
+        spellings = [read_shape(shape, plan.format.legend) for shape in cells.shapes]
         flags = [
             bool((each.number and each.number.ambiguous) or (each.moment and each.moment.open)) for each in spellings
         ]

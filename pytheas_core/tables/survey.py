@@ -98,7 +98,7 @@ def _tally(cells: Cells, hint: ColumnHint | None, legend: Legend, thorough: bool
     # More ways to be a word than slips could explain show prose, without a look at its other shapes.
     slips = np.inf if thorough else 20 + len(cells) // 100
     moments: list[Moment | None] = []
-    for shape, count in zip(cells.shapes.to_pylist(), counts, strict=True):
+    for shape, count in zip(cells.shapes, counts, strict=True):
         spelling = read_shape(shape, legend)
         moments.append(spelling.moment)
         if count and spelling is not EMPTY:

@@ -1,7 +1,7 @@
 """A table: what was concluded about it, and its typed rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Held
-from pytheas_core.tables.arrays import strings_of, to_arrow
+from pytheas_core.tables.arrays import Integers, strings_of, to_arrow
 from pytheas_core.tables.body import Batch, Body, read_rows
 from pytheas_core.tables.convert import Converted, Plan, join_marks
 from pytheas_core.tables.reading import Column, TableReading
@@ -34,8 +34,8 @@ class Table:
     body: Body
     plans: tuple[Plan, ...]
     # The group that each subheader opens, by row.
-    groups: dict[int, str] = field(default_factory=dict)
-    subtotals: tuple[int, ...] = ()
+    groups: dict[int, str]
+    subtotals: Integers
 
     @property
     def confidence(self) -> float:
@@ -101,7 +101,7 @@ class Table:
         return f"<Table {reading.number}{title}: {size}, confidence {self.confidence:.2f}{state}>"
 
     @cached_property
-    def _group_lookup(self) -> tuple[np.ndarray, pa.Array]:
+    def _group_lookup(self) -> tuple[Integers, pa.Array]:
         return np.array(list(self.groups)), strings_of(list(self.groups.values()))
 
     def _typed(self, batch: Batch) -> pa.RecordBatch:
@@ -113,6 +113,6 @@ class Table:
             arrays.append(labels.take(to_arrow(places, places >= 0)))
         if marks := [each.marks() for each, plan in zip(converted, self.plans, strict=True) if plan.has_marks]:
             arrays.append(join_marks(marks))
-        if self.subtotals:
-            arrays.append(to_arrow(batch.holds(np.array(self.subtotals))))
+        if len(self.subtotals):
+            arrays.append(to_arrow(batch.holds(self.subtotals)))
         return pa.RecordBatch.from_arrays([*arrays, to_arrow(batch.rows)], schema=self.schema)

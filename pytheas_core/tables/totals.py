@@ -1,208 +1,176 @@
 """Rows that sum other rows. A closing total that adds up is a check and not a record; subtotals are flagged."""
 
-import math
-import re
-from bisect import bisect_left
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pytheas_core.discovery.words import TOTAL, fold, has_total_word
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.hints import Hints
-from pytheas_core.tables.arrays import Integers, string_buffers, to_numpy
+from pytheas_core.tables.arrays import Integers, Mask, to_numpy
 from pytheas_core.tables.body import Batch, Body
 from pytheas_core.tables.convert import Converted, Plan
 from pytheas_core.tables.reading import Total
+from pytheas_core.tables.total_signs import Candidate, total_signs
 from pytheas_core.tables.types import NUMBERS
 
+# One entry for each column of numbers, with NaN for no value. Sums end in the count of their rows.
 Floats = NDArray[np.float64]
-# Why a row may be a total: it says just "Total"; it has such a word among others; it has numbers alone; it comes last.
-Sign = Literal["label", "word", "bare", "last"]
 
-# Every word for a total has one of these, in either letter case.
-_STEMS = [re.compile(stem) for stem in (rb"tota", rb"sum(?:[^a-z]|me|a[^a-z]|$)", rb"gesamt", rb"overall", rb"somme")]
-_LONGEST_LABEL = 100
+MOST_CLOSING_ROWS = 5
+# A subtotal is tried against the rows since each of this many subheaders and subtotals above it.
+MOST_NESTED = 50
 
 
 @dataclass(frozen=True)
 class Totals:
     closing: tuple[Total, ...] = ()
-    subtotals: tuple[int, ...] = ()
+    subtotals: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
     doubts: tuple[Doubt, ...] = ()
 
 
-@dataclass
-class Candidate:
-    row: int
-    sign: Sign
-    label: str = ""
-    # How many of the cells that describe a record it fills.
-    described: int = 0
-    # Its numbers, with NaN for none.
-    values: Floats = field(default_factory=lambda: np.zeros(0))
-
-
 class Adder:
-    def __init__(self, body: Body, plans: Sequence[Plan], labelled: Sequence[int], told: Mapping[int, bool]) -> None:
-        """`labelled` has the positions that may hold a label, and `told` is what a person said of some rows."""
+    def __init__(self, body: Body, plans: Sequence[Plan], told: Mapping[int, bool]) -> None:
+        """`told` is what a person said of some rows: whether each is a closing total."""
         self._body = body
+        self._plans = plans
         self._told = told
-        self._labelled = labelled
         self._numeric = [plan for plan in plans if plan.format.type in NUMBERS]
         self._others = [plan for plan in plans if plan.format.type not in (*NUMBERS, None)]
         self._describing = [plan.position for plan in self._others or plans[:1]]
         self._steps = np.array([10.0**-plan.column.decimals for plan in self._numeric])
 
-    def find(self) -> Totals:
-        tail = self._body.last_batch()
-        if not self._numeric or not tail:
+    def find(self, labelled: Sequence[int]) -> Totals:
+        """`labelled` has the positions that may hold a label."""
+        if not self._numeric or not (tail := self._body.last_batch()):
             return Totals()
-        candidates = {each.row: each for found in self._body.map(self._candidates) for each in found}
-        if (last := int(tail.rows[-1])) not in candidates and (named := self._last_row(tail)):
-            candidates[last] = named
-        return self._judge(list(candidates.values()), tail) if candidates else Totals()
-
-    def _candidates(self, batch: Batch) -> list[Candidate]:
-        found = dict.fromkeys(np.flatnonzero(batch.empty_in(self._describing)).tolist(), ("bare", ""))
-        for position in reversed(self._labelled):
-            places = _places_with_stems(batch.untrimmed(position))
-            for place, text in zip(places.tolist(), batch[position].at(places) if len(places) else (), strict=True):
-                if len(text) <= _LONGEST_LABEL and has_total_word(text):
-                    found[place] = ("label" if fold(text).strip(" :*.") in TOTAL else "word", text)
-        if not found:
-            return []
-        described = sum(batch[position].filled.astype(int) for position in self._describing)
-        return [
-            Candidate(int(batch.rows[place]), sign, label, int(described[place]))  # type: ignore
-            for place, (sign, label) in sorted(found.items())
-        ]
+        ending = tail.rows[-MOST_CLOSING_ROWS:].tolist()
+        key = next(plan.position for plan in self._plans if plan.format.type)
+        found = list(self._body.map(lambda batch: total_signs(batch, labelled, self._describing, key, ending[0])))
+        certain = np.concatenate([rows for rows, _ in found])
+        candidates = {each.row: each for _, some in found for each in some}
+        if ending[-1] not in candidates and (last := self._last_row(tail)):
+            candidates[last.row] = last
+        candidates |= {row: Candidate(row, "last") for row in ending if self._told.get(row) and row not in candidates}
+        if not candidates:
+            return Totals(subtotals=certain)
+        return self._judge(candidates, certain, max(set(ending) - candidates.keys(), default=ending[0] - 1))
 
     def _last_row(self, tail: Batch) -> Candidate | None:
-        """A last row such as "England", under its regions."""
+        """A last row with at most a name beside its numbers, if they are large enough to be sums."""
         filled = [plan for plan in self._others if tail[plan.position].filled[-1]]
-        if len(filled) != 1 or filled[0].format.type != "text":
-            return None
-        for plan in self._numeric[:2]:
-            values = np.nan_to_num(_floats(tail, plan))
-            if values.min() < 0 or values[:-1].sum() <= 1.01 * values[-1]:
-                label = tail[filled[0].position].at(np.array([len(tail.rows) - 1]))[0]
-                return Candidate(int(tail.rows[-1]), "last", label, 1)
+        row = int(tail.rows[-1])
+        if not filled:
+            return Candidate(row, "bare") if self._others else None
+        if len(filled) == 1 and filled[0].format.type == "text":
+            for plan in self._numeric[:3]:
+                values = np.nan_to_num(_floats(tail, plan), posinf=0, neginf=0)
+                if values.min() < 0 or values[:-1].sum() <= 1.01 * values[-1]:
+                    return Candidate(row, "last", tail[filled[0].position].at(np.array([len(values) - 1]))[0], 1)
         return None
 
-    def _running_sums(self, candidates: list[Candidate], stops: Integers) -> tuple[Floats, Floats]:
-        """For each stop, the sums and then the count of the rows above it that are no candidates; and the largest
-        number of each column. Fills in the candidates' values."""
-        by_row = {each.row: each for each in candidates}
-        rows = np.array(list(by_row))
+    def _add(self, rows: Integers, certain: Integers, stops: Integers) -> tuple[dict[int, Floats], Floats, Floats]:
+        """The values of `rows`; for each stop, the sums of the other records above it; and each column's largest."""
 
-        def add(batch: Batch) -> tuple[Integers, Floats, Floats]:
+        def add(batch: Batch) -> tuple[dict[int, Floats], Integers, Floats, Floats]:
             values = np.array([*(_floats(batch, plan) for plan in self._numeric), np.ones(len(batch.rows))]).T
             held = batch.holds(rows)
-            for row, own in zip(batch.rows[held].tolist(), values[held], strict=True):
-                by_row[row].values = own
-            values[held] = 0
+            own = dict(zip(batch.rows[held].tolist(), values[held, :-1], strict=True))
+            values[held | batch.holds(certain)] = 0
             values = np.nan_to_num(values, posinf=0, neginf=0)
             next_stops, starts = np.unique(stops.searchsorted(batch.rows, "right"), return_index=True)
-            return next_stops, np.add.reduceat(values, starts), np.abs(values).max(axis=0)
+            return own, next_stops, np.add.reduceat(values, starts), abs(values[:, :-1]).max(axis=0)
 
-        sums, largest = np.zeros((len(stops) + 1, len(self._numeric) + 1)), np.zeros(len(self._numeric) + 1)
-        for next_stops, between, most in self._body.map(add):
+        values: dict[int, Floats] = {}
+        sums, largest = np.zeros((len(stops) + 1, len(self._numeric) + 1)), np.zeros(len(self._numeric))
+        for own, next_stops, between, most in self._body.map(add):
+            values |= own
             sums[next_stops] += between
             largest = np.maximum(largest, most)
-        return sums.cumsum(axis=0), largest[:-1]
+        return values, sums[:-1].cumsum(axis=0), largest
 
-    def _judge(self, candidates: list[Candidate], tail: Batch) -> Totals:
-        by_row = {each.row: each for each in candidates}
-        stops = sorted({*by_row, *self._body.layout.subheaders})
-        running, largest = self._running_sums(candidates, np.array(stops))
-        ending = bisect_left(tail.rows, max(set(tail.rows[-50:].tolist()) - by_row.keys(), default=0) + 1)
-        first_closing = int(tail.rows[ending]) if ending < len(tail.rows) else math.inf
+    def _judge(self, candidates: dict[int, Candidate], certain: Integers, last_record: int) -> Totals:
+        rows = np.array(sorted(candidates))
+        stops = np.unique(np.concatenate([rows, certain, np.array(self._body.layout.subheaders, np.int64)]))
+        own, running, largest = self._add(rows, certain, stops)
+        complete = np.array([not plan.has_marks for plan in self._numeric])
 
-        closing: list[Candidate] = []
-        subtotals: list[int] = []
-        doubts: list[Doubt] = []
+        closing, subtotals, doubts = [], [], []
+        # The candidates that proved to be records, and the sums at which a run of rows may have started.
         records = np.zeros(running.shape[1])
-        # The sums at which a run of rows may have started: the top, and the latest subheaders and subtotals.
-        starts = [records]
-        unexplained = False
-        for row, plain in zip(stops, running, strict=False):
+        starts = deque([records], maxlen=MOST_NESTED)
+        bare_records = False
+        for row, plain in zip(stops.tolist(), running, strict=True):
             above = plain + records
-            if not (candidate := by_row.get(row)):
+            if not (candidate := candidates.get(row)):
                 starts.append(above)
                 continue
-            whole = self._adds_up(candidate, above)
-            part = any(self._adds_up(candidate, above - start) for start in starts[:-30:-1])
-            failed = self._failures(candidate, above, largest)
-            closes = row >= first_closing
-            told = self._told.get(row)
-            suspect = candidate.sign == "label" or (candidate.sign == "bare" and len(self._describing) > 1)
-            if closes and suspect and failed.any() and (whole or not part) and not unexplained and told is None:
-                doubts.append(self._doubt(candidate, above, int(failed.argmax())))
+            values, told = own[row], self._told.get(row)
+            whole = self._adds_up(candidate, values, above[None])
+            part = self._adds_up(candidate, values, above - np.array(starts))
+            # Too large to be an average or a rate, and not the sum either.
+            failed = ~self._agree(candidate, values, above[None])[0] & (abs(values) > largest) & complete
+            alone = candidate.sign == "bare" and len(self._describing) > 1 and not bare_records
+            suspect = candidate.sign == "label" or alone or self._is_sparse(candidate)
+            if row > last_record and told is None and suspect and above[-1] and failed.any() and (whole or not part):
+                doubts.append(self._doubt(candidate, values, above, int(failed.argmax())))
                 told = False
-            if told or (closes and whole and told is None):
-                closing.append(candidate)
+            if told or (row > last_record and whole and told is None):
+                closing.append(self._total(candidate))
             elif candidate.sign == "label" or (candidate.sign != "last" and part) or self._is_sparse(candidate):
                 subtotals.append(row)
                 starts.append(above)
-                unexplained |= not part
             else:
-                records = records + np.nan_to_num(candidate.values, posinf=0, neginf=0)
-        return Totals(tuple(self._total(each) for each in closing), tuple(subtotals), tuple(doubts))
+                records = records + np.append(np.nan_to_num(values, posinf=0, neginf=0), 1)
+                largest = np.fmax(largest, abs(values))
+                bare_records |= candidate.sign == "bare"
+        return Totals(tuple(closing), np.union1d(certain, np.array(subtotals, np.int64)), tuple(doubts))
 
     def _is_sparse(self, candidate: Candidate) -> bool:
-        """ "Total for March" and nothing else but numbers, where a record has much more. "Total Gas" is a supplier."""
-        return candidate.sign == "word" and candidate.described <= 1 and len(self._describing) > 3
+        """A label such as "Total for March" with numbers alone, where a record has much more."""
+        return candidate.sign == "word" and candidate.described <= 1 and len(self._describing) > 2
 
-    def _agree(self, candidate: Candidate, sums: Floats) -> NDArray[np.bool_]:
-        values = candidate.values[:-1]
-        # Printed figures are rounded, each on its own.
-        rounding = np.minimum(self._steps * math.sqrt(sums[-1]), 0.005 * abs(values))
-        if candidate.sign != "label":
-            rounding = np.minimum(rounding, 0.0001 * abs(values))
-        return np.asarray(abs(values - sums[:-1]) <= rounding + 1e-12 * abs(values) + 1e-6 * self._steps)
+    def _agree(self, candidate: Candidate, values: Floats, sums: Floats) -> Mask:
+        """For each row of `sums`, the columns that match. Printed figures are rounded, each on its own."""
+        share = 0.005 if candidate.sign == "label" else 0.0001
+        rounding = np.minimum(self._steps * np.sqrt(sums[:, -1:]), share * abs(values))
+        agree: Mask = abs(values - sums[:, :-1]) <= rounding + 1e-12 * abs(values) + 1e-6 * self._steps
+        return agree & np.isfinite(values)
 
-    def _adds_up(self, candidate: Candidate, sums: Floats) -> bool:
-        values, rows = candidate.values[:-1], sums[-1]
-        agreeing = values[self._agree(candidate, sums) & (values != 0)]
+    def _adds_up(self, candidate: Candidate, values: Floats, sums: Floats) -> bool:
+        """Whether the values are any one of `sums`."""
+        agreeing = self._agree(candidate, values, sums) & (values != 0)
+        given, counts = np.count_nonzero(np.nan_to_num(values)), agreeing.sum(axis=1)
+        rows = sums[counts.argmax(), -1]
         if candidate.sign == "label":
-            return bool(rows and (len(agreeing) or (not np.nan_to_num(values).any() and not sums[:-1].any())))
-        given = np.count_nonzero(np.nan_to_num(values))
-        if not len(agreeing) or 2 * len(agreeing) < given:
+            return bool(counts.any() if given else rows and not sums[0, :-1].any())
+        if not counts.any() or 2 * counts.max() < given:
             return False
-        if candidate.described < len(self._describing) - 1:
-            return True
-        # The more a row looks like a record, the more digits have to agree before chance is ruled out.
-        digits = sum(len(f"{abs(value):.12g}".replace(".", "").strip("0")) for value in set(agreeing.tolist()))
+        # The more a row looks like a record, the more has to agree before chance is ruled out.
         if candidate.sign == "last":
-            return bool(rows >= 3 and digits >= 4)
-        return bool(rows >= 2 or (candidate.sign == "word" and candidate.described <= 1))
-
-    def _failures(self, candidate: Candidate, sums: Floats, largest: Floats) -> NDArray[np.bool_]:
-        """The columns in which a figure is too large to be an average or a rate, and is not the sum either."""
-        complete = np.array([not plan.has_marks for plan in self._numeric])
-        return np.asarray(~self._agree(candidate, sums) & (abs(candidate.values[:-1]) > largest) & complete)
+            figures = {f"{abs(value):.12g}".replace(".", "").strip("0") for value in values[agreeing[0]]}
+            return bool(rows >= 3 and sum(map(len, figures)) >= 4)
+        sparse = candidate.described < len(self._describing) - 1
+        return bool(rows >= 2 or sparse or (candidate.sign == "word" and candidate.described <= 1))
 
     def _total(self, candidate: Candidate) -> Total:
-        chunk = next(self._body.grid.batches(candidate.row, candidate.row))
-        values = {plan.column.name: Converted(Batch.of(chunk)[plan.position], plan).values for plan in self._numeric}
-        numbers = {name: each[0].as_py() for name, each in values.items() if not each.null_count}
-        return Total(
-            candidate.row, candidate.label, {name: f"{Decimal(str(each)):f}" for name, each in numbers.items()}
-        )
+        batch = Batch.of(next(self._body.grid.batches(candidate.row, candidate.row)))
+        values = {plan.column.name: Converted(batch[plan.position], plan).values[0].as_py() for plan in self._numeric}
+        sums = {name: f"{Decimal(str(value)):f}" for name, value in values.items() if value is not None}
+        return Total(candidate.row, candidate.label, sums)
 
-    def _doubt(self, candidate: Candidate, sums: Floats, index: int) -> Doubt:
+    def _doubt(self, candidate: Candidate, values: Floats, sums: Floats, index: int) -> Doubt:
         column, row = self._numeric[index].column, candidate.row
-        given, added = (f"{each[index]:,.{column.decimals}f}" for each in (candidate.values, sums))
+        name = column.title or column.key
+        places = f",.{column.decimals}f" if column.type != "float" else "g"
         return Doubt(
             kind="total",
-            message=f'Row {row} looks like a total, but gives {given} for "{column.title or column.key}" where the '
-            f"rows above add up to {added}. Rows may be missing, or the total may be out of date.",
+            message=f'Row {row} looks like a total, but gives {values[index]:{places}} for "{name}" '
+            f"where the rows above add up to {sums[index]:{places}}. Rows may be missing, or the total out of date.",
             rows=(row,),
             column=column.position,
             options=(
@@ -215,10 +183,3 @@ class Adder:
 def _floats(batch: Batch, plan: Plan) -> Floats:
     converted = Converted(batch[plan.position], plan)
     return np.where(converted.valid, to_numpy(converted.values.cast(pa.float64(), safe=False), np.float64), np.nan)
-
-
-def _places_with_stems(column: pa.Array) -> Integers:
-    offsets, data = string_buffers(column)
-    lowered = (data | np.uint8(0x20)).tobytes()
-    hits = [match.start() for stem in _STEMS for match in stem.finditer(lowered)]
-    return np.unique(offsets.searchsorted(hits, "right") - 1)

@@ -1,0 +1,79 @@
+"""The rows that could be totals, by their look alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from pytheas_core.discovery.words import TOTAL, fold, has_total_word
+from pytheas_core.tables.arrays import Integers, string_buffers, to_arrow, to_numpy
+from pytheas_core.tables.body import Batch
+
+# It says just "Total"; it has such a word among others; it has numbers alone; or it comes last, as "England" might.
+Sign = Literal["label", "word", "bare", "last"]
+
+# Each word for a total holds one of these. Bytes are searched for them first, which is far quicker than for words.
+_STEMS = (b"tota", b"sum", b"gesamt", b"overall", b"somme", b"zusammen", b"ensemble")
+_LOWER_CASE = np.uint8(0x20)
+_LONGEST_LABEL = 100
+# A text on more rows of a batch than this is a name or a category, as "Total Gas" is.
+_MOST_REPEATS = 200
+
+
+@dataclass(frozen=True)
+class Candidate:
+    row: int
+    sign: Sign
+    label: str = ""
+    # How many of the cells that describe a record it fills.
+    described: int = 0
+
+
+def total_signs(
+    batch: Batch, labelled: Sequence[int], describing: Sequence[int], key: int, closing: int
+) -> tuple[Integers, list[Candidate]]:
+    """The rows above `closing` that say just "Total", which need no further proof, and the candidates.
+
+    Labels may stand at the positions `labelled`. A record has text or dates at `describing`, and something at `key`.
+    """
+    bare = np.flatnonzero(batch.empty_in([key, *describing]))
+    found: dict[int, tuple[Sign, str]] = dict.fromkeys(bare.tolist(), ("bare", ""))
+    certain = np.zeros(len(batch.rows), bool)
+    for position in reversed(labelled):
+        if not len(places := _places_with_stems(batch, position)):
+            continue
+        encoded = batch[position].text().take(to_arrow(places)).dictionary_encode()
+        texts, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
+        signs = [_sign_of(text) if len(text) <= _LONGEST_LABEL else None for text in texts]
+        labels, words = (np.array([each == sign for each in signs]) for sign in ("label", "word"))
+        settled = labels[ids] & (batch.rows[places] < closing)
+        certain[places[settled]] = True
+        open_ = (labels | (words & (np.bincount(ids) <= _MOST_REPEATS)))[ids] & ~settled
+        for place, index in zip(places[open_].tolist(), ids[open_].tolist(), strict=True):
+            found[place] = ("label" if labels[index] else "word", texts[index])
+    described = np.sum([batch[position].filled for position in describing], axis=0) if found else bare
+    return batch.rows[certain], [
+        Candidate(int(batch.rows[place]), sign, label, int(described[place]))
+        for place, (sign, label) in sorted(found.items())
+        if not certain[place]
+    ]
+
+
+@lru_cache(maxsize=1 << 12)
+def _sign_of(text: str) -> Sign | None:
+    return "label" if fold(text).strip(" :*.") in TOTAL else "word" if has_total_word(text) else None
+
+
+def _places_with_stems(batch: Batch, position: int) -> Integers:
+    offsets, data = string_buffers(batch.untrimmed(position))
+    lowered = data | _LOWER_CASE
+    hits = []
+    # In a few bytes, a plain search rules a stem out sooner than arrays do.
+    for stem in _STEMS if len(data) > 20_000 else filter(lowered.tobytes().__contains__, _STEMS):
+        starts = np.flatnonzero((lowered[:-2] == stem[0]) & (lowered[1:-1] == stem[1]) & (lowered[2:] == stem[2]))
+        for place in range(3, len(stem)):
+            starts = starts[lowered.take(starts + place, mode="clip") == stem[place]]
+        hits.append(starts)
+    return np.unique(offsets.searchsorted(np.concatenate(hits), "right") - 1) if hits else offsets[:0]
