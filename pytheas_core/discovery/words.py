@@ -78,10 +78,6 @@ def has_total_word(text: str) -> bool:
     return _TOTAL.search(fold(text)) is not None
 
 
-def has_aggregation_word(text: str) -> bool:
-    return _AGGREGATION.search(fold(text)) is not None
-
-
 @lru_cache(maxsize=1 << 14)
 def keywords(text: str) -> int:
     """The `Keyword` bits of a value."""

@@ -1,6 +1,6 @@
 import pytest
 
-from pytheas_core.discovery.words import Keyword, has_aggregation_word, has_total_word, is_null_like, keywords
+from pytheas_core.discovery.words import Keyword, has_total_word, is_null_like, keywords
 
 
 @pytest.mark.parametrize("text", ["N/A", " .. ", "Sans  objet", "NEANT", "néant", "k.A.", "Sin datos"])
@@ -15,8 +15,8 @@ def test_other_values_are_not_null_like(text):
 
 def test_aggregation_words_are_whole_words():
     assert all(map(has_total_word, ["Grand total:", "Sous-total", "INSGESAMT", "Suma anual"]))
-    assert not any(map(has_aggregation_word, ["Totally", "Summer", "Meantime"]))
-    assert has_aggregation_word("Moyenne") and not has_total_word("Moyenne")
+    assert not any(map(keywords, ["Totally", "Summer", "Meantime"]))
+    assert keywords("Moyenne") == Keyword.AGGREGATION and not has_total_word("Moyenne")
 
 
 @pytest.mark.parametrize(
