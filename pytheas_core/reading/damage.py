@@ -1,9 +1,215 @@
-"""Rows that do not fit their table."""
+"""Doubts about the rows of one table: a field too many or too few, or a file that stops part of the way through.
 
-from pytheas_core.doubts import Doubt
+A row of an unusual width is no doubt by itself. It is one if it holds more than the table has columns, or if its cells
+would fit the columns about as well with a delimiter put in or taken out.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from pytheas_core.doubts import Doubt, Option
+from pytheas_core.errors import Refused
+from pytheas_core.hints import Hints
 from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading.alignment import Repair, align, padded
+from pytheas_core.reading.body import Body
+from pytheas_core.reading.grid import Grid, Repairs
+from pytheas_core.reading.limits import MAX_BROKEN_ROWS
+from pytheas_core.reading.quotes import SPACES
+from pytheas_core.reading.wording import name_rows, show
+
+_MOST_DOUBTS = 20
+# By how much a repair must fit better than the row as it stands, in the units of `Profile.cost`. A lone short row gets
+# no benefit of the doubt, and one in a file that often leaves off empty fields gets much.
+_LONE_SHORT_ROW, _HABITUAL_SHORT_ROW, _TRAILING_DELIMITER = -1.5, 4.0, 2.0
+# A row beside the body belongs to it if, once repaired, its cells are on average no more surprising than this.
+_BELONGS = 2.5
+
+
+@dataclass(frozen=True)
+class _Broken:
+    row: int
+    kind: str
+    message: str
+    # Each answer's label and its repairs, likeliest first.
+    answers: Sequence[tuple[str, Repairs]]
 
 
 def row_doubts(grid: Grid, layout: Layout) -> tuple[Doubt, ...]:
-    return tuple(doubt for doubt in grid.doubts if not doubt.rows or layout.first <= doubt.rows[0] <= layout.last)
+    """Every doubt about the text of this table, those of its grid included."""
+    top = min([layout.first, *layout.header])
+    doubts = [
+        doubt for doubt in grid.doubts if not doubt.rows or any(top - 1 <= row <= layout.last + 1 for row in doubt.rows)
+    ]
+    if grid.dialect is None or layout.last < layout.first or (grid.rectangular and not grid.open_ended):
+        return tuple(doubts)
+    judge = _Judge(Body(grid, layout), grid.dialect.delimiter.replace(SPACES, " "))
+    broken = sorted(judge.broken_rows(), key=lambda each: each.row)
+    if len(broken) > _MOST_DOUBTS:
+        return (*doubts, _all_at_once(broken))
+    return (*doubts, *map(_doubt, broken))
+
+
+@dataclass(frozen=True)
+class _Judge:
+    body: Body
+    delimiter: str
+
+    def broken_rows(self) -> Iterator[_Broken]:
+        settled = set(self.body.grid.repairs)
+        for broken in chain(self._header(), self._cut_off(), self._within(settled), self._beside()):
+            if broken.row not in settled:
+                settled.update(broken.answers[0][1])
+                yield broken
+
+    def _within(self, settled: set[int]) -> Iterator[_Broken]:
+        if self.body.overfull > MAX_BROKEN_ROWS:
+            raise self._hopeless()
+        sound: set[int] = set()
+        count = 0
+        for row, cells, pattern in self.body.odd_rows(skip=sound):
+            if row in settled:
+                continue
+            if broken := self._judge(row, cells):
+                if (count := count + 1) > MAX_BROKEN_ROWS:
+                    raise self._hopeless()
+                yield broken
+            elif pattern is not None:
+                sound.add(pattern)
+
+    def _judge(self, row: int, cells: list[str]) -> _Broken | None:
+        body, width = self.body, self.body.width
+        repairs = self._repairs(cells)
+        standing = Repair(padded(cells, width), body.profile.row_cost(cells, width), "Keep the cells where they are")
+        if "".join(cells[width:]).strip():
+            return self._broken(row, cells, repairs)
+        short = len(cells) < body.usual
+        margin = _TRAILING_DELIMITER if not short else _HABITUAL_SHORT_ROW if body.often_short else _LONE_SHORT_ROW
+        if short and (joined := self._joined_with_next(row, cells)):
+            broken = self._broken(row, cells, sorted([standing, *repairs], key=lambda repair: repair.cost))
+            answer = (f"Join it with row {row + 1}, as one row that a line break cut in two", joined)
+            return replace(broken, answers=[answer, *broken.answers])
+        if repairs and standing.cost - repairs[0].cost > margin:
+            return self._broken(row, cells, sorted([standing, *repairs], key=lambda repair: repair.cost))
+        return None
+
+    def _repairs(self, cells: list[str]) -> list[Repair]:
+        """To the usual width, or to the header's where most rows leave off its last columns."""
+        body = self.body
+        targets = {body.usual, body.width} if len(cells) > body.width else {body.usual}
+        found: dict[tuple[str, ...], Repair] = {}
+        for target in sorted(targets):
+            for repair in align(cells, target, self.delimiter, body.profile):
+                if not "".join(repair.cells[body.width :]).strip():
+                    rest = sum(body.profile.cost(column, "") for column in range(target, body.width))
+                    full = padded(repair.cells, body.width)
+                    found.setdefault(full, Repair(full, repair.cost + rest, repair.label))
+        return sorted(found.values(), key=lambda repair: repair.cost)[:3]
+
+    def _joined_with_next(self, row: int, cells: list[str]) -> Repairs | None:
+        body = self.body
+        below = body.row(row + 1)
+        if len(cells) + len(below) - 1 != body.usual or row + 1 in body.grid.repairs or not "".join(below).strip():
+            return None
+        joined = padded([*cells[:-1], f"{cells[-1]}\n{below[0]}", *below[1:]], body.width)
+        apart = body.profile.row_cost(below, len(below))
+        together = sum(body.profile.cost(column, cell) for column, cell in enumerate(below, len(cells) - 1))
+        return {row: joined, row + 1: None} if apart - together > _HABITUAL_SHORT_ROW else None
+
+    def _beside(self) -> Iterator[_Broken]:
+        """Rows that discovery did not take for data, perhaps only because they are broken."""
+        body, layout = self.body, self.body.layout
+        for row in sorted({layout.first - 1, layout.last + 1, *layout.subheaders, *layout.skipped}):
+            cells = body.row(row)
+            if abs(len(cells) - body.usual) not in (1, 2) or 2 * sum(map(bool, cells)) <= max(body.usual, 4):
+                continue
+            repairs = self._repairs(cells)
+            standing = body.profile.row_cost(cells, body.width)
+            if repairs and repairs[0].cost < min(_BELONGS * body.width, standing - _HABITUAL_SHORT_ROW):
+                keep = Repair(padded(cells, max(len(cells), body.usual)), standing, "Keep the cells where they are")
+                yield self._broken(row, cells, [*repairs, keep])
+
+    def _header(self) -> Iterator[_Broken]:
+        """With fewer names than the rows have values, any name may stand over the wrong column."""
+        body = self.body
+        if not body.header_is_short:
+            return
+        row = body.layout.header[-1]
+        cells = body.row(row)
+        lacking = body.width - len(cells)
+        answers = [
+            ("The last columns have no name", {row: padded(cells, body.width)}),
+            ("The first columns have no name", {row: (*[""] * lacking, *cells)}),
+        ]
+        message = f"The header in row {row} has {len(cells)} fields, but the rows below it fill {body.width}."
+        yield _Broken(row, "short_header", message, answers)
+
+    def _cut_off(self) -> Iterator[_Broken]:
+        body, row = self.body, self.body.grid.row_count
+        if not body.grid.open_ended or row not in (body.layout.last, body.layout.last + 1) or row == body.layout.first:
+            return
+        cells = body.row(row)
+        if not "".join(cells).strip() or len(cells) > body.usual:
+            return
+        if row > body.layout.last and not self._begins_a_record(cells):
+            return
+        lacking = sum(body.profile.cost(column, "") for column in range(len(cells), body.width))
+        is_short = len(cells) < body.usual and (not body.often_short or lacking > _HABITUAL_SHORT_ROW)
+        if is_short or _is_cut_short(cells[-1], body.others(row, len(cells) - 1)):
+            message = f"The file stops in row {row} at {show(cells[-1])}, with no line end. It may be cut off."
+            keep = ("The row is whole: keep it", {row: padded(cells, body.width)})
+            yield _Broken(row, "cut_off", message, [keep, (f"Leave out row {row}", {row: None})])
+
+    def _begins_a_record(self, cells: list[str]) -> bool:
+        """As opposed to a footnote: its whole cells fit, or its only one starts as those above it do."""
+        if len(cells) > 1:
+            return self.body.profile.row_cost(cells, len(cells) - 1) < _BELONGS * (len(cells) - 1)
+        start = re.sub(r"\d", "9", cells[0].strip())
+        above = self.body.others(0, 0)
+        return 2 * sum(re.sub(r"\d", "9", cell).startswith(start) for cell in above) > len(above)
+
+    def _broken(self, row: int, cells: list[str], repairs: list[Repair]) -> _Broken:
+        answers = [(repair.label, {row: repair.cells}) for repair in repairs]
+        kind = "missing_field" if len(cells) < self.body.usual else "extra_field"
+        message = f"Row {row} has {len(cells)} fields, where the table's rows have {self.body.usual}."
+        return _Broken(row, kind, message, [*answers, (f"Leave out row {row}", {row: None})])
+
+    def _hopeless(self) -> Refused:
+        message = (
+            f"Over {MAX_BROKEN_ROWS:,} rows below row {self.body.layout.first} have a field too many or too few, "
+            "which is the limit for repairs. Export the file again with its cells in quotes."
+        )
+        return Refused("too_broken", message)
+
+
+def _is_cut_short(cell: str, others: list[str]) -> bool:
+    """Whether the others all end one way, such as `-99-99` or `.99`, and this cell stops before that end."""
+    endings = {re.sub(r"\d", "9", other).lstrip("-9,") if other else "" for other in others}
+    ending = re.sub(r"\d", "9", cell.strip()).lstrip("-9,")
+    return len(others) >= 5 and len(endings) == 1 and (usual := endings.pop()) != ending and usual.startswith(ending)
+
+
+def _doubt(broken: _Broken) -> Doubt:
+    options = tuple(Option(label, Hints(repairs=dict(repairs))) for label, repairs in broken.answers)
+    return Doubt(kind=broken.kind, message=broken.message, rows=tuple(broken.answers[0][1]), options=options)
+
+
+def _all_at_once(broken: list[_Broken]) -> Doubt:
+    likeliest = {row: cells for each in broken for row, cells in each.answers[0][1].items()}
+    left_out = {row: cells for each in broken for row, cells in each.answers[-1][1].items()}
+    rows = tuple(likeliest)
+    return Doubt(
+        kind=Counter(each.kind for each in broken).most_common(1)[0][0],
+        message=f"{len(rows):,} rows have a field too many or too few: {name_rows(rows)}. {broken[0].message}",
+        rows=rows,
+        options=(
+            Option(
+                f"Make the likeliest repair in each. In row {rows[0]}: {broken[0].answers[0][0]}",
+                Hints(repairs=likeliest),
+            ),
+            Option(f"Leave out all {len(rows):,} rows", Hints(repairs=dict.fromkeys(rows) | left_out)),
+        ),
+    )

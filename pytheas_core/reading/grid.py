@@ -1,20 +1,39 @@
 """A grid is the text of a file, sheet or archive member, parsed once and read as a stream of Arrow batches."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import zip_longest
+from typing import Protocol
 
 import pyarrow as pa
 
 from pytheas_core.doubts import Doubt
+from pytheas_core.errors import Refused
+from pytheas_core.hints import DecimalMark
+from pytheas_core.reading.arrays import strings
+
+Repairs = Mapping[int, tuple[str, ...] | None]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
     encoding: str
+    # Empty in a file of one column. " +" stands for any run of spaces.
     delimiter: str
     quote: str = '"'
     escape: str = ""
+
+
+class Chunk(Protocol):
+    """Consecutive rows, whose cells may have to be fetched."""
+
+    @property
+    def first(self) -> int: ...
+    @property
+    def last(self) -> int: ...
+    @property
+    def cells(self) -> pa.RecordBatch: ...
 
 
 @dataclass(frozen=True)
@@ -33,7 +52,7 @@ class Rows:
 class Grid:
     """Batches may differ in width. Those of a large file lie on disk, so memory stays bounded."""
 
-    chunks: Sequence[Rows]
+    chunks: Sequence[Chunk]
     row_count: int
     width: int
     # The sheet or archive member. A plain file has "".
@@ -42,24 +61,56 @@ class Grid:
     dialect: Dialect | None = None
     # Doubts about the text itself. One with no rows concerns every table of the grid.
     doubts: tuple[Doubt, ...] = ()
+    # The decimal mark, where the format fixes it, as a workbook does.
+    decimal: DecimalMark | None = None
+    # Known to have as many fields in each row as in any other, empty lines aside.
+    rectangular: bool = False
+    # The last row has no line end, as when a file is cut off.
+    open_ended: bool = False
+    # The repairs that have been made. A row to be left out keeps its cells.
+    repairs: Repairs = field(default_factory=dict)
+    # Why this member of an archive could not be read. Its grid has no rows.
+    refused: Refused | None = None
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]], part: str = "") -> "Grid":
-        columns = list(zip_longest(*rows)) or [(None,) * len(rows)]
-        cells = pa.record_batch({str(i): pa.array(column, pa.string()) for i, column in enumerate(columns, 1)})
-        return cls(chunks=[Rows(1, cells)], row_count=len(rows), width=len(columns), part=part)
+        cells = batch_of(rows)
+        return cls(chunks=[Rows(1, cells)], row_count=len(rows), width=cells.num_columns, part=part)
 
     def batches(self, first: int = 1, last: int | None = None) -> Iterator[Rows]:
         last = self.row_count if last is None else last
-        for chunk in self.chunks:
+        for index in range(bisect_left(self.chunks, first, key=lambda chunk: chunk.last), len(self.chunks)):
+            chunk = self.chunks[index]
             start, stop = max(first, chunk.first), min(last, chunk.last)
-            if start <= stop:
-                yield Rows(start, chunk.cells.slice(start - chunk.first, stop - start + 1))
+            if start > stop:
+                return
+            yield Rows(start, chunk.cells.slice(start - chunk.first, stop - start + 1))
 
     def rows(self, first: int = 1, last: int | None = None) -> list[list[str]]:
-        """A range of rows as lists, each as long as it is in the file."""
-        return [
-            [cell for cell in row if cell is not None]
-            for batch in self.batches(first, last)
-            for row in zip(*(column.to_pylist() for column in batch.cells.columns), strict=True)
-        ]
+        """A range of rows as lists, each as long as it is in the file. An empty line may be a row of empty cells."""
+        return [row for batch in self.batches(first, last) for row in lists_of(batch.cells)]
+
+
+def column_names(width: int) -> list[str]:
+    return [str(number) for number in range(1, width + 1)]
+
+
+def batch_of(rows: Sequence[Sequence[str]]) -> pa.RecordBatch:
+    columns = list(zip_longest(*rows)) or [(None,) * len(rows)]
+    return pa.RecordBatch.from_arrays([strings(column) for column in columns], column_names(len(columns)))
+
+
+def lists_of(cells: pa.RecordBatch) -> list[list[str]]:
+    rows = zip(*(column.to_pylist() for column in cells.columns), strict=True)
+    return [[cell for cell in row if cell is not None] for row in rows]
+
+
+def interleave(batches: Sequence[pa.RecordBatch], order: pa.Array, width: int) -> pa.RecordBatch:
+    """Rows picked by their place in all of `batches`, which are cut or padded with nulls to `width`."""
+    columns = [
+        pa.concat_arrays(
+            [batch.column(i) if i < batch.num_columns else pa.nulls(len(batch), pa.string()) for batch in batches]
+        )
+        for i in range(width)
+    ]
+    return pa.RecordBatch.from_arrays(columns, column_names(width)).take(order)

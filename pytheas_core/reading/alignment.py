@@ -1,0 +1,110 @@
+"""The likeliest ways to bring a row with too many or too few fields to its table's width."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pytheas_core.reading.fit import Profile
+from pytheas_core.reading.wording import show
+
+_KEPT = 3
+# A short row may have lost this many delimiters. Any other fields that it lacks are at its end.
+_MOST_LOST = 2
+# A long row with more extra fields than this has them all in one cell.
+_MOST_SCATTERED = 12
+_SPLIT_COST = 2.0
+_UNLIKELY_PART_COST = 6.0
+_JOINT = re.compile(r"(?<=\S)(?=\S)(?:(?<![^\W\d])|(?![^\W\dA-Z]))")
+
+
+@dataclass(frozen=True)
+class Repair:
+    cells: tuple[str, ...]
+    cost: float
+    label: str
+
+
+class _Path(NamedTuple):
+    """One step, and the steps before it."""
+
+    cost: float
+    cells: tuple[str, ...]
+    label: str
+    before: "_Path | None"
+
+
+def align(cells: Sequence[str], width: int, delimiter: str, profile: Profile) -> list[Repair]:
+    """Repairs that move some cell, best first. None loses any text but the quotes between two cells run together."""
+    extra = len(cells) - width
+    # The best paths that have used so many cells, by how many columns they have filled.
+    paths: list[dict[int, list[_Path]]] = [defaultdict(list) for _ in range(len(cells) + 1)]
+    paths[0][0].append(_Path(0.0, (), "", None))
+    for used, reached in enumerate(paths[:-1]):
+        for filled in range(min(reached, default=0), min(width, used + _MOST_LOST) + 1):
+            best = sorted(reached.get(filled, ()), key=lambda path: path.cost)[:_KEPT]
+            if not best:
+                continue
+            spare = extra - (used - filled) if extra > 0 else -min(-extra, _MOST_LOST) + (filled - used)
+            for taken, made, penalty, label in _steps(cells, used, filled, spare, delimiter, profile):
+                if filled + len(made) <= width:
+                    cost = penalty + sum(profile.cost(filled + i, cell) for i, cell in enumerate(made))
+                    paths[used + taken][filled + len(made)] += [_Path(p.cost + cost, made, label, p) for p in best]
+
+    seen = set() if "".join(cells[width:]).strip() else {padded(cells, width)}
+    found: list[Repair] = []
+    ends = (_repair(path, width, profile) for filled, ended in paths[-1].items() for path in ended)
+    for repair in sorted(ends, key=lambda repair: repair.cost):
+        if repair.cells not in seen:
+            seen.add(repair.cells)
+            found.append(repair)
+    return found[:_KEPT]
+
+
+def padded(cells: Sequence[str], width: int) -> tuple[str, ...]:
+    return (*cells[:width], *[""] * (width - len(cells)))
+
+
+def _steps(
+    cells: Sequence[str], used: int, filled: int, spare: int, delimiter: str, profile: Profile
+) -> Iterator[tuple[int, tuple[str, ...], float, str]]:
+    """How many cells a step takes, the cells that it makes, its own cost, and its name."""
+    cell = cells[used]
+    yield 1, (cell,), 0, ""
+    if spare > 0:
+        if not cell.strip():
+            yield 1, (), 0, f"drop the empty field {used + 1}"
+        for count in range(1, spare + 1) if spare <= _MOST_SCATTERED else [spare]:
+            parts = cells[used : used + count + 1]
+            if len(parts) > count:
+                joined = delimiter.join(parts)
+                # A part that holds the delimiter was in quotes, so it is whole.
+                unlikely = sum(not part or delimiter in part for part in parts)
+                yield count + 1, (joined,), _UNLIKELY_PART_COST * unlikely, f"read {show(joined)} as one cell"
+    elif spare < 0:
+        yield 0, ("",), 0, f"leave column {filled + 1} empty"
+        if splits := list(_splits(cell)):
+            left, right = min(splits, key=lambda two: profile.cost(filled, two[0]) + profile.cost(filled + 1, two[1]))
+            yield 1, (left, right), _SPLIT_COST, f"split {show(cell)} into {show(left)} and {show(right)}"
+
+
+def _splits(cell: str) -> Iterator[tuple[str, str]]:
+    """A cell that two were run together into: at the quotes between them, or anywhere but within a word."""
+    if 0 < cell.find('"') < len(cell) - 1:
+        left, _, right = cell.partition('"')
+        yield left, right.removesuffix('"')
+    else:
+        yield from ((cell[: joint.start()], cell[joint.start() :]) for joint in _JOINT.finditer(cell, 0, 100))
+
+
+def _repair(end: _Path, width: int, profile: Profile) -> Repair:
+    steps = []
+    step: _Path | None = end
+    while step:
+        steps.append(step)
+        step = step.before
+    cells = [cell for step in reversed(steps) for cell in step.cells]
+    label = ", and ".join(step.label for step in reversed(steps) if step.label)
+    cost = end.cost + sum(profile.cost(column, "") for column in range(len(cells), width))
+    return Repair(padded(cells, width), cost, label[:1].upper() + label[1:])

@@ -1,0 +1,98 @@
+"""Delimited text to a grid: decode, cut into well-formed blocks, parse, spool."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from itertools import chain
+from typing import IO
+
+import pyarrow as pa
+
+from pytheas_core.doubts import Doubt, Option
+from pytheas_core.errors import Refused
+from pytheas_core.hints import Hints
+from pytheas_core.reading.arrays import offsets_and_bytes
+from pytheas_core.reading.dialect import sniff, take_sep_line
+from pytheas_core.reading.encoding import Detected, as_utf8, detect_encoding
+from pytheas_core.reading.formats import require_delimited
+from pytheas_core.reading.grid import Chunk, Grid, Rows
+from pytheas_core.reading.parse import parse
+from pytheas_core.reading.records import Block, Records
+from pytheas_core.reading.spool import Spool
+from pytheas_core.reading.wording import name_rows
+
+# Parsing takes a little longer than all that comes before it, so more threads would only wait.
+_PARSERS = 2
+_NOTHING = b" \t\r\n\0\x1a"
+
+
+def read_text(file: IO[bytes], hints: Hints, spool: Spool) -> Grid:
+    detected = Detected(hints.encoding) if hints.encoding else detect_encoding(file)
+    text = as_utf8(file, detected.encoding)
+    declared, head = take_sep_line(next(text, b""))
+    require_delimited(head)
+    sniffed = sniff(head, detected.encoding, hints, declared)
+    records = Records(sniffed.dialect, sniffed.width, trust_quotes=hints.stray_quotes is False)
+    grid, unclosed = assemble(
+        records.blocks(chain([head], text)), records.delimiter, records.quote, sniffed.width, spool
+    )
+    if not head.strip(_NOTHING) and all(_is_blank(batch.cells) for batch in grid.batches()):
+        raise Refused("empty", "is empty. Check that the export finished, and send it again.")
+    doubts = detected.doubts + sniffed.doubts
+    if unclosed and hints.stray_quotes is None:
+        doubts += (_quote_doubt(unclosed, records.closable),)
+    return replace(grid, dialect=sniffed.dialect, doubts=doubts, open_ended=records.open_ended)
+
+
+def assemble(blocks: Iterable[Block], delimiter: str, quote: str, width: int, spool: Spool) -> tuple[Grid, list[int]]:
+    """The grid, and the numbers of the rows with an unclosed quote."""
+    chunks: list[Chunk] = []
+    unclosed = []
+    row_count = 0
+    widths: set[int] = set()
+    ragged = False
+    for block, batches in _parsed(blocks, lambda text: parse(text, delimiter, quote, width)):
+        for cells in batches:
+            chunks.append(spool.keep(Rows(row_count + 1, cells)))
+            row_count += len(cells)
+            widths.add(cells.num_columns)
+            ragged |= cells.column(cells.num_columns - 1).null_count > 0
+        unclosed += [row_count - back for back in block.unclosed]
+    return Grid(
+        chunks=chunks, row_count=row_count, width=max(widths, default=0), rectangular=not ragged and len(widths) == 1
+    ), unclosed
+
+
+def _parsed(
+    blocks: Iterable[Block], parser: Callable[[bytes], list[pa.RecordBatch]]
+) -> Iterator[tuple[Block, list[pa.RecordBatch]]]:
+    """In order, and only a few blocks ahead. The first is parsed on this thread, since most files have no second."""
+    blocks = iter(blocks)
+    if first := next(blocks, None):
+        yield first, parser(first.text)
+    pending: deque[tuple[Block, Future[list[pa.RecordBatch]]]] = deque()
+    with ThreadPoolExecutor(_PARSERS) as pool:
+        for block in blocks:
+            pending.append((block, pool.submit(parser, block.text)))
+            if len(pending) > _PARSERS:
+                done, future = pending.popleft()
+                yield done, future.result()
+        yield from ((done, future.result()) for done, future in pending)
+
+
+def _is_blank(cells: pa.RecordBatch) -> bool:
+    return not any(offsets_and_bytes(column)[1].tobytes().strip(_NOTHING) for column in cells.columns)
+
+
+def _quote_doubt(rows: list[int], closable: bool) -> Doubt:
+    options = [Option("Keep the quote as part of the text", Hints(stray_quotes=True))]
+    if closable:
+        options.append(Option("Read on to the next quote, as one cell of several lines", Hints(stray_quotes=False)))
+    options.append(Option(f"Leave out {name_rows(rows)}", Hints(stray_quotes=True, repairs=dict.fromkeys(rows))))
+    return Doubt(
+        kind="unclosed_quote",
+        message=f"A quote opens in {name_rows(rows)} and does not close there as it should.",
+        rows=tuple(rows),
+        options=tuple(options),
+    )

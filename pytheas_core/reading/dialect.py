@@ -1,0 +1,104 @@
+"""Settle the delimiter, quote and escape from a sample of the text and the hints."""
+
+import re
+from dataclasses import dataclass
+
+from pytheas_core.doubts import Doubt, Option
+from pytheas_core.errors import BadHint
+from pytheas_core.hints import Hints
+from pytheas_core.reading.delimiter import Trial, choose_delimiter, try_delimiter
+from pytheas_core.reading.grid import Dialect
+from pytheas_core.reading.limits import MAX_COLUMNS, MIB
+
+_SEP_LINE = re.compile(rb'"?sep=(\\t|[\t -!#-~])"?[,;\t ]*(?:\r\n|\n|\r|\Z)', re.IGNORECASE)
+_NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", ":": "colons", " ": "spaces", " +": "spaces"}
+_SAMPLE_LINES = 200
+_SAMPLE_BYTES = 30_000
+
+
+@dataclass(frozen=True)
+class Sniffed:
+    dialect: Dialect
+    # How many fields most rows have.
+    width: int
+    doubts: tuple[Doubt, ...] = ()
+
+
+def take_sep_line(head: bytes) -> tuple[str | None, bytes]:
+    """A spreadsheet obeys an opening `sep=;` line and does not show it as a row."""
+    match = _SEP_LINE.match(head)
+    return (match[1].decode().replace("\\t", "\t"), head[match.end() :]) if match else (None, head)
+
+
+def sniff(head: bytes, encoding: str, hints: Hints, declared: str | None = None) -> Sniffed:
+    text = _sample(head)
+    delimiter = declared if hints.delimiter is None else hints.delimiter
+    _check(delimiter or "", hints.quote or "", hints.escape or "")
+    if delimiter is None:
+        trial, rival = choose_delimiter(text, hints.quote)
+    else:
+        trial, rival = try_delimiter(text, delimiter, hints.quote), None
+    escape = _escape(head, text, trial) if hints.escape is None else hints.escape
+    if escape == trial.quote:
+        escape = ""  # A doubled quote is always understood.
+    _check(trial.delimiter, trial.quote, escape)
+    dialect = Dialect(encoding=encoding, delimiter=trial.delimiter, quote=trial.quote, escape=escape)
+    return Sniffed(dialect, min(trial.width, MAX_COLUMNS), () if rival is None else (_doubt(trial.delimiter, rival),))
+
+
+def _check(delimiter: str, quote: str, escape: str) -> None:
+    if set(delimiter) & set('\r\n\0"'):
+        raise BadHint(f"The delimiter {delimiter!r} holds a line end, a NUL or a quote. Give another.")
+    for name, mark in (("quote", quote), ("escape", escape)):
+        if mark and (len(mark) > 1 or not "!" <= mark <= "~" or mark in delimiter):
+            raise BadHint(f"The {name} {mark!r} cannot be used. Give one ASCII sign that is not the delimiter, or ''.")
+
+
+def _sample(head: bytes) -> str:
+    """The first lines, and some from further down in case a long preamble fills those."""
+    lines = head[:MIB].splitlines()
+    if len(head) > MIB and len(lines) > 1:
+        lines.pop()
+    lines = [line for line in lines if line]
+    count = max(8, min(_SAMPLE_LINES, len(lines) * _SAMPLE_BYTES // max(1, min(len(head), MIB))))
+    # The later lines may start within a quoted cell, so only those that balance their own quotes are of use.
+    later = [line for line in lines[max(count, len(lines) - count // 4) :] if line.count(b'"') % 2 == 0]
+    return b"\n".join(lines[:count] + later).decode(errors="ignore")
+
+
+def _escape(head: bytes, sample: str, trial: Trial) -> str:
+    """None, unless the text parses better with one."""
+    # Some writers change the quote to an apostrophe and still escape with the double quote.
+    if trial.quote == "'" and '""' in sample and '"' not in re.sub('"["\']', "", sample):
+        return '"'
+    if b"\\" in head and trial.delimiter != "\\":
+        if trial.quote and _escapes_quotes(head, trial):
+            return "\\"
+        if trial.delimiter and (escaped := "\\" + trial.delimiter) in sample:
+            other = try_delimiter(sample.replace("\\\\", "").replace(escaped, ""), trial.delimiter, trial.quote)
+            if other.regularity > trial.regularity:
+                return "\\"
+    return ""
+
+
+def _escapes_quotes(head: bytes, trial: Trial) -> bool:
+    r"""`"C:\temp\",` ends a cell and `"\""a"` doubles a quote, while `"5\" nail"` and `"5\"",` need the escape."""
+    quote = re.escape(trial.quote.encode())
+    cell_end = re.compile(rb"%s|[\r\n]|\Z" % re.escape(trial.delimiter.encode()[:1] or b"\n"))
+    votes = 0
+    for match in re.finditer(rb"\\(?:\\|(%s+))" % quote, head):
+        if match[1]:
+            closes = bool(cell_end.match(head, match.end()))
+            votes += 1 if len(match[1]) % 2 != closes else -1
+    return votes > 0
+
+
+def _doubt(delimiter: str, rival: str) -> Doubt:
+    def reading(delimiter: str) -> str:
+        return f"columns divided by {_NAMES.get(delimiter, repr(delimiter))}" if delimiter else "one column"
+
+    return Doubt(
+        kind="delimiter",
+        message=f"The rows can be read as {reading(delimiter)}, or as {reading(rival)}.",
+        options=tuple(Option(reading(each).capitalize(), Hints(delimiter=each)) for each in (delimiter, rival)),
+    )

@@ -1,0 +1,19 @@
+"""How much a file may hold. Each limit is far above what people send, and passing it is a refusal."""
+
+MIB = 1 << 20
+GIB = 1 << 30
+
+MAX_FILE_BYTES = 64 * GIB
+MAX_ROW_BYTES = 16 * MIB
+# As many as a spreadsheet has.
+MAX_COLUMNS = 16_384
+MAX_TABLES = 1_000
+MAX_BROKEN_ROWS = 20_000
+
+MAX_MEMBERS = 10_000
+MAX_NESTING = 4
+# An archive may unpack to this many times its size, and any archive to `ALWAYS_UNPACKED_BYTES`.
+MAX_EXPANSION = 500
+ALWAYS_UNPACKED_BYTES = 128 * MIB
+# A sheet is held whole while it is read, at about 32 bytes for each cell of its rectangle.
+MAX_WORKBOOK_MEMORY = 4 * GIB

@@ -1,0 +1,140 @@
+"""Cut a stream of text into blocks of whole, well-formed records.
+
+Arrow's parser accepts any quoting: it drops stray quotes, and lets an unclosed one swallow the rows below. So each
+block is checked first, and the few records that fail are split with care and written again in good form.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow.compute as pc
+
+from pytheas_core.errors import Refused
+from pytheas_core.reading.arrays import flags, pieces
+from pytheas_core.reading.grid import Dialect
+from pytheas_core.reading.limits import MAX_ROW_BYTES, MIB
+from pytheas_core.reading.quotes import Splitter
+
+# One character for each byte, so that a place in the text is the same place in the block.
+_BYTEWISE = "latin-1"
+
+
+@dataclass
+class Block:
+    text: bytes
+    # The rows in which an opening quote was kept as text, counted back from the block's last row, which is 0.
+    unclosed: list[int] = field(default_factory=list)
+
+
+class Records:
+    """`delimiter` and `quote` are those of the blocks that come out, which have no escapes."""
+
+    def __init__(self, dialect: Dialect, width: int, trust_quotes: bool = False) -> None:
+        self._as_written = len(dialect.delimiter.encode()) == 1
+        self.delimiter = dialect.delimiter if self._as_written else "\x1f"
+        self.quote = dialect.quote or '"'
+        # Known once the last block is out: whether the text lacks a last line end, and whether a later quote would
+        # have closed an unclosed one, making one cell of several rows.
+        self.open_ended = False
+        self.closable = False
+        self._dialect = dialect
+        self._width = width
+        self._trust_quotes = trust_quotes
+        self._record = self._well_formed()
+
+    def blocks(self, text: Iterable[bytes]) -> Iterator[Block]:
+        stream = filter(None, text)
+        rest, piece = b"", next(stream, None)
+        while piece is not None:
+            data, piece = rest + piece, next(stream, None)
+            if piece is None:
+                # Old programs end a file with Ctrl-Z, or fill its last block with NULs.
+                data = data.rstrip(b"\x1a\0")
+                self.open_ended = bool(data) and not data.endswith((b"\n", b"\r"))
+                data += b"\n" * self.open_ended
+                end = len(data)
+            else:
+                end = data.rfind(b"\n") + 1
+                end = max(end, data.rfind(b"\r", end, -1) + 1)  # A last CR may be half of a line end.
+            if len(data) - end > MAX_ROW_BYTES:
+                message = f"has a row of over {MAX_ROW_BYTES // MIB} MiB, which is the limit. Check its line ends."
+                raise Refused("row_too_long", message)
+            block, used = self._whole_records(data[:end], more=piece is not None)
+            rest = data[used:]
+            if block.text:
+                yield block
+
+    def _well_formed(self) -> str:
+        """A pattern for a record that Arrow reads right."""
+        d, q, e = ("".join(f"\\x{ord(c):02x}" for c in s) for s in (self.delimiter, self.quote, self._dialect.escape))
+        cell = rf"[^{d}{q}{e}\r\n]*"
+        if self._dialect.quote:
+            # A cell of several lines is suspect if it holds a delimiter that is not punctuation.
+            cell = rf"(?:{q}(?:[^{q}{e}\r\n]|{q}{q})*{q}|{q}(?:[^{q}{e}{d}]|{d} |{q}{q})*{q}|{cell})"
+        cells = f"{cell}(?:{d}{cell})*" if self._as_written else "" if self._dialect.delimiter else cell
+        return rf"(?:{cells}(?:\r\n|\n|\r))"
+
+    def _whole_records(self, lines: bytes, more: bool) -> tuple[Block, int]:
+        """The block, and how many bytes it took. A record that goes on in the text to come is left for later."""
+        if self._as_written and not any(mark.encode() in lines for mark in self.quote + self._dialect.escape):
+            return Block(lines), len(lines)
+        whole = pieces(lines, [0, len(lines)])
+        suspect = pc.replace_substring_regex(whole, rf"\A{self._record}+", "")[0].as_py()
+        if not suspect:
+            return Block(lines), len(lines)
+        sound = len(lines) - len(suspect)
+        block, used = self._mend(suspect, more)
+        return Block(lines[:sound] + block.text, block.unclosed), sound + used
+
+    def _mend(self, lines: bytes, more: bool) -> tuple[Block, int]:
+        starts = np.cumsum([0, *map(len, lines.splitlines(keepends=True))]).tolist()
+        sound = flags(pc.match_substring_regex(pieces(lines, starts), rf"\A{self._record}\z")).tolist()
+        text = lines.decode(_BYTEWISE)
+        splitter = Splitter(
+            self._dialect.delimiter.encode().decode(_BYTEWISE), self._dialect.quote, self._dialect.escape
+        )
+        records, unclosed, line = [], [], 0
+        while line < len(sound):
+            start, end = starts[line], starts[line + 1]
+            if sound[line]:
+                records.append(lines[start:end])
+                line += 1
+                continue
+            try:
+                strict = splitter.strictly(text, start)
+            except EOFError:
+                if more and len(text) - start <= MAX_ROW_BYTES:
+                    break
+                strict = None
+            if strict and strict[1] > end and self._swallows_rows(splitter, text[start : strict[1]], strict[0].cells):
+                self.closable, strict = True, None
+            if strict and (strict[1] > end or len(strict[0].cells) <= self._width):
+                split, end = strict
+            else:
+                split = splitter.leniently(text[start:end], self._width)
+                split = strict[0] if strict and len(split.cells) != self._width else split
+            if split.unclosed:
+                unclosed.append(len(records))
+            records.append(self._written(split.cells))
+            line = bisect_left(starts, end, line)
+        return Block(b"".join(records), [len(records) - 1 - row for row in unclosed]), starts[line]
+
+    def _swallows_rows(self, splitter: Splitter, record: str, cells: list[str]) -> bool:
+        """Whether each line of a record would be a full row by itself, were its quotes plain text."""
+        divides = re.compile(re.escape(self.delimiter) + "(?! )")
+        if self._trust_quotes or not any(divides.search(cell) for cell in cells if "\n" in cell or "\r" in cell):
+            return False
+        lines = re.findall(r"[^\r\n]+", record)
+        return any(
+            all(len(splitter.leniently(line, width).cells) == width for line in lines)
+            for width in {len(cells), self._width} - {1}
+        )
+
+    def _written(self, cells: list[str]) -> bytes:
+        q = self.quote
+        return (q + (q + self.delimiter + q).join(cell.replace(q, q + q) for cell in cells) + q + "\n").encode(
+            _BYTEWISE
+        )
