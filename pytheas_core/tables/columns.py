@@ -1,6 +1,7 @@
 """From a column's tally to the plan for reading it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark
 from pytheas_core.tables.conventions import (
@@ -17,7 +18,7 @@ from pytheas_core.tables.reading import Column
 from pytheas_core.tables.spellings import Legend
 from pytheas_core.tables.subjects import subject_of
 from pytheas_core.tables.survey import Tally
-from pytheas_core.tables.types import DATES, DECIMAL_DIGITS, NUMBERS, Choice, choose_type
+from pytheas_core.tables.types import DATES, DECIMAL_DIGITS, NUMBERS, Choice, are_padded_amounts, choose_type
 
 BIRTH_PIVOT = 30
 
@@ -42,13 +43,14 @@ class Surveyed:
     legend: Legend
     is_first: bool
 
-    def choose(self) -> Choice:
+    @cached_property
+    def choice(self) -> Choice:
         if self.hint.type:
             return Choice(self.hint.type)
-        return choose_type(self.tally, subject_of(self.column.title), self.is_first)
+        return choose_type(self.tally, subject_of(self.column.path), self.is_first)
 
     def evidence(self) -> Evidence:
-        type = self.choose().type
+        type = self.choice.type
         order = shown_order(self.tally) if type in DATES else None
         decimal = shown_decimal(self.tally) if type in NUMBERS else None
         return Evidence({order} if order else set(), {decimal} if decimal else set())
@@ -59,7 +61,7 @@ class Surveyed:
         return replace(self, hint=replace(self.hint, **given))
 
     def decide(self, around: Surroundings) -> Decision:
-        type, notes = self.choose()
+        type, notes = self.choice
         column = replace(self.column, type=type, notes=notes)
         format = Format(type=type, missing=self.hint.missing or (), legend=self.legend)
         if type is None or type == "text":
@@ -72,7 +74,10 @@ class Surveyed:
 
     def _numbers(self, column: Column, format: Format, around: Surroundings) -> Decision:
         verdict = settle_decimal(self.tally, self.hint.decimal, around)
-        format = replace(format, decimal=verdict.way, drop_zeros=bool(self.hint.type and self.hint.decimal))
+        drop_zeros = bool(self.hint.type and self.hint.decimal) or are_padded_amounts(
+            self.tally, subject_of(column.path)
+        )
+        format = replace(format, decimal=verdict.way, drop_zeros=drop_zeros)
         numbers = [each.number for each in self.tally.spellings if each.number and format.fits(each)]
         digits = max((number.forms[verdict.way].digits for number in numbers), default=0)
         decimals = max((number.forms[verdict.way].decimals for number in numbers), default=0)
@@ -96,7 +101,7 @@ class Surveyed:
 
     def _dates(self, column: Column, format: Format, around: Surroundings) -> Decision:
         verdict = settle_order(self.tally, self.hint.date_order, around)
-        pivot = BIRTH_PIVOT if subject_of(column.title) == "birth" else PIVOT
+        pivot = BIRTH_PIVOT if subject_of(column.path) == "birth" else PIVOT
         notes = []
         if any(each.moment and each.moment.short_year for each in self.tally.spellings):
             notes.append(f"Two-digit years are read as {1900 + pivot} to {1999 + pivot}.")
@@ -112,5 +117,7 @@ class Surveyed:
         misfits = spellings.total() - markers - sum(count for each, count in spellings.items() if format.fits(each))
         if format.type not in NUMBERS and self.tally.trials:
             misfits += self.tally.trials[format.order].impossible
+        # Only converting shows whether these are in range.
+        misfits += any(each.number and each.number.extreme for each in spellings)
         has_marks = bool(signs_vary or markers or any(each.mark for each in spellings))
         return Decision(Plan(self.position, column, format, has_marks), misfits > 0)

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytheas_core.hints import ColumnType, DateOrder, DecimalMark
-from pytheas_core.tables.arrays import Integers, Mask, strings_of, to_arrow, to_mask
+from pytheas_core.tables.arrays import Integers, Mask, strings_of, to_arrow, to_mask, to_numpy
 from pytheas_core.tables.cells import Cells
 from pytheas_core.tables.moments import MICROSECONDS_A_DAY, PIVOT, Fields
 from pytheas_core.tables.numbers import to_numbers
 from pytheas_core.tables.reading import Column
 from pytheas_core.tables.spellings import Legend, Spelling, read_flag, read_shape
-from pytheas_core.tables.types import DECIMAL_DIGITS, INTEGER_DIGITS, NUMBERS, arrow_type, looks_like_code
+from pytheas_core.tables.types import DECIMAL_DIGITS, INTEGER_DIGITS, NUMBERS, arrow_type
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class Format:
                 return False
             if self.type == "float":
                 return self.drop_zeros or not number.padded
-            if number.exponent or (looks_like_code(number) and not self.drop_zeros):
+            if number.exponent or (number.like_code and not self.drop_zeros):
                 return False
             if self.type == "integer":
                 return not form.decimals and form.digits <= INTEGER_DIGITS
@@ -83,7 +83,12 @@ class Converted:
         self.valid &= cells.spread([each is not None for each in fitting])
         if format.type in NUMBERS:
             numbers = [each.number if each else None for each in fitting]
-            return to_numbers(cells, numbers, format.decimal, self.valid, type)
+            parsed = to_numbers(cells, numbers, format.decimal, self.valid, type)
+            if not any(extreme := [bool(number and number.extreme) for number in numbers]):
+                return parsed
+            floats = to_numpy(parsed, np.float64)
+            self.valid &= ~cells.spread(extreme) | (np.isfinite(floats) & (floats != 0))
+            return to_arrow(floats, self.valid)
         fields = Fields(cells, [each.moment if each else None for each in fitting])
         values: Integers = np.zeros(1, np.int32)
         if format.type != "time":

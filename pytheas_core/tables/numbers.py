@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -12,12 +13,11 @@ from pytheas_core.hints import DecimalMark
 from pytheas_core.tables.arrays import Mask, offsets_of, string_buffers, strings, strings_of, to_arrow
 from pytheas_core.tables.cells import NINE, Cells
 
-PERCENT = ("%", "‰")
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|INR|BRL|MXN|ZAR|HKD|SGD|KRW|TRY|RUB|AED"
 _CURRENCY = rf"(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[£€¥￥₹₩₽₺₪₫₴₦₱฿¢]|{_CODES}|[Kk]r\.?|zł|Kč|Rs\.?|Fr\."
 _SIGN = "[-+−–]"
 _NUMBER = re.compile(
-    rf"(?P<before>[-+−–(\s]*(?:(?P<prefix>{_CURRENCY}|%)[-+−–(\s]*)?)"
+    rf"(?P<before>\**[-+−–(\s]*(?:(?P<prefix>{_CURRENCY}|%)[-+−–(\s]*)?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?)(?P<exponent>[eE][-+]?\d{1,3})?"
     rf"(?P<after>[-)\s]*(?:(?P<suffix>{_CURRENCY}|[%‰])[-)\s]*)?)"
 )
@@ -53,12 +53,33 @@ class Number:
     negate: bool = False
     # Digits alone, which could as well be a code.
     bare: bool = False
+    # Digits alone after a minus.
+    signed: bool = False
     # A leading zero, or the plus of a telephone number, that a number would lose.
     padded: bool = False
     # The exponent, or the word for infinity.
     exponent: str = ""
 
+    @cached_property
+    def digits(self) -> int:
+        """The most digits before the mark, in any reading."""
+        return max(form.digits for form in self.forms.values())
+
+    @cached_property
+    def decimals(self) -> int:
+        return max(form.decimals for form in self.forms.values())
+
+    @cached_property
+    def like_code(self) -> bool:
+        """Whether it is spelled as 007 or 1E5 are, which a number would lose."""
+        return self.padded or (self.exponent[1:].isdigit() and not self.decimals)
+
     @property
+    def extreme(self) -> bool:
+        """Whether the exponent could be beyond the range of a float."""
+        return self.exponent.endswith("999")
+
+    @cached_property
     def ambiguous(self) -> bool:
         return len({form.decimals for form in self.forms.values()}) > 1
 
@@ -78,6 +99,7 @@ def read_number(shape: str) -> Number | None:
         unit=match["prefix"] or match["suffix"] or "",
         negate=signs.strip("+|") != "" and not shape.startswith("-"),
         bare=shape.isdigit(),
+        signed=shape[0] == "-" and shape[1:].isdigit(),
         padded=bool(re.match(r"0\d|\+\d{8,}$|\+9+( 9+)+$", shape)),
         exponent=match["exponent"] or "",
     )

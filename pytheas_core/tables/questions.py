@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,6 +43,12 @@ _WIDER: dict[ColumnType | None, tuple[ColumnType, ...]] = {
 }
 
 
+class Answer(NamedTuple):
+    label: str
+    hint: ColumnHint
+    decision: Decision
+
+
 @dataclass
 class Misfits:
     count: int = 0
@@ -57,18 +64,7 @@ def check_fit(body: Body, surveyed: Surveyed, around: Surroundings) -> tuple[Dec
     if not decision.has_misfits or not (misfits := _find_misfits(body, decision.plan)).count:
         return decision, []
     column = decision.plan.column
-    shown = replace(decision, plan=replace(decision.plan, has_marks=True), has_misfits=False)
-
-    answers = [(label, hint, surveyed.told(hint).decide(around)) for label, hint in _other_readings(decision.plan)]
-    answers = [each for each in answers if not each[2].has_misfits and each[2].plan.column.type != "text"][:1]
-    as_text = ColumnHint(type="text")
-    answers.append(("Keep the column as text", as_text, surveyed.told(as_text).decide(around)))
-    if len(misfits.texts) <= MOST_MISSING:
-        as_missing = ColumnHint(missing=(*decision.plan.format.missing, *misfits.texts))
-        label = f"Treat {'it' if misfits.count == 1 else 'them'} as missing, and keep the text in _marks"
-        # A reading that keeps every value comes first, unless it gives up a column that is mostly sound.
-        answers.insert(len(answers) - (misfits.count <= misfits.fits), (label, as_missing, shown))
-
+    answers = _answers(surveyed, decision, misfits, around)
     examples = ", ".join(_quoted(text) for text in list(misfits.texts)[:3])
     where = f"row {misfits.rows[0]} has" if misfits.count == 1 else f"{misfits.count} rows have values such as"
     name = _quoted(column.title or column.key)
@@ -79,7 +75,34 @@ def check_fit(body: Body, surveyed: Surveyed, around: Surroundings) -> tuple[Dec
         column=column.position,
         options=tuple(Option(label, Hints(columns={column.key: hint})) for label, hint, _ in answers),
     )
-    return answers[0][2], [doubt]
+    return answers[0].decision, [doubt]
+
+
+def _answers(surveyed: Surveyed, decision: Decision, misfits: Misfits, around: Surroundings) -> list[Answer]:
+    """A typed reading that keeps every value comes first. Text comes before the rest unless the column is mostly sound."""
+
+    def answer(label: str, hint: ColumnHint) -> Answer:
+        return Answer(label, hint, surveyed.told(hint).decide(around))
+
+    def fitting(readings: list[tuple[str, ColumnHint]]) -> list[Answer]:
+        tried = (answer(*reading) for reading in readings)
+        return [each for each in tried if not each.decision.has_misfits and each.decision.plan.format.type != "text"][
+            :1
+        ]
+
+    format = decision.plan.format
+    as_text = [answer("Keep the column as text", ColumnHint(type="text"))]
+    as_missing = []
+    if len(misfits.texts) <= MOST_MISSING:
+        label = f"Treat {'it' if misfits.count == 1 else 'them'} as missing, and keep the text in _marks"
+        marked = replace(decision, plan=replace(decision.plan, has_marks=True))
+        as_missing = [Answer(label, ColumnHint(missing=(*format.missing, *misfits.texts)), marked)]
+    if format.type in NUMBERS and any(each.number and each.number.padded for each in surveyed.tally.spellings):
+        unpadded = ColumnHint(type=format.type if surveyed.hint.type else "decimal", decimal=format.decimal)
+        if as_numbers := fitting([("Read them as numbers, without their leading zeros", unpadded)]):
+            return as_text + as_numbers + as_missing
+    rest = as_missing + as_text if misfits.count <= misfits.fits else as_text + as_missing
+    return fitting(_other_readings(decision.plan)) + rest
 
 
 def _other_readings(plan: Plan) -> list[tuple[str, ColumnHint]]:

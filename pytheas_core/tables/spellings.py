@@ -19,11 +19,15 @@ _PLAIN_TRUTHS = {"true": True, "false": False, "wahr": True, "falsch": False, "v
 _ANSWERS = {"yes": True, "no": False}
 _FLAGS = {"y": True, "n": False, "t": True, "f": False}
 
-_MARK = re.compile(r"\s*(?:\*+|[†‡§]+|[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᵖʳ]+|\((?:[a-zA-Z]|\d)\)|\[(?:\w{1,2}|[Nn]ote \d\d?)\])+$")
+_MARK = re.compile(
+    r"(?:\s?(?:[*†‡§⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᵖʳ]|\((?:[a-zA-Z]|\d)\)|\[(?:\w{1,2}|[Nn]ote \d\d?)\]|\\\d\d?,?)|\s\d[)/]){1,6}$"
+)
 _LETTER = re.compile(r"(?<=[\d%)])\s?([a-zA-Z])$")
-# Signs alone, a bracketed letter, a bound such as "<5", or the dash that accounts print for nothing.
+# Signs alone, a bracketed letter or note, a bound such as "<5", or the dash that accounts print for nothing.
 _MARKER = re.compile(
-    r"[-–—.…:*†‡#~?_/]+|[(\[][a-zA-Z]{1,2}[)\]]|[<≤]\s?\d+(?:[.,]\d+)?%?|[£$€]\s*-+|-+\s*[£$€]|NaT|<NA>"
+    r"[-–—.…:*†‡#~?_/=]+%?|[(\[](?:[a-z]{1,2}|\\\d\d?)[)\]]|(?:<=?|≤)\s?\d+(?:[.,]\d+)?%?|[£$€]\s*-+|-+\s*[£$€]"
+    r"|nat|<na>|#div/9!|xx+|tb[acd]|unknown|not known",
+    re.IGNORECASE,
 )
 _EXPLAINED = re.compile(r"(?:^|[;,.:]\s+)(?:[(\['\"]?([a-zA-Z])[)\]'\"]?\s*[=:–-]\s*|([b-zB-HJ-Z])\s+)[^\W\d]{2}")
 
@@ -60,19 +64,21 @@ def legend_of(notes: Iterable[str]) -> Legend:
 def _read_shape(shape: str, legend: Legend) -> Spelling:
     if not shape:
         return EMPTY
+    letter = _LETTER.search(shape)
+    found = _MARK.search(shape) or (letter if letter and letter[1] in legend else None)
+    value, mark = (shape[: found.start()].rstrip(), found[0].strip()) if found else (shape, "")
     if "9" in shape or "0" in shape or "inf" in shape.lower():
-        letter = _LETTER.search(shape)
-        mark = _MARK.search(shape) or (letter if letter and letter[1] in legend else None)
         # "(9)" alone is a negative number, so the whole shape comes first.
-        for value, rest in [(shape, "")] + ([(shape[: mark.start()], mark[0].strip())] if mark else []):
-            number, moment = read_number(value), read_moment(value)
+        stars = shape[: len(shape) - len(shape.lstrip("*"))]
+        for text, carried in [(shape, stars)] + [(value, mark)] * bool(mark and not stars):
+            number, moment = read_number(text), read_moment(text)
             if number or moment:
-                return Spelling("number" if number else "moment", number, moment, mark=rest)
+                return Spelling("number" if number else "moment", number, moment, mark=carried)
         if is_month(shape):
             return MONTH
     word = fold(shape)
     if word in _PLAIN_TRUTHS or word in _ANSWERS:
         return Spelling("boolean", truth=read_flag(word), answer=word in _ANSWERS)
-    if shape in legend or is_null_like(shape) or _MARKER.fullmatch(shape):
+    if any(text in legend or is_null_like(text) or _MARKER.fullmatch(text) for text in {shape, value or shape}):
         return MARKER
     return LABEL if has_total_word(shape) else WORD

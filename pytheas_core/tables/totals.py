@@ -42,7 +42,9 @@ class Adder:
         self._numeric = [plan for plan in plans if plan.format.type in NUMBERS]
         self._others = [plan for plan in plans if plan.format.type not in (*NUMBERS, None)]
         self._describing = [plan.position for plan in self._others or plans[:1]]
-        self._steps = np.array([10.0**-plan.column.decimals for plan in self._numeric])
+        self._steps = np.array(
+            [10.0 ** -(15 if plan.format.type == "float" else plan.column.decimals) for plan in self._numeric]
+        )
 
     def find(self, labelled: Sequence[int]) -> Totals:
         """`labelled` has the positions that may hold a label."""
@@ -114,6 +116,8 @@ class Adder:
             part = self._adds_up(candidate, values, above - np.array(starts))
             # Too large to be an average or a rate, and not the sum either.
             failed = ~self._agree(candidate, values, above[None])[0] & (abs(values) > largest) & complete
+            if whole:
+                failed &= abs(values - above[:-1]) > 0.01 * abs(values)
             alone = candidate.sign == "bare" and len(self._describing) > 1 and not bare_records
             suspect = candidate.sign == "label" or alone or self._is_sparse(candidate)
             if row > last_record and told is None and suspect and above[-1] and failed.any() and (whole or not part):
@@ -136,9 +140,16 @@ class Adder:
 
     def _agree(self, candidate: Candidate, values: Floats, sums: Floats) -> Mask:
         """For each row of `sums`, the columns that match. Printed figures are rounded, each on its own."""
-        share = 0.005 if candidate.sign == "label" else 0.0001
-        rounding = np.minimum(self._steps * np.sqrt(sums[:, -1:]), share * abs(values))
-        agree: Mask = abs(values - sums[:, :-1]) <= rounding + 1e-12 * abs(values) + 1e-6 * self._steps
+        size = np.nan_to_num(abs(values), posinf=0)
+        steps = np.maximum(self._steps, 1e-9 * size * (self._steps < 1e-6))
+        limit = 0.0001 * size
+        if candidate.sign == "label":
+            # Counts are often published to the nearest ten or hundred.
+            for place in (10, 100):
+                steps = np.where((self._steps == 1) & (size % place == 0), place, steps)
+            limit = np.maximum(0.005 * size, np.minimum(self._steps, 0.02 * size))
+        rounding = np.minimum(steps * np.sqrt(sums[:, -1:]), limit)
+        agree: Mask = abs(values - sums[:, :-1]) <= rounding + 1e-12 * size + 1e-6 * self._steps
         return agree & np.isfinite(values)
 
     def _adds_up(self, candidate: Candidate, values: Floats, sums: Floats) -> bool:

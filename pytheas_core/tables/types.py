@@ -1,7 +1,6 @@
 """Which type a column is, from its tally and its header. Text loses nothing, so it is the answer whenever values are
 codes; but a few slips in a column of amounts or dates do not make it text."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -32,6 +31,7 @@ _ARROW_TYPES = {
     "text": pa.string(),
 }
 _MANGLED = "Some codes are in the form 1.80E+13: a spreadsheet has rounded them, and their digits are not in the file."
+_TOO_LONG = "Numbers are kept as written, since no type holds all their digits."
 
 
 class Choice(NamedTuple):
@@ -82,7 +82,7 @@ def _moment_type(tally: Tally, subject: Subject, values: int) -> Choice:
     # Sort codes and version numbers look like dates with two-digit years.
     lookalike = all(moment.open and moment.short_year and moment.type == "date" for moment in moments)
     unpadded = any(moment.open == "." and moment.spans[0][2] < len("dd.mm.yy") for moment in moments)
-    if lookalike and (subject == "code" or (unpadded and not about_dates)):
+    if lookalike and (subject in ("code", "numbered") or (unpadded and not about_dates)):
         return TEXT
     types: Counter[ColumnType] = Counter()
     for moment, count in moments.items():
@@ -91,6 +91,9 @@ def _moment_type(tally: Tally, subject: Subject, values: int) -> Choice:
         # Spreadsheets leave midnight out.
         types["timestamp"] += types.pop("date", 0)
     type, fits = types.most_common(1)[0]
+    # A length of 3:45 or a ratio of 1:50 is no time of day.
+    if type == "time" and subject in ("length", "amount", "code", "numbered"):
+        return TEXT
     impossible = min(trial.impossible for trial in tally.trials.values())
     # Dates in both orders are a question for a person, however many there are of each.
     if tally.order_matters and not lookalike:
@@ -114,50 +117,46 @@ def _number_type(tally: Tally, subject: Subject, values: int, is_first: bool) ->
     if _are_mangled_codes(numbers, subject):
         return Choice("text", (_MANGLED,))
     # "12 (3)" on most rows is two numbers, and not a number with a footnote.
-    paired = sum(count for spelling, count in tally.spellings.items() if "9" in spelling.mark)
-    if paired > max(2, values // 2):
+    if sum(count for spelling, count in tally.spellings.items() if "9" in spelling.mark) > max(2, values // 2):
         return TEXT
-    whole = all(number.bare or number.padded or looks_like_code(number) for number in numbers)
-    misfits = values - sum(count for number, count in numbers.items() if not looks_like_code(number))
-    widths = {size(number)[0] for number in numbers}
-    if subject == "code" and not any(number.unit for number in numbers):
-        signed = all(number.bare or _is_plain_integer(number) for number in numbers)
-        plain = signed and not misfits and not tally.count("marker") and not any(each.mark for each in tally.spellings)
-        return Choice("integer") if plain and max(widths) <= LONGEST_NUMERIC_CODE else TEXT
+    codes = set() if are_padded_amounts(tally, subject) else {number for number in numbers if number.like_code}
+    misfits = values - sum(count for number, count in numbers.items() if number not in codes)
+    whole = all(number.bare or number in codes for number in numbers)
+    widths = {number.digits for number in numbers}
+    if (subject == "code" and not any(map(_is_measured, numbers))) or (subject == "numbered" and whole):
+        plain = not (misfits or tally.count("marker") or any(spelling.mark for spelling in tally.spellings))
+        signed = all(number.bare or number.signed for number in numbers)
+        return Choice("decimal") if plain and signed and max(widths) <= LONGEST_NUMERIC_CODE else TEXT
     if whole and subject != "amount":
-        if any(map(looks_like_code, numbers)) or max(widths) > LONGEST_COUNT:
+        if codes or max(widths) > LONGEST_COUNT:
             return TEXT
         # Whole numbers among words are references or labels, unless they vary as counts do and the words are rare.
         if misfits and (is_first or len(widths) == 1 or misfits > max(values // 50, values > 7)):
             return TEXT
     elif not _are_slips(misfits, values, subject == "amount"):
         return TEXT
-    return _narrowest([number for number in numbers if not looks_like_code(number)])
+    return _narrowest([number for number in numbers if number not in codes])
 
 
 def _narrowest(numbers: list[Number]) -> Choice:
+    if not any(number.digits or number.decimals for number in numbers):
+        return TEXT
+    digits = max(number.digits for number in numbers)
     if any(number.exponent for number in numbers):
-        return Choice("float")
-    digits, decimals = (max(each) for each in zip(*map(size, numbers), strict=True))
-    if digits + decimals > DECIMAL_DIGITS:
-        return Choice("text", (f"Numbers are kept as written, since they need over {DECIMAL_DIGITS} digits.",))
+        return Choice("float") if digits <= LONGEST_COUNT + 1 else Choice("text", (_TOO_LONG,))
     # Whether these are whole is settled later, with the decimal mark.
-    return Choice("decimal")
+    fits = digits + max(number.decimals for number in numbers) <= DECIMAL_DIGITS
+    return Choice("decimal") if fits else Choice("text", (_TOO_LONG,))
 
 
-def size(number: Number) -> tuple[int, int]:
-    """The most digits before and after the mark, in any reading."""
-    forms = number.forms.values()
-    return max(form.digits for form in forms), max(form.decimals for form in forms)
+def are_padded_amounts(tally: Tally, subject: Subject) -> bool:
+    """Whether leading zeros only fill a fixed width, as in 000125.50."""
+    numbers = (spelling.number for spelling in tally.spellings if spelling.number)
+    return subject == "amount" and all(number.decimals for number in numbers if number.like_code)
 
 
-def looks_like_code(number: Number) -> bool:
-    """A value such as 007 or 1E5, whose spelling a number would lose."""
-    return number.padded or (number.exponent[1:].isdigit() and not size(number)[1])
-
-
-def _is_plain_integer(number: Number) -> bool:
-    return all(re.fullmatch(rb"-9+", form.template) for form in number.forms.values())
+def _is_measured(number: Number) -> bool:
+    return bool(number.unit) or (number.decimals == 2 and any(form.grouped for form in number.forms.values()))
 
 
 def _are_mangled_codes(numbers: dict[Number, int], subject: Subject) -> bool:
@@ -165,4 +164,4 @@ def _are_mangled_codes(numbers: dict[Number, int], subject: Subject) -> bool:
     others = [number for number in numbers if number.exponent.upper() != "E+99"]
     if not rounded or subject == "amount":
         return False
-    return subject == "code" or (bool(others) and all(number.bare for number in others))
+    return subject in ("code", "numbered") or (bool(others) and all(number.bare for number in others))
