@@ -19,12 +19,12 @@ from pytheas_core.reading.archive import (
     unpacked,
     zip_members,
 )
-from pytheas_core.reading.delimited import read_text
 from pytheas_core.reading.formats import HEAD_BYTES, format_of
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.limits import GIB, MAX_FILE_BYTES, MAX_NESTING
 from pytheas_core.reading.repairs import repaired
 from pytheas_core.reading.spool import Spool
+from pytheas_core.reading.text.read import read_text
 
 
 def read_grids(path: Path, hints: Hints = NO_HINTS, name: str | None = None) -> list[Grid]:

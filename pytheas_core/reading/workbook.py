@@ -15,12 +15,12 @@ from typing import IO
 
 from pytheas_core.errors import Refused
 from pytheas_core.reading import sheets
-from pytheas_core.reading.delimited import assemble
-from pytheas_core.reading.encoding import as_utf8
 from pytheas_core.reading.grid import Dialect, Grid
 from pytheas_core.reading.limits import GIB, MAX_COLUMNS, MAX_WORKBOOK_MEMORY
-from pytheas_core.reading.records import Records
 from pytheas_core.reading.spool import Spool
+from pytheas_core.reading.text.encoding import as_utf8
+from pytheas_core.reading.text.read import assemble
+from pytheas_core.reading.text.records import Records
 
 _AS_WRITTEN = Dialect(encoding="utf-8", delimiter=",")
 
@@ -54,10 +54,10 @@ def _read_sheet(path: Path, name: str, width: int, spool: Spool) -> Grid:
 def _refusal(status: int, errors: str) -> Refused:
     if status == sheets.LOCKED:
         return Refused("encrypted", "is a workbook locked with a password. Save it again without one.")
-    if "memory allocation" in errors or "MemoryError" in errors:
+    if any(sign in errors for sign in ("Cell limit", "memory allocation", "MemoryError")):
         return Refused(
             "too_large",
-            f"has a sheet that needs over {MAX_WORKBOOK_MEMORY // GIB} GiB of memory, which is the limit. "
+            f"has a sheet that spans over 100 million cells or needs over {MAX_WORKBOOK_MEMORY // GIB} GiB of memory. "
             "Clear any stray cells far from its table, or save it as CSV.",
         )
     reason = errors.strip().rpartition("\n")[2][:200] or f"the reader stopped with status {status}"

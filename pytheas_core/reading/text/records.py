@@ -16,7 +16,7 @@ from pytheas_core.errors import Refused
 from pytheas_core.reading.arrays import flags, pieces
 from pytheas_core.reading.grid import Dialect
 from pytheas_core.reading.limits import MAX_ROW_BYTES, MIB
-from pytheas_core.reading.quotes import Splitter
+from pytheas_core.reading.text.quotes import Splitter
 
 # One character for each byte, so that a place in the text is the same place in the block.
 _BYTEWISE = "latin-1"

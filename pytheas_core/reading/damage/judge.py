@@ -1,27 +1,21 @@
-"""Doubts about the rows of one table: a field too many or too few, or a file that stops part of the way through.
+"""Find the broken rows of one table: a field too many or too few, or a file that stops part of the way through.
 
 A row of an unusual width is no doubt by itself. It is one if it holds more than the table has columns, or if its cells
 would fit the columns about as well with a delimiter put in or taken out.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
-from pytheas_core.hints import Hints
-from pytheas_core.layout import Layout
-from pytheas_core.reading.alignment import Repair, align, padded
-from pytheas_core.reading.body import Body
-from pytheas_core.reading.grid import Grid, Repairs
+from pytheas_core.reading.damage.alignment import Repair, align, padded
+from pytheas_core.reading.damage.body import Body
+from pytheas_core.reading.grid import Repairs
 from pytheas_core.reading.limits import MAX_BROKEN_ROWS
-from pytheas_core.reading.quotes import SPACES
-from pytheas_core.reading.wording import name_rows, show
+from pytheas_core.reading.wording import show
 
-_MOST_DOUBTS = 20
 # By how much a repair must fit better than the row as it stands, in the units of `Profile.cost`. A lone short row gets
 # no benefit of the doubt, and one in a file that often leaves off empty fields gets much.
 _LONE_SHORT_ROW, _HABITUAL_SHORT_ROW, _TRAILING_DELIMITER = -1.5, 4.0, 2.0
@@ -30,7 +24,7 @@ _BELONGS = 2.5
 
 
 @dataclass(frozen=True)
-class _Broken:
+class Broken:
     row: int
     kind: str
     message: str
@@ -38,34 +32,19 @@ class _Broken:
     answers: Sequence[tuple[str, Repairs]]
 
 
-def row_doubts(grid: Grid, layout: Layout) -> tuple[Doubt, ...]:
-    """Every doubt about the text of this table, those of its grid included."""
-    top = min([layout.first, *layout.header])
-    doubts = [
-        doubt for doubt in grid.doubts if not doubt.rows or any(top - 1 <= row <= layout.last + 1 for row in doubt.rows)
-    ]
-    if grid.dialect is None or layout.last < layout.first or (grid.rectangular and not grid.open_ended):
-        return tuple(doubts)
-    judge = _Judge(Body(grid, layout), grid.dialect.delimiter.replace(SPACES, " "))
-    broken = sorted(judge.broken_rows(), key=lambda each: each.row)
-    if len(broken) > _MOST_DOUBTS:
-        return (*doubts, _all_at_once(broken))
-    return (*doubts, *map(_doubt, broken))
-
-
 @dataclass(frozen=True)
-class _Judge:
+class Judge:
     body: Body
     delimiter: str
 
-    def broken_rows(self) -> Iterator[_Broken]:
+    def broken_rows(self) -> Iterator[Broken]:
         settled = set(self.body.grid.repairs)
         for broken in chain(self._header(), self._cut_off(), self._within(settled), self._beside()):
             if broken.row not in settled:
                 settled.update(broken.answers[0][1])
                 yield broken
 
-    def _within(self, settled: set[int]) -> Iterator[_Broken]:
+    def _within(self, settled: set[int]) -> Iterator[Broken]:
         if self.body.overfull > MAX_BROKEN_ROWS:
             raise self._hopeless()
         sound: set[int] = set()
@@ -80,7 +59,7 @@ class _Judge:
             elif pattern is not None:
                 sound.add(pattern)
 
-    def _judge(self, row: int, cells: list[str]) -> _Broken | None:
+    def _judge(self, row: int, cells: list[str]) -> Broken | None:
         body, width = self.body, self.body.width
         repairs = self._repairs(cells)
         standing = Repair(padded(cells, width), body.profile.row_cost(cells, width), "Keep the cells where they are")
@@ -89,9 +68,13 @@ class _Judge:
         short = len(cells) < body.usual
         margin = _TRAILING_DELIMITER if not short else _HABITUAL_SHORT_ROW if body.often_short else _LONE_SHORT_ROW
         if short and (joined := self._joined_with_next(row, cells)):
-            broken = self._broken(row, cells, sorted([standing, *repairs], key=lambda repair: repair.cost))
-            answer = (f"Join it with row {row + 1}, as one row that a line break cut in two", joined)
-            return replace(broken, answers=[answer, *broken.answers])
+            answers: list[tuple[str, Repairs]] = [
+                ("Join them into one row", {row: joined, row + 1: None}),
+                ("Keep them as two rows", {row: standing.cells, row + 1: padded(body.row(row + 1), width)}),
+                ("Leave out both rows", {row: None, row + 1: None}),
+            ]
+            message = f"Rows {row} and {row + 1} look like one row that a line break without quotes cut in two."
+            return Broken(row, "missing_field", message, answers)
         if repairs and standing.cost - repairs[0].cost > margin:
             return self._broken(row, cells, sorted([standing, *repairs], key=lambda repair: repair.cost))
         return None
@@ -109,7 +92,7 @@ class _Judge:
                     found.setdefault(full, Repair(full, repair.cost + rest, repair.label))
         return sorted(found.values(), key=lambda repair: repair.cost)[:3]
 
-    def _joined_with_next(self, row: int, cells: list[str]) -> Repairs | None:
+    def _joined_with_next(self, row: int, cells: list[str]) -> tuple[str, ...] | None:
         body = self.body
         below = body.row(row + 1)
         if len(cells) + len(below) - 1 != body.usual or row + 1 in body.grid.repairs or not "".join(below).strip():
@@ -117,9 +100,9 @@ class _Judge:
         joined = padded([*cells[:-1], f"{cells[-1]}\n{below[0]}", *below[1:]], body.width)
         apart = body.profile.row_cost(below, len(below))
         together = sum(body.profile.cost(column, cell) for column, cell in enumerate(below, len(cells) - 1))
-        return {row: joined, row + 1: None} if apart - together > _HABITUAL_SHORT_ROW else None
+        return joined if apart - together > _HABITUAL_SHORT_ROW else None
 
-    def _beside(self) -> Iterator[_Broken]:
+    def _beside(self) -> Iterator[Broken]:
         """Rows that discovery did not take for data, perhaps only because they are broken."""
         body, layout = self.body, self.body.layout
         for row in sorted({layout.first - 1, layout.last + 1, *layout.subheaders, *layout.skipped}):
@@ -132,7 +115,7 @@ class _Judge:
                 keep = Repair(padded(cells, max(len(cells), body.usual)), standing, "Keep the cells where they are")
                 yield self._broken(row, cells, [*repairs, keep])
 
-    def _header(self) -> Iterator[_Broken]:
+    def _header(self) -> Iterator[Broken]:
         """With fewer names than the rows have values, any name may stand over the wrong column."""
         body = self.body
         if not body.header_is_short:
@@ -145,9 +128,9 @@ class _Judge:
             ("The first columns have no name", {row: (*[""] * lacking, *cells)}),
         ]
         message = f"The header in row {row} has {len(cells)} fields, but the rows below it fill {body.width}."
-        yield _Broken(row, "short_header", message, answers)
+        yield Broken(row, "short_header", message, answers)
 
-    def _cut_off(self) -> Iterator[_Broken]:
+    def _cut_off(self) -> Iterator[Broken]:
         body, row = self.body, self.body.grid.row_count
         if not body.grid.open_ended or row not in (body.layout.last, body.layout.last + 1) or row == body.layout.first:
             return
@@ -161,7 +144,7 @@ class _Judge:
         if is_short or _is_cut_short(cells[-1], body.others(row, len(cells) - 1)):
             message = f"The file stops in row {row} at {show(cells[-1])}, with no line end. It may be cut off."
             keep = ("The row is whole: keep it", {row: padded(cells, body.width)})
-            yield _Broken(row, "cut_off", message, [keep, (f"Leave out row {row}", {row: None})])
+            yield Broken(row, "cut_off", message, [keep, (f"Leave out row {row}", {row: None})])
 
     def _begins_a_record(self, cells: list[str]) -> bool:
         """As opposed to a footnote: its whole cells fit, or its only one starts as those above it do."""
@@ -171,11 +154,11 @@ class _Judge:
         above = self.body.others(0, 0)
         return 2 * sum(re.sub(r"\d", "9", cell).startswith(start) for cell in above) > len(above)
 
-    def _broken(self, row: int, cells: list[str], repairs: list[Repair]) -> _Broken:
+    def _broken(self, row: int, cells: list[str], repairs: list[Repair]) -> Broken:
         answers = [(repair.label, {row: repair.cells}) for repair in repairs]
         kind = "missing_field" if len(cells) < self.body.usual else "extra_field"
         message = f"Row {row} has {len(cells)} fields, where the table's rows have {self.body.usual}."
-        return _Broken(row, kind, message, [*answers, (f"Leave out row {row}", {row: None})])
+        return Broken(row, kind, message, [*answers, (f"Leave out row {row}", {row: None})])
 
     def _hopeless(self) -> Refused:
         message = (
@@ -190,26 +173,3 @@ def _is_cut_short(cell: str, others: list[str]) -> bool:
     endings = {re.sub(r"\d", "9", other).lstrip("-9,") if other else "" for other in others}
     ending = re.sub(r"\d", "9", cell.strip()).lstrip("-9,")
     return len(others) >= 5 and len(endings) == 1 and (usual := endings.pop()) != ending and usual.startswith(ending)
-
-
-def _doubt(broken: _Broken) -> Doubt:
-    options = tuple(Option(label, Hints(repairs=dict(repairs))) for label, repairs in broken.answers)
-    return Doubt(kind=broken.kind, message=broken.message, rows=tuple(broken.answers[0][1]), options=options)
-
-
-def _all_at_once(broken: list[_Broken]) -> Doubt:
-    likeliest = {row: cells for each in broken for row, cells in each.answers[0][1].items()}
-    left_out = {row: cells for each in broken for row, cells in each.answers[-1][1].items()}
-    rows = tuple(likeliest)
-    return Doubt(
-        kind=Counter(each.kind for each in broken).most_common(1)[0][0],
-        message=f"{len(rows):,} rows have a field too many or too few: {name_rows(rows)}. {broken[0].message}",
-        rows=rows,
-        options=(
-            Option(
-                f"Make the likeliest repair in each. In row {rows[0]}: {broken[0].answers[0][0]}",
-                Hints(repairs=likeliest),
-            ),
-            Option(f"Leave out all {len(rows):,} rows", Hints(repairs=dict.fromkeys(rows) | left_out)),
-        ),
-    )

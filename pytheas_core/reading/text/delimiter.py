@@ -6,13 +6,13 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from pytheas_core.reading.quotes import SPACES
+from pytheas_core.reading.text.quotes import SPACES
 
 _USUAL = ("\t", ";", "|", ",")
 # These count only where they make a regular table and no usual one makes a longer one.
 _RARE = ("\x1f", "\x01", "~|~", "||", "¦", "§", "^", "~")
 # These fill plain text too, so the table must also have a header and numbers.
-_PUNCTUATION = (" ", SPACES, ":")
+_PUNCTUATION = (SPACES, " ", ":")
 _REGULAR = 0.8
 # A rival is plausible if it scores this share of the best.
 _CLOSE = 0.9
@@ -82,7 +82,7 @@ def choose_delimiter(text: str, quote: str | None) -> tuple[Trial, str | None]:
     if best and (len(best.rows[0]) > 1 or _is_divided(text)):
         rival = usual[1] if len(usual) > 1 and len(usual[1].table) > 1 else None
         return best, rival.delimiter if rival and scores[rival.delimiter] >= _CLOSE * scores[best.delimiter] else None
-    return _by_punctuation(text, quote) or _one_column(text, quote, best)
+    return _by_punctuation(text, quote, best) or _one_column(text, quote, best)
 
 
 def _rows(lines: list[str], delimiter: str, quote: str) -> list[list[str]]:
@@ -157,11 +157,11 @@ def _share_of_numbers(rows: list[list[str]]) -> float:
     return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / max(1, len(cells))
 
 
-def _by_punctuation(text: str, quote: str | None) -> tuple[Trial, str | None] | None:
+def _by_punctuation(text: str, quote: str | None, usual: Trial | None) -> tuple[Trial, str | None] | None:
     for trial in sorted(_trials(text, _PUNCTUATION, quote), key=lambda trial: -trial.regularity):
-        if trial.delimiter == " " and 2 * len(re.findall(r'(?m)^.*(?: "[^"\n]*"(?: |$)|^"[^"\n]*" )', text)) > len(
-            trial.rows
-        ):
+        if usual and len(usual.table) >= len(trial.table):
+            continue
+        if trial.delimiter == " " and 2 * sum(map(_has_spaced_quotes, text.split("\n"))) > len(trial.rows):
             return trial, None
         header, *body = trial.table
         numbers = _share_of_numbers(body)
@@ -173,6 +173,10 @@ def _by_punctuation(text: str, quote: str | None) -> tuple[Trial, str | None] | 
         if numbers == 1 and trial.delimiter != ":" and not trial.above:
             return trial, ""
     return None
+
+
+def _has_spaced_quotes(line: str) -> bool:
+    return bool(re.search(r' "[^"]*+"(?: |$)|^"[^"]*+" ', line))
 
 
 def _one_column(text: str, quote: str | None, best: Trial | None) -> tuple[Trial, str | None]:

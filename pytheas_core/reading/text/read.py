@@ -13,13 +13,13 @@ from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
 from pytheas_core.reading.arrays import offsets_and_bytes
-from pytheas_core.reading.dialect import sniff, take_sep_line
-from pytheas_core.reading.encoding import Detected, as_utf8, detect_encoding
 from pytheas_core.reading.formats import require_delimited
 from pytheas_core.reading.grid import Chunk, Grid, Rows
-from pytheas_core.reading.parse import parse
-from pytheas_core.reading.records import Block, Records
 from pytheas_core.reading.spool import Spool
+from pytheas_core.reading.text.dialect import sniff, take_sep_line
+from pytheas_core.reading.text.encoding import Detected, as_utf8, detect_encoding
+from pytheas_core.reading.text.parse import parse
+from pytheas_core.reading.text.records import Block, Records
 from pytheas_core.reading.wording import name_rows
 
 # Parsing takes a little longer than all that comes before it, so more threads would only wait.

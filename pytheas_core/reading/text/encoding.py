@@ -14,8 +14,8 @@ from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import BadHint, Refused
 from pytheas_core.hints import Hints
 from pytheas_core.reading.arrays import pieces
-from pytheas_core.reading.garble import is_garbled
 from pytheas_core.reading.limits import MIB
+from pytheas_core.reading.text.garble import is_garbled
 from pytheas_core.reading.wording import show
 
 BLOCK_BYTES = 4 * MIB

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pytheas_core.reading.fit import Profile
+from pytheas_core.reading.damage.fit import Profile
 from pytheas_core.reading.wording import show
 
 _KEPT = 3

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from pytheas_core.layout import Layout
 from pytheas_core.reading.arrays import from_numpy
-from pytheas_core.reading.fit import Profile
+from pytheas_core.reading.damage.fit import Profile
+from pytheas_core.reading.damage.survey import field_counts, last_filled, patterns
 from pytheas_core.reading.grid import Grid, Rows, lists_of
-from pytheas_core.reading.survey import field_counts, last_filled, patterns
 
 _PROFILE_ROWS = 300
 _PROFILE_CELLS = 30_000

@@ -1,0 +1,5 @@
+"""Rows that do not fit their table, and their likely repairs."""
+
+from pytheas_core.reading.damage.doubts import row_doubts
+
+__all__ = ["row_doubts"]

@@ -1,0 +1,1 @@
+"""Delimited text to a grid: its encoding, its dialect, its records and their cells."""

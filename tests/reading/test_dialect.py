@@ -1,0 +1,61 @@
+import pytest
+
+from pytheas_core.errors import BadHint
+from pytheas_core.hints import Hints
+
+TABLE = [["item", "stock", "price", "bin"], ["Hinge", "478", "11.71", "A1"], ["Hook", "27", "7.54", "B2"]]
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", "|", " ", "   ", ":", "^", "~", "||", "~|~", "¦", "\x1f"])
+@pytest.mark.parametrize("preamble", ["", "Stock\n\n", "Stock, by bin\nCounted in May; not audited\n"])
+def test_delimiters_under_any_preamble(grid_of, delimiter, preamble):
+    grid = grid_of(preamble + "".join(delimiter.join(row) + "\n" for row in TABLE))
+    assert (grid.rows()[-3:], grid.doubts) == (TABLE, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("1,5;2,5\n3,5;4,25\n", ["3,5", "4,25"]),
+        ("name;amount\nSmith, Jo;1,5\nDoe, Al;2,5\n", ["Doe, Al", "2,5"]),
+        ("id,tags\n1,a;b;c\n2,d;e;f\n3,g;h;i\n", ["3", "g;h;i"]),
+        ("id\ttags\n1\ta,b,c\n2\td,e,f\n", ["2", "d,e,f"]),
+        ('a, b, c\n1, "x, y", 3\n', ["1", "x, y", " 3"]),
+        ("Staff\n\nname, age\nJo, 31\nAl, 45\n", ["Al", " 45"]),
+        ("amount\n12,5\n3\n7,25\n", ["7,25"]),
+        ("name\nAl Doe\nCher\nBo Li\nSmith, Jo\nMo Ng\nDoe, Al\n", ["Doe, Al"]),
+        ("seen at\n2024-05-01 10:30\n2024-05-02 11:45\n", ["2024-05-02 11:45"]),
+        ("full name\nJo Smith\nAl Doe\n", ["Al Doe"]),
+        ("'id','name'\n'1','Jo, the boss'\n'2','O'Neil, Al'\n", ["2", "O'Neil, Al"]),
+        ("a,b,c\n'007,x,'008\n'009,y,'010\n", ["'009", "y", "'010"]),
+        ('a,b\n1,"5\\" nail"\n2,"say \\"hi\\""\n', ["2", 'say "hi"']),
+        ('a,b\n"C:\\temp\\",1\n"D:\\",2\n', ["D:\\", "2"]),
+        ("a,b\n1,x\n2,y\n3,Doe\\, Al\n", ["3", "Doe, Al"]),
+        ("a,b\n1,2\n\x1a", ["1", "2"]),
+    ],
+)
+def test_what_looks_like_another_dialect(grid_of, text, last):
+    grid = grid_of(text)
+    assert (grid.rows()[-1], grid.doubts) == (last, ())
+
+
+@pytest.mark.parametrize("line", ["sep=|", '"sep=|"', "\ufeffSEP=|"])
+def test_a_sep_line_is_obeyed_and_is_no_row(grid_of, line):
+    assert grid_of(f"{line}\r\na,b|c\r\n").rows() == [["a,b", "c"]]
+
+
+@pytest.mark.parametrize("text", ["name\nSmith, Jo\nDoe, Al\n", "report month\nMay 2024\nJune 2024\n"])
+def test_one_column_or_two_is_a_doubt(grid_of, text):
+    (doubt,) = grid_of(text).doubts
+    answered = [grid_of(text, option.hints) for option in doubt.options]
+    assert sorted((grid.width, grid.doubts) for grid in answered) == [(1, ()), (2, ())]
+
+
+def test_hints_override_what_is_found(grid_of):
+    assert grid_of('a,b;"c"\n', Hints(delimiter=";", quote="")).rows() == [["a,b", '"c"']]
+
+
+@pytest.mark.parametrize("hints", [Hints(delimiter="\n"), Hints(quote="<<"), Hints(delimiter=",", escape=",")])
+def test_an_impossible_dialect_is_a_bad_hint(grid_of, hints):
+    with pytest.raises(BadHint):
+        grid_of("a,b\n", hints)

@@ -1,0 +1,72 @@
+import pytest
+
+from pytheas_core.errors import BadHint
+from pytheas_core.hints import Hints
+from pytheas_core.reading.text import encoding
+
+WORDS = {
+    "cp1252": ["Crème fraîche", "Größe", "Señor’s café", "€12"],
+    "cp1250": ["Łódź", "Wrocław", "Świętokrzyskie", "Częstochowa"],
+    "cp1251": ["Москва", "Новосибирск", "Нижний Новгород", "Казань"],
+    "cp1253": ["Αθήνα", "Θεσσαλονίκη", "Πάτρα", "Ηράκλειο"],
+    "cp1254": ["Şanlıurfa", "Eskişehir", "Muğla", "İstanbul Boğazı", "Çağdaş", "Düğün"],
+    "cp932": ["東京都の人口", "おおさか", "サッポロ", "名古屋市"],
+    "gb18030": ["北京市", "上海市", "广东省广州", "中国人民银行"],
+    "mac-roman": ["Crème fraîche", "Müller", "Hôtel de la Forêt", "Genève"],
+    **{name: ["Łódź", "東京", "café", "🙂"] for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32")},
+}
+
+
+def listing(words):
+    return "id,name\n" + "".join(f"{i},{word}\n" for i, word in enumerate(words))
+
+
+@pytest.mark.parametrize("name", WORDS)
+def test_common_encodings_need_no_review(grid_of, name):
+    grid = grid_of(listing(WORDS[name]).encode(name))
+    assert grid.rows() == [["id", "name"], *([str(i), word] for i, word in enumerate(WORDS[name]))]
+    assert not grid.doubts
+
+
+@pytest.mark.parametrize("word", ["£12", "5 €", "O’Neil", "a – b", "4°C", "café", "Müller", "Muñoz", "1\xa0000"])
+def test_one_western_character_is_no_doubt(grid_of, word):
+    grid = grid_of(listing([word, "plain"]).encode("cp1252"))
+    assert (grid.rows()[1][1], grid.doubts) == (word, ())
+
+
+def test_an_accent_far_into_the_file_is_seen(grid_of, monkeypatch):
+    monkeypatch.setattr(encoding, "BLOCK_BYTES", 100_000)
+    grid = grid_of(listing(["plain"] * 30_000 + ["café"]).encode("cp1252"))
+    assert grid.rows(30_002) == [["30000", "café"]]
+
+
+def test_a_plausible_rival_is_a_doubt_that_each_option_closes(grid_of):
+    content = listing(["Søren Muñoz", "José Müller"]).encode("cp1252")
+    (doubt,) = grid_of(content).doubts
+    answered = [grid_of(content, option.hints) for option in doubt.options]
+    assert {grid.rows()[1][1] for grid in answered} >= {"Søren Muñoz", "Sřren Muńoz"}
+    assert not any(grid.doubts for grid in answered)
+
+
+@pytest.mark.parametrize(("utf8_rows", "western_rows"), [(3, 3), (2000, 1), (1, 40)])
+def test_two_exports_joined_are_read_right_and_doubted(grid_of, utf8_rows, western_rows):
+    content = listing(["Genève"] * utf8_rows).encode() + "7,Zürich\n".encode("cp1252") * western_rows
+    grid = grid_of(content)
+    assert {row[1] for row in grid.rows(2)} == {"Genève", "Zürich"}
+    assert grid_of(content, grid.doubts[0].options[0].hints).rows() == grid.rows()
+
+
+def test_a_file_cut_within_a_character_is_doubted(grid_of):
+    assert grid_of(listing(["Genève", "Zürich", "Malmö"]).encode()[:-2]).doubts
+
+
+def test_a_pinned_encoding_that_does_not_fit_names_the_byte(refusal_of):
+    refusal = refusal_of(b"a,b\n1,\xe9\n", Hints(encoding="utf-8"))
+    assert refusal.cause == "encoding"
+    assert "at byte 7" in refusal.message
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64"])
+def test_an_unknown_encoding_is_a_bad_hint(grid_of, name):
+    with pytest.raises(BadHint, match=name):
+        grid_of("a,b\n", Hints(encoding=name))
