@@ -1,11 +1,12 @@
-"""Arrow arrays to NumPy and back, through their buffers. Arrow's own converters import pandas, which takes 0.3 s."""
+"""Typed Arrow arrays with nulls, to NumPy and back. They go through buffers, since Arrow's converters import pandas."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+
+from pytheas_core.reading.arrays import offsets_and_bytes
 
 Mask = NDArray[np.bool_]
 Integers = NDArray[np.integer[Any]]
@@ -22,18 +23,9 @@ def to_numpy(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
     return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[array.offset :]
 
 
-def to_mask(flags: pa.Array) -> Mask:
-    return to_numpy(flags.cast(pa.uint8()), np.bool_)
-
-
-def strings(offsets: Integers, data: Bytes | bytes, valid: Mask | None = None) -> pa.Array:
+def to_text(offsets: Integers, data: Bytes, valid: Mask | None = None) -> pa.Array:
     buffers = [_validity(valid), pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
-
-
-def strings_of(texts: Sequence[str | bytes]) -> pa.Array:
-    encoded = [text.encode() if isinstance(text, str) else text for text in texts]
-    return strings(offsets_of(np.array([len(text) for text in encoded], np.int32)), b"".join(encoded))
 
 
 def offsets_of(lengths: Integers) -> Integers:
@@ -44,10 +36,9 @@ def offsets_of(lengths: Integers) -> Integers:
 
 def string_buffers(array: pa.Array) -> tuple[Integers, Bytes]:
     """The offsets, counted from zero, and the bytes of a string array or a slice of one."""
-    _, offsets_buffer, data = array.buffers()
-    offsets = np.frombuffer(offsets_buffer, np.int32, len(array) + 1, 4 * array.offset)
+    offsets, data = offsets_and_bytes(array)
     start, stop = int(offsets[0]), int(offsets[-1])
-    return offsets - start if start else offsets, np.frombuffer(data or b"", np.uint8)[start:stop]
+    return offsets - start if start else offsets, data[start:stop]
 
 
 def _validity(valid: Mask | None) -> pa.Buffer | None:

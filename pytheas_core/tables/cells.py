@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pytheas_core.tables.arrays import Integers, Mask, string_buffers, strings, strings_of, to_arrow, to_mask, to_numpy
+from pytheas_core.reading.arrays import flags, strings
+from pytheas_core.tables.arrays import Integers, Mask, string_buffers, to_arrow, to_numpy, to_text
 
 ZERO, NINE, MINUS = (np.uint8(ord(character)) for character in "09-")
 
@@ -34,13 +35,13 @@ class Cells:
         return len(self.offsets) - 1
 
     def text(self, valid: Mask | None = None) -> pa.Array:
-        return strings(self.offsets, self.data, valid)
+        return to_text(self.offsets, self.data, valid)
 
     def at(self, rows: Integers) -> list[str]:
         return list(self.text().take(to_arrow(rows)).to_pylist())
 
     def among(self, texts: Collection[str]) -> Mask:
-        return to_mask(pc.is_in(self.text(), strings_of(list(texts)))) & self.filled
+        return flags(pc.is_in(self.text(), strings(list(texts)))) & self.filled
 
     @property
     def shapes(self) -> list[str]:
@@ -61,7 +62,7 @@ class Cells:
             starts += self.data.take(starts, mode="clip") == MINUS
             zeros = (self.data.take(starts, mode="clip") == ZERO) & (starts < self.offsets[1:])
             shaped[starts[zeros]] = ZERO
-        encoded = strings(self.offsets, shaped).dictionary_encode()
+        encoded = to_text(self.offsets, shaped).dictionary_encode()
         self._shaped = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32).astype(np.intp)
         return self._shaped
 

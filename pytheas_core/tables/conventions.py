@@ -7,6 +7,7 @@ from datetime import date
 from typing import Generic, TypeVar
 
 from pytheas_core.hints import DateOrder, DecimalMark, Hints
+from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.period import Period
 from pytheas_core.tables.survey import Tally, Trial
 
@@ -40,7 +41,7 @@ class Surroundings:
     table: Evidence
     file: Evidence
     periods: Sequence[Period]
-    delimiter: str
+    grid: Grid
     hints: Hints
 
 
@@ -58,6 +59,10 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
     unsure = [number for number in numbers if number.ambiguous]
     if not shown and not unsure:
         return Verdict(".")
+    points = any(number.forms["."].decimals for number in unsure)
+    # A workbook's own numbers have a point, wherever it was written.
+    if around.grid.decimal and not hinted and (shown == "." or (points and not shown)):
+        return Verdict(".")
     if given := hinted or around.hints.decimal or shown:
         return Verdict(given, known=True)
     for seen in (around.table.decimals, around.file.decimals):
@@ -67,10 +72,10 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
         return Verdict(around.hints.usual_decimal)
 
     # Every value has the form 1.234 or 1,234, or is whole. Beside 972, and no 4500, the sign looks like a separator.
-    points = any(number.forms["."].decimals for number in unsure)
     wholes = [number.forms["."].digits for number in numbers if not number.ambiguous]
     grouping = bool(wholes) and max(wholes) <= 3
-    commas_part_fields = around.delimiter == ","
+    delimiter = around.grid.dialect.delimiter if around.grid.dialect else ","
+    commas_part_fields = delimiter == ","
     if all(number.unit in ("£", "$") for number in unsure) and not points:
         return Verdict(".")
     if around.file.decimals or (points and any(number.forms[","].decimals for number in unsure)):
@@ -78,10 +83,10 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
     elif points:
         sure = commas_part_fields and not grouping
     else:
-        sure = commas_part_fields or (around.delimiter != ";" and grouping and max(wholes) == 3)
+        sure = commas_part_fields or (delimiter != ";" and grouping and max(wholes) == 3)
     if sure:
         return Verdict(".")
-    comma_first = points == grouping if around.delimiter == ";" else points and grouping
+    comma_first = points == grouping if delimiter == ";" else points and grouping
     return Verdict(",", rivals=(".",)) if comma_first else Verdict(".", rivals=(",",))
 
 

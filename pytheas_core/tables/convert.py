@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytheas_core.hints import ColumnType, DateOrder, DecimalMark
-from pytheas_core.tables.arrays import Integers, Mask, strings_of, to_arrow, to_mask, to_numpy
+from pytheas_core.reading.arrays import flags, strings
+from pytheas_core.tables.arrays import Integers, Mask, to_arrow, to_numpy
 from pytheas_core.tables.cells import Cells
 from pytheas_core.tables.moments import MICROSECONDS_A_DAY, PIVOT, Fields
 from pytheas_core.tables.numbers import to_numbers
@@ -104,9 +105,9 @@ class Converted:
         # By text and not by shape, since 1 is a truth value and 2 is not.
         encoded = self._cells.text().dictionary_encode()
         truths = [read_flag(text) for text in encoded.dictionary.to_pylist()]
-        known, true = (np.array(flags, bool) for flags in ([each is not None for each in truths], truths))
-        self.valid &= to_mask(to_arrow(known).take(encoded.indices))
-        return to_arrow(to_mask(to_arrow(true).take(encoded.indices)), self.valid)
+        known, true = (np.array(column, bool) for column in ([each is not None for each in truths], truths))
+        self.valid &= flags(to_arrow(known).take(encoded.indices))
+        return to_arrow(flags(to_arrow(true).take(encoded.indices)), self.valid)
 
     def misfits(self) -> Mask:
         """The cells that gave no value, and that nothing explains."""
@@ -135,12 +136,12 @@ class Converted:
                 text = f"{units[shape]} {text[-len(spellings[shape].mark) :]}".strip()
             places[row] = known.setdefault(text, len(texts) + len(known))
         members = [json.dumps({column.name: text}, ensure_ascii=False)[1:-1] for text in (*texts, *known)]
-        return strings_of(members).take(to_arrow(places, marked))
+        return strings(members).take(to_arrow(places, marked))
 
 
 def join_marks(members: Sequence[pa.Array]) -> pa.Array:
     """One JSON object for each row that has a mark in any column."""
-    opening, comma, closing, nothing = strings_of(["{", ", ", "}", ""])
+    opening, comma, closing, nothing = strings(["{", ", ", "}", ""])
     joined = members[0]
     for more in members[1:]:
         joined = pc.coalesce(pc.binary_join_element_wise(joined, more, comma), joined, more)

@@ -8,15 +8,13 @@ from pathlib import PurePosixPath
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import BadHint
 from pytheas_core.hints import ColumnHint, Hints
-from pytheas_core.layout import Finding
-from pytheas_core.reading.damage import row_doubts
-from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.body import Body, read_rows
 from pytheas_core.tables.columns import Decision, Surveyed
 from pytheas_core.tables.conventions import Evidence, Surroundings
 from pytheas_core.tables.headings import LEVEL_GAP, group_labels, header_paths, line_of
 from pytheas_core.tables.names import safe_name, unique_names
 from pytheas_core.tables.period import Period, months_in_name, orders_in, periods_in
+from pytheas_core.tables.placing import Place
 from pytheas_core.tables.questions import check_fit, spelling_doubts
 from pytheas_core.tables.reading import Column, TableReading
 from pytheas_core.tables.spellings import legend_of
@@ -28,13 +26,14 @@ _NO_HINT = ColumnHint()
 
 
 class Draft:
-    def __init__(self, grid: Grid, finding: Finding, number: int, hints: Hints, name: str) -> None:
-        layout = finding.layout
-        if left_out := {row for row, cells in hints.repairs.items() if cells is None}:
-            left_out = {row for row in left_out if layout.first <= row <= layout.last}
+    def __init__(self, place: Place, number: int, hints: Hints, name: str) -> None:
+        grid, layout = place.grid, place.finding.layout
+        if left_out := {
+            row for row, cells in grid.repairs.items() if cells is None and layout.first <= row <= layout.last
+        }:
             subheaders = tuple(row for row in layout.subheaders if row not in left_out)
             layout = replace(layout, subheaders=subheaders, skipped=tuple(sorted({*layout.skipped, *left_out})))
-        self._finding = finding
+        self._place = place
         self._number = number
         self._hints = hints
         self._name = name
@@ -85,9 +84,9 @@ class Draft:
             number=self._number,
             part=body.grid.part,
             layout=body.layout,
-            layout_confidence=self._finding.confidence,
-            rivals=self._finding.rivals,
-            doubts=(*row_doubts(body.grid, body.layout), *spelling_doubts(body, decisions), *doubts, *totals.doubts),
+            layout_confidence=self._place.finding.confidence,
+            rivals=self._place.finding.rivals,
+            doubts=(*self._place.doubts, *spelling_doubts(body, decisions), *doubts, *totals.doubts),
             columns=(*(plan.column for plan in plans), *(column for column, needed in added.items() if needed)),
             row_count=self._row_count,
             title=self._context[0] if self._context else "",
@@ -96,14 +95,13 @@ class Draft:
             period=periods[0].text if periods else None,
             totals=totals.closing,
         )
-        return Table(reading=reading, body=body, plans=plans, groups=groups, subtotals=totals.subtotals)
+        return Table(
+            reading=reading, place=self._place, body=body, plans=plans, groups=groups, subtotals=totals.subtotals
+        )
 
     def _decide(self, in_file: Evidence, periods: list[Period]) -> tuple[list[Decision], list[Doubt]]:
-        dialect = self._body.grid.dialect
-        # A workbook's numbers come with a decimal point, as those of a comma-separated file mostly do.
-        delimiter = dialect.delimiter if dialect else ","
         periods = periods + months_in_name(PurePosixPath(self._name).name)
-        around = Surroundings(self._evidence, in_file, periods, delimiter, self._hints)
+        around = Surroundings(self._evidence, in_file, periods, self._body.grid, self._hints)
         checked = [check_fit(self._body, each, around) for each in self._surveyed]
         return [decision for decision, _ in checked], [doubt for _, doubts in checked for doubt in doubts]
 

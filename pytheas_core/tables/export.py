@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from pytheas_core.tables.arrays import strings_of
+from pytheas_core.reading.arrays import strings
 from pytheas_core.tables.csvw import NAMESPACE, Json, describe
 from pytheas_core.tables.names import safe_name
 from pytheas_core.tables.table import Table
@@ -120,6 +120,6 @@ def _as_csvw(column: pa.Array) -> pa.Array:
     if pa.types.is_decimal(type) and type.scale > _PLAIN_DECIMALS:
         text = column.cast(pa.string())
         tiny = pc.match_substring(text, "E")
-        plain = strings_of([f"{Decimal(each):f}" for each in text.filter(tiny).to_pylist()])
+        plain = strings([f"{Decimal(each):f}" for each in text.filter(tiny).to_pylist()])
         return pc.replace_with_mask(text, tiny, plain)
     return column

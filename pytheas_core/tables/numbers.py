@@ -10,9 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytheas_core.hints import DecimalMark
-from pytheas_core.tables.arrays import Mask, offsets_of, string_buffers, strings, strings_of, to_arrow
+from pytheas_core.reading.arrays import strings
+from pytheas_core.tables.arrays import Mask, offsets_of, string_buffers, to_arrow, to_text
 from pytheas_core.tables.cells import NINE, Cells
 
+DROP = "\0"
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|INR|BRL|MXN|ZAR|HKD|SGD|KRW|TRY|RUB|AED"
 _CURRENCY = rf"(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[£€¥￥₹₩₽₺₪₫₴₦₱฿¢]|{_CODES}|[Kk]r\.?|zł|Kč|Rs\.?|Fr\."
 _SIGN = "[-+−–]"
@@ -40,8 +42,8 @@ class Form:
     digits: int
     decimals: int
     grouped: bool
-    # For each byte of the shape: 9 to keep the cell's byte, 0 to drop it, or the byte to put in its place.
-    template: bytes
+    # For each byte of the shape: 9 to keep the cell's byte, DROP, or the character to put in its place.
+    template: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +88,7 @@ class Number:
 
 def read_number(shape: str) -> Number | None:
     if _INFINITY.fullmatch(shape):
-        return Number(dict.fromkeys(_DIGITS, Form(0, 0, False, shape.encode())), exponent=shape)
+        return Number(dict.fromkeys(_DIGITS, Form(0, 0, False, shape)), exponent=shape)
     match = _NUMBER.fullmatch(shape)
     if not match or (match["prefix"] and match["suffix"]):
         return None
@@ -111,12 +113,12 @@ def _form(match: re.Match[str], mark: DecimalMark) -> Form | None:
         return None
     if parts["gap"] and match["exponent"]:
         return None
-    before = bytes(len(match["before"].encode()))
+    before = DROP * len(match["before"].encode())
     if match.string.startswith("-"):
-        before = b"-" + before[1:]
-    kept = {"0": b"9", "9": b"9", mark: b"."}
-    digits = b"".join(kept.get(character, bytes(len(character.encode()))) for character in match["digits"])
-    template = before + digits + (match["exponent"] or "").encode()
+        before = "-" + before[1:]
+    kept = {"0": "9", "9": "9", mark: "."}
+    digits = "".join(kept.get(character, DROP * len(character.encode())) for character in match["digits"])
+    template = before + digits + (match["exponent"] or "")
     return Form(sum(map(str.isdigit, parts["whole"])), len(parts["part"] or ""), bool(parts["gap"]), template)
 
 
@@ -124,18 +126,18 @@ def to_numbers(
     cells: Cells, numbers: Sequence[Number | None], mark: DecimalMark, valid: Mask, type: pa.DataType
 ) -> pa.Array:
     """Respell the cells as plain numbers, by the template of each one's shape, and have Arrow parse those."""
-    shapes = [shape.encode().replace(b"0", b"9") for shape in cells.shapes]
+    shapes = [shape.replace("0", "9") for shape in cells.shapes]
     templates = [
-        number.forms[mark].template.ljust(len(shape), b"\0") if number else shape
+        number.forms[mark].template.ljust(len(shape.encode()), DROP) if number else shape
         for shape, number in zip(shapes, numbers, strict=True)
     ]
     offsets, data = cells.offsets, cells.data
     if templates != shapes:
-        _, edits = string_buffers(strings_of(templates).take(to_arrow(cells.shape_ids)))
+        _, edits = string_buffers(strings(templates).take(to_arrow(cells.shape_ids)))
         data = edits + (data - edits) * (edits == NINE)
-        if any(0 in template for template in templates):
+        if any(DROP in template for template in templates):
             data = data.compress(edits != 0)
-            offsets = offsets_of(cells.spread([len(each) - each.count(0) for each in templates], np.int32))
-    values = strings(offsets, data, valid).cast(type)
+            offsets = offsets_of(cells.spread([len(each.replace(DROP, "").encode()) for each in templates], np.int32))
+    values = to_text(offsets, data, valid).cast(type)
     negate = [bool(number and number.negate) for number in numbers]
     return pc.if_else(to_arrow(cells.spread(negate)), pc.negate(values), values) if any(negate) else values

@@ -8,6 +8,7 @@ import numpy as np
 
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.hints import ColumnHint, ColumnType, DateOrder, DecimalMark, Hints
+from pytheas_core.reading.wording import show
 from pytheas_core.tables.body import Batch, Body
 from pytheas_core.tables.columns import Decision, Surveyed
 from pytheas_core.tables.conventions import Surroundings
@@ -65,9 +66,9 @@ def check_fit(body: Body, surveyed: Surveyed, around: Surroundings) -> tuple[Dec
         return decision, []
     column = decision.plan.column
     answers = _answers(surveyed, decision, misfits, around)
-    examples = ", ".join(_quoted(text) for text in list(misfits.texts)[:3])
+    examples = ", ".join(show(text) for text in list(misfits.texts)[:3])
     where = f"row {misfits.rows[0]} has" if misfits.count == 1 else f"{misfits.count} rows have values such as"
-    name = _quoted(column.title or column.key)
+    name = show(column.title or column.key)
     doubt = Doubt(
         kind="misfit",
         message=f"Column {name} holds {_described(decision.plan)}, but {where} {examples}.",
@@ -79,7 +80,7 @@ def check_fit(body: Body, surveyed: Surveyed, around: Surroundings) -> tuple[Dec
 
 
 def _answers(surveyed: Surveyed, decision: Decision, misfits: Misfits, around: Surroundings) -> list[Answer]:
-    """A typed reading that keeps every value comes first. Text comes before the rest unless the column is mostly sound."""
+    """A typed reading that keeps every value comes first. Then comes text, unless the column is mostly sound."""
 
     def answer(label: str, hint: ColumnHint) -> Answer:
         return Answer(label, hint, surveyed.told(hint).decide(around))
@@ -167,10 +168,10 @@ def _ask(body: Body, kind: str, plans: list[Plan], question: str, answers: list[
         return batch.rows[places].tolist(), cells.at(places)
 
     rows, texts = next(found for found in body.map(open_cells) if found[0])
-    names = ", ".join(_quoted(each.column.title or each.column.key) for each in plans[:5])
+    names = ", ".join(show(each.column.title or each.column.key) for each in plans[:5])
     return Doubt(
         kind=kind,
-        message=f"Values in {names}, such as {_quoted(texts[0])} in row {rows[0]}, {question}. "
+        message=f"Values in {names}, such as {show(texts[0])} in row {rows[0]}, {question}. "
         "Nothing in the file says which.",
         rows=tuple(rows),
         column=plan.position,
@@ -178,7 +179,3 @@ def _ask(body: Body, kind: str, plans: list[Plan], question: str, answers: list[
             Option(label, Hints(columns={each.column.key: hint for each in plans})) for label, hint in answers
         ),
     )
-
-
-def _quoted(text: str) -> str:
-    return f'"{text if len(text) <= 60 else text[:59] + "…"}"'

@@ -75,6 +75,9 @@ class PartReading:
     row_count: int
     # How many rows each class has. They add up to `row_count`.
     accounting: dict[RowClass, int] = field(default_factory=dict)
+    # Why a member of an archive could not be read, and the short name of that cause.
+    error: str | None = None
+    cause: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

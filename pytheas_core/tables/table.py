@@ -1,6 +1,6 @@
 """A table: what was concluded about it, and its typed rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,9 +10,11 @@ import pyarrow as pa
 
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Held
-from pytheas_core.tables.arrays import Integers, strings_of, to_arrow
+from pytheas_core.reading.arrays import strings
+from pytheas_core.tables.arrays import Integers, to_arrow
 from pytheas_core.tables.body import Batch, Body, read_rows
 from pytheas_core.tables.convert import Converted, Plan, join_marks
+from pytheas_core.tables.placing import Place
 from pytheas_core.tables.reading import Column, TableReading
 from pytheas_core.tables.types import arrow_type
 
@@ -31,6 +33,7 @@ class Table:
     # Under the gate, so that it gives no rows until it is accepted. Only `read_tables` sets this.
     held: bool = False
 
+    place: Place
     body: Body
     plans: tuple[Plan, ...]
     # The group that each subheader opens, by row.
@@ -81,17 +84,21 @@ class Table:
 
     def cells(self) -> list[list[str]]:
         """The source text: the header's rows joined into one, then each data row, with any closing total."""
-        layout, positions = self.reading.layout, self.body.positions
-        kept = [plan.position - positions.start for plan in self.plans]
-        header = list(read_rows(self.body.grid, layout.header, positions).values())
-        joined = [" ".join(row[index].strip() for row in header if row[index].strip()) for index in kept]
+        body = Body(self.place.source, self.place.finding.layout)
+        width = self.plans[-1].position - body.positions.start + 1 if self.plans else 0
+
+        def trimmed(row: Iterable[str | None]) -> list[str]:
+            cells = [cell or "" for cell in row]
+            while len(cells) > width and not cells[-1].strip():
+                cells.pop()
+            return cells + [""] * (width - len(cells))
 
         def texts(batch: Batch) -> list[list[str]]:
-            columns = [batch.untrimmed(plan.position).to_pylist() for plan in self.plans]
-            rows = [list(row) for row in zip(*columns, strict=True)]
-            return [[cell for cell in row if cell is not None] for row in rows]
+            return list(map(trimmed, zip(*(batch.untrimmed(each).to_pylist() for each in body.positions), strict=True)))
 
-        return [joined] * bool(header) + [row for rows in Body(self.body.grid, layout).map(texts) for row in rows]
+        levels = read_rows(body.grid, body.layout.header, body.positions).values()
+        header = trimmed(" ".join(filter(None, map(str.strip, labels))) for labels in zip(*levels, strict=True))
+        return [header] * bool(levels) + [row for rows in body.map(texts) for row in rows]
 
     def __repr__(self) -> str:
         reading = self.reading
@@ -102,7 +109,7 @@ class Table:
 
     @cached_property
     def _group_lookup(self) -> tuple[Integers, pa.Array]:
-        return np.array(list(self.groups)), strings_of(list(self.groups.values()))
+        return np.array(list(self.groups)), strings(list(self.groups.values()))
 
     def _typed(self, batch: Batch) -> pa.RecordBatch:
         converted = [Converted(batch[plan.position], plan) for plan in self.plans]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.hints import Hints
+from pytheas_core.reading.wording import show
 from pytheas_core.tables.arrays import Integers, Mask, to_numpy
 from pytheas_core.tables.body import Batch, Body
 from pytheas_core.tables.convert import Converted, Plan
@@ -176,11 +177,11 @@ class Adder:
 
     def _doubt(self, candidate: Candidate, values: Floats, sums: Floats, index: int) -> Doubt:
         column, row = self._numeric[index].column, candidate.row
-        name = column.title or column.key
+        name = show(column.title or column.key)
         places = f",.{column.decimals}f" if column.type != "float" else "g"
         return Doubt(
             kind="total",
-            message=f'Row {row} looks like a total, but gives {values[index]:{places}} for "{name}" '
+            message=f"Row {row} looks like a total, but gives {values[index]:{places}} for {name} "
             f"where the rows above add up to {sums[index]:{places}}. Rows may be missing, or the total out of date.",
             rows=(row,),
             column=column.position,
