@@ -1,5 +1,6 @@
 """The CSVW document of a table. It describes the normalised values, as `pytheas extract` writes them."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +12,7 @@ from pytheas_core.tables.table import ROW
 Json = dict[str, Any]
 
 NAMESPACE = "urn:pytheas:csvw:"
+_NOT_IN_URL = re.compile(r"[^\w./-]")
 _DATATYPES = {
     "integer": "integer",
     "decimal": "decimal",
@@ -39,7 +41,7 @@ def describe(
     decision: str | None = None,
 ) -> Json:
     """`url` names the CSV that is described, and `source` the file that it was cut from. Both are plain paths."""
-    url = quote(url)
+    url = _NOT_IN_URL.sub(lambda match: quote(match[0]), url)
     columns = (*table.columns, ROW)
     names = _csvw_names(columns)
     document = {

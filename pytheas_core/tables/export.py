@@ -1,6 +1,7 @@
 """Tables as files: CSV or Parquet, each beside its CSVW document."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -45,7 +46,8 @@ class Exporter:
         reading = table.reading
         folder = self.folder / HELD_FOLDER if table.held else self.folder
         folder.mkdir(parents=True, exist_ok=True)
-        stem = PurePath(source.name.removesuffix(".gz")).stem.encode(errors="replace")[:_LONGEST_STEM]
+        # The metadata names the file by a URL, and not every reader undoes escapes.
+        stem = re.sub(r"[^\w.-]+", "_", PurePath(source.name.removesuffix(".gz")).stem).encode()[:_LONGEST_STEM]
         labels = [] if alone else [safe_name(PurePath(reading.part).stem), str(reading.number)]
         name = "-".join(filter(None, [stem.decode(errors="ignore"), *labels]))
 

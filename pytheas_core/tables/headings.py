@@ -20,7 +20,7 @@ def header_paths(rows: Sequence[Sequence[str]], width: int) -> list[tuple[str, .
         for index, label in enumerate(level):
             below = next((lower[index] for lower in levels[depth + 1 :] if lower[index]), "")
             if label:
-                spanning = label if below and not _continues(below, index, levels[depth + 1]) else ""
+                spanning = label if below and not _continues(levels[depth + 1], index) else ""
                 starts[index] = True
             elif below and spanning and not starts[index]:
                 label = spanning
@@ -32,10 +32,10 @@ def header_paths(rows: Sequence[Sequence[str]], width: int) -> list[tuple[str, .
     return [tuple(path) for path in paths]
 
 
-def _continues(below: str, index: int, lower: Sequence[str]) -> bool:
+def _continues(lower: Sequence[str], index: int) -> bool:
     """Whether a label goes on in the row below, as "Amount" does with "(£)", while its neighbour starts afresh."""
-    neighbour = lower[index + 1] if index + 1 < len(lower) else ""
-    return (below[0] == "(" or below[0].islower()) and neighbour[:1].isupper()
+    below, neighbour = (*lower[index : index + 2], "")[:2]
+    return (below[:1] == "(" or below[:1].islower()) and neighbour[:1].isupper()
 
 
 def group_labels(subheaders: dict[int, str], blank: Collection[int]) -> list[str]:

@@ -14,6 +14,7 @@ from pytheas_core.tables.columns import Decision, Surveyed
 from pytheas_core.tables.conventions import Surroundings
 from pytheas_core.tables.convert import Converted, Plan
 from pytheas_core.tables.spellings import read_shape
+from pytheas_core.tables.survey import survey
 from pytheas_core.tables.types import DATES, NUMBERS
 
 MOST_ROWS = 100
@@ -65,7 +66,7 @@ def check_fit(body: Body, surveyed: Surveyed, around: Surroundings) -> tuple[Dec
     if not decision.has_misfits or not (misfits := _find_misfits(body, decision.plan)).count:
         return decision, []
     column = decision.plan.column
-    answers = _answers(surveyed, decision, misfits, around)
+    answers = _answers(body, surveyed, decision.plan, misfits, around)
     examples = ", ".join(show(text) for text in list(misfits.texts)[:3])
     where = f"row {misfits.rows[0]} has" if misfits.count == 1 else f"{misfits.count} rows have values such as"
     name = show(column.title or column.key)
@@ -79,11 +80,15 @@ def check_fit(body: Body, surveyed: Surveyed, around: Surroundings) -> tuple[Dec
     return answers[0].decision, [doubt]
 
 
-def _answers(surveyed: Surveyed, decision: Decision, misfits: Misfits, around: Surroundings) -> list[Answer]:
+def _answers(body: Body, surveyed: Surveyed, plan: Plan, misfits: Misfits, around: Surroundings) -> list[Answer]:
     """A typed reading that keeps every value comes first. Then comes text, unless the column is mostly sound."""
 
     def answer(label: str, hint: ColumnHint) -> Answer:
-        return Answer(label, hint, surveyed.told(hint).decide(around))
+        told = surveyed.told(hint)
+        if hint.missing:
+            # What the missing cells seemed to show, such as a date order, goes with them.
+            told = replace(told, tally=survey(body, {told.position: told.hint}, told.legend)[0][told.position])
+        return Answer(label, hint, told.decide(around))
 
     def fitting(readings: list[tuple[str, ColumnHint]]) -> list[Answer]:
         tried = (answer(*reading) for reading in readings)
@@ -91,19 +96,18 @@ def _answers(surveyed: Surveyed, decision: Decision, misfits: Misfits, around: S
             :1
         ]
 
-    format = decision.plan.format
+    format = plan.format
     as_text = [answer("Keep the column as text", ColumnHint(type="text"))]
     as_missing = []
     if len(misfits.texts) <= MOST_MISSING:
         label = f"Treat {'it' if misfits.count == 1 else 'them'} as missing, and keep the text in _marks"
-        marked = replace(decision, plan=replace(decision.plan, has_marks=True))
-        as_missing = [Answer(label, ColumnHint(missing=(*format.missing, *misfits.texts)), marked)]
+        as_missing = [answer(label, ColumnHint(missing=(*format.missing, *misfits.texts)))]
     if format.type in NUMBERS and any(each.number and each.number.padded for each in surveyed.tally.spellings):
         unpadded = ColumnHint(type=format.type if surveyed.hint.type else "decimal", decimal=format.decimal)
         if as_numbers := fitting([("Read them as numbers, without their leading zeros", unpadded)]):
             return as_text + as_numbers + as_missing
     rest = as_missing + as_text if misfits.count <= misfits.fits else as_text + as_missing
-    return fitting(_other_readings(decision.plan)) + rest
+    return fitting(_other_readings(plan)) + rest
 
 
 def _other_readings(plan: Plan) -> list[tuple[str, ColumnHint]]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pytheas_core.hints import ColumnHint, DateOrder
+from pytheas_core.tables.arrays import Integers, Mask
 from pytheas_core.tables.body import Batch, Body
 from pytheas_core.tables.cells import Cells
 from pytheas_core.tables.moments import Fields, Moment
@@ -56,16 +57,16 @@ class Tally:
 
 
 def survey(body: Body, hints: Mapping[int, ColumnHint], legend: Legend) -> tuple[dict[int, Tally], int]:
-    """A tally for each position, and the number of rows."""
-    tallies = {position: Tally() for position in body.positions}
+    """A tally for each position that `hints` has, and the number of rows."""
+    tallies = {position: Tally() for position in hints}
     # What a hint says of a column has to be checked on all of it.
     thorough = {position for position, hint in hints.items() if hint.type not in (None, "text") or hint.missing}
     settled: set[int] = set()
 
     def count(batch: Batch) -> tuple[dict[int, Tally], int]:
         found = {
-            position: _tally(batch[position], hints.get(position), legend, position in thorough)
-            for position in body.positions
+            position: _tally(batch[position], hint, legend, position in thorough)
+            for position, hint in hints.items()
             if position not in settled
         }
         return found, len(batch.rows)
@@ -85,11 +86,11 @@ def survey(body: Body, hints: Mapping[int, ColumnHint], legend: Legend) -> tuple
     return tallies, row_count
 
 
-def _tally(cells: Cells, hint: ColumnHint | None, legend: Legend, thorough: bool) -> Tally:
+def _tally(cells: Cells, hint: ColumnHint, legend: Legend, thorough: bool) -> Tally:
     tally = Tally()
     if not len(cells.data):
         return tally
-    counted = ~cells.among(hint.missing) if hint and hint.missing else None
+    counted = ~cells.among(hint.missing) if hint.missing else None
     ids = cells.shape_ids if counted is None else cells.shape_ids[counted]
     counts = np.bincount(ids, minlength=len(cells.shapes)).tolist()
     if len(ids) < len(cells):
@@ -111,7 +112,7 @@ def _tally(cells: Cells, hint: ColumnHint | None, legend: Legend, thorough: bool
     return tally
 
 
-def _try_orders(tally: Tally, cells: Cells, moments: list[Moment | None], counted: np.ndarray | None) -> None:
+def _try_orders(tally: Tally, cells: Cells, moments: list[Moment | None], counted: Mask | None) -> None:
     present = [moment for moment in moments if moment]
     fields = Fields(cells, moments)
     tried = cells.spread([moment is not None for moment in moments])
@@ -123,7 +124,7 @@ def _try_orders(tally: Tally, cells: Cells, moments: list[Moment | None], counte
         tally.too_fine = bool((tried & fields.too_fine()).any())
     dateless = cells.spread([bool(moment and moment.type == "time") for moment in moments])
 
-    def attempt(order: DateOrder) -> tuple[np.ndarray, Trial]:
+    def attempt(order: DateOrder) -> tuple[Integers, Trial]:
         days, in_calendar = fields.days(order)
         impossible = int(np.count_nonzero(tried & ~(on_clock & (in_calendar | dateless))))
         days = days[on_clock & in_calendar]
