@@ -1,20 +1,24 @@
 """`pytheas extract`: each table of some files as a clean file of its own."""
 
 import hashlib
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from pytheas_core.cli.output import Json, error_json, file_json, print_json, table_json
 from pytheas_core.doubts import GATE
-from pytheas_core.errors import BadHint, Refused
+from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
 
 if TYPE_CHECKING:
-    from pytheas_core.tables.export import Exporter, FileFormat
-    from pytheas_core.tables.table import Table
+    from pytheas_core.tables.export import FileFormat, Outputs
+    from pytheas_core.tables.reading import Reading
 
+HELD_FOLDER = "held"
 SOME_REFUSED, SOME_HELD = 1, 3
 
 
@@ -51,51 +55,82 @@ def extract(
 
     A table in doubt goes to the folder `held` inside --out, and the exit status is then 3.
     """
+    from pytheas_core.parallel import each
+    from pytheas_core.tables.export import Outputs
+
+    files = tuple(dict.fromkeys(files))
+    outputs = Outputs(file_format, files)
+    statuses = set()
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".partial-", dir=out) as stage:
+            write = partial(_write, Path(stage).resolve(), file_format, Hints(**hints), model, threshold)
+            for file, result in zip(files, each(write, list(enumerate(files))), strict=True):
+                line = _place(file, result, outputs, out, accept)
+                statuses |= {SOME_REFUSED} if "error" in line or "unread" in line else set()
+                statuses |= {SOME_HELD for table in line.get("tables", ()) if table["state"] == "held"}
+                (print_json if as_json else _report)(line)
+    except OSError as error:
+        raise click.ClickException(f"Cannot write to {out}: {error.strerror}.") from error
+    if SOME_HELD in statuses and not as_json:
+        click.echo("Check the held tables, then give an option such as --date-order, or --accept.", err=True)
+    raise click.exceptions.Exit(min(statuses, default=0))
+
+
+@dataclass(frozen=True)
+class _Written:
+    reading: "Reading"
+    sha256: str
+    # For each table: where it was written, and why it is held.
+    paths: list[Path]
+    reasons: list[list[str]]
+
+
+def _write(
+    stage: Path, format: "FileFormat", hints: Hints, model: Path | None, threshold: float, job: tuple[int, Path]
+) -> _Written | Refused:
     from pytheas_core.discovery.model import load_model
-    from pytheas_core.tables.export import Exporter
+    from pytheas_core.tables.export import write_table
     from pytheas_core.tables.interpret import interpret
 
-    exporter, finder = Exporter(out, file_format, files), load_model(model)
-    statuses = set()
-    for file in dict.fromkeys(files):
-        try:
-            found = interpret(file, Hints(**hints), model=finder)
-            tables = _write(exporter, file, found.gated(threshold), accept)
-            line = file_json(str(file), tables, found.reading.parts)
-            statuses |= {SOME_HELD for table in tables if table["state"] == "held"}
-        except (Refused, BadHint) as error:
-            line = error_json(str(file), str(error), error.cause if isinstance(error, Refused) else "bad_hint")
-            statuses.add(SOME_REFUSED)
-        (print_json if as_json else _report)(line)
-    if SOME_HELD in statuses and not as_json:
-        click.echo(
-            "Check the held tables. Then answer with an option such as --date-order, or pass --accept.", err=True
-        )
-    raise SystemExit(min(statuses, default=0))
+    index, file = job
+    try:
+        found = interpret(file, hints, name=file.as_posix(), model=load_model(model))
+        tables = found.gated(threshold)
+        with file.open("rb") as source:
+            sha256 = hashlib.file_digest(source, "sha256").hexdigest()
+    except Refused as refusal:
+        return refusal
+    except OSError as error:
+        return Refused("unreadable", f"Cannot read {file}: {error.strerror}.")
+    paths = [stage / f"{index}-{table.reading.number}" for table in tables]
+    for table, path in zip(tables, paths, strict=True):
+        write_table(table.accept(), path, format)
+    return _Written(found.reading, sha256, paths, [table.reasons if table.held else [] for table in tables])
 
 
-def _write(exporter: "Exporter", file: Path, tables: "list[Table]", accept: bool) -> list[Json]:
-    with file.open("rb") as source:
-        sha256 = hashlib.file_digest(source, "sha256").hexdigest()
-    lines = []
-    for table in tables:
-        status = "automatic" if not table.held else "accepted" if accept else "held"
-        try:
-            path = exporter.write(
-                table.accept() if accept else table, file, sha256, alone=len(tables) == 1, status=status
-            )
-        except OSError as error:
-            raise click.ClickException(f"Cannot write to {exporter.folder}: {error.strerror}.") from error
-        state = {"state": "held", "reasons": table.reasons} if status == "held" else {"state": "written"}
-        lines.append(table_json(table.reading) | state | {"path": str(path), "row_count": table.reading.row_count})
-    return lines
+def _place(file: Path, written: _Written | Refused, outputs: "Outputs", out: Path, accept: bool) -> Json:
+    from pytheas_core.tables.csvw import describe
+    from pytheas_core.tables.export import stem_of
+
+    if isinstance(written, Refused):
+        return error_json(str(file), written.message, written.cause)
+    reading, lines = written.reading, []
+    for table, staged, reasons in zip(reading.tables, written.paths, written.reasons, strict=True):
+        status = "automatic" if not reasons else "accepted" if accept else "held"
+        document = partial(describe, table, source=file.as_posix(), sha256=written.sha256, review_status=status)
+        folder = out / HELD_FOLDER if status == "held" else out
+        path = outputs.place(staged, folder, stem_of(file, table, len(reading.tables) == 1), document)
+        state = {"state": "held", "reasons": reasons} if status == "held" else {"state": "written"}
+        lines.append(table_json(table) | state | {"path": str(path), "row_count": table.row_count})
+    return file_json(str(file), lines, reading.parts) | ({"unread": reading.unread} if reading.unread else {})
 
 
 def _report(line: Json) -> None:
     from pytheas_core.cli.display import printable
 
-    if "error" in line:
-        click.echo(printable(f"{line['file']}: {line['error']}"), err=True)
+    for problem in [line["error"]] if "error" in line else line.get("unread", ()):
+        click.echo(printable(f"{line['file']}: {problem}"), err=True)
     for table in line.get("tables", ()):
         rows = f"{table['row_count']:,} row{'s' * (table['row_count'] != 1)}"
         click.echo(printable(f"{line['file']} -> {table['path']}: {rows}, confidence {table['confidence']:.2f}"))

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from itertools import count
 from pathlib import Path, PurePath
@@ -14,13 +13,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from pytheas_core.reading.arrays import strings
-from pytheas_core.tables.csvw import NAMESPACE, Json, describe
+from pytheas_core.tables.csvw import NAMESPACE, Json
 from pytheas_core.tables.names import safe_name
+from pytheas_core.tables.reading import TableReading
 from pytheas_core.tables.table import Table
 
 FileFormat = Literal["csv", "parquet", "spreadsheet"]
 
-HELD_FOLDER = "held"
 _SUFFIXES: dict[FileFormat, str] = {"csv": ".csv", "parquet": ".parquet", "spreadsheet": ".spreadsheet.csv"}
 _LONGEST_STEM = 150
 # A spreadsheet set up for another separator starts a cell after it, whatever the quotes say.
@@ -29,43 +28,25 @@ _FORMULA_START = r"(^|[;\t\r\n])([\s\"]*[-=+@＝＋－＠])"
 _PLAIN_DECIMALS = 6
 
 
-@dataclass
-class Exporter:
-    """Writes into one folder. It replaces its own earlier output for the same table, and never any other file."""
+class Outputs:
+    """The names in an output folder. A table replaces its own earlier output, and never any other file."""
 
-    folder: Path
-    format: FileFormat
-    inputs: Iterable[Path]
-    _taken: set[Path] = field(init=False)
+    def __init__(self, format: FileFormat, inputs: Iterable[Path]) -> None:
+        self._suffix = _SUFFIXES[format]
+        self._taken = {path.resolve() for path in inputs}
+        self._attempts: dict[Path, Iterator[int]] = {}
 
-    def __post_init__(self) -> None:
-        self._taken = {path.resolve() for path in self.inputs}
-
-    def write(self, table: Table, source: Path, sha256: str, *, alone: bool, status: str) -> Path:
-        """Write a table of `source`, apart from the others if it is held. `alone` says that it is the only one."""
-        reading = table.reading
-        folder = self.folder / HELD_FOLDER if table.held else self.folder
-        folder.mkdir(parents=True, exist_ok=True)
-        # The metadata names the file by a URL, and not every reader undoes escapes.
-        stem = re.sub(r"[^\w.-]+", "_", PurePath(source.name.removesuffix(".gz")).stem).encode()[:_LONGEST_STEM]
-        labels = [] if alone else [safe_name(PurePath(reading.part).stem), str(reading.number)]
-        name = "-".join(filter(None, [stem.decode(errors="ignore"), *labels]))
-
-        for attempt in count(1):
-            path = folder / f"{name}{f'_{attempt}' * (attempt > 1)}{_SUFFIXES[self.format]}"
-            document = describe(reading, url=path.name, source=source.as_posix(), sha256=sha256, review_status=status)
-            if self._is_free(path, document):
+    def place(self, written: Path, folder: Path, stem: str, describe: Callable[..., Json]) -> Path:
+        """Move a written table into `folder`, beside its document. `describe` takes the file's name as `url`."""
+        folder.mkdir(exist_ok=True)
+        for attempt in self._attempts.setdefault(folder / stem, count(1)):
+            path = folder / f"{stem}{f'_{attempt}' * (attempt > 1)}{self._suffix}"
+            if self._is_free(path, document := describe(url=path.name)):
                 break
         self._taken.add(path.resolve())
         # The document comes first, so that a run cut short still knows the file as its own.
         _metadata_of(path).write_text(json.dumps(document, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-        partial = path.with_name(f".{path.name}.partial")
-        try:
-            _write(table.accept(), partial, self.format)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-        return path
+        return written.replace(path)
 
     def _is_free(self, path: Path, document: Json) -> bool:
         metadata = _metadata_of(path)
@@ -80,6 +61,14 @@ class Exporter:
             return False
 
 
+def stem_of(source: PurePath, table: TableReading, alone: bool) -> str:
+    """The source's own name, with the part and number of a table that is not alone in it."""
+    # The metadata names the file by a URL, and not every reader undoes escapes.
+    stem = re.sub(r"[^\w.-]+", "_", PurePath(source.name.removesuffix(".gz")).stem).encode()[:_LONGEST_STEM]
+    labels = [] if alone else [safe_name(PurePath(table.part).stem), str(table.number)]
+    return "-".join(filter(None, [stem.decode(errors="ignore"), *labels]))
+
+
 def _metadata_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-metadata.json")
 
@@ -89,7 +78,7 @@ def _origin(document: Json) -> tuple[str, int]:
     return derived["dc:isPartOf"]["@id"], derived[f"{NAMESPACE}table"]
 
 
-def _write(table: Table, path: Path, format: FileFormat) -> None:
+def write_table(table: Table, path: Path, format: FileFormat) -> None:
     with path.open("wb") as file:
         if format == "parquet":
             from pyarrow.parquet import ParquetWriter

@@ -1,5 +1,6 @@
 """The one pure function from a file and hints to its reading and its tables."""
 
+import warnings
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
@@ -29,9 +30,7 @@ class Interpretation:
     def gated(self, threshold: float = GATE) -> list[Table]:
         """The tables, with those in doubt marked as held. To find none is a refusal, so that it cannot go unseen."""
         if not self.tables:
-            raise Refused(
-                "no_table", "No table was found in the file. `pytheas discover` shows how its rows were read."
-            )
+            raise Refused("no_table", " ".join(self.reading.unread) or "No table was found in the file.")
         return [replace(table, held=bool(table.doubts) or table.confidence < threshold) for table in self.tables]
 
 
@@ -64,7 +63,11 @@ def read_tables(
 ) -> list[Table]:
     """The tables of a file. One with a doubt, or a confidence under `threshold`, is held: it shows its reading, and
     raises `Held` when asked for rows, until `accept()` is called."""
-    return interpret(Path(path), hints, model=model).gated(threshold)
+    found = interpret(Path(path), hints, model=model)
+    tables = found.gated(threshold)
+    for problem in found.reading.unread:
+        warnings.warn(f"{path}: {problem}", stacklevel=2)
+    return tables
 
 
 def _tables_of(grid: Grid, hints: Hints, model: Model | None, name: str, first_number: int) -> list[Table]:

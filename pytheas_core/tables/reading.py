@@ -84,3 +84,13 @@ class PartReading:
 class Reading:
     parts: tuple[PartReading, ...]
     tables: tuple[TableReading, ...]
+
+    @property
+    def unread(self) -> list[str]:
+        """A sentence for each sheet or member that holds something and gave no table."""
+        with_tables = {table.part for table in self.tables}
+        return [
+            part.error or f"No table was found in {part.name or 'the file'}."
+            for part in self.parts
+            if part.error or (part.accounting.get("other") and part.name not in with_tables)
+        ]

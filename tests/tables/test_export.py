@@ -2,6 +2,8 @@ import csv
 import json
 import re
 from decimal import Decimal
+from functools import partial
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -10,7 +12,7 @@ from csvw import CSVW
 
 from pytheas_core.cli.main import pytheas
 from pytheas_core.tables.csvw import NAMESPACE, describe
-from pytheas_core.tables.export import Exporter
+from pytheas_core.tables.export import Outputs, stem_of, write_table
 from tests.tables.helpers import table_of
 
 AWKWARD = [
@@ -32,7 +34,10 @@ def table():
 
 
 def write(table, folder, format):
-    return Exporter(folder, format, []).write(table, folder / "my ports#1.csv.gz", "0" * 64, alone=True, status="held")
+    source = Path("my ports#1.csv.gz")
+    write_table(table, folder / "staged", format)
+    document = partial(describe, table.reading, source=source.name, sha256="0" * 64, review_status="held")
+    return Outputs(format, []).place(folder / "staged", folder, stem_of(source, table.reading, alone=True), document)
 
 
 def test_csv_reads_back_to_the_same_values_by_its_metadata(table, tmp_path):

@@ -145,6 +145,7 @@ def test_tables_are_numbered_through_an_archive_and_a_bad_member_is_named():
     reading = interpreted(content.getvalue(), name="drop.zip").reading
     assert [(table.number, table.part) for table in reading.tables] == [(1, "a.csv"), (2, "c.csv")]
     assert [part.cause for part in reading.parts] == [None, "html", None]
+    assert reading.unread == [reading.parts[1].error]
 
 
 def test_a_workbooks_numbers_ignore_a_decimal_comma_meant_for_text_files(tmp_path):
