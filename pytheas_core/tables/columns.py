@@ -105,6 +105,8 @@ class Surveyed:
         notes = []
         if any(each.moment and each.moment.short_year for each in self.tally.spellings):
             notes.append(f"Two-digit years are read as {1900 + pivot} to {1999 + pivot}.")
+        if any(each.moment and each.moment.serial for each in self.tally.spellings):
+            notes.append("Numbers such as 45366 are read as a spreadsheet's days since 1900, to the nearest second.")
         if format.type == "timestamptz":
             notes.append("Times are given in UTC.")
         column = replace(column, date_order=verdict.way if verdict.known else None, notes=tuple(notes))

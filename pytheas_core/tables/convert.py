@@ -28,7 +28,7 @@ class Format:
     order: DateOrder = "dmy"
     pivot: int = PIVOT
     missing: tuple[str, ...] = ()
-    legend: Legend = frozenset()
+    legend: Legend
     # Whether 007 may be read as 7.
     drop_zeros: bool = False
 

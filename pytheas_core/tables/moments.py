@@ -34,7 +34,6 @@ _DATES = [
         rf"{_NAME}[-/\s]*{_DAY}{_ORDINAL}[-/,\s]+{_YEAR}",
         rf"(?P<year>\d{{4}})[-/\s]{_NAME}[-/\s]{_DAY}",
         rf"(?P<year>\d{{4}})[年년] ?{_MONTH}[月월] ?{_DAY}[日일]",
-        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?P<compact>$)",
     )
 ]
 _BEFORE_TIME = re.compile(r"T|,?\s+(?:at\s+)?|:", re.IGNORECASE)
@@ -47,6 +46,11 @@ _TIME = re.compile(
 _MONTH_ONLY = re.compile(rf"{_NAME}[-/\s']*{_YEAR}")
 _FIELDS = ("year", "month", "day", "hour", "minute", "second", "fraction", "finer", "zone_hours", "zone_minutes")
 
+# The decimal places to which fractions are read.
+_PLACES = {"fraction": 6, "day_part": 9}
+# A spreadsheet's numbers for the days of 1970, and of 1982 to 2064. Others are more likely to be something else.
+_SERIAL_EPOCH, _SERIALS = 25_569, (30_000, 60_000)
+
 
 @dataclass(frozen=True, eq=False)
 class Moment:
@@ -58,8 +62,8 @@ class Moment:
     # The separator of a date in figures that could have its day or its month first.
     open: str = ""
     short_year: bool = False
-    # Eight digits, which could as well be a number.
-    compact: bool = False
+    # A spreadsheet's count of days, with any time as a part of a day.
+    serial: bool = False
     # "a" or "p" on the twelve-hour clock.
     half: str = ""
     west: bool = False
@@ -88,10 +92,20 @@ def read_moment(shape: str) -> Moment | None:
         month=MONTHS.get(fold(found.get("name") or ""), 0),
         open=found.get("open") or "",
         short_year=len(found.get("year") or "") == 2,
-        compact="compact" in found,
         half=(found.get("half") or "").lower(),
         west=found.get("side") == "-",
     )
+
+
+def read_bare_date(shape: str) -> Moment | None:
+    """A date in digits alone, which is a number in any column that is not known to hold dates."""
+    if shape == "99999999":
+        return Moment("date", (("year", 0, 4), ("month", 4, 6), ("day", 6, 8)))
+    if shape == "99999":
+        return Moment("date", (("serial", 0, 5),), serial=True)
+    if re.fullmatch(r"9{5}[.,]9+", shape):
+        return Moment("timestamp", (("serial", 0, 5), ("day_part", 6, min(len(shape), 15))), serial=True)
+    return None
 
 
 def is_month(shape: str) -> bool:
@@ -127,7 +141,7 @@ class Fields:
             for place in range(start + 1, stop):
                 value *= 10
                 value += digits[:, place]
-            self._values[field][rows] = value * 10 ** (6 - (stop - start)) if field == "fraction" else value
+            self._values[field][rows] = value * 10 ** (_PLACES[field] - stop + start) if field in _PLACES else value
 
     def _where(self, trait: str, wanted: object = None) -> Mask | None:
         """The cells whose shape has a trait, or None where there is no such cell."""
@@ -154,7 +168,12 @@ class Fields:
         starts, lengths = _calendar()
         months = (year * 12 + month - 1).astype(np.intp)
         valid = (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (day <= lengths.take(months, mode="clip"))
-        return starts.take(months, mode="clip") + (day - 1), valid
+        days = starts.take(months, mode="clip") + (day - 1)
+        if (counted := self._where("serial")) is not None:
+            serial = self._values["serial"]
+            days = np.where(counted, serial - _SERIAL_EPOCH, days)
+            valid |= (_SERIALS[0] <= serial) & (serial < _SERIALS[1])
+        return days, valid
 
     def clock(self) -> tuple[Integers, Mask]:
         """Microseconds since midnight, less any offset from UTC, and whether each time is on the clock."""
@@ -166,6 +185,8 @@ class Fields:
             # "13:05 PM" is plain enough, and "13:05 AM" is not.
             valid &= ~halved | (hour <= 12) | (False if afternoon is None else afternoon)
             hour = np.where(halved, hour % 12, hour) + (0 if afternoon is None else 12 * afternoon)
+        if "day_part" in values:
+            second = second + np.rint(values["day_part"] * 86_400e-9).astype(np.int32)
         minutes = hour * 60 + minute
         if "zone_hours" in values:
             valid &= (values["zone_hours"] <= 14) & (values["zone_minutes"] < 60)

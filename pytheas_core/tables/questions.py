@@ -87,7 +87,8 @@ def _answers(body: Body, surveyed: Surveyed, plan: Plan, misfits: Misfits, aroun
         told = surveyed.told(hint)
         if hint.missing:
             # What the missing cells seemed to show, such as a date order, goes with them.
-            told = replace(told, tally=survey(body, {told.position: told.hint}, told.legend)[0][told.position])
+            tallies, _ = survey(body, {told.position: told.hint}, {told.position: told.legend})
+            told = replace(told, tally=tallies[told.position])
         return Answer(label, hint, told.decide(around))
 
     def fitting(readings: list[tuple[str, ColumnHint]]) -> list[Answer]:

@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pytheas_core.discovery.words import fold, has_total_word, is_null_like
-from pytheas_core.tables.moments import Moment, is_month, read_moment
+from pytheas_core.tables.moments import Moment, is_month, read_bare_date, read_moment
 from pytheas_core.tables.numbers import Number, read_number
 
-# The letters that a table's notes explain, as in "E use with caution".
-Legend = frozenset[str]
 Kind = Literal["empty", "word", "month", "marker", "label", "number", "moment", "boolean"]
 
 LONGEST_VALUE = 80
@@ -32,6 +30,14 @@ _MARKER = re.compile(
 _EXPLAINED = re.compile(r"(?:^|[;,.:]\s+)(?:[(\['\"]?([a-zA-Z])[)\]'\"]?\s*[=:–-]\s*|([b-zB-HJ-Z])\s+)[^\W\d]{2}")
 
 
+class Legend(NamedTuple):
+    """What the text around a column says about reading its cells."""
+
+    # The letters that the table's notes explain, as in "E use with caution".
+    letters: frozenset[str] = frozenset()
+    holds_dates: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Spelling:
     kind: Kind
@@ -47,7 +53,7 @@ class Spelling:
 EMPTY, WORD, MONTH, MARKER, LABEL = (Spelling(kind) for kind in ("empty", "word", "month", "marker", "label"))
 
 
-def read_shape(shape: str, legend: Legend = frozenset()) -> Spelling:
+def read_shape(shape: str, legend: Legend) -> Spelling:
     return WORD if len(shape) > LONGEST_VALUE else _read_shape(shape, legend)
 
 
@@ -56,7 +62,7 @@ def read_flag(text: str) -> bool | None:
     return (_PLAIN_TRUTHS | _ANSWERS | _FLAGS | {"1": True, "0": False}).get(fold(text))
 
 
-def legend_of(notes: Iterable[str]) -> Legend:
+def explained_letters(notes: Iterable[str]) -> frozenset[str]:
     return frozenset(marked or plain for note in notes for marked, plain in _EXPLAINED.findall(note))
 
 
@@ -65,13 +71,14 @@ def _read_shape(shape: str, legend: Legend) -> Spelling:
     if not shape:
         return EMPTY
     letter = _LETTER.search(shape)
-    found = _MARK.search(shape) or (letter if letter and letter[1] in legend else None)
+    found = _MARK.search(shape) or (letter if letter and letter[1] in legend.letters else None)
     value, mark = (shape[: found.start()].rstrip(), found[0].strip()) if found else (shape, "")
     if "9" in shape or "0" in shape or "inf" in shape.lower():
         # "(9)" alone is a negative number, so the whole shape comes first.
         stars = shape[: len(shape) - len(shape.lstrip("*"))]
         for text, carried in [(shape, stars)] + [(value, mark)] * bool(mark and not stars):
-            number, moment = read_number(text), read_moment(text)
+            number = read_number(text)
+            moment = read_moment(text) or (read_bare_date(text) if legend.holds_dates else None)
             if number or moment:
                 return Spelling("number" if number else "moment", number, moment, mark=carried)
         if is_month(shape):
@@ -79,6 +86,6 @@ def _read_shape(shape: str, legend: Legend) -> Spelling:
     word = fold(shape)
     if word in _PLAIN_TRUTHS or word in _ANSWERS:
         return Spelling("boolean", truth=read_flag(word), answer=word in _ANSWERS)
-    if any(text in legend or is_null_like(text) or _MARKER.fullmatch(text) for text in {shape, value or shape}):
+    if any(text in legend.letters or is_null_like(text) or _MARKER.fullmatch(text) for text in {shape, value or shape}):
         return MARKER
     return LABEL if has_total_word(shape) else WORD

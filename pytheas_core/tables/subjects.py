@@ -15,10 +15,16 @@ _AMOUNT = (
     r"debit|credit|quantity|qty|count|units|weight|rate|percent|"
     r"betrag|preis|summe|umsatz|menge|anzahl|montant|prix|quantite|importe|precio|cantidad)\b"
 )
+_DATE_WORD = r"(?:\w*datum|date|datetime|dt|timestamp|fecha|stichtag)"
+# Not "Sales to date", "Balance at due date" or "Visits per day".
+_DATE = (
+    rf"^{_DATE_WORD}\b(?!.*\b(?:id|key|count|amount)$)|^(?!.*\b(?:to|at|by|per|on|since)\b).*\b{_DATE_WORD}\W*(?:\(.*\))?$"
+    r"|^(?:day|\w+(?:ed|en|id) (?:on|at))$"
+)
 # The first that matches holds, so "Cost centre code" is a code and "Date paid" is a date.
 _SUBJECTS: list[tuple[Subject, re.Pattern[str]]] = [
-    ("birth", re.compile(r"\b(?:dob|born|birth ?(?:date|day)|birth$|geburts(?:datum|tag)|naissance|nacimiento)\b")),
-    ("date", re.compile(r"\b(?:\w*datum|(?<!to )dates?|day|dt|timestamp|fecha|stichtag)\b|\b(?:on|at)$")),
+    ("birth", re.compile(r"^born$|\b(?:dob|birth ?(?:date|day)|date of birth|geburts(?:datum|tag)|de naissance)\b")),
+    ("date", re.compile(_DATE)),
     ("amount", re.compile(rf"{_MONEY}|^(?:total )?(?:number|no)$")),
     (
         "code",

@@ -56,7 +56,7 @@ class Tally:
         return sum(count for spelling, count in self.spellings.items() if spelling.kind in kinds)
 
 
-def survey(body: Body, hints: Mapping[int, ColumnHint], legend: Legend) -> tuple[dict[int, Tally], int]:
+def survey(body: Body, hints: Mapping[int, ColumnHint], legends: Mapping[int, Legend]) -> tuple[dict[int, Tally], int]:
     """A tally for each position that `hints` has, and the number of rows."""
     tallies = {position: Tally() for position in hints}
     # What a hint says of a column has to be checked on all of it.
@@ -65,7 +65,7 @@ def survey(body: Body, hints: Mapping[int, ColumnHint], legend: Legend) -> tuple
 
     def count(batch: Batch) -> tuple[dict[int, Tally], int]:
         found = {
-            position: _tally(batch[position], hint, legend, position in thorough)
+            position: _tally(batch[position], hint, legends[position], position in thorough)
             for position, hint in hints.items()
             if position not in settled
         }

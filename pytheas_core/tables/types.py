@@ -58,8 +58,7 @@ def choose_type(tally: Tally, subject: Subject, is_first: bool) -> Choice:
     most = max(numbers, moments, truths)
     if tally.is_prose or not most or months > most:
         return Choice("text", ("Months are kept as written, since they have no day.",) * (0 < months == values))
-    compact = sum(count for spelling, count in tally.spellings.items() if spelling.number and spelling.moment)
-    if moments == most or (subject in ("date", "birth") and compact == numbers > 0):
+    if moments == most or any(spelling.number and spelling.moment for spelling in tally.spellings):
         choice = _moment_type(tally, subject, values)
         if choice.type != "text" or moments == most:
             return choice

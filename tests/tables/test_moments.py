@@ -14,6 +14,7 @@ from tests.tables.helpers import column_of, kinds, table_of, values
         *("2024-03-15", "2024/3/15", "2024.03.15", "15/03/2024", "3/15/2024", "15.3.2024", "15. 3. 2024", "15-03-24"),
         *("15-Mar-24", "15MAR2024", "15th March 2024", "March 15, 2024", "Fri, 15 Mar 2024", "Friday 15 march 2024"),
         *("15. März 2024", "15 mars 2024", "15 de marzo de 2024", "2024-Mar-15", "2024年3月15日", "20240315"),
+        "45366",
     ],
 )
 def test_spellings_of_a_date(cell):
@@ -59,8 +60,16 @@ def test_nothing_is_invented_or_rounded(cells):
     assert values(column_of(cells)) == cells
 
 
-def test_eight_digits_are_a_number_unless_the_header_says_date():
-    assert values(column_of(["20240315"])) == [20240315]
+@pytest.mark.parametrize("header", ["x", "Sales to date", "Visits per day", "Balance at due date", "Foreign born"])
+def test_digits_alone_are_a_number_unless_the_header_says_date(header):
+    assert values(column_of(["20240315", "45366"], header)) == [20240315, 45366]
+
+
+def test_a_spreadsheets_day_numbers():
+    table = column_of(["45366.604282407", "45367", "18/03/2024"], "created_at")
+    assert values(table) == [datetime(2024, 3, 15, 14, 30, 10), datetime(2024, 3, 16), datetime(2024, 3, 18)]
+    assert "spreadsheet" in table.reading.columns[1].notes[0]
+    assert values(column_of(["24075", "24076"], "Date")) == [24075, 24076]
 
 
 def test_the_pivot_of_two_digit_years_is_stated():
