@@ -1,11 +1,19 @@
 """The one door of this package: a grid to its tables."""
 
+from pytheas_core.discovery.decoder.decode import decode
 from pytheas_core.discovery.model import Model
 from pytheas_core.discovery.outline import search_outline
 from pytheas_core.discovery.paper.search import search
+from pytheas_core.discovery.side_by_side import split_side_by_side
 from pytheas_core.layout import Finding
 from pytheas_core.reading.grid import Grid
 
 
 def find_tables(grid: Grid, model: Model) -> list[Finding]:
-    return search_outline(grid, lambda outline: search(outline.rows, model.weights))
+    if model.method == "paper":
+        return search_outline(grid, lambda outline: search(outline.rows, model.weights))
+
+    def stacked_tables(grid: Grid) -> list[Finding]:
+        return search_outline(grid, lambda outline: decode(outline, model.decoder, model.weights))
+
+    return split_side_by_side(grid, stacked_tables(grid), stacked_tables)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pytheas_core.reading.arrays import flags, from_numpy, offsets_and_bytes
 from pytheas_core.reading.grid import Grid, Rows
 
 # A kind of cell is new in its column if none of this many rows above has it. A power of two.
@@ -75,11 +76,10 @@ _ENDS[[*range(ord(" ") + 1), 0xA0, 0x80]] = 3
 
 
 def _kinds(cells: pa.Array, trimmed: bool = False) -> NDArray[np.uint8]:
-    _, offset_buffer, byte_buffer = cells.buffers()
-    if not byte_buffer:
+    narrow_offsets, text = offsets_and_bytes(cells)
+    if not len(text):
         return np.full(len(cells), _EMPTY, np.uint8)
-    offsets = np.frombuffer(offset_buffer, np.int32, len(cells) + 1).astype(np.intp)
-    text = np.frombuffer(byte_buffer, np.uint8)
+    offsets = narrow_offsets.astype(np.intp)
     starts, lengths = offsets[:-1], offsets[1:] - offsets[:-1]
     first = text.take(starts, mode="clip")
     end = _ENDS.take(text.take(offsets[1:] - 1, mode="clip"))
@@ -90,7 +90,7 @@ def _kinds(cells: pa.Array, trimmed: bool = False) -> NDArray[np.uint8]:
     kinds[lengths == 0] = _EMPTY
     padded = np.flatnonzero(kinds == _PADDED)
     if len(padded):
-        kinds[padded] = _WORD if trimmed else _kinds(pc.utf8_trim_whitespace(cells.take(_indices(padded))), True)
+        kinds[padded] = _WORD if trimmed else _kinds(pc.utf8_trim_whitespace(cells.take(from_numpy(padded))), True)
     return kinds
 
 
@@ -108,8 +108,7 @@ def _header_matches(cells: pa.RecordBatch, header: dict[int, pa.Scalar]) -> tupl
     for position, (column, text) in enumerate(header.items()):
         if column >= cells.num_columns:
             return alike, np.zeros(len(cells), bool)
-        equal = pc.and_kleene(pc.equal(cells.column(column), text), cells.column(column).is_valid())
-        matches = np.unpackbits(np.frombuffer(equal.buffers()[1], np.uint8), bitorder="little")[: len(cells)] > 0
+        matches = flags(pc.and_kleene(pc.equal(cells.column(column), text), cells.column(column).is_valid()))
         same = same & matches if position else matches
         alike = same if position < 2 else alike
         if not same.any():
@@ -152,17 +151,12 @@ def _jumps(counts: NDArray[np.int32], part: int) -> NDArray[np.bool_]:
     return jumps
 
 
-def _indices(positions: NDArray[np.intp]) -> pa.Array:
-    # `pa.array` would import pandas.
-    return pa.Array.from_buffers(pa.int64(), len(positions), [None, pa.py_buffer(positions.astype(np.int64))])
-
-
 def take_rows(grid: Grid, numbers: NDArray[np.int64]) -> list[list[str]]:
     """The rows with these ascending numbers, each as long as it is in the file."""
     rows: list[list[str]] = []
     for batch in grid.batches():
         wanted = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
         if len(wanted):
-            cells = pa.concat_arrays(batch.cells.take(_indices(wanted - batch.first)).columns).to_pylist()
+            cells = pa.concat_arrays(batch.cells.take(from_numpy(wanted - batch.first)).columns).to_pylist()
             rows += ([cell for cell in cells[row :: len(wanted)] if cell is not None] for row in range(len(wanted)))
     return rows

@@ -57,14 +57,14 @@ def load_corpus(folder: Path) -> list[LabelledFile]:
     return files
 
 
-def folds(files: Sequence[LabelledFile], count: int) -> list[int]:
-    """The fold of each file, from 0. Groups stay whole, and the largest are placed first to keep the folds even."""
+def folds(groups: Sequence[str], count: int) -> list[int]:
+    """The fold of each file, from 0, given its group. The largest groups are placed first, to keep folds even."""
     sizes = [0] * count
     fold_of = {}
-    for group, size in Counter(file.group for file in files).most_common():
+    for group, size in Counter(groups).most_common():
         fold_of[group] = sizes.index(min(sizes))
         sizes[fold_of[group]] += size
-    return [fold_of[file.group] for file in files]
+    return [fold_of[group] for group in groups]
 
 
 def _load(path: Path) -> LabelledFile:

@@ -37,4 +37,4 @@ def test_a_folder_without_labels_is_an_error(tmp_path):
 
 def test_folds_keep_groups_whole_and_sizes_even():
     files = [LabelledFile(Path("f.csv"), group, ()) for group in "abacad"]
-    assert folds(files, 2) == [0, 1, 0, 1, 0, 1]
+    assert folds([file.group for file in files], 2) == [0, 1, 0, 1, 0, 1]

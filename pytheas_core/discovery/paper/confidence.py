@@ -1,10 +1,8 @@
 """From the rules that fire to the confidence that a line is data, and that it is not (sections 3.3.2 and 3.3.3)."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 
@@ -84,8 +82,3 @@ def _line_uncertainty(firings: Firings, weights: Weights) -> Floats:
     from_rules = (1 - (_LINE_CLASSES * weights.line)[:, :, None] * firings.line).prod(axis=1)
     uncertainty: Floats = from_cells * from_rules
     return uncertainty
-
-
-@cache
-def shipped_weights() -> Weights:
-    return Weights(json.loads(Path(__file__).with_name("weights.json").read_text()))

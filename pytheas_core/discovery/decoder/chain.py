@@ -1,0 +1,128 @@
+"""The grammar of layouts, as a chain with one state for each line."""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from pytheas_core.discovery.decoder.features import Evidence
+from pytheas_core.discovery.signatures import Bools, Floats, Ints
+from pytheas_core.layout import Layout
+
+
+class State(IntEnum):
+    CONTEXT = 0
+    HEADER = 1
+    # A body opens with one of these two, so that a table with no header can follow another.
+    FIRST_DATA = 2
+    FIRST_SUBHEADER = 3
+    DATA = 4
+    SUBHEADER = 5
+    FOOTNOTE = 6
+    # Every line of a file that has no table. The chain also starts from it.
+    PROSE = 7
+
+
+STATES = len(State)
+OPENING = (State.FIRST_DATA, State.FIRST_SUBHEADER)
+INSIDE = (State.DATA, State.SUBHEADER)
+SUBHEADERS = (State.FIRST_SUBHEADER, State.SUBHEADER)
+NOTES = (State.CONTEXT, State.FOOTNOTE, State.PROSE)
+_DATA = (State.FIRST_DATA, State.DATA)
+_NEW_TABLE = (State.CONTEXT, State.HEADER, *OPENING)
+
+
+def mask(states: Sequence[State]) -> Bools:
+    return np.array([state in states for state in State])
+
+
+def _steps(*rules: tuple[Sequence[State], Sequence[State]]) -> Bools:
+    return np.logical_or.reduce([np.outer(mask(sources), mask(targets)) for sources, targets in rules])  # type: ignore[no-any-return]
+
+
+_GOING_ON = _steps(*(([state], [state]) for state in NOTES), (_DATA + SUBHEADERS, INSIDE))
+_ANY_STEP = _GOING_ON | _steps(
+    ([State.CONTEXT, State.FOOTNOTE, *_DATA], _NEW_TABLE),
+    ([State.HEADER], [State.HEADER, *OPENING, State.FOOTNOTE]),
+    (_DATA, [State.FOOTNOTE]),
+)
+_FIRST_STEP = _steps(([State.PROSE], [State.PROSE, *_NEW_TABLE]))
+_LAST = mask([State.HEADER, *_DATA, State.FOOTNOTE, State.PROSE])
+_SUBHEADER = mask(SUBHEADERS)
+
+
+def allowed_steps(evidence: Evidence) -> Bools:
+    """By line, the state of the line above and the line's own state."""
+    allowed = np.where(evidence.after_run[:, None, None], _GOING_ON, _ANY_STEP)
+    allowed[0] = _FIRST_STEP
+    allowed[-1] &= _LAST
+    allowed &= ~(evidence.has_figures[:, None, None] & _SUBHEADER)
+    return allowed
+
+
+def sweep(steps: Floats) -> tuple[Floats, Floats, Floats]:
+    """The forward-backward algorithm, on weights indexed by line, any batch, and the two states.
+
+    Gives `before`, `after` and `scale`. `before[i]` and `after[i]` hold at the edge above line `i`, and their product
+    is the probability of each state of line `i - 1`. The product of the scales is the total weight of all sequences.
+    """
+    before = np.zeros((len(steps) + 1, *steps.shape[1:-2], 1, STATES))
+    after = np.ones((len(steps) + 1, *steps.shape[1:-2], STATES, 1))
+    scale = np.empty((*steps.shape[:-2], 1, 1))
+    before[0, ..., State.PROSE] = 1
+    for line, step in enumerate(steps):
+        reached = before[line] @ step
+        scale[line] = total = reached.sum(axis=-1, keepdims=True)
+        before[line + 1] = reached / total
+    scaled = steps / scale
+    for line in reversed(range(len(steps))):
+        after[line] = scaled[line] @ after[line + 1]
+    return before[..., 0, :], after[..., 0], scale[..., 0, 0]
+
+
+def step_probabilities(steps: Floats) -> tuple[Floats, Floats]:
+    """The probability of each step, and the scales of `sweep`."""
+    before, after, scale = sweep(steps)
+    return before[:-1, ..., None] * steps * after[1:, ..., None, :] / scale[..., None, None], scale
+
+
+def states_of(layouts: Sequence[Layout], evidence: Evidence) -> Ints:
+    """The sequence that stands for these layouts of an outline's rows."""
+    states = np.full(len(evidence), State.FOOTNOTE if layouts else State.PROSE)
+    top = 0
+    for layout in sorted(layouts, key=lambda layout: layout.first):
+        start = evidence.rows.searchsorted(min([*layout.context, *layout.header, layout.first])) if top else 0
+        first, top = evidence.rows.searchsorted([layout.first, layout.last + 1])
+        states[start:first] = State.CONTEXT
+        if layout.header:
+            states[evidence.rows.searchsorted(layout.header[0]) : first] = State.HEADER
+        subheader = (np.isin(evidence.rows, layout.subheaders) & ~evidence.has_figures)[first:top]
+        subheader[-1:] = False
+        states[first:top] = np.where(subheader, State.SUBHEADER, State.DATA)
+        states[first : min(first + 1, top)] -= State.DATA - State.FIRST_DATA
+    return states
+
+
+def tables_in(states: Sequence[int], rows: Sequence[int]) -> Iterator[tuple[range, Layout]]:
+    """The lines and the layout of each table in a sequence."""
+    starts = [
+        line
+        for line, state in enumerate(states)
+        if state in _NEW_TABLE and (not line or states[line - 1] not in (State.CONTEXT, State.HEADER))
+    ]
+    for start, stop in zip(starts, [*starts[1:], len(states)], strict=False):
+        parts: list[list[int]] = [[] for _ in State]
+        for line in range(start, stop):
+            parts[states[line]].append(rows[line])
+        header, opening = parts[State.HEADER], parts[State.FIRST_DATA] + parts[State.FIRST_SUBHEADER]
+        yield (
+            range(start, stop),
+            Layout(
+                context=tuple(parts[State.CONTEXT]),
+                header=tuple(header),
+                first=opening[0] if opening else header[-1] + 1,
+                last=(header + opening + parts[State.DATA])[-1],
+                subheaders=tuple(parts[State.FIRST_SUBHEADER] + parts[State.SUBHEADER]),
+                footnotes=tuple(parts[State.FOOTNOTE]),
+            ),
+        )

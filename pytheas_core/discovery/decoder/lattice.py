@@ -1,0 +1,77 @@
+"""All the sequences of states that one outline allows, with their probabilities."""
+
+from functools import cached_property
+
+import numpy as np
+
+from pytheas_core.discovery.decoder.chain import (
+    INSIDE,
+    NOTES,
+    OPENING,
+    STATES,
+    SUBHEADERS,
+    State,
+    mask,
+    step_probabilities,
+)
+from pytheas_core.discovery.signatures import Bools, Floats, Ints
+
+# The parts that a line can play. Confidence does not turn on differences within a part.
+NOTE, HEADER, TOP, BODY = range(4)
+PARTS = np.array([mask(NOTES), mask([State.HEADER]), mask(OPENING), mask(INSIDE)])
+PART_OF: Ints = PARTS.argmax(axis=0)
+_SUBHEADER = mask(SUBHEADERS)
+_TINY = 1e-300
+
+
+class Lattice:
+    def __init__(self, scores: Floats, allowed: Bools, several_values: Bools) -> None:
+        """`scores` and `allowed` are indexed by line, the state of the line above, and the line's own."""
+        self.steps, _ = step_probabilities(np.exp(scores.clip(-60, 60)) * allowed)
+        self.several_values = several_values
+        # By line and state.
+        self.marginals: Floats = self.steps.sum(axis=1)
+        # The probability of a line's state, given that of the line above.
+        self.onward: Floats = self.steps / (self.steps.sum(axis=2, keepdims=True) + _TINY)
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    @cached_property
+    def best(self) -> list[int]:
+        """The likeliest sequence of parts, with the likeliest state for each line in its part."""
+        return self.best_with(np.ones((len(self), STATES), np.bool_))
+
+    def best_with(self, possible: Bools) -> list[int]:
+        """Viterbi's algorithm, with only some states possible on each line."""
+        with np.errstate(divide="ignore"):
+            scores = np.log(self.onward * possible[:, None, :])
+        reached = np.empty((len(self), STATES))
+        reached[0] = scores[0, State.PROSE]
+        for line in range(1, len(self)):
+            scores[line] += reached[line - 1, :, None]
+            scores[line].max(axis=0, out=reached[line])
+        states = [int(reached[-1].argmax())]
+        for sources in scores[:0:-1].argmax(axis=1).tolist():
+            states.append(sources[states[-1]])
+        return states[::-1]
+
+    def probability(self, start: int, possible: Bools) -> float:
+        """That the lines from `start` on each have one of their possible states."""
+        reached = self.marginals[start] * possible[0]
+        for step in self.onward[start + 1 : start + len(possible)] * possible[1:, None, :]:
+            reached = reached @ step
+        return min(float(reached.sum()), 1.0)
+
+    def claim(self, states: list[int], lines: range) -> tuple[int, Bools]:
+        """What a table says, as `probability` takes it: its lines play their parts, and it reaches no further."""
+        start, stop = max(lines.start - 1, 0), min(lines.stop + 1, len(self))
+        parts = PART_OF[states[start:stop]]
+        possible = PARTS[parts]
+        # A subheader of several values may be a record, which would be lost.
+        possible[self.several_values[start:stop] & _SUBHEADER[states[start:stop]]] &= _SUBHEADER
+        if start < lines.start:
+            possible[0] = ~PARTS[HEADER] | (parts[1] == NOTE)
+        if stop > lines.stop:
+            possible[-1] = ~PARTS[BODY]
+        return start, possible

@@ -1,0 +1,187 @@
+"""Variants of labelled tables: cut, stripped, decorated, damaged and stacked, with their labels kept true."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from random import Random
+
+from pytheas_core.discovery.line_classes import LineClass
+from pytheas_core.learning.drafts import Draft, Line, Row, has_text, lines_of
+from pytheas_core.learning.invent import Inventor
+
+CONTEXT, HEADER, SUBHEADER, DATA, FOOTNOTE, _ = LineClass
+# Changes to a table, each with its probability.
+Chances = dict[Callable[[Draft, Random], Draft], float]
+
+
+def vary(own: Sequence[Draft], others: Sequence[Draft], random: Random) -> list[Draft]:
+    """A new file from one file's tables, at times stacked with some of the `others`."""
+    start = random.randrange(len(own))
+    drafts = list(own[start : start + random.choice([1, 2, 3])])
+    if len(drafts) == 1 and random.random() < 0.35:
+        if random.random() < 0.4:
+            drafts *= random.choice([2, 2, 3])
+        else:
+            drafts.insert(random.randint(0, 1), random.choice(others))
+    return _file([_change(draft, random, _REAL) for draft in drafts], random)
+
+
+def invent(random: Random) -> list[Draft]:
+    inventor = Inventor(random)
+    if inventor.chance(0.03):
+        return [inventor.prose()]
+    drafts = [inventor.table() for _ in range(random.choice([1] * 10 + [2, 2, 3]))]
+    return _file([_change(draft, random, _INVENTED) for draft in drafts], random)
+
+
+def _file(drafts: list[Draft], random: Random) -> list[Draft]:
+    if len(drafts) > 1:
+        gap = random.choice([0, 0, 1, 1, 1, 2])
+        drafts = [_shorten(draft, random) for draft in drafts]
+        drafts = [[replace(draft[0], blanks_above=gap), *draft[1:]] for draft in drafts]
+    elif random.random() < 0.12 and _is_simple(drafts[0]):
+        drafts = [random.choice([_drop_header] * 4 + [_drop_body])(drafts[0], random)]
+    width = max(len(line.cells) for draft in drafts for line in draft)
+    margin = [""] * (random.random() < 0.05)
+    fit: Callable[[Row], Row] = random.choice([lambda row: row + [""] * (width - len(row))] * 2 + [list, _unpad])
+    spacing = random.choices([None, 0, 1], [85, 13, 2])[0]
+    return [
+        [Line(line.kind, margin + fit(line.cells), line.blanks_above if spacing is None else spacing) for line in draft]
+        for draft in drafts
+    ]
+
+
+def _change(draft: Draft, random: Random, chances: Chances) -> Draft:
+    for change, chance in chances.items():
+        if random.random() < chance:
+            draft = change(draft, random)
+    return draft
+
+
+def _unpad(row: Row) -> Row:
+    return row[: max((at + 1 for at, cell in enumerate(row) if cell), default=0)]
+
+
+def _values(line: Line) -> int:
+    return sum(map(bool, map(str.strip, line.cells)))
+
+
+def _is_simple(draft: Draft) -> bool:
+    header, data = lines_of(draft, HEADER), lines_of(draft, DATA)
+    return (
+        len(header) == 1 and bool(data) and not lines_of(draft, SUBHEADER) and _values(data[0]) * 2 > _values(header[0])
+    )
+
+
+def _shorten(draft: Draft, random: Random) -> Draft:
+    """Cut a stretch out of the body, or the end off it."""
+    data = [at for at, line in enumerate(draft) if line.kind == DATA]
+    if len(data) < 5:
+        return draft
+    kept = random.randint(2, min(len(data) - 2, 14))
+    resume = data[-random.randint(1, min(len(data) - kept, 6))] if random.random() < 0.7 else data[-1] + 1
+    return draft[: data[kept - 1] + 1] + draft[resume:]
+
+
+def _start_later(draft: Draft, random: Random) -> Draft:
+    body = [at for at, line in enumerate(draft) if line.kind in (DATA, SUBHEADER)]
+    if len(body) < 6:
+        return draft
+    start = random.choice(body[: len(body) // 2])
+    return [*draft[: body[0]], replace(draft[start], blanks_above=draft[body[0]].blanks_above), *draft[start + 1 :]]
+
+
+def _choose_columns(draft: Draft, random: Random) -> Draft:
+    """Keep the first column and some of the others, unless a line would lose what shows its class."""
+    table = lines_of(draft, HEADER, DATA)
+    width = max(len(line.cells) for line in table)
+    if width < 4:
+        return draft
+    count = random.randint(2, min(width - 1, 12))
+    columns = range(count) if random.random() < 0.5 else [0, *sorted(random.sample(range(1, width), count - 1))]
+    if random.random() < 0.3 and _is_simple(draft):
+        sample = table[-1].cells
+        columns = [at for at, cell in enumerate(sample) if cell[:1].isalpha()]
+        columns = columns if len(columns) > 1 else range(count)
+
+    def cut(line: Line) -> Line:
+        cells = [line.cells[at] for at in columns if at < len(line.cells)]
+        return replace(line, cells=cells if line.kind in (HEADER, DATA) or has_text(cells) else _unpad(line.cells))
+
+    if any(_values(cut(line)) < min(_values(line), 2) for line in table):
+        return draft
+    return [cut(line) for line in draft]
+
+
+def _drop_context(draft: Draft, random: Random) -> Draft:
+    share = random.choice([1, 1, 0.5])
+    return [line for line in draft if line.kind != CONTEXT or random.random() > share]
+
+
+def _drop_footnotes(draft: Draft, random: Random) -> Draft:
+    share = random.choice([1, 1, 0.5])
+    return [line for line in draft if line.kind != FOOTNOTE or random.random() > share]
+
+
+def _drop_header(draft: Draft, random: Random) -> Draft:
+    return lines_of(draft, DATA) if random.random() < 0.8 else lines_of(draft, CONTEXT, DATA, FOOTNOTE)
+
+
+def _drop_body(draft: Draft, random: Random) -> Draft:
+    nil = random.choice(["Nil return", "NIL", "No transactions this month", "No data", "No records found."])
+    kept = lines_of(draft, CONTEXT, HEADER)
+    return [*kept, Line(FOOTNOTE, [nil])] if _values(kept[-1]) > 2 and random.random() < 0.3 else kept
+
+
+def _add_context(draft: Draft, random: Random) -> Draft:
+    rows, table = Inventor(random).context(), [line for line in draft if line.kind != CONTEXT]
+    # With no gap, a preamble as wide as its table could as well be part of it.
+    gap = 1 if max(map(len, rows)) >= _values(table[-1]) else random.choice([0, 1])
+    return [*(Line(CONTEXT, row) for row in rows), replace(table[0], blanks_above=gap), *table[1:]]
+
+
+def _add_footnotes(draft: Draft, random: Random) -> Draft:
+    rows, table = Inventor(random).footnotes(), [line for line in draft if line.kind != FOOTNOTE]
+    gap = 1 if max(map(_values, table)) == 1 else random.choice([0, 1])
+    return [*table, *(Line(FOOTNOTE, row, 0 if at else gap) for at, row in enumerate(rows))]
+
+
+def _add_blanks(draft: Draft, random: Random) -> Draft:
+    share = random.choice([0.05, 0.1, 0.3])
+    return [replace(line, blanks_above=1) if line.kind == DATA and random.random() < share else line for line in draft]
+
+
+def _damage(draft: Draft, random: Random) -> Draft:
+    """A separator too many or too few, or a row cut short. Such a row is still data."""
+    data = [at for at, line in enumerate(draft) if line.kind == DATA and _values(line) > 3]
+    if not data:
+        return draft
+    at = random.choice([*data, data[0], data[-1]])
+    cells = draft[at].cells
+    cut = random.randrange(1, len(cells))
+    damaged = [
+        [*cells[: cut - 1], "", *cells[cut - 1 :]],
+        [*cells[: cut - 1], cells[cut - 1] + cells[cut], *cells[cut + 1 :]],
+        [*cells[:cut], *cells[cut - 1 :]],
+        cells[: max(cut, 3)],
+    ]
+    return [*draft[:at], replace(draft[at], cells=random.choice(list(filter(has_text, damaged)))), *draft[at + 1 :]]
+
+
+def _recase(draft: Draft, random: Random) -> Draft:
+    case, kinds = random.choice([str.upper, str.lower]), random.choice([[HEADER], list(LineClass)])
+    return [replace(line, cells=list(map(case, line.cells))) if line.kind in kinds else line for line in draft]
+
+
+_REAL: Chances = {
+    _start_later: 0.35,
+    _shorten: 0.5,
+    _choose_columns: 0.5,
+    _drop_context: 0.35,
+    _drop_footnotes: 0.35,
+    _add_context: 0.06,
+    _add_footnotes: 0.06,
+    _add_blanks: 0.08,
+    _damage: 0.03,
+    _recase: 0.08,
+}
+_INVENTED: Chances = {_add_context: 0.3, _add_footnotes: 0.2, _add_blanks: 0.08, _damage: 0.12}

@@ -1,0 +1,73 @@
+"""Labelled tables as plain rows that can be cut, changed and stacked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pytheas_core.discovery.line_classes import LineClass, listed_classes
+from pytheas_core.discovery.outline import Outline
+from pytheas_core.layout import Layout
+from pytheas_core.reading.grid import Grid
+
+Row = list[str]
+
+# Of a long body, a draft keeps so many rows at the top, with those that the outline shows.
+TOP_ROWS = 25
+
+
+@dataclass(frozen=True)
+class Line:
+    kind: LineClass
+    cells: Row
+    blanks_above: int = 0
+
+
+# The lines of one table, from its context to its footnotes.
+Draft = list[Line]
+
+
+def drafts_of(grid: Grid, outline: Outline, layouts: Sequence[Layout]) -> Iterator[Draft]:
+    shown = dict(zip(outline.numbers.tolist(), outline.rows, strict=True))
+    for layout in layouts:
+        classes = listed_classes(layout)
+        rows = shown | dict(enumerate(grid.rows(layout.first, min(layout.first + TOP_ROWS, layout.last)), layout.first))
+        draft, blanks = [], 0
+        for number, cells in sorted(rows.items()):
+            if not has_text(cells):
+                blanks += 1
+                continue
+            if number in classes or layout.first <= number <= layout.last:
+                draft.append(Line(classes.get(number, LineClass.DATA), cells, blanks))
+            blanks = 0
+        yield draft
+
+
+def assemble(drafts: Sequence[Draft]) -> tuple[Grid, list[Layout]]:
+    """The file that holds these tables, one below the other. A draft with no header and no data is just text."""
+    rows: list[Row] = []
+    layouts = []
+    for draft in drafts:
+        numbers: dict[LineClass, list[int]] = {kind: [] for kind in LineClass}
+        for line in draft:
+            if has_text(line.cells):
+                rows += [[""] * len(line.cells)] * line.blanks_above + [line.cells]
+                numbers[line.kind].append(len(rows))
+        header, body = numbers[LineClass.HEADER], numbers[LineClass.DATA] + numbers[LineClass.SUBHEADER]
+        if header or body:
+            layout = Layout(
+                context=tuple(numbers[LineClass.CONTEXT]),
+                header=tuple(header),
+                first=min(body) if body else header[-1] + 1,
+                last=max(body or header),
+                subheaders=tuple(numbers[LineClass.SUBHEADER]),
+                footnotes=tuple(numbers[LineClass.FOOTNOTE]),
+            )
+            layouts.append(layout)
+    return Grid.of(rows), layouts
+
+
+def has_text(cells: Row) -> bool:
+    return any(map(str.strip, cells))
+
+
+def lines_of(draft: Draft, *kinds: LineClass) -> Draft:
+    return [line for line in draft if line.kind in kinds]
