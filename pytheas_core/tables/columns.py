@@ -74,10 +74,15 @@ class Surveyed:
 
     def _numbers(self, column: Column, format: Format, around: Surroundings) -> Decision:
         verdict = settle_decimal(self.tally, self.hint.decimal, around)
-        drop_zeros = bool(self.hint.type and self.hint.decimal) or are_padded_amounts(
-            self.tally, subject_of(column.path)
+        # A type together with a decimal mark says that every cell which looks like a number is one.
+        literal = bool(self.hint.type and self.hint.decimal)
+        in_brackets = any(each.number and each.number.negate and not each.number.note for each in self.tally.spellings)
+        format = replace(
+            format,
+            decimal=verdict.way,
+            drop_zeros=literal or are_padded_amounts(self.tally, subject_of(column.path)),
+            cites_notes=self.legend.numbered and not (literal or in_brackets),
         )
-        format = replace(format, decimal=verdict.way, drop_zeros=drop_zeros)
         numbers = [each.number for each in self.tally.spellings if each.number and format.fits(each)]
         digits = max((number.forms[verdict.way].digits for number in numbers), default=0)
         decimals = max((number.forms[verdict.way].decimals for number in numbers), default=0)

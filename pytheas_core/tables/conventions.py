@@ -81,7 +81,7 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
     if around.file.decimals or (points and any(number.forms[","].decimals for number in unsure)):
         sure = False
     elif points:
-        sure = commas_part_fields and not grouping
+        sure = commas_part_fields and not grouping and all(number.unit in ("", "%", "£", "$") for number in unsure)
     else:
         sure = commas_part_fields or (delimiter != ";" and grouping and max(wholes) == 3)
     if sure:

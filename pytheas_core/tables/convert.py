@@ -29,13 +29,16 @@ class Format:
     pivot: int = PIVOT
     missing: tuple[str, ...] = ()
     legend: Legend
-    # Whether 007 may be read as 7.
+    # Whether 007 may be read as 7, and whether (1) could refer to a note and not be minus one.
     drop_zeros: bool = False
+    cites_notes: bool = False
 
     def fits(self, spelling: Spelling) -> bool:
         if self.type in NUMBERS:
             number = spelling.number
             if not number or not (form := number.forms.get(self.decimal)):
+                return False
+            if number.note and self.cites_notes:
                 return False
             if self.type == "float":
                 return self.drop_zeros or not number.padded

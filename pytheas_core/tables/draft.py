@@ -17,8 +17,8 @@ from pytheas_core.tables.period import Period, months_in_name, orders_in, period
 from pytheas_core.tables.placing import Place
 from pytheas_core.tables.questions import check_fit, spelling_doubts
 from pytheas_core.tables.reading import Column, TableReading
-from pytheas_core.tables.spellings import Legend, explained_letters
-from pytheas_core.tables.subjects import subject_of
+from pytheas_core.tables.spellings import legend_of
+from pytheas_core.tables.subjects import DATED, subject_of
 from pytheas_core.tables.survey import survey
 from pytheas_core.tables.table import GROUP, MARKS, TOTAL, Table
 from pytheas_core.tables.totals import Adder
@@ -46,7 +46,7 @@ class Draft:
         self._context, self._footnotes = (
             tuple(filter(None, (line_of(rows[row]) for row in each))) for each in (layout.context, layout.footnotes)
         )
-        self._letters = explained_letters(self._context + self._footnotes)
+        self._legend = legend_of(self._context + self._footnotes)
         self._columns = _name_columns(
             header_paths([rows[row] for row in layout.header], len(positions)), positions, hints
         )
@@ -55,7 +55,7 @@ class Draft:
     def _survey(self) -> None:
         hints = {at: self._hints.columns.get(column.key, _NO_HINT) for at, column in self._columns.items()}
         legends = {
-            at: Legend(self._letters, hints[at].type in DATES or subject_of(column.path) in ("date", "birth"))
+            at: self._legend._replace(holds_dates=hints[at].type in DATES or subject_of(column.path) in DATED)
             for at, column in self._columns.items()
         }
         tallies, self._row_count = survey(self._body, hints, legends)

@@ -16,7 +16,9 @@ from pytheas_core.tables.cells import NINE, Cells
 
 DROP = "\0"
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|INR|BRL|MXN|ZAR|HKD|SGD|KRW|TRY|RUB|AED"
-_CURRENCY = rf"(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[£€¥￥₹₩₽₺₪₫₴₦₱฿¢]|{_CODES}|[Kk]r\.?|zł|Kč|Rs\.?|Fr\."
+# The pound and the euro, as an earlier program may have garbled them.
+_GARBLED = "Â£|œ|Ł|â‚¬"
+_CURRENCY = rf"(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[£€¥￥₹₩₽₺₪₫₴₦₱฿¢円元원]|{_CODES}|[Kk]r\.?|zł|Kč|Rs\.?|Fr\.|{_GARBLED}"
 _SIGN = "[-+−–]"
 _NUMBER = re.compile(
     rf"(?P<before>\**[-+−–(\s]*(?:(?P<prefix>{_CURRENCY}|%)[-+−–(\s]*)?)"
@@ -57,6 +59,10 @@ class Number:
     bare: bool = False
     # Digits alone after a minus.
     signed: bool = False
+    # As an IP address or a telephone number is written: 192.168.100.200, or 555 123 456.
+    address: bool = False
+    # One digit in brackets, which could refer to a note.
+    note: bool = False
     # A leading zero, or the plus of a telephone number, that a number would lose.
     padded: bool = False
     # The exponent, or the word for infinity.
@@ -102,6 +108,8 @@ def read_number(shape: str) -> Number | None:
         negate=signs.strip("+|") != "" and not shape.startswith("-"),
         bare=shape.isdigit(),
         signed=shape[0] == "-" and shape[1:].isdigit(),
+        address=bool(re.fullmatch(r"9{1,3}(?:\.999){3}|999 999 999", shape)),
+        note=shape == "(9)",
         padded=bool(re.match(r"0\d|\+\d{8,}$|\+9+( 9+)+$", shape)),
         exponent=match["exponent"] or "",
     )

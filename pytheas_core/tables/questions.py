@@ -103,11 +103,14 @@ def _answers(body: Body, surveyed: Surveyed, plan: Plan, misfits: Misfits, aroun
     if len(misfits.texts) <= MOST_MISSING:
         label = f"Treat {'it' if misfits.count == 1 else 'them'} as missing, and keep the text in _marks"
         as_missing = [answer(label, ColumnHint(missing=(*format.missing, *misfits.texts)))]
-    if format.type in NUMBERS and any(each.number and each.number.padded for each in surveyed.tally.spellings):
-        unpadded = ColumnHint(type=format.type if surveyed.hint.type else "decimal", decimal=format.decimal)
-        if as_numbers := fitting([("Read them as numbers, without their leading zeros", unpadded)]):
-            return as_text + as_numbers + as_missing
     rest = as_missing + as_text if misfits.count <= misfits.fits else as_text + as_missing
+    numbers = [each.number for each in surveyed.tally.spellings if each.number and format.type in NUMBERS]
+    literally = ColumnHint(type=surveyed.hint.type or "decimal", decimal=format.decimal)
+    if any(number.padded for number in numbers):
+        if as_numbers := fitting([("Read them as numbers, without their leading zeros", literally)]):
+            return as_text + as_numbers + as_missing
+    elif format.cites_notes and any(number.note for number in numbers):
+        return rest + fitting([("Read digits in brackets as negative numbers", literally)])
     return fitting(_other_readings(plan)) + rest
 
 

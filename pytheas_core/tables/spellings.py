@@ -1,7 +1,7 @@
 """What a shape could be: a number, a date, a truth value, a marker for no value, or just a word."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -35,6 +35,8 @@ class Legend(NamedTuple):
 
     # The letters that the table's notes explain, as in "E use with caution".
     letters: frozenset[str] = frozenset()
+    # Whether a note opens with a number in brackets.
+    numbered: bool = False
     holds_dates: bool = False
 
 
@@ -62,8 +64,9 @@ def read_flag(text: str) -> bool | None:
     return (_PLAIN_TRUTHS | _ANSWERS | _FLAGS | {"1": True, "0": False}).get(fold(text))
 
 
-def explained_letters(notes: Iterable[str]) -> frozenset[str]:
-    return frozenset(marked or plain for note in notes for marked, plain in _EXPLAINED.findall(note))
+def legend_of(notes: Sequence[str]) -> Legend:
+    letters = frozenset(marked or plain for note in notes for marked, plain in _EXPLAINED.findall(note))
+    return Legend(letters, numbered=any(re.match(r"\(\d\)", note) for note in notes))
 
 
 @lru_cache(maxsize=1 << 14)

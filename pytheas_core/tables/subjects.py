@@ -8,6 +8,7 @@ from pytheas_core.discovery.words import fold
 
 # "Order number" is "numbered": likely a code, but "Households number" is a count.
 Subject = Literal["birth", "date", "code", "numbered", "amount", "length", "unknown"]
+DATED = ("birth", "date")
 
 _MONEY = r"[£$€%]|\bamount|\b(?:number|no) of\b|# of"
 _AMOUNT = (

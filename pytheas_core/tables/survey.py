@@ -127,8 +127,9 @@ def _try_orders(tally: Tally, cells: Cells, moments: list[Moment | None], counte
     def attempt(order: DateOrder) -> tuple[Integers, Trial]:
         days, in_calendar = fields.days(order)
         impossible = int(np.count_nonzero(tried & ~(on_clock & (in_calendar | dateless))))
-        days = days[on_clock & in_calendar]
-        return days, Trial(impossible, int(days.min()), int(days.max())) if len(days) else Trial(impossible)
+        sound = days[on_clock & in_calendar]
+        trial = Trial(impossible, int(sound.min()), int(sound.max())) if len(sound) else Trial(impossible)
+        return days * (on_clock & in_calendar), trial
 
     day_first, trial = attempt("dmy")
     tally.trials = {"dmy": trial, "mdy": trial, "ymd": trial}

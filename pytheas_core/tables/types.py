@@ -9,7 +9,7 @@ import pyarrow as pa
 from pytheas_core.hints import ColumnType
 from pytheas_core.tables.numbers import Number
 from pytheas_core.tables.reading import Column
-from pytheas_core.tables.subjects import Subject
+from pytheas_core.tables.subjects import DATED, Subject
 from pytheas_core.tables.survey import Tally
 
 NUMBERS = ("integer", "decimal", "float")
@@ -77,7 +77,7 @@ def _moment_type(tally: Tally, subject: Subject, values: int) -> Choice:
     if tally.too_fine:
         return Choice("text", ("Times are kept as written, since they are finer than a microsecond.",))
     moments = {spelling.moment: count for spelling, count in tally.spellings.items() if spelling.moment}
-    about_dates = subject in ("date", "birth")
+    about_dates = subject in DATED
     # Sort codes and version numbers look like dates with two-digit years.
     lookalike = all(moment.open and moment.short_year and moment.type == "date" for moment in moments)
     unpadded = any(moment.open == "." and moment.spans[0][2] < len("dd.mm.yy") for moment in moments)
@@ -117,6 +117,8 @@ def _number_type(tally: Tally, subject: Subject, values: int, is_first: bool) ->
         return Choice("text", (_MANGLED,))
     # "12 (3)" on most rows is two numbers, and not a number with a footnote.
     if sum(count for spelling, count in tally.spellings.items() if "9" in spelling.mark) > max(2, values // 2):
+        return TEXT
+    if subject != "amount" and all(number.address or number.note for number in numbers):
         return TEXT
     codes = set() if are_padded_amounts(tally, subject) else {number for number in numbers if number.like_code}
     misfits = values - sum(count for number, count in numbers.items() if number not in codes)

@@ -69,6 +69,9 @@ def test_the_narrowest_type_that_loses_nothing(cells, type):
         ("x", [str(number) for number in range(5000, 5060)] + ["AB-17"]),
         ("x", ["1.80E+13", "4021", "77"]),
         ("x", ["12345678901234567890", "1e-05"]),
+        ("x", ["192.168.100.200", "10.100.100.201"]),
+        ("x", ["555 123 456", "666 234 567"]),
+        ("x", ["(1)", "(2)"]),
         ("Version", ["1.10", "1.1", "2.0"]),
         ("Product code", ["1001", "N/A", "1002"]),
         ("Invoice no.", [str(7**power) for power in range(12)] + ["CN12"]),
@@ -136,6 +139,7 @@ def test_signs_that_vary_are_kept_on_each_row():
         (["1.608", "9.625"], ";", None),
         (["1,608", "9,625"], ";", None),
         (["1.608", "972"], ",", None),
+        (["€1.608", "€9.625"], ",", None),
         (["1.608", "9,625"], ",", None),
     ],
 )

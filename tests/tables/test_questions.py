@@ -51,6 +51,17 @@ def test_leading_zeros_are_dropped_only_when_a_person_says_so():
     assert values(column_of(["12", "007"], hints=hints | table.doubts[0].options[1].hints)) == [12, 7]
 
 
+def test_a_digit_in_brackets_may_refer_to_a_note():
+    rows, layout = "who,x\na,12.5\nb,(1)\nc,13.5\n(1) Too few to publish.", {"last": 4, "footnotes": (5,)}
+    (doubt,) = table_of(rows, **layout).doubts
+    assert [values(table_of(rows, option.hints, **layout))[1] for option in doubt.options] == [None, "(1)", -1]
+    assert values(table_of(rows.replace("13.5", "(13.5)"), **layout))[1] == -1
+
+
+def test_dates_in_both_orders_are_a_doubt():
+    assert kinds(column_of(["01/13/2024", "13/01/2024"])) == ["misfit"]
+
+
 def test_one_question_covers_all_the_open_columns():
     rows = "due,paid\n04/07/2024,05/07/2024"
     (doubt,) = table_of(rows).doubts
