@@ -9,20 +9,20 @@ from pytheas_core.doubts import Doubt
 from pytheas_core.errors import BadHint
 from pytheas_core.hints import ColumnHint, Hints
 from pytheas_core.tables.body import Body, read_rows
-from pytheas_core.tables.columns import Decision, Surveyed
-from pytheas_core.tables.conventions import Evidence, Surroundings
 from pytheas_core.tables.headings import LEVEL_GAP, group_labels, header_paths, line_of
 from pytheas_core.tables.names import safe_name, unique_names
 from pytheas_core.tables.period import Period, months_in_name, orders_in, periods_in
 from pytheas_core.tables.placing import Place
-from pytheas_core.tables.questions import check_fit, spelling_doubts
 from pytheas_core.tables.reading import Column, TableReading
-from pytheas_core.tables.spellings import legend_of
-from pytheas_core.tables.subjects import DATED, subject_of
-from pytheas_core.tables.survey import survey
 from pytheas_core.tables.table import GROUP, MARKS, TOTAL, Table
 from pytheas_core.tables.totals import Adder
 from pytheas_core.tables.types import DATES
+from pytheas_core.tables.values.columns import Decision, Surveyed
+from pytheas_core.tables.values.conventions import Evidence, Surroundings
+from pytheas_core.tables.values.questions import check_fit, spelling_doubts
+from pytheas_core.tables.values.spellings import legend_of
+from pytheas_core.tables.values.subjects import DATED, subject_of
+from pytheas_core.tables.values.survey import survey
 
 _NO_HINT = ColumnHint()
 

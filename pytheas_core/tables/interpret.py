@@ -14,11 +14,11 @@ from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.source import read_grids
 from pytheas_core.tables.accounting import count_rows
-from pytheas_core.tables.conventions import Evidence
 from pytheas_core.tables.draft import Draft
 from pytheas_core.tables.placing import place_tables
 from pytheas_core.tables.reading import PartReading, Reading
 from pytheas_core.tables.table import Table
+from pytheas_core.tables.values.conventions import Evidence
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from pytheas_core.errors import Held
 from pytheas_core.reading.arrays import strings
 from pytheas_core.tables.arrays import Integers, to_arrow
 from pytheas_core.tables.body import Batch, Body, read_rows
-from pytheas_core.tables.convert import Converted, Plan, join_marks
 from pytheas_core.tables.placing import Place
 from pytheas_core.tables.reading import Column, TableReading
 from pytheas_core.tables.types import arrow_type
+from pytheas_core.tables.values.convert import Converted, Plan, join_marks
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,10 +14,10 @@ from pytheas_core.hints import Hints
 from pytheas_core.reading.wording import show
 from pytheas_core.tables.arrays import Integers, Mask, to_numpy
 from pytheas_core.tables.body import Batch, Body
-from pytheas_core.tables.convert import Converted, Plan
 from pytheas_core.tables.reading import Total
 from pytheas_core.tables.total_signs import Candidate, total_signs
 from pytheas_core.tables.types import NUMBERS
+from pytheas_core.tables.values.convert import Converted, Plan
 
 # One entry for each column of numbers, with NaN for no value. Sums end in the count of their rows.
 Floats = NDArray[np.float64]

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from pytheas_core.hints import DateOrder, DecimalMark, Hints
 from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.period import Period
-from pytheas_core.tables.survey import Tally, Trial
+from pytheas_core.tables.values.survey import Tally, Trial
 
 Way = TypeVar("Way", DateOrder, DecimalMark)
 

@@ -4,7 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark
-from pytheas_core.tables.conventions import (
+from pytheas_core.tables.reading import Column
+from pytheas_core.tables.types import DATES, DECIMAL_DIGITS, NUMBERS
+from pytheas_core.tables.values.choice import Choice, are_padded_amounts, choose_type
+from pytheas_core.tables.values.conventions import (
     Evidence,
     Surroundings,
     settle_decimal,
@@ -12,13 +15,11 @@ from pytheas_core.tables.conventions import (
     shown_decimal,
     shown_order,
 )
-from pytheas_core.tables.convert import Format, Plan
-from pytheas_core.tables.moments import PIVOT
-from pytheas_core.tables.reading import Column
-from pytheas_core.tables.spellings import Legend
-from pytheas_core.tables.subjects import subject_of
-from pytheas_core.tables.survey import Tally
-from pytheas_core.tables.types import DATES, DECIMAL_DIGITS, NUMBERS, Choice, are_padded_amounts, choose_type
+from pytheas_core.tables.values.convert import Format, Plan
+from pytheas_core.tables.values.moments import PIVOT
+from pytheas_core.tables.values.spellings import Legend
+from pytheas_core.tables.values.subjects import subject_of
+from pytheas_core.tables.values.survey import Tally
 
 BIRTH_PIVOT = 30
 

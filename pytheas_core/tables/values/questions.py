@@ -10,12 +10,12 @@ from pytheas_core.doubts import Doubt, Option
 from pytheas_core.hints import ColumnHint, ColumnType, DateOrder, DecimalMark, Hints
 from pytheas_core.reading.wording import show
 from pytheas_core.tables.body import Batch, Body
-from pytheas_core.tables.columns import Decision, Surveyed
-from pytheas_core.tables.conventions import Surroundings
-from pytheas_core.tables.convert import Converted, Plan
-from pytheas_core.tables.spellings import read_shape
-from pytheas_core.tables.survey import survey
 from pytheas_core.tables.types import DATES, NUMBERS
+from pytheas_core.tables.values.columns import Decision, Surveyed
+from pytheas_core.tables.values.conventions import Surroundings
+from pytheas_core.tables.values.convert import Converted, Plan
+from pytheas_core.tables.values.spellings import read_shape
+from pytheas_core.tables.values.survey import survey
 
 MOST_ROWS = 100
 # An option that treats cells as missing names each of their texts.

@@ -12,11 +12,11 @@ from pytheas_core.hints import ColumnType, DateOrder, DecimalMark
 from pytheas_core.reading.arrays import flags, strings
 from pytheas_core.tables.arrays import Integers, Mask, to_arrow, to_numpy
 from pytheas_core.tables.cells import Cells
-from pytheas_core.tables.moments import MICROSECONDS_A_DAY, PIVOT, Fields
-from pytheas_core.tables.numbers import to_numbers
 from pytheas_core.tables.reading import Column
-from pytheas_core.tables.spellings import Legend, Spelling, read_flag, read_shape
 from pytheas_core.tables.types import DECIMAL_DIGITS, INTEGER_DIGITS, NUMBERS, arrow_type
+from pytheas_core.tables.values.moments import MICROSECONDS_A_DAY, PIVOT, Fields
+from pytheas_core.tables.values.numbers import to_numbers
+from pytheas_core.tables.values.spellings import Legend, Spelling, read_flag, read_shape
 
 
 @dataclass(frozen=True, kw_only=True)

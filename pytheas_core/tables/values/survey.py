@@ -10,8 +10,8 @@ from pytheas_core.hints import ColumnHint, DateOrder
 from pytheas_core.tables.arrays import Integers, Mask
 from pytheas_core.tables.body import Batch, Body
 from pytheas_core.tables.cells import Cells
-from pytheas_core.tables.moments import Fields, Moment
-from pytheas_core.tables.spellings import EMPTY, MARKER, WORD, Kind, Legend, Spelling, read_shape
+from pytheas_core.tables.values.moments import Fields, Moment
+from pytheas_core.tables.values.spellings import EMPTY, MARKER, WORD, Kind, Legend, Spelling, read_shape
 
 # A column is surveyed no further once it has this many words and little else. Text holds any value.
 PLAINLY_TEXT = 5_000

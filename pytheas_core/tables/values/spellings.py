@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pytheas_core.discovery.words import fold, has_total_word, is_null_like
-from pytheas_core.tables.moments import Moment, is_month, read_bare_date, read_moment
-from pytheas_core.tables.numbers import Number, read_number
+from pytheas_core.tables.values.moments import Moment, is_month, read_bare_date, read_moment
+from pytheas_core.tables.values.numbers import Number, read_number
 
 Kind = Literal["empty", "word", "month", "marker", "label", "number", "moment", "boolean"]
 
