@@ -27,9 +27,13 @@ def header_paths(rows: Sequence[Sequence[str]], width: int) -> list[tuple[str, .
             else:
                 spanning, starts[index] = "", starts[index] or bool(spanning)
             # A cell merged downwards may repeat its text.
-            if label and label not in paths[index][-1:]:
+            if label and _plain(label) not in map(_plain, paths[index][-1:]):
                 paths[index].append(label)
     return [tuple(path) for path in paths]
+
+
+def _plain(label: str) -> str:
+    return label.casefold().replace("_", " ")
 
 
 def _continues(lower: Sequence[str], index: int) -> bool:

@@ -11,7 +11,7 @@ from tests.tables.helpers import table_of, values
         (["Name,Score,,Rank", ",Maths,Art,"], "Name|Score/Maths|Score/Art|Rank"),
         (["2023,,2024,", "Men,,,Women", "n,%,n,n"], "2023/Men/n|2023/Men/%|2024/n|2024/Women/n"),
         ([",Amount,", "Name,(£),Date"], "Name|Amount/(£)|Date"),
-        (["Port,In,", "Port,Ships,"], "Port|In/Ships|"),
+        (["Port,In,", "PORT,Ships,"], "Port|In/Ships|"),
     ],
 )
 def test_upper_labels_span(rows, titles):

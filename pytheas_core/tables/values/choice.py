@@ -100,7 +100,9 @@ def _number_type(tally: Tally, subject: Subject, values: int, is_first: bool) ->
     misfits = values - sum(count for number, count in numbers.items() if number not in codes)
     whole = all(number.bare or number in codes for number in numbers)
     widths = {number.digits for number in numbers}
-    if (subject == "code" and not any(map(_is_measured, numbers))) or (subject == "numbered" and whole):
+    mostly_bare = 2 * sum(count for number, count in numbers.items() if number.bare) > sum(numbers.values())
+    numbered = subject == "numbered" and (whole or (misfits and mostly_bare))
+    if (subject == "code" or numbered) and not any(map(_is_measured, numbers)):
         plain = not (misfits or tally.count("marker") or any(spelling.mark for spelling in tally.spellings))
         signed = all(number.bare or number.signed for number in numbers)
         return Choice("decimal") if plain and signed and max(widths) <= LONGEST_NUMERIC_CODE else TEXT

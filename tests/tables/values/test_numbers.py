@@ -75,6 +75,7 @@ def test_the_narrowest_type_that_loses_nothing(cells, type):
         ("Version", ["1.10", "1.1", "2.0"]),
         ("Product code", ["1001", "N/A", "1002"]),
         ("Invoice no.", [str(7**power) for power in range(12)] + ["CN12"]),
+        ("Transaction number", [*map(str, range(1936490, 1936499)), "15826  40", "1936.5"]),
         ("EAN", ["4006381333931", "5012345678900"]),
         ("Sort code", ["12-03-11", "20-11-09"]),
         ("Duration", ["3:45", "4:05"]),
