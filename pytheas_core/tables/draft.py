@@ -73,10 +73,8 @@ class Draft:
     def finish(self, in_file: Evidence) -> Table:
         periods = self._periods()
         decisions, doubts = self._decide(in_file, periods)
-        labelled = [
-            each.position for each in self._surveyed if each.tally.is_prose or each.tally.count("label", "word")
-        ]
-        totals = Adder(self._body, [each.plan for each in decisions], self._hints.totals).find(labelled)
+        tallies = {each.position: each.tally for each in self._surveyed}
+        totals = Adder(self._body, [each.plan for each in decisions], tallies, self._hints.totals).find()
         if totals.closing:
             # The total's own label, sign and digits have no say in the columns.
             self._body = self._body.without([total.row for total in totals.closing])

@@ -11,7 +11,7 @@ from pytheas_core.hints import DateOrder
 from pytheas_core.tables.calendar_words import MONTHS
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
-_NAME = rf"(?P<name>{'|'.join(sorted(MONTHS, key=len, reverse=True))})"
+_NAME = r"(?P<name>[a-z]{3,10})"
 _ORDINAL = r"(?:st|nd|rd|th|\.)?"
 _FIGURES = r"(?P<first>\d\d?)(?P<gap>[-/._])(?P<second>\d\d?)(?P=gap)"
 # Most exact first. Each takes its text away from the others.
@@ -35,8 +35,9 @@ _FORMS = [
 ]
 _SHORT_DATE = re.compile(rf"(?<!\d)(?:{_FIGURES}|\d\d?{_ORDINAL}[- ]{_NAME}[- ])\d\d(?!\d)")
 # Without a year, a short name such as "set" or "out" is more likely another word.
-_LONE_NAMES = [name for name in MONTHS if len(name) > 3 or name in "jan feb mar apr may jun jul aug sep oct nov dec"]
-_LONE_WORD = re.compile(rf"(?<![^\W\d_])(?:{'|'.join(_LONE_NAMES)}|q[1-4](?!\d))(?![^\W\d_])")
+_SHORT_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_LONE_NAMES = {name for name in MONTHS if len(name) > 3 or name in _SHORT_NAMES}
+_LONE_WORD = re.compile(r"(?<![^\W\d_])q[1-4](?![^\W_])|(?P<word>[^\W\d_]+)")
 _RANGE = re.compile(r"[\s_]*(?:to|until|through|and|bis|au|al?|[-–])[\s_]*|_")
 _YEAR_ENDING = re.compile(r"(?:year|12 months) (?:end(?:ing|ed)|to) $")
 _SHORT_MONTH = re.compile(r"(?<!\d)(\d\d)[-_]?(0[1-9]|1[0-2])(?!\d)")
@@ -64,7 +65,7 @@ def periods_in(line: str) -> list[Period]:
     order = next(iter(orders_in(text)), None)
     found: list[tuple[int, int, Period]] = []
     for form in _FORMS:
-        for match in form.finditer(text):
+        for match in filter(_is_date, form.finditer(text)):
             if all(match.end() <= start or stop <= match.start() for start, stop, _ in found):
                 found += [(*match.span(), period) for period in _period(match, order)]
     for _, stop, period in found:
@@ -77,8 +78,9 @@ def periods_in(line: str) -> list[Period]:
 def without_dates(text: str) -> str:
     """The text in lower case, less its dates, years, quarters and names of months."""
     text = fold(text)
-    for form in (_SHORT_DATE, *_FORMS, _LONE_WORD):
-        text = form.sub(" ", text)
+    for form in (_SHORT_DATE, *_FORMS):
+        text = form.sub(lambda match: " " if _is_date(match) else match[0], text)
+    text = _LONE_WORD.sub(lambda match: match[0] if match["word"] and match[0] not in _LONE_NAMES else " ", text)
     return " ".join(text.split())
 
 
@@ -91,6 +93,11 @@ def orders_in(line: str) -> set[DateOrder]:
     """The orders that the dates in a line of prose show."""
     pairs = [(int(match["first"]), int(match["second"])) for match in _DATE_IN_FIGURES.finditer(line)]
     return {"dmy" if first > 12 else "mdy" for first, second in pairs if min(first, second) <= 12 < max(first, second)}
+
+
+def _is_date(match: re.Match[str]) -> bool:
+    name = match.groupdict().get("name")
+    return not name or name in MONTHS
 
 
 def _period(match: re.Match[str], order: DateOrder | None) -> Iterator[Period]:

@@ -20,6 +20,8 @@ _LOWER_CASE = np.uint8(0x20)
 _LONGEST_LABEL = 100
 # A text on more rows of a batch than this is a name or a category, as "Total Gas" is.
 _MOST_REPEATS = 200
+# Subtotals are at most every third row. A look that more rows share is that of a record.
+_LARGEST_SHARE = 0.35
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ def total_signs(
         open_ = (labels | (words & (np.bincount(ids) <= _MOST_REPEATS)))[ids] & ~settled
         for place, index in zip(places[open_].tolist(), ids[open_].tolist(), strict=True):
             found[place] = ("label" if labels[index] else "word", texts[index])
+    if len(found) > max(_MOST_REPEATS, _LARGEST_SHARE * len(batch.rows)):
+        found = {place: each for place, each in found.items() if batch.rows[place] >= closing}
     described = np.sum([batch[position].filled for position in describing], axis=0) if found else bare
     return batch.rows[certain], [
         Candidate(int(batch.rows[place]), sign, label, int(described[place]))

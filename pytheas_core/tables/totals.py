@@ -1,6 +1,6 @@
 """Rows that sum other rows. A closing total that adds up is a check and not a record; subtotals are flagged."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -15,11 +15,12 @@ from pytheas_core.reading.wording import show
 from pytheas_core.tables.arrays import Integers, Mask, to_numpy
 from pytheas_core.tables.body import Batch, Body
 from pytheas_core.tables.reading import Total
-from pytheas_core.tables.total_signs import Candidate, total_signs
+from pytheas_core.tables.total_signs import Candidate, Sign, total_signs
 from pytheas_core.tables.types import NUMBERS
 from pytheas_core.tables.values.convert import Converted, Plan
+from pytheas_core.tables.values.survey import Tally
 
-# One entry for each column of numbers, with NaN for no value. Sums end in the count of their rows.
+# One entry for each column of numbers, with zero for no value. Sums end in the count of their rows.
 Floats = NDArray[np.float64]
 
 MOST_CLOSING_ROWS = 5
@@ -35,10 +36,13 @@ class Totals:
 
 
 class Adder:
-    def __init__(self, body: Body, plans: Sequence[Plan], told: Mapping[int, bool]) -> None:
+    def __init__(
+        self, body: Body, plans: Sequence[Plan], tallies: Mapping[int, Tally], told: Mapping[int, bool]
+    ) -> None:
         """`told` is what a person said of some rows: whether each is a closing total."""
         self._body = body
         self._plans = plans
+        self._tallies = tallies
         self._told = told
         self._numeric = [plan for plan in plans if plan.format.type in NUMBERS]
         self._others = [plan for plan in plans if plan.format.type not in (*NUMBERS, None)]
@@ -47,10 +51,10 @@ class Adder:
             [10.0 ** -(15 if plan.format.type == "float" else plan.column.decimals) for plan in self._numeric]
         )
 
-    def find(self, labelled: Sequence[int]) -> Totals:
-        """`labelled` has the positions that may hold a label."""
+    def find(self) -> Totals:
         if not self._numeric or not (tail := self._body.last_batch()):
             return Totals()
+        labelled = [at for at, tally in self._tallies.items() if tally.is_prose or tally.count("label", "word")]
         ending = tail.rows[-MOST_CLOSING_ROWS:].tolist()
         key = next(plan.position for plan in self._plans if plan.format.type)
         found = list(self._body.map(lambda batch: total_signs(batch, labelled, self._describing, key, ending[0])))
@@ -71,7 +75,7 @@ class Adder:
             return Candidate(row, "bare") if self._others else None
         if len(filled) == 1 and filled[0].format.type == "text":
             for plan in self._numeric[:3]:
-                values = np.nan_to_num(_floats(tail, plan), posinf=0, neginf=0)
+                values = _floats(tail, plan)
                 if values.min() < 0 or values[:-1].sum() <= 1.01 * values[-1]:
                     return Candidate(row, "last", tail[filled[0].position].at(np.array([len(values) - 1]))[0], 1)
         return None
@@ -82,9 +86,8 @@ class Adder:
         def add(batch: Batch) -> tuple[dict[int, Floats], Integers, Floats, Floats]:
             values = np.array([*(_floats(batch, plan) for plan in self._numeric), np.ones(len(batch.rows))]).T
             held = batch.holds(rows)
-            own = dict(zip(batch.rows[held].tolist(), values[held, :-1], strict=True))
+            own = dict(zip(batch.rows[held].tolist(), values[held], strict=True))
             values[held | batch.holds(certain)] = 0
-            values = np.nan_to_num(values, posinf=0, neginf=0)
             next_stops, starts = np.unique(stops.searchsorted(batch.rows, "right"), return_index=True)
             return own, next_stops, np.add.reduceat(values, starts), abs(values[:, :-1]).max(axis=0)
 
@@ -100,26 +103,35 @@ class Adder:
         rows = np.array(sorted(candidates))
         stops = np.unique(np.concatenate([rows, certain, np.array(self._body.layout.subheaders, np.int64)]))
         own, running, largest = self._add(rows, certain, stops)
-        complete = np.array([not plan.has_marks for plan in self._numeric])
+        # A total may count cells that are withheld.
+        complete = np.array([not self._tallies[plan.position].count("marker") for plan in self._numeric])
 
         closing, subtotals, doubts = [], [], []
         # The candidates that proved to be records, and the sums at which a run of rows may have started.
         records = np.zeros(running.shape[1])
         starts = deque([records], maxlen=MOST_NESTED)
-        bare_records = False
+        # By sign, how many candidates were records and how many were subtotals.
+        false: Counter[Sign] = Counter()
+        true: Counter[Sign] = Counter()
         for row, plain in zip(stops.tolist(), running, strict=True):
             above = plain + records
             if not (candidate := candidates.get(row)):
                 starts.append(above)
                 continue
-            values, told = own[row], self._told.get(row)
+            counted, told = own[row], self._told.get(row)
+            # A look that records keep having proves nothing, and some would add up by chance.
+            if row <= last_record and not told and false[candidate.sign] > 10 + 2 * true[candidate.sign]:
+                records = records + counted
+                continue
+            values = counted[:-1]
             whole = self._adds_up(candidate, values, above[None])
             part = self._adds_up(candidate, values, above - np.array(starts))
             # Too large to be an average or a rate, and not the sum either.
-            failed = ~self._agree(candidate, values, above[None])[0] & (abs(values) > largest) & complete
+            failed = ~self._agree(candidate, values, above[None])[0] & (abs(values) > largest)
+            failed &= complete | (candidate.sign == "bare")
             if whole:
                 failed &= abs(values - above[:-1]) > 0.01 * abs(values)
-            alone = candidate.sign == "bare" and len(self._describing) > 1 and not bare_records
+            alone = candidate.sign == "bare" and len(self._describing) > 1 and not false["bare"]
             suspect = candidate.sign == "label" or alone or self._is_sparse(candidate)
             if row > last_record and told is None and suspect and above[-1] and failed.any() and (whole or not part):
                 doubts.append(self._doubt(candidate, values, above, int(failed.argmax())))
@@ -129,10 +141,11 @@ class Adder:
             elif candidate.sign == "label" or (candidate.sign != "last" and part) or self._is_sparse(candidate):
                 subtotals.append(row)
                 starts.append(above)
+                true[candidate.sign] += 1
             else:
-                records = records + np.append(np.nan_to_num(values, posinf=0, neginf=0), 1)
-                largest = np.fmax(largest, abs(values))
-                bare_records |= candidate.sign == "bare"
+                records = records + counted
+                largest = np.maximum(largest, abs(values))
+                false[candidate.sign] += 1
         return Totals(tuple(closing), np.union1d(certain, np.array(subtotals, np.int64)), tuple(doubts))
 
     def _is_sparse(self, candidate: Candidate) -> bool:
@@ -141,7 +154,7 @@ class Adder:
 
     def _agree(self, candidate: Candidate, values: Floats, sums: Floats) -> Mask:
         """For each row of `sums`, the columns that match. Printed figures are rounded, each on its own."""
-        size = np.nan_to_num(abs(values), posinf=0)
+        size = abs(values)
         steps = np.maximum(self._steps, 1e-9 * size * (self._steps < 1e-6))
         limit = 0.0001 * size
         if candidate.sign == "label":
@@ -151,23 +164,26 @@ class Adder:
             limit = np.maximum(0.005 * size, np.minimum(self._steps, 0.02 * size))
         rounding = np.minimum(steps * np.sqrt(sums[:, -1:]), limit)
         agree: Mask = abs(values - sums[:, :-1]) <= rounding + 1e-12 * size + 1e-6 * self._steps
-        return agree & np.isfinite(values)
+        return agree
 
     def _adds_up(self, candidate: Candidate, values: Floats, sums: Floats) -> bool:
         """Whether the values are any one of `sums`."""
         agreeing = self._agree(candidate, values, sums) & (values != 0)
-        given, counts = np.count_nonzero(np.nan_to_num(values)), agreeing.sum(axis=1)
+        given, counts = np.count_nonzero(values), agreeing.sum(axis=1)
         rows = sums[counts.argmax(), -1]
         if candidate.sign == "label":
             return bool(counts.any() if given else rows and not sums[0, :-1].any())
         if not counts.any() or 2 * counts.max() < given:
             return False
         # The more a row looks like a record, the more has to agree before chance is ruled out.
+        figures = {f"{abs(value):.12g}".replace(".", "").strip("0") for value in values[agreeing[counts.argmax()]]}
+        digits = sum(map(len, figures))
         if candidate.sign == "last":
-            figures = {f"{abs(value):.12g}".replace(".", "").strip("0") for value in values[agreeing[0]]}
-            return bool(rows >= 3 and sum(map(len, figures)) >= 4)
+            return bool(rows >= 3 and digits >= 4)
         sparse = candidate.described < len(self._describing) - 1
-        return bool(rows >= 2 or sparse or (candidate.sign == "word" and candidate.described <= 1))
+        if sparse or (candidate.sign == "word" and candidate.described <= 1):
+            return True
+        return bool(rows >= 2 and (counts.max() == given or digits >= 4))
 
     def _total(self, candidate: Candidate) -> Total:
         batch = Batch.of(next(self._body.grid.batches(candidate.row, candidate.row)))
@@ -194,4 +210,5 @@ class Adder:
 
 def _floats(batch: Batch, plan: Plan) -> Floats:
     converted = Converted(batch[plan.position], plan)
-    return np.where(converted.valid, to_numpy(converted.values.cast(pa.float64(), safe=False), np.float64), np.nan)
+    values = to_numpy(converted.values.cast(pa.float64(), safe=False), np.float64)
+    return np.where(converted.valid & np.isfinite(values), values, 0)

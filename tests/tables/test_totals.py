@@ -32,7 +32,7 @@ def test_a_closing_total_is_a_check_and_not_a_record(row, label):
     assert not table.doubts
 
 
-@pytest.mark.parametrize("row", ["Total,,,99.00", ",,,99.00"])
+@pytest.mark.parametrize("row", ["Total,,,99.00", ",,,99.00", ",,,£99.00"])
 def test_a_closing_total_that_does_not_add_up_is_a_doubt(row):
     (doubt,) = table_of(SPEND + row).doubts
     assert "99.00" in doubt.message
@@ -69,6 +69,12 @@ def test_subtotals_are_flagged_and_left_out_of_the_closing_check():
     table = table_of(rows, subheaders=(2, 6))
     assert values(table, "_total") == [False, False, True] * 2
     assert [total.row for total in table.reading.totals] == [10]
+
+
+def test_records_without_a_name_are_not_subtotals():
+    lines = [f"{'' if row % 4 else 'abc'},{row % 7 + 20}" for row in range(1000)]
+    table = table_of("\n".join(["name,n", *lines]))
+    assert (table.reading.row_count, table.schema.names) == (1000, ["name", "n", "_row"])
 
 
 def test_total_as_a_category_is_flagged_and_kept():
