@@ -30,9 +30,8 @@ _NO_HINT = ColumnHint()
 class Draft:
     def __init__(self, place: Place, number: int, hints: Hints, name: str) -> None:
         grid, layout = place.grid, place.finding.layout
-        if left_out := {
-            row for row, cells in grid.repairs.items() if cells is None and layout.first <= row <= layout.last
-        }:
+        in_body = range(layout.first, layout.last + 1)
+        if left_out := {row for row, cells in grid.repairs.items() if cells is None and row in in_body}:
             subheaders = tuple(row for row in layout.subheaders if row not in left_out)
             layout = replace(layout, subheaders=subheaders, skipped=tuple(sorted({*layout.skipped, *left_out})))
         self._place = place
@@ -47,9 +46,8 @@ class Draft:
             tuple(filter(None, (line_of(rows[row]) for row in each))) for each in (layout.context, layout.footnotes)
         )
         self._legend = legend_of(self._context + self._footnotes)
-        self._columns = _name_columns(
-            header_paths([rows[row] for row in layout.header], len(positions)), positions, hints
-        )
+        paths = header_paths([rows[row] for row in layout.header], len(positions))
+        self._columns = _name_columns(paths, positions, hints)
         self._survey()
 
     def _survey(self) -> None:
@@ -121,10 +119,10 @@ class Draft:
     def _groups(self) -> dict[int, str]:
         body = self._body
         subheaders = set(body.layout.subheaders)
+        # Blank rows may lie between the levels of a group.
         between = {row - gap for row in subheaders for gap in (1, 2) if {row - 2, row - 3} & subheaders}
-        lines = {
-            row: line_of(cells) for row, cells in read_rows(body.grid, subheaders | between, body.positions).items()
-        }
+        rows = read_rows(body.grid, subheaders | between, body.positions)
+        lines = {row: line_of(cells) for row, cells in rows.items()}
         texts = {row: text for row, text in lines.items() if row in subheaders}
         return dict(zip(texts, group_labels(texts, {row for row, text in lines.items() if not text}), strict=True))
 
@@ -136,9 +134,8 @@ def _name_columns(paths: list[tuple[str, ...]], positions: range, hints: Hints) 
     for key, name in renamed.items():
         if not safe_name(name):
             raise BadHint(f'Column "{key}" cannot be renamed to "{name}". A name needs a letter or a digit.')
-    names = dict(
-        zip(renamed, unique_names([*map(safe_name, renamed.values())], set(keys) - renamed.keys()), strict=True)
-    )
+    new_names = unique_names([*map(safe_name, renamed.values())], taken=set(keys) - renamed.keys())
+    names = dict(zip(renamed, new_names, strict=True))
     return {
         position: Column(name=names.get(key, key), key=key, title=title, path=path, position=position)
         for position, key, title, path in zip(positions, keys, titles, paths, strict=True)

@@ -111,8 +111,8 @@ class Adder:
         records = np.zeros(running.shape[1])
         starts = deque([records], maxlen=MOST_NESTED)
         # By sign, how many candidates were records and how many were subtotals.
-        false: Counter[Sign] = Counter()
-        true: Counter[Sign] = Counter()
+        refuted: Counter[Sign] = Counter()
+        proved: Counter[Sign] = Counter()
         for row, plain in zip(stops.tolist(), running, strict=True):
             above = plain + records
             if not (candidate := candidates.get(row)):
@@ -120,7 +120,7 @@ class Adder:
                 continue
             counted, told = own[row], self._told.get(row)
             # A look that records keep having proves nothing, and some would add up by chance.
-            if row <= last_record and not told and false[candidate.sign] > 10 + 2 * true[candidate.sign]:
+            if row <= last_record and not told and refuted[candidate.sign] > 10 + 2 * proved[candidate.sign]:
                 records = records + counted
                 continue
             values = counted[:-1]
@@ -131,7 +131,7 @@ class Adder:
             failed &= complete | (candidate.sign == "bare")
             if whole:
                 failed &= abs(values - above[:-1]) > 0.01 * abs(values)
-            alone = candidate.sign == "bare" and len(self._describing) > 1 and not false["bare"]
+            alone = candidate.sign == "bare" and len(self._describing) > 1 and not refuted["bare"]
             suspect = candidate.sign == "label" or alone or self._is_sparse(candidate)
             if row > last_record and told is None and suspect and above[-1] and failed.any() and (whole or not part):
                 doubts.append(self._doubt(candidate, values, above, int(failed.argmax())))
@@ -141,11 +141,11 @@ class Adder:
             elif candidate.sign == "label" or (candidate.sign != "last" and part) or self._is_sparse(candidate):
                 subtotals.append(row)
                 starts.append(above)
-                true[candidate.sign] += 1
+                proved[candidate.sign] += 1
             else:
                 records = records + counted
                 largest = np.maximum(largest, abs(values))
-                false[candidate.sign] += 1
+                refuted[candidate.sign] += 1
         return Totals(tuple(closing), np.union1d(certain, np.array(subtotals, np.int64)), tuple(doubts))
 
     def _is_sparse(self, candidate: Candidate) -> bool:
