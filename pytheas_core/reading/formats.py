@@ -28,7 +28,7 @@ _OTHER_TEXT = {
         "is XML, not delimited text. Export it as CSV or as a workbook.",
     ),
     "json": (
-        rb'\{\s*(?:"[^"\n]*"\s*:|\}\s*\Z)|\[\s*(?:\{\s*["}]|\[\s*["\d\[{-]|"[^"\n]*"\s*[,\]]|[-\d.,\s]*\]\s*\Z)',
+        rb'\{\s*(?:"[^"\n]*"\s*:|\}\s*\Z)|\[\s*+(?:\{\s*["}]|\[\s*["\d\[{-]|"[^"\n]*"\s*[,\]]|[-\d.,\s]*\]\s*\Z)',
         "is JSON, not delimited text. Export it as CSV.",
     ),
     "rtf": (rb"\{\\rtf\d", "is rich text (RTF). Save it as plain text."),

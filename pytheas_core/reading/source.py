@@ -71,9 +71,14 @@ class _Reader:
                 return self._member(Member("", partial(DECOMPRESSORS[kind], file)), part, depth)
 
     def _sheets(self, file: IO[bytes], part: str) -> list[Grid]:
-        from pytheas_core.reading.workbook import read_workbook
+        from pytheas_core.reading.workbook.read import read_workbook
 
-        return [replace(grid, part=self._part(part, grid.part)) for grid in read_workbook(file, self.spool)]
+        grids = []
+        for grid in read_workbook(file, self.spool):
+            sheet = self._part(part, grid.part)
+            doubts = tuple(doubt for doubt in grid.doubts if doubt.rows[0] not in self.hints.for_part(sheet).repairs)
+            grids.append(replace(grid, part=sheet, doubts=doubts))
+        return grids
 
     def _member(self, member: Member, part: str, depth: int) -> list[Grid]:
         if depth == MAX_NESTING:

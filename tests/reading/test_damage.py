@@ -108,3 +108,22 @@ def test_a_note_with_no_line_end_is_no_doubt(grid_of, note):
 def test_a_broken_row_just_outside_the_body_is_noticed(grid_of):
     grid = grid_of(text_of([",2024-03-09,Hinge,4.50,12,", *lines()]))
     assert [doubt.rows for doubt in doubts_of(grid, first=3)] == [(2,)]
+
+
+@pytest.mark.parametrize(
+    ("line", "cell"), [("Rent,Leeds,1,150.00,", "1,150.00"), ("Rent, May,York,20.00,", "Rent, May")]
+)
+def test_a_shift_that_an_empty_field_hides_is_a_doubt(grid_of, line, cell):
+    rows = [f"{ITEMS[i % 4]},York,{f'{i * 31}.20,' if i % 2 else f',{i * 47}.00'}" for i in range(10)]
+    (doubt,) = doubts_of(grid_of(text_of([*rows, line], "what,where,out,in")))
+    assert cell in doubt.options[0].hints.repairs[12]
+
+
+def test_a_remark_past_the_last_column_moves_no_cell(grid_of):
+    text = text_of([*(f"{ITEMS[i % 4]},{i * 9}.25" for i in range(12)), "Hinge,18.25,Paid late"], "item,price")
+    (doubt,) = doubts_of(grid_of(text))
+    assert doubt.options[0].hints.repairs[14] == ("Hinge", "18.25", "Paid late")
+
+
+def test_a_header_may_name_columns_that_no_row_reaches(grid_of):
+    assert doubts_of(grid_of(text_of([f"{item},red,York" for item in ITEMS], "item,colour,depot,bin,note"))) == ()

@@ -171,3 +171,10 @@ def test_damaged_bytes_give_grids_or_a_named_refusal(grids_of, seed, edits):
     for grid in grids:
         assert len(grid.rows()) == grid.row_count
         assert all(doubt.options for doubt in row_doubts(grid, Layout(header=(1,), first=2, last=grid.row_count)))
+
+
+def test_a_formula_saved_without_its_result_is_a_doubt(grids_of):
+    content = workbook(May={"A1": "a"}, June={"A1": "a", "B1": "b", "A2": 1, "B2": "=A2*2"})
+    may, june = grids_of(content)
+    assert (may.doubts, [doubt.rows for doubt in june.doubts]) == ((), [(2,)])
+    assert not grids_of(content, june.doubts[0].options[0].hints.only_for("June", 1))[1].doubts

@@ -14,8 +14,11 @@ _KEPT = 3
 _MOST_LOST = 2
 # A long row with more extra fields than this has them all in one cell.
 _MOST_SCATTERED = 12
-_SPLIT_COST = 2.0
+_SPLIT_COST = 3.0
 _UNLIKELY_PART_COST = 6.0
+# A cell whose commas are those of a sentence or of thousands.
+_NATURAL = re.compile(r"\S[^,]*+(?:, [^,]++)++|\D{0,4}\d{1,3}(?:,\d{3})++(?:\.\d+)?\D{0,4}")
+_NATURAL_GAIN = 3.0
 _JOINT = re.compile(r"(?<=\S)(?=\S)(?:(?<![^\W\d])|(?![^\W\dA-Z]))")
 
 
@@ -81,12 +84,18 @@ def _steps(
                 joined = delimiter.join(parts)
                 # A part that holds the delimiter was in quotes, so it is whole.
                 unlikely = sum(not part or delimiter in part for part in parts)
-                yield count + 1, (joined,), _UNLIKELY_PART_COST * unlikely, f"read {show(joined)} as one cell"
+                cost = _UNLIKELY_PART_COST * unlikely - _NATURAL_GAIN * bool(_NATURAL.fullmatch(joined))
+                yield count + 1, (joined,), cost, f"read {show(joined)} as one cell"
     elif spare < 0:
         yield 0, ("",), 0, f"leave column {filled + 1} empty"
         if splits := list(_splits(cell)):
             left, right = min(splits, key=lambda two: profile.cost(filled, two[0]) + profile.cost(filled + 1, two[1]))
-            yield 1, (left, right), _SPLIT_COST, f"split {show(cell)} into {show(left)} and {show(right)}"
+            yield (
+                1,
+                (left, right),
+                _SPLIT_COST * (2 if cell.isdigit() else 1),
+                f"split {show(cell)} into {show(left)} and {show(right)}",
+            )
 
 
 def _splits(cell: str) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
@@ -16,23 +16,31 @@ class Profile:
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
         """A field that a row lacks counts as empty."""
         self._size = max(1, len(rows))
-        self.columns = [[cell.strip() for cell in column] for column in zip_longest(*rows, fillvalue="")]
+        self._columns = [[cell.strip() for cell in column] for column in zip_longest(*rows, fillvalue="")]
         self._seen: dict[int, Counter[str]] = {}
         self._costs: dict[tuple[int, str], float] = {}
 
     def cost(self, column: int, cell: str) -> float:
         """The surprise of `cell` in `column` (from 0): none if all its cells are the same, about 6 if none is alike."""
         if (column, cell) not in self._costs:
-            if column not in self._seen:
-                cells = self.columns[column] if column < len(self.columns) else [""] * self._size
-                self._seen[column] = Counter(trait for each in cells for trait in _traits(each))
-            seen = self._seen[column]
+            seen = self._tally(column)
             share = sum(weight * seen[trait] for weight, trait in zip(_WEIGHTS, _traits(cell.strip()), strict=True))
             self._costs[column, cell] = -math.log(_UNSEEN + share / self._size)
         return self._costs[column, cell]
 
     def row_cost(self, cells: Sequence[str], width: int) -> float:
         return sum(self.cost(i, cells[i] if i < len(cells) else "") for i in range(width))
+
+    def is_ordinary(self, cells: Sequence[str], columns: Iterable[int]) -> bool:
+        """Whether the cell in each of these columns is of a kind (empty, number or text) that the column often has."""
+        common = 2 + self._size // 50
+        return all(self._tally(i)[_traits(cells[i].strip() if i < len(cells) else "")[0]] >= common for i in columns)
+
+    def _tally(self, column: int) -> Counter[str]:
+        if column not in self._seen:
+            cells = self._columns[column] if column < len(self._columns) else [""] * self._size
+            self._seen[column] = Counter(trait for cell in cells for trait in _traits(cell))
+        return self._seen[column]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -18,9 +18,13 @@ from pytheas_core.reading.wording import show
 
 # By how much a repair must fit better than the row as it stands, in the units of `Profile.cost`. A lone short row gets
 # no benefit of the doubt, and one in a file that often leaves off empty fields gets much.
-_LONE_SHORT_ROW, _HABITUAL_SHORT_ROW, _TRAILING_DELIMITER = -1.5, 4.0, 2.0
+_LONE_SHORT_ROW, _TRIMMED_ROW, _TRAILING_DELIMITER = -1.5, 4.0, 0.0
 # A row beside the body belongs to it if, once repaired, its cells are on average no more surprising than this.
 _BELONGS = 2.5
+# How many delimiters a slip adds or loses.
+_SLIP = 2
+# The cost of a cell past the last column, such as a remark in the margin.
+_UNNAMED_CELL = 4.0
 
 
 @dataclass(frozen=True)
@@ -60,23 +64,25 @@ class Judge:
                 sound.add(pattern)
 
     def _judge(self, row: int, cells: list[str]) -> Broken | None:
-        body, width = self.body, self.body.width
-        repairs = self._repairs(cells)
-        standing = Repair(padded(cells, width), body.profile.row_cost(cells, width), "Keep the cells where they are")
+        body, width, count = self.body, self.body.width, len(cells)
         if "".join(cells[width:]).strip():
-            return self._broken(row, cells, repairs)
-        short = len(cells) < body.usual
-        margin = _TRAILING_DELIMITER if not short else _HABITUAL_SHORT_ROW if body.often_short else _LONE_SHORT_ROW
-        if short and (joined := self._joined_with_next(row, cells)):
-            answers: list[tuple[str, Repairs]] = [
-                ("Join them into one row", {row: joined, row + 1: None}),
-                ("Keep them as two rows", {row: standing.cells, row + 1: padded(body.row(row + 1), width)}),
-                ("Leave out both rows", {row: None, row + 1: None}),
-            ]
-            message = f"Rows {row} and {row + 1} look like one row that a line break without quotes cut in two."
-            return Broken(row, "missing_field", message, answers)
+            cost = body.profile.row_cost(cells, width) + _UNNAMED_CELL * (count - width)
+            widened = Repair(tuple(cells), cost, "Keep the cells where they are, with the extra in a column of no name")
+            return self._broken(row, cells, [widened, *self._repairs(cells)])
+        # Many short rows, or a difference greater than a slip, speak of empty fields left off at the end.
+        trimmed = count <= width and (body.often_short or abs(count - body.usual) > _SLIP)
+        judged = body.usual if count > body.usual + _SLIP else count
+        ordinary = trimmed and body.profile.is_ordinary(cells, range(judged))
+        could_go_on = not ordinary or not body.profile.is_ordinary(cells, [count])
+        if count < body.usual and could_go_on and (halves := self._cut_in_two(row, cells)):
+            return halves
+        if ordinary:
+            return None
+        margin = _TRIMMED_ROW if trimmed else _LONE_SHORT_ROW if count < body.usual else _TRAILING_DELIMITER
+        standing = Repair(padded(cells, width), body.profile.row_cost(cells, width), "Keep the cells where they are")
+        repairs = self._repairs(cells)
         if repairs and standing.cost - repairs[0].cost > margin:
-            return self._broken(row, cells, sorted([standing, *repairs], key=lambda repair: repair.cost))
+            return self._broken(row, cells, [standing, *repairs])
         return None
 
     def _repairs(self, cells: list[str]) -> list[Repair]:
@@ -92,26 +98,41 @@ class Judge:
                     found.setdefault(full, Repair(full, repair.cost + rest, repair.label))
         return sorted(found.values(), key=lambda repair: repair.cost)[:3]
 
-    def _joined_with_next(self, row: int, cells: list[str]) -> tuple[str, ...] | None:
+    def _cut_in_two(self, row: int, cells: list[str]) -> Broken | None:
         body = self.body
         below = body.row(row + 1)
         if len(cells) + len(below) - 1 != body.usual or row + 1 in body.grid.repairs or not "".join(below).strip():
             return None
-        joined = padded([*cells[:-1], f"{cells[-1]}\n{below[0]}", *below[1:]], body.width)
         apart = body.profile.row_cost(below, len(below))
         together = sum(body.profile.cost(column, cell) for column, cell in enumerate(below, len(cells) - 1))
-        return joined if apart - together > _HABITUAL_SHORT_ROW else None
+        if apart - together <= _TRIMMED_ROW:
+            return None
+        joined = padded([*cells[:-1], f"{cells[-1]}\n{below[0]}", *below[1:]], body.width)
+        answers: list[tuple[str, Repairs]] = [
+            ("Join them into one row", {row: joined, row + 1: None}),
+            (
+                "Keep them as two rows",
+                {row: padded(cells, body.width), row + 1: padded(below, max(body.width, len(below)))},
+            ),
+            ("Leave out both rows", {row: None, row + 1: None}),
+        ]
+        message = f"Rows {row} and {row + 1} look like one row that a line break without quotes cut in two."
+        return Broken(row, "missing_field", message, answers)
 
     def _beside(self) -> Iterator[Broken]:
         """Rows that discovery did not take for data, perhaps only because they are broken."""
         body, layout = self.body, self.body.layout
-        for row in sorted({layout.first - 1, layout.last + 1, *layout.subheaders, *layout.skipped}):
+        for row in sorted(
+            {layout.first - 1, layout.last + 1, *layout.subheaders, *layout.skipped} - {*layout.header[:1]}
+        ):
             cells = body.row(row)
-            if abs(len(cells) - body.usual) not in (1, 2) or 2 * sum(map(bool, cells)) <= max(body.usual, 4):
+            if not 0 < abs(len(cells) - body.usual) <= _SLIP or 2 * sum(map(bool, cells)) <= max(body.usual, 4):
                 continue
             repairs = self._repairs(cells)
             standing = body.profile.row_cost(cells, body.width)
-            if repairs and repairs[0].cost < min(_BELONGS * body.width, standing - _HABITUAL_SHORT_ROW):
+            if not repairs or repairs[0].cost >= min(_BELONGS * body.width, standing - _TRIMMED_ROW):
+                continue
+            if body.profile.is_ordinary(repairs[0].cells, range(body.width)):
                 keep = Repair(padded(cells, max(len(cells), body.usual)), standing, "Keep the cells where they are")
                 yield self._broken(row, cells, [*repairs, keep])
 
@@ -140,7 +161,7 @@ class Judge:
         if row > body.layout.last and not self._begins_a_record(cells):
             return
         lacking = sum(body.profile.cost(column, "") for column in range(len(cells), body.width))
-        is_short = len(cells) < body.usual and (not body.often_short or lacking > _HABITUAL_SHORT_ROW)
+        is_short = len(cells) < body.usual and (not body.often_short or lacking > _TRIMMED_ROW)
         if is_short or _is_cut_short(cells[-1], body.others(row, len(cells) - 1)):
             message = f"The file stops in row {row} at {show(cells[-1])}, with no line end. It may be cut off."
             keep = ("The row is whole: keep it", {row: padded(cells, body.width)})
@@ -155,7 +176,7 @@ class Judge:
         return 2 * sum(re.sub(r"\d", "9", cell).startswith(start) for cell in above) > len(above)
 
     def _broken(self, row: int, cells: list[str], repairs: list[Repair]) -> Broken:
-        answers = [(repair.label, {row: repair.cells}) for repair in repairs]
+        answers = [(repair.label, {row: repair.cells}) for repair in sorted(repairs, key=lambda each: each.cost)]
         kind = "missing_field" if len(cells) < self.body.usual else "extra_field"
         message = f"Row {row} has {len(cells)} fields, where the table's rows have {self.body.usual}."
         return Broken(row, kind, message, [*answers, (f"Leave out row {row}", {row: None})])

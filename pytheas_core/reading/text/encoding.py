@@ -35,9 +35,12 @@ _USUALLY_CLOSE = 0.8
 # Less will do for the commonest encoding, and for Japanese names, which score as Chinese.
 _CLOSE = {_WESTERN: 0.5, "euc_jis_2004": 0.45}
 _EVIDENCE_LINES = 200
+_EVIDENCE_WORDS = 500
 _CONTEXT_BYTES = 120
+_LONG_LINE_BYTES = 10_000
 # No encoding above has these bytes within a character.
 _BREAK = re.compile(rb"[\0-,]")
+_NO_CONTINUATION = re.compile(rb"[^\x80-\xbf]")
 _WORD = re.compile(rb"[^\0-,;]+")
 
 
@@ -78,7 +81,6 @@ def as_utf8(file: IO[bytes], encoding: str) -> Iterator[bytes]:
     """The text in blocks, without a byte order mark. A byte that the encoding cannot have is a refusal."""
     decoder = _decoder(encoding)
     is_utf8 = encoding != MIXED and codecs.lookup(encoding).name == "utf-8"
-    file.seek(0)
     start = True
     try:
         for block in _blocks(file):
@@ -106,12 +108,22 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
 
 
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:
-    """Blocks that end between words where they can, so that none cuts a character of an 8-bit encoding in two."""
-    while block := file.read(BLOCK_BYTES):
-        if len(block) == BLOCK_BYTES and (end := max(block.rfind(each, -65_536) for each in (b"\n", b" ", b","))) > 0:
-            file.seek(end + 1 - len(block), 1)
-            block = block[: end + 1]
+    """Blocks that end between lines or words, so that UTF-8 can be checked a block at a time."""
+    start = 0
+    while True:
+        file.seek(start + BLOCK_BYTES)
+        ahead = file.read(4096)
+        file.seek(start)
+        if not (block := file.read(BLOCK_BYTES + (ahead.find(b"\n") + 1 or _first_break(ahead)))):
+            return
+        start += len(block)
         yield block
+
+
+def _first_break(data: bytes) -> int:
+    """Where a word ends or, in a very long one, where a character of UTF-8 begins."""
+    match = _BREAK.search(data) or _NO_CONTINUATION.search(data)
+    return match.start() if match else len(data)
 
 
 def _is_utf8(data: bytes) -> bool:
@@ -128,14 +140,15 @@ def _evidence(file: IO[bytes]) -> bytes:
     head = file.read(8192)
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or _has_controls(head.rstrip(b"\x1a\0") or head):
         return head
-    file.seek(0)
     lines: list[bytes] = []
     strays: list[bytes] = []
     for block in _blocks(file):
         if block.isascii():
             continue
         places = np.flatnonzero(np.frombuffer(block, np.uint8) > 127)
-        lines += _excerpts(block, places[:: len(places) // _EVIDENCE_LINES + 1].tolist())
+        wanted = max(_EVIDENCE_LINES - len(lines), 8)
+        excerpts = _excerpts(block, places[:: len(places) // wanted + 1].tolist())
+        lines += [line for line in excerpts if len(line) < _LONG_LINE_BYTES] or ([] if lines else excerpts[:1])
         # A byte that is not UTF-8 must be heard, even if it is the only one.
         if not strays and not _is_utf8(block):
             try:
@@ -157,28 +170,23 @@ def _excerpts(block: bytes, places: list[int]) -> list[bytes]:
     for place in places:
         if place >= done:
             low, high = max(done, place - _CONTEXT_BYTES), place + _CONTEXT_BYTES
-            start = block.rfind(b"\n", low, place) + 1 or _word_start(block, low)
+            start = block.rfind(b"\n", low, place) + 1 or max(done, *(block.rfind(c, done, low) for c in b"\n\r\t ,"))
             stop = block.find(b"\n", place, high)
             done = stop if stop >= 0 else match.start() if (match := _BREAK.search(block, high)) else len(block)
             found.append(block[start:done])
     return found
 
 
-def _word_start(block: bytes, place: int) -> int:
-    while place and block[place] > ord(","):
-        place -= 1
-    return place
-
-
 def _weigh_rivals(evidence: bytes, scores: dict[str, float]) -> Detected:
-    words = list(dict.fromkeys(word for word in _WORD.findall(evidence) if not word.isascii()))
+    words = list(dict.fromkeys(word for word in _WORD.findall(evidence) if not word.isascii()))[:_EVIDENCE_WORDS]
     weights = {name: (score + 0.002) * _PRIOR.get(name, 1) for name, score in ({_WESTERN: 0} | scores).items()}
     # Text that is partly UTF-8 scores as nothing that chardet knows.
     weights[MIXED] = weights[_WESTERN]
     readings: dict[tuple[str, ...], str] = {}
     for name in sorted(weights, key=lambda name: -weights[name]):
         with suppress(UnicodeDecodeError):
-            readings.setdefault(tuple(_decoder(name).decode(b"\n".join([*words, b""])).split("\n")), name)
+            text = _decoder(name).decode(b"\n".join([*words, b""]))
+            readings.setdefault(tuple(word[:_CONTEXT_BYTES] for word in text.split("\n")), name)
     garbled = {reading: sum(map(is_garbled, reading)) for reading in readings}
     fewest = min(garbled.values())
     plausible = [reading for reading in readings if garbled[reading] <= fewest * 1.1 + len(words) // 50]

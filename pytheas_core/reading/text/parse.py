@@ -16,7 +16,7 @@ from pytheas_core.reading.limits import MAX_COLUMNS
 # No UTF-8 text holds this byte, so it can stand for a field that a row lacks.
 _ABSENT = b"\xff"
 # A batch is a rectangle. It may have this many cells beyond four times those that its rows need.
-_SPARE_CELLS = 1 << 20
+_SPARE_CELLS = 1 << 16
 
 
 def parse(block: bytes, delimiter: str, quote: str, width: int) -> list[pa.RecordBatch]:

@@ -72,8 +72,12 @@ class Records:
         d, q, e = ("".join(f"\\x{ord(c):02x}" for c in s) for s in (self.delimiter, self.quote, self._dialect.escape))
         cell = rf"[^{d}{q}{e}\r\n]*"
         if self._dialect.quote:
-            # A cell of several lines is suspect if it holds a delimiter that is not punctuation.
-            cell = rf"(?:{q}(?:[^{q}{e}\r\n]|{q}{q})*{q}|{q}(?:[^{q}{e}{d}]|{d} |{q}{q})*{q}|{cell})"
+            one_line = rf"(?:[^{q}{e}\r\n]|{q}{q})*"
+            # A cell of several lines may be swallowed rows, unless its delimiters are punctuation or too few for a row.
+            prose = rf"(?:[^{q}{e}{d}]|{d} |{q}{q})*"
+            stretch = rf"(?:[^{q}{e}{d}]|{q}{q})*"
+            few = f"{stretch}(?:{d}{stretch}){{0,{min(max(self._width - 2, 0), 20)}}}"
+            cell = f"(?:{q}(?:{one_line}|{prose}|{few}){q}|{cell})"
         cells = f"{cell}(?:{d}{cell})*" if self._as_written else "" if self._dialect.delimiter else cell
         return rf"(?:{cells}(?:\r\n|\n|\r))"
 
@@ -129,7 +133,8 @@ class Records:
             return False
         lines = re.findall(r"[^\r\n]+", record)
         return any(
-            all(len(splitter.leniently(line, width).cells) == width for line in lines)
+            all(line.count(self.delimiter) >= width - 1 for line in lines)
+            and all(len(splitter.leniently(line, width).cells) == width for line in lines)
             for width in {len(cells), self._width} - {1}
         )
 

@@ -11,16 +11,19 @@ import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
-from pytheas_core.reading import sheets
+from pytheas_core.hints import Hints
 from pytheas_core.reading.grid import Dialect, Grid
 from pytheas_core.reading.limits import GIB, MAX_COLUMNS, MAX_WORKBOOK_MEMORY
 from pytheas_core.reading.spool import Spool
 from pytheas_core.reading.text.encoding import as_utf8
 from pytheas_core.reading.text.read import assemble
 from pytheas_core.reading.text.records import Records
+from pytheas_core.reading.wording import name_rows
+from pytheas_core.reading.workbook import sheets
 
 _AS_WRITTEN = Dialect(encoding="utf-8", delimiter=",")
 
@@ -37,18 +40,33 @@ def read_workbook(file: IO[bytes], spool: Spool) -> list[Grid]:
         if run.returncode:
             raise _refusal(run.returncode, run.stderr.decode(errors="replace"))
         written = map(json.loads, run.stdout.splitlines())
-        grids = [_read_sheet(folder / sheet["file"], sheet["name"], sheet["width"], spool) for sheet in written]
+        grids = [_read_sheet(folder, sheet, spool) for sheet in written]
     if not grids:
         raise Refused("empty", "is a workbook with no values in it. Check that the right file was sent.")
     return grids
 
 
-def _read_sheet(path: Path, name: str, width: int, spool: Spool) -> Grid:
-    width = min(width, MAX_COLUMNS)
+def _read_sheet(folder: Path, sheet: dict[str, Any], spool: Spool) -> Grid:
+    width = min(sheet["width"], MAX_COLUMNS)
     records = Records(_AS_WRITTEN, width, trust_quotes=True)
-    with path.open("rb") as file:
+    with (folder / sheet["file"]).open("rb") as file:
         grid, _ = assemble(records.blocks(as_utf8(file, "utf-8")), records.delimiter, records.quote, width, spool)
-    return replace(grid, part=name, decimal=".")
+    # A row that has nothing but such formulas may lie past the last value.
+    lacking = sorted({min(max(row, 1), grid.row_count) for row in sheet["no_results"]})
+    doubts = (_formula_doubt(grid, lacking),) if lacking else ()
+    return replace(grid, part=sheet["name"], decimal=".", doubts=doubts)
+
+
+def _formula_doubt(grid: Grid, rows: list[int]) -> Doubt:
+    """Confirming the first of the rows answers for all of them, which may be a whole column's worth."""
+    confirmed: dict[int, tuple[str, ...] | None] = {rows[0]: tuple(grid.rows(rows[0], rows[0])[0])}
+    return Doubt(
+        kind="empty_formula",
+        message=f"Formulas in {name_rows(rows)} were saved without their results. "
+        "To have the values, open the workbook in a spreadsheet program and save it again.",
+        rows=tuple(rows),
+        options=(Option("Load those cells as empty", Hints(repairs=confirmed)),),
+    )
 
 
 def _refusal(status: int, errors: str) -> Refused:

@@ -1,0 +1,1 @@
+"""Workbooks to grids, one for each sheet."""
