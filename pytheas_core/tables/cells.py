@@ -26,6 +26,9 @@ class Cells:
         self.offsets, self.data = string_buffers(source)
         # Spaces, and every byte of a character beyond ASCII, are at most 32 when read with a sign.
         if len(self.data) and (source.null_count or self.data.view(np.int8).min() <= ord(" ")):
+            if not self.data.all():
+                # Fixed-width exports pad with NULs as others do with spaces.
+                source = pc.utf8_trim(source, "\0 \t\r\n")
             self.offsets, self.data = string_buffers(pc.utf8_trim_whitespace(source))
         self.filled: Mask = self.offsets[1:] > self.offsets[:-1]
         # Not a cached_property, whose lock in Python 3.11 would let only one thread work at a time.

@@ -86,6 +86,9 @@ class Table:
         """The source text: the header's rows joined into one, then each data row, with any closing total."""
         body = Body(self.place.source, self.place.finding.layout)
         width = self.plans[-1].position - body.positions.start + 1 if self.plans else 0
+        if not body.layout.header and (batch := body.last_batch()):
+            # With no header to say how wide the table is, a field that every row has counts, even if it is empty.
+            width = max(width, sum(not batch.untrimmed(position).null_count for position in body.positions))
 
         def trimmed(row: Iterable[str | None]) -> list[str]:
             cells = [cell or "" for cell in row]

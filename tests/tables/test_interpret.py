@@ -82,6 +82,14 @@ def test_cells_are_the_source_text():
     assert table.cells() == [["Port", "In Ships"], ["Hull ", "1,200*"], ["Leith", ""]]
 
 
+def test_cells_without_a_header_keep_an_empty_last_field():
+    assert table_of("a,1,\nb,2,", header=(), first=1).cells() == [["a", "1", ""], ["b", "2", ""]]
+
+
+def test_padding_with_nuls_is_trimmed():
+    assert values(table_of([["item", "units"], ["saw", "12\0\0"], ["axe", "7"]])) == [12, 7]
+
+
 def test_a_broken_row_is_shown_with_its_likeliest_repair():
     rows = [["item", "units", "price"], *([f"part {n}", str(n), f"{n}.50"] for n in range(10, 20))]
     rows[4] = ["part", " small", "13", "13.50"]
