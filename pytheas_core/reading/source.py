@@ -76,6 +76,7 @@ class _Reader:
         grids = []
         for grid in read_workbook(file, self.spool):
             sheet = self._part(part, grid.part)
+            # A sheet's one kind of doubt is answered by a repair of its first row.
             doubts = tuple(doubt for doubt in grid.doubts if doubt.rows[0] not in self.hints.for_part(sheet).repairs)
             grids.append(replace(grid, part=sheet, doubts=doubts))
         return grids

@@ -1,7 +1,7 @@
 """A workbook to one grid for each sheet that holds anything.
 
-calamine lays a sheet out as a full rectangle and ends its process if that does not fit, which two far-apart cells or a
-damaged file can bring about. So it runs in a process of its own, with a cap on memory.
+calamine lays a sheet out as a full rectangle, so a small file can claim gigabytes, and a damaged one can make it end
+its process. So it runs in a process of its own, with a cap on memory.
 """
 
 import json
