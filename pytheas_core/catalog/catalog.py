@@ -1,0 +1,127 @@
+"""Opening the catalog, and the transactions and locks that let many processes share it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from sqlalchemy import Connection, event, func, insert, inspect, select, text
+from sqlalchemy.exc import DatabaseError, IntegrityError, InterfaceError
+from sqlalchemy.orm import Session
+
+from pytheas_core.catalog.models import Base
+from pytheas_core.databases import engine_for
+from pytheas_core.errors import PytheasError, Unavailable
+from pytheas_core.urls import explain, public
+
+# The newest migration. Knowing it here saves importing Alembic on every run.
+HEAD = "0001"
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+# A writer waits for another's whole batch.
+_WAIT_SECONDS = 900
+_WRITE_LOCK, _LOAD_LOCK = 0x70797401, 0x70797402
+
+
+class Catalog:
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self.engine = engine_for(url, _WAIT_SECONDS, pooled=True)
+        self._on_sqlite = self.engine.dialect.name == "sqlite"
+        if self._on_sqlite:
+            event.listen(self.engine, "connect", self._set_up_sqlite)
+        elif self.engine.dialect.name == "postgresql":
+            event.listen(self.engine, "connect", _use_own_schema)
+        else:
+            raise PytheasError(f"The catalog must be on SQLite or PostgreSQL, not at {public(url)}.")
+        self._migrate()
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        with self._reachable(), Session(self.engine) as session:
+            yield session
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Session]:
+        """Reads that all see the catalog as it was at the first of them."""
+        with self.read() as session:
+            if not self._on_sqlite:
+                session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One writer at a time, so that what it reads still holds when it commits."""
+        engine = self.engine.execution_options(writing=True)
+        with self._reachable(), Session(engine, expire_on_commit=False, autoflush=False) as session, session.begin():
+            session.execute(select(1 if self._on_sqlite else func.pg_advisory_xact_lock(_WRITE_LOCK)))
+            yield session
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """One loader at a time, which does not keep writers waiting. The lock ends with its process."""
+        if self._on_sqlite:
+            with FileLock(f"{self.engine.url.database}.load.lock"):
+                yield
+        else:
+            with self.read() as session:
+                session.execute(select(func.pg_advisory_xact_lock(_LOAD_LOCK)))
+                yield
+
+    def copy_to(self, other: "Catalog") -> None:
+        with self.snapshot() as source, other.write() as target:
+            for table in Base.metadata.sorted_tables:
+                for rows in source.execute(select(table).execution_options(yield_per=1000)).mappings().partitions():
+                    target.execute(insert(table), [dict(row) for row in rows])
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _reachable(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except (DatabaseError, InterfaceError) as error:
+            raise Unavailable(
+                f"The catalog at {public(self._url)} cannot be used: {explain(error, self._url)}. "
+                "Run again once it is back: the work goes on where it stopped."
+            ) from None
+
+    def _set_up_sqlite(self, connection: Any, _: object) -> None:
+        # Switching to WAL does not wait for a busy database, so two first runs must take turns.
+        with FileLock(f"{self.engine.url.database}.open.lock"):
+            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")
+
+    def _migrate(self) -> None:
+        with self.read() as session:
+            if _revision(session.connection()) == HEAD:
+                return
+        from alembic import command, config, util
+
+        with self.write() as session:
+            if not self._on_sqlite:
+                session.execute(text("CREATE SCHEMA IF NOT EXISTS pytheas_catalog"))
+            alembic = config.Config(attributes={"connection": session.connection()})
+            alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            try:
+                command.upgrade(alembic, "head")
+            except util.CommandError as error:
+                raise PytheasError(
+                    f"The catalog at {public(self._url)} was written by a newer Pytheas ({error}). Upgrade this one."
+                ) from None
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision
+
+
+def _use_own_schema(connection: Any, _: object) -> None:
+    """The database may also hold the warehouse, or Dagster's storage with an `alembic_version` of its own."""
+    with connection, connection.cursor() as cursor:
+        cursor.execute("SET search_path TO pytheas_catalog")

@@ -1,0 +1,39 @@
+"""SQLAlchemy engines, set up alike for the catalog and for warehouses."""
+
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from pytheas_core.errors import PytheasError
+from pytheas_core.urls import explain, public
+
+
+def engine_for(location: str, wait_seconds: float, *, pooled: bool) -> Engine:
+    """An engine for a URL or an SQLite file. On SQLite, the execution option `writing` takes the lock at once."""
+    options: dict[str, Any] = {"hide_parameters": True} | (
+        {"pool_pre_ping": True} if pooled else {"poolclass": NullPool}
+    )
+    try:
+        url = make_url(location) if "://" in location else URL.create("sqlite", database=location)
+        if url.drivername == "postgres":
+            url = url.set(drivername="postgresql")
+        if url.get_backend_name() == "postgresql":
+            url = url.update_query_dict({"connect_timeout": "10", **url.query})
+        if url.get_backend_name() != "sqlite":
+            return create_engine(url, **options)
+    except (ArgumentError, ImportError, ValueError) as error:
+        raise PytheasError(
+            f"Cannot use {public(location)}: {explain(error, location)}. Check the URL, and install its driver."
+        ) from None
+
+    Path(url.database or "").parent.mkdir(parents=True, exist_ok=True)
+    # Python's sqlite3 would otherwise leave schema changes and reads outside the transaction.
+    engine = create_engine(url, connect_args={"timeout": wait_seconds, "isolation_level": None}, **options)
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+
+    return engine

@@ -1,0 +1,126 @@
+"""One settings model for every interface. Arguments win over `PYTHEAS_*` variables, and those over `pytheas.toml`."""
+
+import re
+import tomllib
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, TomlConfigSettingsSource
+
+from pytheas_core.doubts import GATE
+from pytheas_core.errors import PytheasError
+from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark, Hints
+
+Mode = Literal["append", "replace", "merge"]
+Threshold = Annotated[float, Field(ge=0, le=1)]
+
+SETTINGS_FILE = "pytheas.toml"
+_NAME = r"[^\W_]\w*"
+
+
+class Route(BaseModel):
+    """Where the files that match a glob go, and how they are read."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    glob: str = "*"
+    table: str | None = None
+    mode: Mode = "append"
+    key: tuple[str, ...] = ()
+    threshold: Threshold | None = None
+    encoding: str | None = None
+    delimiter: Annotated[str, Field(min_length=1)] | None = None
+    quote: Annotated[str, Field(max_length=1)] | None = None
+    escape: Annotated[str, Field(max_length=1)] | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    columns: dict[str, ColumnHint] = {}
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if bool(self.key) != (self.mode == "merge"):
+            raise ValueError('mode = "merge" and key = ["column", ...] go together')
+        if self.table is not None and not (
+            re.fullmatch(rf"{_NAME}\.{_NAME}", self.table)
+            and self.table == self.table.lower()
+            and all(len(name.encode()) <= 63 for name in self.table.split("."))
+        ):
+            raise ValueError('write the table as "schema.table", in lower-case snake_case, each at most 63 bytes')
+        return self
+
+    @property
+    def hints(self) -> Hints:
+        pinned = ("encoding", "delimiter", "quote", "escape", "date_order", "decimal", "columns")
+        return Hints(**{name: getattr(self, name) for name in pinned})
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="PYTHEAS_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Path(".pytheas")
+    # URLs. Each defaults to a place in the home folder.
+    warehouse: SecretStr | None = None
+    catalog: SecretStr | None = None
+    store: SecretStr | None = None
+
+    threshold: Threshold = GATE
+    method: Literal["decoder", "paper"] = "decoder"
+    model: Path | None = None
+    routes: tuple[Route, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+    # How long a file must have stopped changing before it is taken.
+    settle_seconds: Annotated[float, Field(ge=0)] = 1
+    # How long to wait for a warehouse that another program has locked.
+    wait_seconds: Annotated[float, Field(ge=0)] = 20
+    batch_size: Annotated[int, Field(ge=1, le=5000)] = 500
+    workers: Annotated[int, Field(ge=1)] | None = None
+
+    @model_validator(mode="after")
+    def _routes_agree(self) -> Self:
+        modes: dict[str, tuple[Mode, tuple[str, ...]]] = {}
+        for route in self.routes:
+            if route.table and modes.setdefault(route.table, (route.mode, route.key)) != (route.mode, route.key):
+                raise ValueError(f"the routes to {route.table} must have the same mode and key")
+        return self
+
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        """Read the settings files of the current folder and of the home folder. None means not given."""
+        given = {name: value for name, value in given.items() if value is not None}
+        files = [Path(SETTINGS_FILE)]
+        try:
+            files.append(cls._read(files, given).home / SETTINGS_FILE)
+            return cls._read(files, given)
+        except tomllib.TOMLDecodeError as error:
+            raise PytheasError(f"{files[-1]} is not valid TOML: {error}") from None
+        except ValidationError as error:
+            # Pydantic's own message quotes the values, which may hold a password.
+            faults = (f"{'.'.join(map(str, fault['loc'])) or 'routes'}: {fault['msg']}" for fault in error.errors())
+            raise PytheasError(f"Bad settings in {files[-1]} or the environment. " + "; ".join(faults)) from None
+
+    @classmethod
+    def _read(cls, files: list[Path], given: dict[str, Any]) -> Self:
+        stronger = cls(**given).model_dump(exclude_unset=True)
+        return cls(**TomlConfigSettingsSource(cls, files)() | stronger)
+
+    def route(self, path: str) -> Route:
+        """The first route whose glob matches the path under the drop folder, in any letter case."""
+        return next((route for route in self.routes if matches(path, route.glob)), _DEFAULT_ROUTE)
+
+    def url(self, name: Literal["warehouse", "catalog", "store"]) -> str:
+        given: SecretStr | None = getattr(self, name)
+        if given:
+            return given.get_secret_value()
+        home = self.home.resolve()
+        return str(home / {"warehouse": "warehouse.duckdb", "catalog": "catalog.sqlite", "store": "store"}[name])
+
+
+_DEFAULT_ROUTE = Route()
+
+
+def matches(path: str, glob: str) -> bool:
+    """`*` crosses folders, and `**/` may stand for none."""
+    return any(fnmatchcase(path.casefold(), form.casefold()) for form in {glob, glob.replace("**/", "")})
