@@ -1,0 +1,159 @@
+"""DuckDB, through its own API and Arrow."""
+
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+import pyarrow as pa
+from filelock import FileLock, Timeout
+
+from pytheas_core.errors import Unavailable
+from pytheas_core.tables.reading import Column
+from pytheas_core.tables.types import arrow_type
+from pytheas_core.warehouse.interface import LoadError, Name
+
+_TYPES = {None: "VARCHAR", "text": "VARCHAR", "integer": "BIGINT", "float": "DOUBLE"}
+# Loads stream, so more memory would only become a cache that nothing reads.
+_MEMORY_LIMIT = "512MB"
+
+
+class DuckDB:
+    def __init__(self, path: Path, wait_seconds: float) -> None:
+        self._path = path
+        self._wait_seconds = wait_seconds
+
+    def __enter__(self) -> Self:
+        with self._reachable(), ExitStack() as stack:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(f"{self._path}.lock", timeout=self._wait_seconds))
+            self._connection = stack.enter_context(self._connect())
+            self._open = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        with self._reachable():
+            self._open.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator["Statements"]:
+        with self._reachable():
+            self._connection.begin()
+            try:
+                yield Statements(self._connection)
+                self._connection.commit()
+            except (
+                duckdb.DataError,
+                duckdb.ProgrammingError,
+                duckdb.IntegrityError,
+                duckdb.DependencyException,
+            ) as error:
+                raise LoadError(" ".join(str(error).split())) from None
+            finally:
+                # After a commit there is nothing left to roll back.
+                with suppress(duckdb.TransactionException):
+                    self._connection.rollback()
+
+    def _connect(self) -> duckdb.DuckDBPyConnection:
+        """Any program that has the file open, even to read it, locks it."""
+        deadline = time.monotonic() + self._wait_seconds
+        while True:
+            try:
+                return duckdb.connect(self._path)
+            except duckdb.IOException as error:
+                if "lock" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.2)
+
+    @contextmanager
+    def _reachable(self) -> Iterator[None]:
+        try:
+            yield
+        except (duckdb.Error, Timeout, OSError) as error:
+            raise Unavailable(
+                f"The warehouse {self._path} cannot be written: {' '.join(str(error).split()).rstrip('.')}. "
+                "Close any program that has it open, and check the free space. The next run tries again."
+            ) from None
+
+
+class Statements:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._run = connection.execute
+        self._connection = connection
+        self._database = _quote(self._run("SELECT current_database()").fetchall()[0][0])
+
+    def existing(self, names: Collection[Name]) -> set[Name]:
+        found = self._run(
+            "SELECT lower(table_schema), lower(table_name) FROM information_schema.tables "
+            "WHERE table_catalog = current_database()"
+        )
+        return set(names) & {Name(*row) for row in found.fetchall()}
+
+    def column_names(self, name: Name) -> list[str]:
+        return [column[0] for column in self._run(f"FROM {self._table(name)} LIMIT 0").description]
+
+    def create(self, name: Name, columns: Sequence[Column]) -> None:
+        self._run(f"CREATE SCHEMA IF NOT EXISTS {self._database}.{_quote(name.schema)}")
+        self._run(f"CREATE TABLE {self._table(name)} ({', '.join(f'{_quote(c.name)} {_type(c)}' for c in columns)})")
+
+    def add_column(self, name: Name, column: Column) -> None:
+        self._run(f"ALTER TABLE {self._table(name)} ADD COLUMN {_quote(column.name)} {_type(column)}")
+
+    def drop_column(self, name: Name, column: Column) -> None:
+        self._run(f"ALTER TABLE {self._table(name)} DROP COLUMN {_quote(column.name)}")
+
+    def retype(self, name: Name, old: Column, new: Column, *, keep_values: bool) -> None:
+        if _type(old) != _type(new):
+            using = "" if keep_values else "USING NULL"
+            self._run(f"ALTER TABLE {self._table(name)} ALTER {_quote(new.name)} TYPE {_type(new)} {using}")
+
+    def comment(self, name: Name, text: str, columns: Mapping[str, str]) -> None:
+        table = self._table(name)
+        self._run(f"COMMENT ON TABLE {table} IS {_literal(text)}")
+        for column, remark in columns.items():
+            self._run(f"COMMENT ON COLUMN {table}.{_quote(column)} IS {_literal(remark)}")
+
+    def append(self, name: Name, columns: Sequence[Column], rows: pa.RecordBatchReader) -> None:
+        self._connection.register("_pytheas_rows", rows)
+        self._run(f"INSERT INTO {self._table(name)} BY NAME FROM _pytheas_rows")
+        self._connection.unregister("_pytheas_rows")
+
+    def select(self, name: Name, columns: Sequence[str], where: Mapping[str, str]) -> list[tuple[Any, ...]]:
+        tests = " AND ".join(f"{_quote(column)} = {_literal(value)}" for column, value in where.items()) or "true"
+        return self._run(f"SELECT {', '.join(map(_quote, columns))} FROM {self._table(name)} WHERE {tests}").fetchall()
+
+    def count(self, name: Name) -> int:
+        return int(self._run(f"SELECT count(*) FROM {self._table(name)}").fetchall()[0][0])
+
+    def delete(self, name: Name, column: str, values: Collection[str]) -> None:
+        if values:
+            self._run(f"DELETE FROM {self._table(name)} WHERE {_quote(column)} IN ({', '.join(map(_literal, values))})")
+
+    def delete_older(self, name: Name, key: Sequence[str], load: str) -> None:
+        table, this = self._table(name), _literal(load)
+        same = " AND ".join(f"fresh.{column} = stale.{column}" for column in map(_quote, key))
+        self._run(
+            f"DELETE FROM {table} stale WHERE _load <> {this} "
+            f"AND EXISTS (FROM {table} fresh WHERE fresh._load = {this} AND {same})"
+        )
+
+    def _table(self, name: Name) -> str:
+        return f"{self._database}.{_quote(name.schema)}.{_quote(name.table)}"
+
+
+def _type(column: Column) -> str:
+    if column.type == "decimal":
+        exact = arrow_type(column)
+        return f"DECIMAL({exact.precision}, {exact.scale})"
+    return _TYPES.get(column.type) or str(column.type).upper()
+
+
+def _quote(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _literal(text: str) -> str:
+    """COMMENT takes no parameters, and binding one elsewhere makes DuckDB import pandas."""
+    return "'" + text.replace("\0", "").replace("'", "''") + "'"

@@ -1,0 +1,56 @@
+"""PostgreSQL: SQLAlchemy for the statements, and COPY for the rows."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import psycopg2
+import pyarrow as pa
+import sqlalchemy as sa
+from pyarrow import csv
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.types import TypeEngine
+
+from pytheas_core.tables.reading import Column
+from pytheas_core.warehouse.interface import Name
+from pytheas_core.warehouse.sqlalchemy import AnyDatabase, Statements
+
+_LEDGER_LOCK = 0x70797403
+# Arrow quotes every string and leaves nulls bare, which is how COPY tells them apart.
+_AS_CSV = csv.WriteOptions(include_header=False, batch_size=8192)
+
+
+class PostgreSQL(AnyDatabase):
+    def _begin(self, connection: sa.Connection) -> Statements:
+        connection.exec_driver_sql(f"SET LOCAL lock_timeout = {max(1, round(self._wait_seconds * 1000))}")
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LEDGER_LOCK)))
+        return PostgreSQLStatements(connection)
+
+
+class PostgreSQLStatements(Statements):
+    def type(self, column: Column) -> TypeEngine[Any]:
+        # Unbounded, so that more decimals never need an ALTER, which a view on the column would forbid.
+        return sa.Numeric() if column.type == "decimal" else super().type(column)
+
+    def append(self, name: Name, columns: Sequence[Column], rows: pa.RecordBatchReader) -> None:
+        names = self.connection.dialect.identifier_preparer
+        listed = ", ".join(map(names.quote_identifier, rows.schema.names))
+        copy = f"COPY {names.format_table(self.table(name))} ({listed}) FROM STDIN (FORMAT csv, ENCODING 'UTF8')"
+        cursor = self.connection.connection.cursor()
+        try:
+            cursor.copy_expert(copy, _CsvStream(rows))
+        except psycopg2.Error as error:
+            raise DBAPIError.instance(None, None, error, psycopg2.Error) from None
+
+
+class _CsvStream:
+    """COPY sends whatever a read returns, so the server works on one batch while the next is written."""
+
+    def __init__(self, rows: pa.RecordBatchReader) -> None:
+        self._batches = (batch for batch in rows if len(batch))
+
+    def read(self, size: int) -> bytes:
+        text = io.BytesIO()
+        if (batch := next(self._batches, None)) is not None:
+            csv.write_csv(batch, text, _AS_CSV)
+        return text.getvalue()
