@@ -18,3 +18,11 @@ def each(work: Callable[[Item], Result], items: Sequence[Item], workers: int | N
 
     results: Iterator[Result] = Parallel(workers or -1, return_as="generator")(delayed(work)(item) for item in items)
     return results
+
+
+def apart(work: Callable[[Item], Result], item: Item) -> Result:
+    """Do the work in another process. Raises `BrokenExecutor` if that process dies."""
+    from joblib import Parallel, delayed
+
+    result: Result = Parallel(2)([delayed(work)(item)])[0]
+    return result

@@ -1,0 +1,98 @@
+"""Compare a table's columns with its feed's. What loses nothing gets a notice, and the rest a doubt."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pytheas_core.doubts import Doubt, Option
+from pytheas_core.feeds.history import History
+from pytheas_core.feeds.schema import holding, own_columns
+from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
+from pytheas_core.tables.reading import Column, TableReading
+from pytheas_core.warehouse.columns import widen
+
+_NO_HINT = ColumnHint()
+
+
+def feed_hints(table: TableReading, history: History, pinned: Hints) -> Hints:
+    """What the feed has to tell `interpret` about this table. It is empty when it would change nothing."""
+    own = own_columns(table.columns)
+    remembered = {column.key: history.remembered.columns.get(column.key, _NO_HINT) for column in own}
+    taken = {key for key, hint in remembered.items() if hint.name in (None, key)}
+    columns = {}
+    for column in own:
+        hint = remembered[column.key]
+        # A file may have a column under both its old and its new name.
+        hint = replace(hint, name=None) if hint.name in taken else hint
+        taken.add(name := hint.name or column.name)
+        known = history.schema.columns.get(name)
+        if known and known.type == "text" and not (hint.type or pinned.columns.get(column.key, hint).type):
+            hint = replace(hint, type="text")
+        retyped = column.type and hint.type not in (None, column.type)
+        in_doubt = table.doubts and hint.type != "text" and hint != _NO_HINT
+        if name != column.name or retyped or in_doubt or (hint.missing and column.type == "text"):
+            columns[column.key] = hint
+    return replace(history.schema.usual if table.doubts else NO_HINTS, columns=columns)
+
+
+def drift_doubts(table: TableReading, history: History, hints: Hints) -> Iterator[Doubt]:
+    for column in own_columns(table.columns):
+        known = history.schema.columns.get(column.name)
+        if not (known and known.type and column.type):
+            continue
+        if widen(known, column) is None:
+            if hints.columns.get(column.key, _NO_HINT).type != "text":
+                yield _type_change(column, known, history)
+        elif column.type != "text" and _unit_changed(column, history) and _unit_key(column) not in hints.answers:
+            yield _unit_change(column, history)
+
+
+def drift_notices(table: TableReading, history: History) -> Iterator[str]:
+    if history.latest is None:
+        return
+    known = history.schema.columns
+    now, before = ([column.name for column in own_columns(each.columns)] for each in (table, history.latest.shape))
+    present = set(now)
+    if added := [name for name in now if name not in known]:
+        yield f"New columns: {', '.join(added)}."
+    if missing := [name for name in before if name not in present]:
+        yield f"Missing columns, loaded as null: {', '.join(missing)}."
+    if now != before and present == set(before):
+        yield "The columns come in another order."
+    for column in own_columns(table.columns):
+        old = known.get(column.name, column)
+        if old.type and old.type != column.type and (new := holding(old, column).type) != old.type:
+            yield f"{column.name} widens from {old.type} to {new}."
+
+
+def _type_change(column: Column, known: Column, history: History) -> Doubt:
+    as_text = Option("Make the feed's column text", Hints(columns={column.key: ColumnHint(type="text")}))
+    as_before = Option(f"Read it as {known.type}", Hints(columns={column.key: ColumnHint(type=known.type)}))
+    # Whole numbers are often references that one day get a letter. Amounts and dates stay what they are.
+    options = (as_text, as_before) if known.type == "integer" else (as_before, as_text)
+    return Doubt(
+        kind="type_change",
+        message=f"{column.name} holds {known.type} values in {history.feed.name}, but {column.type} values here.",
+        column=column.position,
+        options=(as_text,) if known.type in ("text", column.type) else options,
+    )
+
+
+def _unit_changed(column: Column, history: History) -> bool:
+    """Leaving off a currency sign changes nothing, but 0.7 is not 0.7%."""
+    units = history.schema.units[column.name]
+    return column.unit not in units and ("%" in {column.unit, *units} or bool(column.unit and units - {None}))
+
+
+def _unit_change(column: Column, history: History) -> Doubt:
+    before = " or ".join(sorted(unit or "no unit" for unit in history.schema.units[column.name]))
+    answer = Hints(answers={_unit_key(column): "load"})
+    return Doubt(
+        kind="unit_change",
+        message=f"{column.name} was in {before} in {history.feed.name}, but is in {column.unit or 'no unit'} here.",
+        column=column.position,
+        options=(Option("Load the values as printed: each load's CSVW gives its unit", answer),),
+    )
+
+
+def _unit_key(column: Column) -> str:
+    return f"unit:{column.name}:{column.unit}"

@@ -1,0 +1,54 @@
+"""The default name of a feed: `vendor_a/2026/sales_03.csv` goes to `vendor_a.sales`."""
+
+import re
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from pytheas_core.tables.names import LONGEST_NAME, safe_name
+from pytheas_core.tables.period import without_dates
+from pytheas_core.warehouse.interface import Name
+
+_SUFFIXES = re.compile(r"(\.(csv|tsv|txt|psv|tab|dat|gz|bz2|xz|tar|tgz|zip|xls[xmb]?|ods|pdf))+$", re.IGNORECASE)
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+# Digits that are glued to a word count only from three on, so that `pm10` and `pm25` stay apart.
+_SERIAL = re.compile(r"^([vt]?\d+z?|(?=.*\d)[0-9a-f]{12,})$|\d{3,}$|^\d{6,}")
+# What file managers add to a second download.
+_COPY = re.compile(r"^copy of | (- )?copy( \(?\d+\)?)?$", re.IGNORECASE)
+# Schemas that a database keeps for itself, and the name of the default DuckDB file, which would be ambiguous.
+_RESERVED = re.compile(r"pg_.*|information_schema|memory|system|temp|warehouse|pytheas_catalog")
+
+
+def default_name(path: str) -> Name:
+    *folders, file = PurePosixPath(path).parts
+    named = [name for folder in folders if (name := _folder_name(folder))]
+    schema, *deeper = named or ["drops"]
+    table = joined(*deeper, *words(stem(file))) or schema
+    return Name(joined("drops", schema) if _RESERVED.fullmatch(schema) else schema, table)
+
+
+def stem(file: str) -> str:
+    return _COPY.sub("", _SUFFIXES.sub("", file))
+
+
+@lru_cache(maxsize=1 << 12)
+def words(text: str) -> tuple[str, ...]:
+    """The words of a name or title, less dates and serial numbers."""
+    pieces = re.split(r"[\s!-/:-@\[-`{-~]+", without_dates(_UUID.sub(" ", text)))
+    found = (_SERIAL.sub("", piece) for piece in pieces)
+    return tuple(word for word in found if any(map(str.isalpha, word)))
+
+
+def joined(*parts: str) -> str:
+    return safe_name(" ".join(parts))
+
+
+def numbered(name: str, number: int) -> str:
+    """`name_2`, with the name cut short so that the number still fits."""
+    suffix = f"_{number}" if number > 1 else ""
+    return name.encode()[: LONGEST_NAME - len(suffix)].decode(errors="ignore").rstrip("_") + suffix
+
+
+def _folder_name(folder: str) -> str:
+    if "=" in folder or re.fullmatch(r"\d\d?|(w|wk|week)[-_ ]?\d\d?", folder, re.IGNORECASE):
+        return ""
+    return safe_name(without_dates(folder))

@@ -1,0 +1,115 @@
+"""A discovered table on its way through the gate: given to a feed, and read again with what that feed knows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy.orm import Session
+
+from pytheas_core.catalog.models import Decision, File, Shape, Spool
+from pytheas_core.doubts import Doubt
+from pytheas_core.feeds.drift import feed_hints
+from pytheas_core.feeds.fingerprints import Fingerprints
+from pytheas_core.feeds.history import History
+from pytheas_core.feeds.memory import decision_on
+from pytheas_core.feeds.routing import Feeds, subject_of
+from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.pipeline.discover import decided_hints, save_spools
+from pytheas_core.pipeline.spool import Spooled, read_and_spool
+from pytheas_core.pipeline.workspace import Workspace
+from pytheas_core.tables.reading import TableReading
+
+
+@dataclass(kw_only=True)
+class Candidate:
+    reading: TableReading
+    spool: Spooled
+    history: History
+    # The hints of the whole file that give this reading, and what the feed added to them for this table.
+    file_hints: Hints
+    guidance: Hints
+    decision: Decision | None
+
+    # What the gate finds.
+    doubts: list[Doubt] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    answered: list[str] = field(default_factory=list)
+    omitted: bytes = b""
+    omitted_count: int = 0
+    covers: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        reading = self.reading
+        self.hints = self.history.remembered | self.file_hints.for_part(reading.part).for_table(reading.number)
+
+    @property
+    def shape(self) -> Shape:
+        """A spelling that the feed supplied is no new evidence for the feed."""
+        columns = self.reading.columns
+        if self.guidance.usual_date_order or self.guidance.usual_decimal:
+            order, mark = self.guidance.usual_date_order, self.guidance.usual_decimal
+            columns = tuple(
+                replace(
+                    column,
+                    date_order=None if column.date_order == order else column.date_order,
+                    decimal=None if column.decimal == mark else column.decimal,
+                )
+                for column in columns
+            )
+        return Shape(columns, subject_of(self.reading))
+
+    @property
+    def recalled(self) -> Decision | None:
+        """The last decision on another table of the feed that this one makes use of."""
+        for decision in reversed(self.history.decisions):
+            lesson = decision.feed_hints
+            if lesson.columns.keys() & self.guidance.columns.keys() or lesson.answers.keys() & set(self.answered):
+                return decision
+            if lesson.usual_date_order and lesson.usual_date_order == self.guidance.usual_date_order:
+                return decision
+            if lesson.usual_decimal and lesson.usual_decimal == self.guidance.usual_decimal:
+                return decision
+        return None
+
+
+def candidates_of(
+    workspace: Workspace, session: Session, feeds: Feeds, file: File, decisions: Sequence[Decision]
+) -> list[Candidate]:
+    assert file.reading
+    route, decided = workspace.settings.route(file.path), decided_hints(decisions)
+    pinned, readings = route.hints, file.reading.tables
+    histories = feeds.route(file.path, route, readings, decided)
+    guidance = {
+        table.number: feed_hints(table, history, pinned) for table, history in zip(readings, histories, strict=True)
+    }
+
+    hints = pinned | Hints(tables={number: each for number, each in guidance.items() if each != NO_HINTS}) | decided
+    if any(each != NO_HINTS for each in guidance.values()):
+        again, spools = read_and_spool(workspace.store, file.sha256, file.path, hints, workspace.model)
+        if [table.layout for table in again.tables] != [table.layout for table in readings]:
+            # The model or the settings changed since the file was discovered.
+            raise Outdated
+        readings = again.tables
+        save_spools(session, spools)
+    else:
+        spools = [Spooled(id, stored_fingerprints(session, id)) for id in file.spools]
+
+    untouched = dict(pair for decision in decisions for pair in decision.untouched)
+    return [
+        Candidate(
+            reading=replace(table, layout_confidence=untouched.get(table.layout, table.layout_confidence)),
+            spool=spool,
+            history=history,
+            file_hints=hints,
+            guidance=guidance[table.number],
+            decision=decision_on(table, decisions),
+        )
+        for table, spool, history in zip(readings, spools, histories, strict=True)
+    ]
+
+
+class Outdated(Exception):
+    """The file must go through discovery again."""
+
+
+def stored_fingerprints(session: Session, spool: str) -> Fingerprints:
+    return Fingerprints.from_bytes(session.get_one(Spool, spool).fingerprints)

@@ -1,0 +1,56 @@
+"""One pass of all four steps."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass
+from itertools import count
+
+from pytheas_core.errors import Unavailable
+from pytheas_core.pipeline.discover import discover, undiscovered
+from pytheas_core.pipeline.gate import gate
+from pytheas_core.pipeline.load import Loaded, load
+from pytheas_core.pipeline.register import Registered, register
+from pytheas_core.pipeline.status import FileStatus, file_statuses
+from pytheas_core.pipeline.workspace import Workspace
+
+# Told the step's name, and how many of how many files it has done.
+Progress = Callable[[str, int, int | None], object]
+
+
+@dataclass(frozen=True)
+class Report:
+    registered: Registered
+    # Every file that this pass did something about.
+    files: list[FileStatus]
+    loaded: Loaded
+    # What the pass left for the next one, and why.
+    errors: list[str]
+
+
+def _unseen(step: str, done: int, total: int | None) -> None:
+    pass
+
+
+def ingest(workspace: Workspace, drops: str, *, dry_run: bool = False, progress: Progress = _unseen) -> Report:
+    """A dry run stops before loading, and changes nothing."""
+    progress("Registering", 0, None)
+    with workspace.rehearsal() if dry_run else nullcontext(workspace) as place:
+        return carry_on(place, register(place, drops), dry_run=dry_run, progress=progress)
+
+
+def carry_on(
+    workspace: Workspace, registered: Registered, *, dry_run: bool = False, progress: Progress = _unseen
+) -> Report:
+    """Take every file that is under way through the steps that remain."""
+    pending, done = undiscovered(workspace), count(1)
+    progress("Discovering", 0, len(pending))
+    files = discover(workspace, pending, lambda: progress("Discovering", next(done), len(pending)))
+    progress("Gating", len(pending), len(pending))
+    files += gate(workspace)
+    progress("Loading", len(pending), len(pending))
+    try:
+        loaded = Loaded() if dry_run else load(workspace)
+        errors = [f"{feed} was not loaded. {error}" for feed, error in loaded.errors.items()]
+    except Unavailable as error:
+        loaded, errors = Loaded(), [str(error)]
+    return Report(registered, file_statuses(workspace, {*registered.files, *files, *loaded.files}), loaded, errors)

@@ -1,0 +1,89 @@
+"""A folder or bucket, through fsspec."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fsspec.core import url_to_fs
+from fsspec.implementations.local import LocalFileSystem
+
+from pytheas_core.errors import PytheasError, Unavailable
+from pytheas_core.urls import explain, public
+
+
+class Entry(NamedTuple):
+    # Under the location, with any bytes that are not UTF-8 escaped, and as the file system has it.
+    path: str
+    raw: str
+    size: int
+    modified: float
+    # Changes whenever the content may have.
+    stamp: str
+    is_link: bool
+
+
+class Location:
+    def __init__(self, url: str, role: str) -> None:
+        self._url, self._role = url, role
+        try:
+            self.fs, root = url_to_fs(url, use_listings_cache=False)
+        except (ImportError, ValueError) as error:
+            raise PytheasError(
+                f"Cannot use {public(url)} as the {role}: {explain(error, url)}. For S3, install pytheas-dagster[s3]."
+            ) from None
+        self.is_local = isinstance(self.fs, LocalFileSystem)
+        self.root: str = Path(root).resolve().as_posix() if self.is_local else root.rstrip("/")
+        # The same for every spelling of the place, and fit to be stored and shown.
+        self.name = self.root if self.is_local else public(url).rstrip("/")
+
+    def entries(self, missing_ok: bool = False) -> list[Entry]:
+        """Every file, from the listing alone."""
+        with self.reachable():
+            found = self.fs.find(self.root, detail=True)
+            if not found and not missing_ok and self.is_local and not self.fs.isdir(self.root):
+                raise Unavailable(f"The {self._role} {self.name} does not exist. Check the path, or create it.")
+        return [self._entry(raw, info) for raw, info in found.items() if info["type"] == "file" and raw[-1] != "/"]
+
+    def look_again(self, entry: Entry) -> Entry | None:
+        try:
+            return self._entry(entry.raw, self.fs.info(entry.raw))
+        except FileNotFoundError:
+            return None
+
+    def url(self, entry: Entry) -> str:
+        return self.name if entry.raw == self.root else f"{self.name}/{entry.path}"
+
+    @contextmanager
+    def reachable(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            # Besides OSError, each remote file system raises errors of its own client library.
+            if not (isinstance(error, OSError) or (not self.is_local and _is_from_a_client(error))):
+                raise
+            raise Unavailable(
+                f"The {self._role} {self.name} cannot be used: {explain(error, self._url)}. "
+                "Check its address, credentials and free space. The next run tries again."
+            ) from None
+
+    def _entry(self, raw: str, info: dict[str, Any]) -> Entry:
+        path = raw[len(self.root) + 1 :] or raw.rpartition("/")[2]
+        modified = next((info[key] for key in ("mtime", "LastModified", "last_modified", "created") if key in info), 0)
+        modified = modified.timestamp() if isinstance(modified, datetime) else float(modified or 0)
+        # `cp -p` keeps the time of modification, but not that of the inode's change, which fsspec calls "created".
+        version = info.get("ETag") or info.get("etag") or f"{modified}:{info.get('created', '')}"
+        stamp = f"{info['size']}:{version}"
+        return Entry(
+            path.encode(errors="backslashreplace").decode(),
+            raw,
+            info["size"],
+            modified,
+            stamp,
+            bool(info.get("islink")),
+        )
+
+
+def _is_from_a_client(error: Exception) -> bool:
+    return type(error).__module__.partition(".")[0] not in ("builtins", "pytheas_core", "pyarrow", "numpy")

@@ -1,0 +1,52 @@
+"""Interpret a stored file, and spool its tables' typed rows so that loading never parses again."""
+
+import hashlib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from pytheas_core.discovery.model import Model
+from pytheas_core.feeds.fingerprints import Fingerprints, Hashes, row_hashes
+from pytheas_core.hints import Hints
+from pytheas_core.pipeline.store import Store
+from pytheas_core.tables.interpret import interpret
+from pytheas_core.tables.reading import Reading
+from pytheas_core.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Spooled:
+    id: str
+    fingerprints: Fingerprints
+
+
+def read_and_spool(store: Store, sha256: str, path: str, hints: Hints, model: Model) -> tuple[Reading, list[Spooled]]:
+    with store.file(sha256) as local:
+        interpretation = interpret(local, hints, name=path, model=model)
+        return interpretation.reading, [_spool(store, sha256, table, hints) for table in interpretation.tables]
+
+
+def fingerprints_of(store: Store, spool: str, row_count: int, columns: Collection[str]) -> Fingerprints:
+    """Of some columns only, to compare tables that do not have the same ones."""
+    return Fingerprints.of((row_hashes(batch, columns) for batch in store.spool(spool)), row_count)
+
+
+def _spool(store: Store, sha256: str, table: Table, hints: Hints) -> Spooled:
+    reading = table.reading
+    repairs = hints.for_part(reading.part).repairs
+    digest = hashlib.sha256(repr((sha256, reading.part, reading.layout, reading.columns, repairs)).encode())
+
+    def written(writer: pa.ipc.RecordBatchStreamWriter) -> Iterator[Hashes]:
+        for batch in table.batches():
+            writer.write_batch(batch)
+            hashes = row_hashes(batch)
+            digest.update(hashes.data)
+            yield hashes
+
+    with store.draft() as draft:
+        with pa.OSFile(str(draft), "wb") as sink, pa.ipc.new_stream(sink, table.schema) as writer:
+            fingerprints = Fingerprints.of(written(writer), reading.row_count)
+        spooled = Spooled(digest.hexdigest()[:32], fingerprints)
+        store.keep(draft, "spools", spooled.id)
+    return spooled

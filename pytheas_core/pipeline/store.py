@@ -1,0 +1,97 @@
+"""The store keeps each file's bytes and each table's typed rows, named by their content, on any fsspec URL."""
+
+import hashlib
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import gettempdir
+from typing import Literal
+
+import pyarrow as pa
+
+from pytheas_core.pipeline.locations import Location
+
+Shelf = Literal["files", "spools"]
+
+
+class Store:
+    def __init__(self, url: str, fallback: "Store | None" = None) -> None:
+        """What this store lacks is read from `fallback`, which is never written."""
+        self._place = Location(url, "store")
+        self._fs = self._place.fs
+        self._fallback = fallback
+        self._is_local = self._place.is_local
+
+    def put_file(self, blocks: Iterable[bytes]) -> tuple[str, int]:
+        """Returns the SHA-256 and the size."""
+        digest, size = hashlib.sha256(), 0
+        with self.draft() as draft:
+            with draft.open("wb") as target:
+                for block in blocks:
+                    digest.update(block)
+                    size += target.write(block)
+            self.keep(draft, "files", digest.hexdigest())
+        return digest.hexdigest(), size
+
+    @contextmanager
+    def draft(self) -> Iterator[Path]:
+        """A local path to write to. Only `keep` makes it part of the store, so nobody sees half of it."""
+        folder = Path(self._place.root, "drafts") if self._is_local else Path(gettempdir())
+        path = folder / f"pytheas-{uuid.uuid4().hex}"
+        with self._place.reachable():
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                yield path
+            finally:
+                path.unlink(missing_ok=True)
+
+    def keep(self, draft: Path, shelf: Shelf, name: str) -> None:
+        target = self._path(shelf, name)
+        if self._is_local:
+            Path(target).parent.mkdir(parents=True, exist_ok=True)
+            draft.replace(target)
+        else:
+            self._fs.put_file(str(draft), target)
+
+    @contextmanager
+    def file(self, sha256: str) -> Iterator[Path]:
+        """A file's bytes at a local path."""
+        holder = self._holder("files", sha256)
+        path = holder._path("files", sha256)
+        if holder._is_local:
+            with self._place.reachable():
+                Path(path).stat()
+            yield Path(path)
+        else:
+            with self.draft() as copy:
+                with holder._fs.open(path, "rb") as source, copy.open("wb") as target:
+                    shutil.copyfileobj(source, target, 8 << 20)
+                yield copy
+
+    def spool(self, name: str) -> Iterator[pa.RecordBatch]:
+        holder = self._holder("spools", name)
+        path = holder._path("spools", name)
+        with self._place.reachable(), pa.OSFile(path) if holder._is_local else holder._fs.open(path, "rb") as source:
+            yield from pa.ipc.open_stream(source)
+
+    def prune(self, needed: set[str], released: set[str], before: float) -> int:
+        """Delete what is not needed, if it was released or written before a time. Returns the bytes freed."""
+        with self._place.reachable():
+            doomed = {
+                entry.raw: entry.size
+                for entry in self._place.entries(missing_ok=True)
+                if entry.path.split("/")[0] in ("files", "spools", "drafts")
+                and (name := entry.path.rpartition("/")[2]) not in needed
+                and (name in released or entry.modified < before)
+            }
+            for path in doomed:
+                self._fs.rm_file(path)
+        return sum(doomed.values())
+
+    def _holder(self, shelf: Shelf, name: str) -> "Store":
+        return self._fallback if self._fallback and not self._fs.exists(self._path(shelf, name)) else self
+
+    def _path(self, shelf: Shelf, name: str) -> str:
+        return f"{self._place.root}/{shelf}/{name[:2]}/{name}"

@@ -1,0 +1,56 @@
+"""Everything that the steps share: the settings, and the catalog, store, warehouse and model that they name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+from pytheas_core.catalog.catalog import Catalog
+from pytheas_core.discovery.model import Model, load_model
+from pytheas_core.pipeline.store import Store
+from pytheas_core.settings import Settings
+from pytheas_core.warehouse.connect import warehouse_at
+from pytheas_core.warehouse.interface import Warehouse
+
+
+class Workspace:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if "catalog" in vars(self):
+            self.catalog.close()
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self.settings.url("catalog"))
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.settings.url("store"))
+
+    @property
+    def model(self) -> Model:
+        return load_model(self.settings.model, self.settings.method)
+
+    def warehouse(self) -> Warehouse:
+        return warehouse_at(self.settings.url("warehouse"), self.settings.wait_seconds)
+
+    @contextmanager
+    def rehearsal(self) -> Iterator["Workspace"]:
+        """A throwaway copy, in which the steps up to the gate leave no trace."""
+        with TemporaryDirectory() as folder, Workspace(self.settings) as copy:
+            copy.catalog = Catalog(str(Path(folder, "catalog.sqlite")))
+            copy.store = Store(str(Path(folder, "store")), fallback=self.store)
+            if self.has_catalog:
+                self.catalog.copy_to(copy.catalog)
+            yield copy
+
+    @property
+    def has_catalog(self) -> bool:
+        return self.settings.catalog is not None or Path(self.settings.url("catalog")).exists()
