@@ -81,8 +81,8 @@ def _summary(table: TableReading) -> Text:
 
 
 def _questions(table: TableReading) -> Iterator[Text]:
-    for doubt in table.doubts:
-        yield Text.assemble(("Doubt: ", "bold red"), printable(doubt.message))
+    for place, doubt in enumerate(table.doubts, 1):
+        yield Text.assemble((f"Doubt {place}: ", "bold red"), printable(doubt.message))
         for number, option in enumerate(doubt.options, 1):
             yield Text(f"  {number}. {printable(option.label)}")
     for rival in table.rivals:

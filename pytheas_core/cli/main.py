@@ -1,24 +1,25 @@
-"""The root command. Each subcommand is the function named like its module, and imports its work only when run."""
+"""The root command. Subcommands import their work only when they run, so that `--help` is instant."""
 
-from importlib import import_module
-from pkgutil import iter_modules
+import io
+import os
+import sys
 from typing import Any
 
 import click
 
-from pytheas_core import cli
+from pytheas_core.cli.discover import discover
+from pytheas_core.cli.extract import extract
+from pytheas_core.cli.ingest import ingest
+from pytheas_core.cli.operations import prune, reprocess, restore, retract, retry
+from pytheas_core.cli.review import review
+from pytheas_core.cli.status import status
+from pytheas_core.cli.train import train
 from pytheas_core.errors import PytheasError
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [module.name for module in iter_modules(cli.__path__) if module.name in COMMANDS]
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = getattr(import_module(f"{cli.__name__}.{cmd_name}"), cmd_name)
-        return command
+        return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -27,13 +28,15 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-COMMANDS = (
-    *("discover", "extract", "facts", "ingest", "status", "review", "dev"),
-    *("retry", "reprocess", "retract", "restore", "prune", "train", "evaluate"),
+@click.group(
+    cls=Commands,
+    commands=[discover, extract, ingest, status, review, retry, reprocess, retract, restore, prune, train],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="pytheas-dagster")
 def pytheas() -> None:
     """Find the tables in messy files and load them, with every row accounted for."""
+    # The model's matrices are tiny, so more threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,0 +1,88 @@
+"""The operators' commands. Each does its work to the end, load included."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import click
+
+from pytheas_core.cli import options
+from pytheas_core.cli.ingest import finish
+
+if TYPE_CHECKING:
+    from pytheas_core.pipeline.workspace import Workspace
+
+_files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@options.as_json
+@options.with_workspace()
+def retry(workspace: "Workspace", files: Sequence[str], as_json: bool) -> None:
+    """Read refused and failed files again, and load whatever is waiting."""
+    from pytheas_core.pipeline import operations
+
+    _carry_out(workspace, operations.retry(workspace, files), as_json)
+
+
+@click.command()
+@_files
+@options.as_json
+@options.with_workspace()
+def reprocess(workspace: "Workspace", files: Sequence[str], as_json: bool) -> None:
+    """Read files again with today's model and settings.
+
+    FILE may be a glob such as 'vendor_a/*'. Loaded rows stay until the new reading is accepted.
+    """
+    from pytheas_core.pipeline import operations
+
+    _carry_out(workspace, operations.reprocess(workspace, files), as_json)
+
+
+@click.command()
+@_files
+@options.who
+@options.as_json
+@options.with_workspace()
+def retract(workspace: "Workspace", files: Sequence[str], who: str, as_json: bool) -> None:
+    """Take a file's rows out of the warehouse. `restore` puts them back."""
+    from pytheas_core.pipeline import operations
+
+    _carry_out(workspace, operations.retract(workspace, files, who), as_json)
+
+
+@click.command()
+@click.argument("file")
+@click.option("--version", type=int, help="Go back to this version, as `pytheas status FILE` numbers them.")
+@options.who
+@options.as_json
+@options.with_workspace()
+def restore(workspace: "Workspace", file: str, version: int | None, who: str, as_json: bool) -> None:
+    """Bring back a retracted file, or an earlier version of a corrected one."""
+    from pytheas_core.pipeline import operations
+
+    _carry_out(workspace, operations.restore(workspace, file, version, who), as_json)
+
+
+@click.command()
+@click.option(
+    "--older-than", "days", type=click.FloatRange(0, 36500), required=True, metavar="DAYS", help="By arrival."
+)
+@options.with_workspace()
+def prune(workspace: "Workspace", days: float) -> None:
+    """Delete the stored copies of old, settled files.
+
+    Their rows stay in the warehouse, but they can no longer be corrected, reprocessed or restored.
+    """
+    from pytheas_core.pipeline import operations
+
+    files, size = operations.prune(workspace, timedelta(days=days))
+    click.echo(f"Pruned {files:,} files and freed {size / 1e6:,.1f} MB.")
+
+
+def _carry_out(workspace: "Workspace", files: list[int], as_json: bool) -> None:
+    from pytheas_core.pipeline.ingest import carry_on
+    from pytheas_core.pipeline.register import Registered
+
+    finish(carry_on(workspace, Registered(files)), as_json)

@@ -1,0 +1,49 @@
+"""The options that name a workspace, shared by the commands that use one."""
+
+import getpass
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pytheas_core.errors import PytheasError
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print lines of JSON.")
+who = click.option(
+    "--as",
+    "who",
+    metavar="NAME",
+    envvar="PYTHEAS_USER",
+    default=getpass.getuser,
+    help="Who to record the decision under.  [default: your login]",
+)
+
+
+def with_workspace(*, create: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add `--home` and `--warehouse`, and pass the command a workspace in their place."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @click.option(
+            "--home",
+            type=click.Path(file_okay=False, path_type=Path),
+            help="The folder for the catalog, the store and the default warehouse.  [default: .pytheas]",
+        )
+        @click.option("--warehouse", metavar="URL", help="A DuckDB file or an SQLAlchemy URL.")
+        @wraps(command)
+        def run(home: Path | None, warehouse: str | None, **options: Any) -> None:
+            from pytheas_core.pipeline.workspace import Workspace
+            from pytheas_core.settings import Settings
+
+            with Workspace(Settings.load(home=home, warehouse=warehouse)) as workspace:
+                if not (create or workspace.has_catalog):
+                    raise PytheasError(
+                        f"Nothing has been ingested into {workspace.settings.home}. "
+                        "Run `pytheas ingest DROPS` first, or name another folder with --home."
+                    )
+                command(workspace, **options)
+
+        return run
+
+    return decorate

@@ -1,0 +1,95 @@
+"""What the pipeline did with files, as JSON and for people."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from pytheas_core.cli.display import printable
+from pytheas_core.cli.output import Json, error_json, file_json, table_json
+from pytheas_core.pipeline.status import FileStatus, TableStatus
+
+STYLES = {"loaded": "green", "accepted": "green", "held": "yellow", "refused": "red", "failed": "red"}
+# A closing summary names this many of each kind. `pytheas status` has them all.
+_SHOWN = 20
+
+
+def status_json(file: FileStatus) -> Json:
+    if file.message:
+        return error_json(file.url, file.message, file.cause or file.state) | {"state": file.state}
+    tables = [_table_json(table) for table in file.tables if table.reading]
+    reason = {} if tables or not file.tables else {"id": file.tables[0].id, "reason": file.tables[0].reason}
+    return file_json(file.url, tables, file.parts) | {"state": file.state, **reason}
+
+
+def held_json(path: str, table: TableStatus) -> Json:
+    about = _table_json(table) if table.reading else {"id": table.id, "feed": table.feed, "reason": table.reason}
+    return {"file": path, **about, "cause": table.cause}
+
+
+def listing(*headers: str, rows: Iterable[Sequence[object]]) -> Table:
+    """Users' text goes in as text, never as markup."""
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    listed = list(rows)
+    for index, header in enumerate(headers):
+        numeric = all(isinstance(row[index], int | float) for row in listed)
+        table.add_column(header, justify="right" if numeric else "left", overflow="fold")
+    for row in listed:
+        table.add_row(*map(_cell, row))
+    return table
+
+
+def state(name: str) -> Text:
+    return Text(name, STYLES.get(name, "dim"))
+
+
+def summarise(console: Console, files: Sequence[FileStatus]) -> None:
+    tables = [(file, table) for file in files for table in file.tables]
+    for heading in ("loaded", "accepted"):
+        rows: Counter[str] = Counter()
+        counts = Counter(table.feed for _, table in tables if table.state == heading)
+        for _, table in tables:
+            rows[table.feed] += table.row_count * (table.state == heading)
+        _section(
+            console, heading, ("Feed", "Tables", "Rows"), [(feed, n, rows[feed]) for feed, n in sorted(counts.items())]
+        )
+    held = [(table.id, file.path, table.reason) for file, table in tables if table.state == "held"]
+    _section(console, "held", ("Id", "File", "Reason"), held)
+    for heading in ("refused", "failed"):
+        _section(
+            console, heading, ("File", "Cause"), [(file.path, file.message) for file in files if file.state == heading]
+        )
+    notices = [(file.path, notice) for file, table in tables if table.state != "held" for notice in table.notices]
+    _section(console, "notices", ("File", "Notice"), notices)
+
+    states = ", ".join(f"{count:,} {name}" for name, count in Counter(file.state for file in files).most_common())
+    console.print(Text(f"{len(files):,} file{'s' * (len(files) != 1)}: {states}." if files else "Nothing new.", "bold"))
+    if held:
+        console.print("See why with `pytheas review show ID`.", markup=False, highlight=False)
+
+
+def _section(console: Console, heading: str, headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        console.print(Text(heading.capitalize(), f"bold {STYLES.get(heading, '')}"))
+        console.print(listing(*headers, rows=rows[:_SHOWN]))
+        console.print(Text(f"and {len(rows) - _SHOWN:,} more\n" if len(rows) > _SHOWN else "", "dim"))
+
+
+def _cell(value: object) -> Text:
+    if isinstance(value, Text):
+        return value
+    return Text(f"{value:,}" if isinstance(value, int) else "" if value is None else printable(str(value)))
+
+
+def _table_json(table: TableStatus) -> Json:
+    assert table.reading
+    line = table_json(table.reading) | {"id": table.id, "state": table.state, "feed": table.feed}
+    if table.state == "loaded":
+        schema, name = table.feed.split(".")
+        columns = [
+            {"name": column.name, "title": column.title, "type": column.type} for column in table.reading.columns
+        ]
+        line |= {"schema": schema, "table": name, "columns": columns, "row_count": table.row_count, "load": table.load}
+    return line | {key: value for key, value in (("reason", table.reason), ("notices", table.notices)) if value}
