@@ -104,8 +104,16 @@ class Draft:
     def _decide(self, in_file: Evidence, periods: list[Period]) -> tuple[list[Decision], list[Doubt]]:
         periods = periods + months_in_name(PurePosixPath(self._name).name)
         around = Surroundings(self._evidence, in_file, periods, self._body.grid, self._hints)
-        checked = [check_fit(self._body, each, around) for each in self._surveyed]
-        return [decision for decision, _ in checked], [doubt for _, doubts in checked for doubt in doubts]
+        decisions, doubts = [], []
+        for surveyed in self._surveyed:
+            decision, misfits = check_fit(self._body, surveyed, around)
+            decisions.append(decision)
+            doubts += misfits
+            if decision.rival_orders:
+                around = replace(around, likely_order=around.likely_order or decision.plan.format.order)
+            if decision.rival_decimals:
+                around = replace(around, likely_decimal=decision.plan.format.decimal)
+        return decisions, doubts
 
     def _periods(self) -> list[Period]:
         """Those of the title, the sheet and the file's name. One that lies within the first is the more exact."""

@@ -43,6 +43,9 @@ class Surroundings:
     periods: Sequence[Period]
     grid: Grid
     hints: Hints
+    # How an earlier column in doubt is shown. One table is unlikely to have both ways.
+    likely_order: DateOrder | None = None
+    likely_decimal: DecimalMark | None = None
 
 
 def shown_decimal(tally: Tally) -> DecimalMark | None:
@@ -87,6 +90,8 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
     if sure:
         return Verdict(".")
     comma_first = points == grouping if delimiter == ";" else points and grouping
+    if around.likely_decimal:
+        comma_first = around.likely_decimal == ","
     return Verdict(",", rivals=(".",)) if comma_first else Verdict(".", rivals=(",",))
 
 
@@ -131,6 +136,7 @@ def settle_order(tally: Tally, hinted: DateOrder | None, around: Surroundings) -
             return Verdict(next(iter(seen)), known=True)
     if (usual := around.hints.usual_date_order) and usual in fitting:
         return Verdict(usual)
+    orders.sort(key=lambda order: order != around.likely_order)
     return Verdict(orders[0], rivals=tuple(orders[1:]))
 
 

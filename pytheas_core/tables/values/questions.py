@@ -1,5 +1,6 @@
 """Doubts about values: cells that do not fit their column, and spellings that could be read two ways."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -148,13 +149,16 @@ def _find_misfits(body: Body, plan: Plan) -> Misfits:
 
 
 def spelling_doubts(body: Body, decisions: Sequence[Decision]) -> list[Doubt]:
-    """One question for all the columns whose date order is open, and one for those whose decimal mark is."""
+    """One question for all the columns with the same choice of date orders, and one for those of decimal marks."""
     doubts = []
-    if dates := [each for each in decisions if each.rival_orders]:
-        orders = (dates[0].plan.format.order, *dates[0].rival_orders)
+    dates: dict[tuple[DateOrder, ...], list[Plan]] = defaultdict(list)
+    for each in decisions:
+        if each.rival_orders:
+            dates[each.plan.format.order, *each.rival_orders].append(each.plan)
+    for orders, plans in dates.items():
         answers = [(_ORDERS[order], ColumnHint(date_order=order)) for order in orders]
         ways = " or ".join(_ORDERS[order].lower() for order in orders)
-        doubts.append(_ask(body, "date_order", [each.plan for each in dates], f"could be {ways}", answers))
+        doubts.append(_ask(body, "date_order", plans, f"could be {ways}", answers))
     if numbers := [each for each in decisions if each.rival_decimals]:
         marks = (numbers[0].plan.format.decimal, *numbers[0].rival_decimals)
         answers = [(_DECIMALS[mark], ColumnHint(decimal=mark)) for mark in marks]

@@ -51,6 +51,14 @@ def test_leading_zeros_are_dropped_only_when_a_person_says_so():
     assert values(column_of(["12", "007"], hints=hints | table.doubts[0].options[1].hints)) == [12, 7]
 
 
+def test_open_columns_are_shown_as_accepting_would_read_them():
+    rows = "due,paid,seen\n01/03/2024,03/01/2024,24-03-05\n09/03/2024,03/09/2024,24-03-28"
+    table = table_of(rows)
+    shared, own = (doubt.options[0].hints for doubt in table.doubts)
+    assert table_of(rows, shared | own).to_arrow() == table.to_arrow()
+    assert values(table, "paid")[0] == date(2024, 1, 3)
+
+
 def test_a_digit_in_brackets_may_refer_to_a_note():
     rows, layout = "who,x\na,12.5\nb,(1)\nc,13.5\n(1) Too few to publish.", {"last": 4, "footnotes": (5,)}
     (doubt,) = table_of(rows, **layout).doubts
