@@ -11,6 +11,7 @@ import pyarrow as pa
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Refused
 from pytheas_core.hints import DecimalMark
+from pytheas_core.layout import Layout
 from pytheas_core.reading.arrays import strings
 
 Repairs = Mapping[int, tuple[str, ...] | None]
@@ -23,6 +24,29 @@ class Dialect:
     delimiter: str
     quote: str = '"'
     escape: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Region:
+    """Where rows `first` to `last` of a grid are printed in a PDF."""
+
+    page: int
+    # x0, top, x1, bottom, in points from the top left of the page as shown.
+    bbox: tuple[float, float, float, float]
+    first: int
+    last: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Printed:
+    """What the pages of a PDF say about a grid, beyond its cells."""
+
+    # One for each page that the table runs over. The text of a PDF that has no table has none.
+    regions: tuple[Region, ...] = ()
+    # The layout that rules and position suggest. Discovery has the last word where it finds the same table.
+    layout: Layout | None = None
+    # The paragraphs before and after the table, which are not rows of the grid.
+    prose: tuple[str, ...] = ()
 
 
 class Chunk(Protocol):
@@ -71,6 +95,7 @@ class Grid:
     repairs: Repairs = field(default_factory=dict)
     # Why this member of an archive could not be read. Its grid has no rows.
     refused: Refused | None = None
+    printed: Printed | None = None
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]], part: str = "") -> "Grid":

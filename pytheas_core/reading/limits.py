@@ -17,3 +17,8 @@ MAX_EXPANSION = 500
 ALWAYS_UNPACKED_BYTES = 128 * MIB
 # A sheet is held whole while it is read, at about 32 bytes for each cell of its rectangle.
 MAX_WORKBOOK_MEMORY = 4 * GIB
+
+MAX_PDF_BYTES = 256 * MIB
+MAX_PDF_PAGES = 2_000
+# A dense page of A4 has about 10,000.
+MAX_PAGE_CHARACTERS = 200_000

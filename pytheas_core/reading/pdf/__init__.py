@@ -1,0 +1,1 @@
+"""PDF pages to grids. These modules need the `pdf` extra."""
