@@ -9,6 +9,9 @@ from sqlalchemy.exc import ArgumentError
 from pytheas_core.errors import PytheasError
 from pytheas_core.urls import explain, public
 
+# PostgreSQL's text cannot hold the NUL character, so its picture stands in for it.
+VISIBLE_NUL = "␀"
+
 
 def engine_for(location: str, wait_seconds: float, *, pooled: bool) -> Engine:
     """An engine for a URL or an SQLite file. On SQLite, the execution option `writing` takes the lock at once."""

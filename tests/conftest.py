@@ -1,4 +1,29 @@
+import os
+
+import pytest
 from hypothesis import settings
+
+from tests.servers import *  # noqa: F403 - fixtures
+from tests.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_outside_settings(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("PYTHEAS_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def site(tmp_path):
+    with Site(tmp_path) as site:
+        yield site
+
+
+@pytest.fixture(params=["duckdb", "postgresql", "sqlite"])
+def warehouse_url(request, tmp_path):
+    if request.param == "postgresql":
+        return request.getfixturevalue("postgres_url")
+    return f"{request.param}:///{tmp_path / 'warehouse.db'}"

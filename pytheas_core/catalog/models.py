@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 from sqlalchemy import BigInteger, Double, ForeignKey, MetaData, Text, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
-from pytheas_core.catalog.types import Json, Moment, now
+from pytheas_core.catalog.types import Json, Moment, Words, now
 from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.layout import Layout
 from pytheas_core.settings import Mode
@@ -39,7 +39,8 @@ class Base(DeclarativeBase):
         }
     )
     type_annotation_map: ClassVar[dict[Any, Any]] = {
-        **dict.fromkeys((str, FileState, Verdict, Action, Mode), Text),
+        str: Words,
+        **dict.fromkeys((FileState, Verdict, Action, Mode), Text),
         float: Double,
         datetime: Moment,
     }

@@ -7,6 +7,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import DateTime, Dialect, Text, TypeDecorator
 
+from pytheas_core.databases import VISIBLE_NUL
+
 
 class Json(TypeDecorator[Any]):
     """A typed value as JSON text. Defaults are written out, so a later change of default cannot alter it."""
@@ -23,6 +25,16 @@ class Json(TypeDecorator[Any]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else adapter(self.kind).validate_json(value)
+
+
+class Words(TypeDecorator[str]):
+    """Text that may quote a file."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", VISIBLE_NUL).encode(errors="backslashreplace").decode()
 
 
 class Moment(TypeDecorator[datetime]):

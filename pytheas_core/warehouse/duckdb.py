@@ -156,4 +156,4 @@ def _quote(name: str) -> str:
 
 def _literal(text: str) -> str:
     """COMMENT takes no parameters, and binding one elsewhere makes DuckDB import pandas."""
-    return "'" + text.replace("\0", "").replace("'", "''") + "'"
+    return "'" + text.replace("'", "''") + "'"

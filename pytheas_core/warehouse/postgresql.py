@@ -11,6 +11,7 @@ from pyarrow import csv
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.types import TypeEngine
 
+from pytheas_core.databases import VISIBLE_NUL
 from pytheas_core.tables.reading import Column
 from pytheas_core.warehouse.interface import Name
 from pytheas_core.warehouse.sqlalchemy import AnyDatabase, Statements
@@ -53,4 +54,4 @@ class _CsvStream:
         text = io.BytesIO()
         if (batch := next(self._batches, None)) is not None:
             csv.write_csv(batch, text, _AS_CSV)
-        return text.getvalue()
+        return text.getvalue().replace(b"\0", VISIBLE_NUL.encode())

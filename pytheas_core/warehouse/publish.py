@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from pytheas_core.databases import VISIBLE_NUL
 from pytheas_core.tables.reading import Column
 from pytheas_core.tables.types import arrow_type
 from pytheas_core.warehouse.columns import LINEAGE, converts_in_place, widen
@@ -117,13 +118,17 @@ def _shape(sql: Transaction, plan: Plan, had: list[Column] | None, shared: bool)
             for column in old.values():
                 sql.drop_column(plan.name, column)
     remarks = {column.name: remark for column in columns if (remark := _remark(column))}
-    sql.comment(plan.name, plan.comment, remarks)
+    sql.comment(plan.name, _without_nul(plan.comment), remarks)
     return columns, replay
 
 
 def _remark(column: Column) -> str:
     unit = f"Unit: {column.unit}" if column.unit else ""
-    return ". ".join(filter(None, (column.title, unit, *column.notes)))
+    return _without_nul(". ".join(filter(None, (column.title, unit, *column.notes))))
+
+
+def _without_nul(text: str) -> str:
+    return text.replace("\0", VISIBLE_NUL)
 
 
 def _arrow_type(column: Column) -> pa.DataType:

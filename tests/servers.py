@@ -1,0 +1,142 @@
+"""Real servers on loopback, started once for each test process."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import psycopg2
+import pytest
+
+PACKAGES = {"initdb": "postgresql", "pg_ctl": "postgresql"}
+
+
+def find_program(name):
+    """Debian keeps PostgreSQL's programs off the PATH."""
+    debian = map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
+    if found := shutil.which(name, path=os.pathsep.join((os.environ["PATH"], *debian))):
+        return found
+    missing = pytest.fail if os.environ.get("CI") else pytest.skip
+    return missing(f"{name} is missing: `apt-get install {PACKAGES.get(name, name)}`")
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def serving(command, port):
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            for _ in range(1200):
+                assert server.poll() is None, f"{command} ended"
+                with socket.socket() as client:
+                    if client.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            yield
+        finally:
+            server.terminate()
+
+
+class Postgres:
+    password = "kept-0ut-of-logs"
+
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        # PostgreSQL will not run as root.
+        self.user = "nobody" if os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(folder, self.user)
+        Path(folder, "password").write_text(self.password)
+        self._run("initdb", "-U", "pytheas", "-A", "password", "--pwfile=password", "-E", "UTF8", "--no-locale", "-N")
+
+    def start(self):
+        options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync=off"
+        self._run("pg_ctl", "start", "-w", "-l", "log", "-o", options)
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "-w", "-m", "immediate")
+
+    def url(self, database):
+        return f"postgresql://pytheas:{self.password}@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        name = f"test_{uuid.uuid4().hex}"
+        with closing(psycopg2.connect(self.url("postgres"))) as connection:
+            connection.autocommit = True
+            connection.cursor().execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def _run(self, name, *arguments):
+        command = [find_program(name), *arguments, "-D", "data"]
+        subprocess.run(command, cwd=self.folder, user=self.user, check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def running_postgres():
+    with tempfile.TemporaryDirectory() as folder:
+        server = Postgres(folder)
+        server.start()
+        try:
+            yield server
+        finally:
+            server.stop()
+
+
+@pytest.fixture(scope="session")
+def program():
+    return find_program
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture(scope="session")
+def s3_endpoint():
+    port = free_port()
+    with serving([sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)], port):
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture
+def s3_url(s3_endpoint, monkeypatch):
+    """A new bucket. The credentials and the endpoint are in the environment, where child processes find them too."""
+    import s3fs
+
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    for name, value in {
+        "ENDPOINT_URL": s3_endpoint,
+        "ACCESS_KEY_ID": "tests",
+        "SECRET_ACCESS_KEY": "s3-kept-0ut-of-logs",
+        "DEFAULT_REGION": "us-east-1",
+        "EC2_METADATA_DISABLED": "true",
+    }.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    bucket = uuid.uuid4().hex
+    s3fs.S3FileSystem().mkdir(bucket)
+    return f"s3://{bucket}"
+
+
+@pytest.fixture
+def redis_url():
+    port = free_port()
+    with serving([find_program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""], port):
+        yield f"redis://127.0.0.1:{port}/0"
