@@ -1,1 +1,7 @@
 """Pytheas as Dagster assets, checks and a sensor."""
+
+from pytheas_dagster.definitions import pytheas_definitions
+from pytheas_dagster.resource import PytheasResource
+from pytheas_dagster.translator import PytheasAsset, PytheasTranslator
+
+__all__ = ["PytheasAsset", "PytheasResource", "PytheasTranslator", "pytheas_definitions"]

@@ -1,0 +1,36 @@
+"""The settings of Pytheas, as a Dagster resource."""
+
+from typing import Any
+
+import dagster as dg
+
+from pytheas_core.errors import PytheasError
+from pytheas_core.pipeline.workspace import Workspace
+from pytheas_core.settings import Settings
+
+
+class PytheasResource(dg.ResourceDefinition):
+    """Takes any setting of `pytheas.toml`, as a value or a `dg.EnvVar`. The rest come from the environment and file.
+
+    The settings are not Dagster config, which the UI shows and every run stores, because URLs hold passwords.
+    """
+
+    def __init__(self, **settings: Any) -> None:
+        if unknown := sorted(settings.keys() - Settings.model_fields.keys()):
+            raise PytheasError(
+                f"There is no setting {unknown[0]}. The settings are {', '.join(Settings.model_fields)}."
+            )
+        self._settings = settings
+        super().__init__(lambda _: self, description="The catalog, store and warehouse of Pytheas.")
+
+    def workspace(self, **overrides: Any) -> Workspace:
+        """What the functions of `pytheas_core.pipeline` take. Use it in a `with` block."""
+        return Workspace(Settings.load(**{name: resolve(value) for name, value in self._settings.items()} | overrides))
+
+
+def resolve(value: Any) -> Any:
+    if not isinstance(value, dg.EnvVar):
+        return value
+    if found := value.get_value():
+        return found
+    raise PytheasError(f"Set the environment variable {value.env_var_name}, which the Pytheas definitions name.")

@@ -1,0 +1,31 @@
+"""How the steps and feeds of Pytheas become Dagster assets."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import dagster as dg
+
+
+@dataclass(frozen=True)
+class PytheasAsset:
+    """What a translator is told of one asset."""
+
+    kind: Literal["drops", "step", "feed"]
+    # The name of the drop location or step, or the feed's "schema.table".
+    name: str
+    # What the asset is unless the translator changes it. Its `deps` are translated already.
+    spec: dg.AssetSpec
+
+    @property
+    def schema(self) -> str:
+        return self.name.rpartition(".")[0]
+
+    @property
+    def table(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+class PytheasTranslator:
+    def get_asset_spec(self, data: PytheasAsset) -> dg.AssetSpec:
+        """Override this to change an asset's key, group, owners, tags or anything else."""
+        return data.spec
