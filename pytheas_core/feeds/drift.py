@@ -40,7 +40,8 @@ def drift_doubts(table: TableReading, history: History, hints: Hints) -> Iterato
         if not (known and known.type and column.type):
             continue
         if widen(known, column) is None:
-            if hints.columns.get(column.key, _NO_HINT).type != "text":
+            # A type that a person chose is no accident. The column is text until the feed's tables agree.
+            if hints.columns.get(column.key, _NO_HINT).type != column.type:
                 yield _type_change(column, known, history)
         elif column.type != "text" and _unit_changed(column, history) and _unit_key(column) not in hints.answers:
             yield _unit_change(column, history)

@@ -4,11 +4,13 @@ import re
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from pytheas_core.discovery.words import fold
 from pytheas_core.tables.names import LONGEST_NAME, safe_name
 from pytheas_core.tables.period import without_dates
 from pytheas_core.warehouse.interface import Name
 
 _SUFFIXES = re.compile(r"(\.(csv|tsv|txt|psv|tab|dat|gz|bz2|xz|tar|tgz|zip|xls[xmb]?|ods|pdf))+$", re.IGNORECASE)
+_GAPS = re.compile(r"[\s!-/:-@\[-`{-~]+")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 # Digits that are glued to a word count only from three on, so that `pm10` and `pm25` stay apart.
 _SERIAL = re.compile(r"^([vt]?\d+z?|(?=.*\d)[0-9a-f]{12,})$|\d{3,}$|^\d{6,}")
@@ -33,8 +35,7 @@ def stem(file: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def words(text: str) -> tuple[str, ...]:
     """The words of a name or title, less dates and serial numbers."""
-    pieces = re.split(r"[\s!-/:-@\[-`{-~]+", without_dates(_UUID.sub(" ", text)))
-    found = (_SERIAL.sub("", piece) for piece in pieces)
+    found = (_SERIAL.sub("", piece) for piece in _undated(_UUID.sub(" ", text)))
     return tuple(word for word in found if any(map(str.isalpha, word)))
 
 
@@ -51,4 +52,10 @@ def numbered(name: str, number: int) -> str:
 def _folder_name(folder: str) -> str:
     if "=" in folder or re.fullmatch(r"\d\d?|(w|wk|week)[-_ ]?\d\d?", folder, re.IGNORECASE):
         return ""
-    return safe_name(without_dates(folder))
+    return joined(*_undated(folder))
+
+
+def _undated(text: str) -> list[str]:
+    """Dates are found in folded text, but other scripts need their marks back to stay readable."""
+    spelled = {fold(piece): piece.casefold() for piece in _GAPS.split(text) if not piece.isascii()}
+    return [spelled.get(piece, piece) for piece in _GAPS.split(without_dates(text))]

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import count
 
 from sqlalchemy import select
@@ -60,7 +61,7 @@ class Feeds:
         taken = {routed} if routed else set()
 
         # Exact matches choose first, so that a new table cannot take the feed of one further down the file.
-        for match in (_same, _alike):
+        for match in (_same, partial(_alike, among_others=len(identities) > 1)):
             for identity in identities:
                 if identity not in chosen and (found := match(identity, self._free(family, taken))):
                     chosen[identity] = found
@@ -106,21 +107,24 @@ def _same(identity: Identity, among: Sequence[History]) -> History | None:
     return next((each for each in among if header in each.schema.headers and subject in each.schema.subjects), None)
 
 
-def _alike(identity: Identity, among: Sequence[History]) -> History | None:
+def _alike(identity: Identity, among: Sequence[History], among_others: bool) -> History | None:
     header, subject = identity
 
     def likeness(history: History) -> tuple[float, float]:
         return (
-            max(_title_likeness(set(subject), set(known)) for known in history.schema.subjects),
+            max(_title_likeness(set(subject), set(known), among_others) for known in history.schema.subjects),
             max(header_likeness(header, known) for known in history.schema.headers),
         )
 
     return max((history for history in among if min(likeness(history)) >= 0.5), key=likeness, default=None)
 
 
-def _title_likeness(one: set[str], other: set[str]) -> float:
+def _title_likeness(one: set[str], other: set[str], among_others: bool) -> float:
     """Under a half where each title has as many words of its own as the two share. A missing title fits any."""
     shared, own = len(one & other), min(len(one - other), len(other - one))
+    # In a file of several tables, one word may be all that tells them apart.
+    if own and among_others:
+        return 0
     return shared / (shared + own + 0.5) if one and other else 0.5
 
 

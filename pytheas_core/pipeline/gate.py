@@ -107,7 +107,7 @@ class _Batch:
         for candidate in candidates:
             row = rows.get(candidate.reading.number)
             # A table that stood whole is not in doubt because a later one was allowed to repeat it.
-            stood = row in before and row is not None and not (row.omitted or row.covers)
+            stood = bool(row and row.loaded_at and not (row.omitted or row.covers))
 
             def beside(member: Member, row: Table | None = row, stood: bool = stood) -> bool:
                 if member.place == file.place or (row and row.id in member.covers):

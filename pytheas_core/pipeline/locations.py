@@ -44,6 +44,9 @@ class Location:
             found = self.fs.find(self.root, detail=True)
             if not found and not missing_ok and self.is_local and not self.fs.isdir(self.root):
                 raise Unavailable(f"The {self._role} {self.name} does not exist. Check the path, or create it.")
+            found |= {
+                raw: self.fs.info(raw) for raw, info in found.items() if info.get("islink") and Path(raw).exists()
+            }
         return [self._entry(raw, info) for raw, info in found.items() if info["type"] == "file" and raw[-1] != "/"]
 
     def look_again(self, entry: Entry) -> Entry | None:

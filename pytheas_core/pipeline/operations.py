@@ -123,6 +123,8 @@ def _set_retracted(session: Session, changes: dict[File, bool], action: Action, 
             summary = f"{'Retracted' if retracted else 'Restored'} version {file.drop.versions.index(file) + 1}"
             session.add(Decision(action=action, who=who, summary=summary, file_key=file.key))
         file.retracted = retracted
+        for table in file.tables if retracted else ():
+            table.loaded_at = None
     for drop, place in {(file.drop, file.place) for file in changes}:
         choose_current([version for version in drop.versions if version.place == place])
     feeds = {table.feed for file in changes for table in file.tables}

@@ -1,0 +1,107 @@
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from pytheas_core.pipeline.decisions import undo
+from tests.site import sales
+
+RENAMED = "Order,Date,Item,Value"
+
+
+@pytest.fixture
+def site(site):
+    site.ingest({"shop/sales_1.csv": sales(range(8))})
+    return site
+
+
+def notices(site):
+    return [notice for file in site.report.files for table in file.tables for notice in table.notices]
+
+
+def test_added_missing_and_reordered_columns_go_through_with_a_notice(site):
+    site.ingest(
+        {
+            "shop/sales_2.csv": sales(range(8, 16), "Amount,Item,Date,Order", reversed),
+            "shop/sales_3.csv": sales(range(16, 24), "Order,Date,Item,Amount,Till", lambda row: [*row, "3"]),
+            "shop/sales_4.csv": sales(range(24, 32), "Order,Date,Amount,Till", lambda row: [*row[:2], row[3], "4"]),
+        }
+    )
+    assert notices(site) == [
+        "The columns come in another order.",
+        "New columns: till.",
+        "Missing columns, loaded as null: item.",
+    ]
+    assert site.query("SELECT count(*), count(item), sum(till), sum(amount) FROM shop.sales") == [(32, 24, 56, 504)]
+
+
+def test_numbers_widen_and_an_empty_column_takes_its_type_later(site, warehouse_url):
+    site.configure(warehouse=warehouse_url)
+
+    def extra(*cells):
+        return {"header": "Order,Date,Item,Amount,Count,Due", "change": lambda row: [*row, *cells]}
+
+    site.ingest({"shop/sales_2.csv": sales(range(8, 16), **extra("2", ""))})
+    site.ingest({"shop/sales_3.csv": sales(range(16, 24), **extra("12345678901234567.1251", "2026-05-01"))})
+    found = site.query("SELECT DISTINCT count, due FROM shop.sales WHERE count IS NOT NULL")
+    assert {(Decimal(count), due and str(due)) for count, due in found} == {
+        (2, None),
+        (Decimal("12345678901234567.1251"), "2026-05-01"),
+    }
+
+
+def test_one_decision_settles_a_rename_for_held_and_later_files(site):
+    site.ingest({"shop/sales_2.csv": sales(range(8, 16), RENAMED), "shop/sales_3.csv": sales(range(16, 24), RENAMED)})
+    assert [table.reading.doubts[0].options[0].label for table in site.held()] == ["Renamed: value is amount"] * 2
+    decision = site.answer("Renamed")
+    site.ingest({"shop/sales_4.csv": sales(range(24, 32), RENAMED), "shop/sales_5.csv": sales(range(32, 40))})
+    assert site.query("SELECT count(amount), count(*) FROM shop.sales") == [(40, 40)]
+    assert site.query(f"SELECT count(*) FROM _pytheas.loads WHERE decision LIKE 'Decision {decision} %'") == [(3,)]
+
+    undo(site.workspace, decision, "tester")
+    site.ingest()
+    assert (site.orders(), len(site.held())) == ([*range(8), *range(32, 40)], 3)
+
+
+def test_a_file_with_both_the_old_and_the_new_name_keeps_both(site):
+    site.ingest({"shop/sales_2.csv": sales(range(8, 16), RENAMED)})
+    site.answer("Renamed")
+    site.ingest({"shop/sales_3.csv": sales(range(16, 24), RENAMED + ",Amount", lambda row: [*row, "1.00"])})
+    assert site.query("SELECT sum(amount), sum(value) FROM shop.sales WHERE _file LIKE '%3.csv'") == [(8, 158)]
+
+
+def test_a_header_that_is_a_period_is_no_rename(site):
+    site.ingest({"shop/stock_1.csv": sales(range(8), "Order,Date,Item,Mar-14")})
+    assert site.ingest({"shop/stock_2.csv": sales(range(8, 16), "Order,Date,Item,Apr-14")}) == {
+        "shop/stock_2.csv": "loaded"
+    }
+    assert site.query("SELECT count(mar_14), count(apr_14) FROM shop.stock") == [(8, 8)]
+
+
+def test_values_that_no_longer_fit_are_held_and_can_make_the_column_text(site, warehouse_url):
+    site.configure(warehouse=warehouse_url)
+    site.ingest({"shop/sales_2.csv": sales(range(8, 16), change=lambda row: [*row[:3], f"band {row[0][-1]}"])})
+    assert [table.cause for table in site.held()] == ["type_change"]
+    site.answer("text")
+    site.ingest({"shop/sales_3.csv": sales(range(16, 24), change=lambda row: [*row[:3], '"1,200.50"'])})
+    assert {"0.25", "band 8", "1,200.50"} < {amount for (amount,) in site.query("SELECT amount FROM shop.sales")}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "state"), [("£{}", "€{}", "held"), ("{}", "{}%", "held"), ("£{}", "{}", "loaded")]
+)
+def test_a_changed_unit_is_held(site, first, second, state):
+    site.ingest({"shop/fees_1.csv": sales(range(8), change=lambda row: [*row[:3], first.format(row[3])])})
+    found = site.ingest({"shop/fees_2.csv": sales(range(8, 16), change=lambda row: [*row[:3], second.format(row[3])])})
+    assert found == {"shop/fees_2.csv": state}
+
+
+def test_the_feed_settles_an_order_of_day_and_month_but_never_overrules_a_file(site):
+    def paid(*days):
+        return "Ref,Paid,Amount\n" + "".join(f"K-{place},{day}/2024,{place}.50\n" for place, day in enumerate(days))
+
+    site.ingest({"shop/paid_a/1.csv": paid("25/03", "02/01", "13/07", "04/05")})
+    site.ingest({"shop/paid_a/2.csv": paid("04/07", "11/02", "03/09", "08/01")})
+    site.ingest({"shop/paid_a/3.csv": paid("06/08", "03/26", "07/14", "01/02")})
+    firsts = site.query("SELECT paid FROM shop.paid_a WHERE _row = 2 ORDER BY _file")
+    assert firsts == [(date(2024, 3, 25),), (date(2024, 7, 4),), (date(2024, 6, 8),)]

@@ -1,0 +1,81 @@
+import random
+
+import pytest
+
+from pytheas_core.pipeline.operations import retract
+from tests.site import Site, sales
+
+MERGE = {"glob": "*", "table": "shop.sales", "mode": "merge", "key": ["order"]}
+
+
+def priced(numbers, amount):
+    return sales(numbers, change=lambda row: [*row[:3], amount])
+
+
+def amounts(site):
+    return [float(amount) for (amount,) in site.query('SELECT amount FROM shop.sales ORDER BY "order"')]
+
+
+def test_replace_keeps_the_newest_file_even_if_an_older_is_accepted_late(site):
+    site.configure(routes=[{"glob": "*", "table": "shop.sales", "mode": "replace"}])
+    site.ingest({"a.csv": sales(range(8)), "b.csv": sales(range(8, 16)).replace("15.25", "15,25")})
+    assert site.orders() == list(range(8))
+    site.ingest({"c.csv": sales(range(4, 10))})
+    site.answer()
+    assert site.orders() == list(range(4, 10))
+    retract(site.workspace, ["c.csv"], "tester")
+    site.ingest()
+    assert site.orders() == list(range(8, 16))
+
+
+def test_merge_lets_the_later_row_win_and_replays_on_a_change_of_history(site, warehouse_url):
+    site.configure(routes=[MERGE], warehouse=warehouse_url)
+    site.ingest({"a.csv": priced(range(6), "1.5"), "b.csv": priced(range(2, 8), "2.5").replace("Amount", "Value")})
+    site.ingest({"c.csv": priced(range(4, 9), "3.5")})
+    assert amounts(site) == [1.5] * 4 + [3.5] * 5
+    site.answer("Renamed")
+    assert amounts(site) == [1.5] * 2 + [2.5] * 2 + [3.5] * 5
+    retract(site.workspace, ["c.csv"], "tester")
+    site.ingest()
+    assert amounts(site) == [1.5] * 2 + [2.5] * 6
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (sales([*range(8), 3]), "not unique"),
+        (sales(range(8)).replace("A-0003", ""), "Row 5 has no order"),
+        (sales(range(8), "Ref,Date,Item,Amount"), "needs the column order"),
+    ],
+)
+def test_merge_holds_a_file_without_a_sound_key(site, content, said):
+    site.configure(routes=[MERGE])
+    site.ingest({"a.csv": content})
+    assert said in site.held()[0].reason
+
+
+@pytest.mark.parametrize("routes", [[], [MERGE]])
+@pytest.mark.parametrize("seed", range(2))
+def test_the_outcome_does_not_depend_on_the_batches(tmp_path, routes, seed):
+    chance = random.Random(seed)
+    forms = [
+        sales,
+        sales,
+        lambda rows: sales(rows, "Order,Date,Item,Value"),
+        lambda rows: sales(rows, "Order,Date,Item,Amount,Till", lambda row: [*row, "3"]),
+        lambda rows: priced(rows, "7"),
+        lambda rows: priced(rows, "1.1234"),
+        lambda rows: priced(rows, "free"),
+    ]
+    starts = [chance.randrange(60) for _ in range(10)]
+    files = {f"shop/sales_{n}.csv": chance.choice(forms)(range(start, start + 8)) for n, start in enumerate(starts)}
+
+    outcomes = []
+    for size in (1, 3, 10):
+        with Site(tmp_path / str(size), routes=routes) as site:
+            paths = list(files)
+            for start in range(0, len(paths), size):
+                site.ingest({path: files[path] for path in paths[start : start + size]})
+            rows = site.query("SELECT * EXCLUDE (_load) FROM shop.sales ORDER BY _file, _row")
+            outcomes.append((sorted(sorted(map(repr, row)) for row in rows), [table.reason for table in site.held()]))
+    assert outcomes[0] == outcomes[1] == outcomes[2]

@@ -1,0 +1,73 @@
+import pytest
+
+from pytheas_core.feeds import fingerprints
+from pytheas_core.pipeline.operations import retract
+from tests.site import sales
+
+
+def first_answer(site):
+    (table,) = site.held()
+    return table.reading.doubts[0].options[0].label
+
+
+def test_repeats_within_a_file_and_a_few_across_files_are_kept(site):
+    site.ingest({"shop/sales_1.csv": sales([1, 1, 1, *range(2, 8)]), "shop/sales_2.csv": sales(range(6, 16))})
+    assert site.orders() == sorted([1, 1, 1, *range(2, 8), *range(6, 16)])
+
+
+@pytest.mark.parametrize("again", [sales(range(20)), sales(range(20)).replace(",", ";"), sales(range(3, 9))])
+def test_a_second_download_or_an_excerpt_is_held(site, again):
+    site.ingest({"shop/sales.csv": sales(range(20)), "shop/sales (1).csv": again})
+    assert "second download" in first_answer(site)
+    site.answer()
+    assert site.orders() == list(range(20))
+
+    retract(site.workspace, ["shop/sales.csv"], "tester")
+    site.ingest()
+    assert len(site.orders()) == again.count("\n") - 1
+
+
+def test_year_to_date_files_cost_one_decision(site):
+    site.ingest({f"shop/sales_{month}.csv": sales(range(8 * month)) for month in (1, 2, 3)})
+    assert "year-to-date" in site.held()[0].reading.doubts[0].options[0].label
+    site.answer()
+    site.ingest({"shop/sales_4.csv": sales(range(32)).replace(",0.25", ",0.75")})
+    assert site.orders() == list(range(32))
+    assert site.query("SELECT file FROM _pytheas.loads") == [("shop/sales_4.csv",)]
+
+    # A shorter one that comes late must not take the place of the longer.
+    assert site.ingest({"shop/sales_0.csv": sales(range(24)).replace(",1.25", ",1.75")}) == {"shop/sales_0.csv": "held"}
+    retract(site.workspace, ["shop/sales_4.csv", "shop/sales_0.csv"], "tester")
+    site.ingest()
+    assert site.orders() == list(range(24))
+
+
+def test_a_year_to_date_file_is_known_although_it_gains_a_column(site):
+    site.ingest({"shop/sales_1.csv": sales(range(8))})
+    site.ingest({"shop/sales_2.csv": sales(range(16), "Order,Date,Item,Amount,Till", lambda row: [*row, "3"])})
+    assert "year-to-date" in first_answer(site)
+
+
+@pytest.mark.parametrize("names", [("1", "2", "3"), ("latest",) * 3])
+def test_a_rolling_window_loses_no_row_and_doubles_none(site, names):
+    site.ingest({f"shop/sales/{names[0]}.csv".replace("/latest", ""): sales(range(10))})
+    site.ingest({f"shop/sales/{names[1]}.csv".replace("/latest", ""): sales(range(3, 13))})
+    assert "rolling" in first_answer(site)
+    site.answer()
+    site.ingest({f"shop/sales/{names[2]}.csv".replace("/latest", ""): sales(range(6, 16))})
+    assert site.orders() == list(range(16))
+
+
+def test_snapshots_can_all_be_kept(site):
+    site.ingest({f"shop/sales_{day}.csv": sales([*range(8), 10 + day]) for day in (1, 2, 3)})
+    site.answer("snapshot")
+    assert len(site.orders()) == 27
+
+
+def test_large_tables_are_compared_by_a_share_of_their_rows(site, monkeypatch):
+    monkeypatch.setattr(fingerprints, "EXACT_ROWS", 128)
+    site.ingest({"shop/sales_1.csv": sales(range(600)), "shop/sales_2.csv": sales(range(1500))})
+    assert "year-to-date" in first_answer(site)
+    site.answer()
+    assert site.ingest({"shop/sales_3.csv": sales(range(2000, 3000))}) == {"shop/sales_3.csv": "loaded"}
+    assert site.orders() == [*range(1500), *range(2000, 3000)]

@@ -1,0 +1,78 @@
+from decimal import Decimal
+
+import pytest
+
+from pytheas_core.pipeline.operations import restore
+from tests.site import sales
+
+PATH = "shop/sales.csv"
+FIRST = sales(range(8))
+CORRECTED = FIRST.replace("7.25", "9.75")
+
+
+@pytest.fixture
+def site(site):
+    site.ingest({PATH: FIRST})
+    return site
+
+
+def largest(site, table="shop.sales"):
+    return site.query(f"SELECT count(*), max(amount) FROM {table}")[0]
+
+
+def test_a_correction_replaces_the_rows_and_any_version_can_come_back(site):
+    site.ingest({PATH: CORRECTED})
+    assert largest(site) == (8, Decimal("9.75"))
+    for version, amount in ((1, "7.25"), (2, "9.75")):
+        restore(site.workspace, PATH, version, "tester")
+        site.ingest()
+        assert largest(site) == (8, Decimal(amount))
+    site.ingest({PATH: FIRST})
+    assert largest(site) == (8, Decimal("7.25"))
+
+
+def test_a_file_that_grows_or_gains_a_column_is_a_correction(site):
+    site.ingest({PATH: sales(range(30))})
+    site.ingest({PATH: sales(range(30), "Order,Date,Item,Amount,Till", lambda row: [*row, "3"])})
+    assert site.query("SELECT count(*), count(till) FROM shop.sales") == [(30, 30)]
+
+
+@pytest.mark.parametrize(("answer", "expected"), [("new period", range(24)), ("correction", range(16, 24))])
+def test_other_rows_under_the_old_name_are_asked_about_once(site, answer, expected):
+    assert site.ingest({PATH: sales(range(8, 16))}) == {PATH: "held"}
+    assert site.orders() == list(range(8))
+    site.answer(answer)
+    site.ingest({PATH: sales(range(16, 24))})
+    assert site.orders() == list(expected)
+
+
+@pytest.mark.parametrize("content", ["", "<html><body>Try later</body></html>", "Order,Date,Item,Amount\n"])
+def test_a_broken_or_emptied_delivery_takes_no_rows_away(site, content):
+    site.ingest({PATH: content})
+    assert site.orders() == list(range(8))
+    site.ingest({PATH: CORRECTED})
+    assert largest(site) == (8, Decimal("9.75"))
+
+
+def test_old_rows_stay_until_every_table_of_the_new_version_is_decided(site):
+    def both(north, south):
+        return f"North\n{north}\n\nSouth\n{south}"
+
+    site.ingest({"shop/areas.csv": both(FIRST, sales(range(10, 18)))})
+    site.ingest({"shop/areas.csv": both(CORRECTED, sales(range(10, 18)).replace("17.25", "17,25"))})
+    assert largest(site, "shop.areas_north") == (8, Decimal("7.25"))
+    site.answer()
+    assert largest(site, "shop.areas_north") == (8, Decimal("9.75"))
+    assert largest(site, "shop.areas_south")[0] == 8
+
+
+def test_rejecting_the_new_version_keeps_the_old(site):
+    site.ingest({PATH: FIRST.replace("7.25", "7,25")})
+    site.rule(table=site.held()[0].id, reject=True)
+    assert largest(site) == (8, Decimal("7.25"))
+
+
+def test_a_fixed_file_takes_its_held_version_out_of_the_queue(site):
+    site.ingest({"shop/fees.csv": FIRST.replace("7.25", "7,25")})
+    assert site.ingest({"shop/fees.csv": FIRST}) == {"shop/fees.csv": "loaded"}
+    assert site.held() == []

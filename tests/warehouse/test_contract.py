@@ -1,0 +1,131 @@
+"""What every warehouse must do."""
+
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+
+from pytheas_core.errors import PytheasError
+from pytheas_core.tables.reading import Column
+from pytheas_core.tables.types import arrow_type
+from pytheas_core.warehouse.connect import warehouse_at
+from pytheas_core.warehouse.interface import LoadError, Name
+from pytheas_core.warehouse.ledger import Ledger
+from pytheas_core.warehouse.publish import Load, Plan, publish
+from tests.site import query
+
+NAME = Name("shop", "sales")
+
+
+def column(name, type, **more):
+    return Column(name=name, key=name, type=type, **more)
+
+
+COUNT = column("n", "integer", digits=3)
+
+
+def rows(columns, *values):
+    arrays = {each.name: pa.array(cells, arrow_type(each)) for each, cells in zip(columns, values, strict=True)}
+    return [pa.record_batch({**arrays, "_row": pa.array(range(len(values[0])), pa.int64())})]
+
+
+def put(url, columns, loads, known=True, **plan):
+    def fetch(ids):
+        entry = {"feed": str(NAME), "file": "sales.csv", "file_key": "key", "document": "{}"}
+        return [Load({"load": id, **entry}, iter(loads[id])) for id in ids]
+
+    with warehouse_at(url, 1) as warehouse, warehouse.transaction() as sql:
+        Ledger(sql).set_up()
+        whole = Plan(
+            name=NAME,
+            revision="r",
+            columns=columns,
+            loads=list(loads),
+            fetch=fetch,
+            known=lambda keys: keys if known else (),
+            **plan,
+        )
+        return publish(sql, whole)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"),
+    [
+        (column("select", "text"), ['a,"b"\r\n\\N', "", "\\.", "日本語", None]),
+        (column("количество", "integer"), [-(2**63), 2**63 - 1, None]),
+        (column("v", "decimal", digits=28, decimals=10), [Decimal("1" * 28 + ".0000000001"), Decimal("-1E-10"), None]),
+        (column("v", "float"), [0.1 + 0.2, 1e-300, None]),
+        (column("v", "boolean"), [True, False, None]),
+        (column("v", "date"), [date(1, 1, 1), date(9999, 12, 31), None]),
+        (column("v", "time"), [time(23, 59, 59, 1), None]),
+        (column("v", "timestamp"), [datetime(2026, 3, 29, 1, 30, 0, 5), None]),
+        (column("v", "timestamptz"), [datetime(2026, 3, 29, 1, 30, tzinfo=UTC), None]),
+    ],
+    ids=lambda each: getattr(each, "type", ""),
+)
+def test_values_come_back_unchanged(warehouse_url, kind, values):
+    put(warehouse_url, [kind], {"a": rows([kind], values)})
+    found = [value for (value,) in query(warehouse_url, f'SELECT "{kind.name}" FROM shop.sales ORDER BY _row')]
+    if warehouse_url.startswith("sqlite") and kind.type != "text":
+        parse = getattr(type(values[0]), "fromisoformat", type(values[0]))
+        found = [value if value is None else parse(value) for value in found]
+    assert found == values
+
+
+def test_publishing_twice_changes_nothing_and_removal_takes_the_metadata_too(warehouse_url):
+    loads = {"a": rows([COUNT], [1, 2]), "b": rows([COUNT], [3])}
+    assert put(warehouse_url, [COUNT], loads).added == ["a", "b"]
+    again = put(warehouse_url, [COUNT], loads)
+    assert (again.added, again.row_count) == ([], 3)
+    put(warehouse_url, [COUNT], {"b": loads["b"]})
+    for table, name in (("shop.sales", "_load"), ("_pytheas.loads", "load"), ("_pytheas.csvw", "load")):
+        assert query(warehouse_url, f"SELECT {name} FROM {table}") == [("b",)]
+
+
+def test_a_failed_load_leaves_everything_as_it_was(warehouse_url):
+    put(warehouse_url, [COUNT], {"a": rows([COUNT], [1, 2])})
+    wider = [column("n", "decimal", digits=3, decimals=1), column("note", "text")]
+
+    def broken():
+        yield from rows(wider, [Decimal("1.5")] * 60_000, ["x"] * 60_000)
+        raise LoadError("the store went away")
+
+    with pytest.raises(PytheasError, match="the store went away"):
+        put(warehouse_url, wider, {"b": broken()})
+    assert query(warehouse_url, "SELECT * FROM shop.sales") == [(1, "sales.csv", 0, "a"), (2, "sales.csv", 1, "a")]
+    assert query(warehouse_url, "SELECT load FROM _pytheas.loads") == [("a",)]
+
+
+def test_a_column_can_go_back_from_text_and_an_unused_one_goes(warehouse_url):
+    text = [column("n", "text"), column("junk", "text")]
+    loads = {"a": rows([COUNT], [1, 2])}
+    put(warehouse_url, text, {**loads, "b": rows(text, ["x"], ["y"])})
+    put(warehouse_url, [COUNT], loads)
+    assert query(warehouse_url, "SELECT * FROM shop.sales") == [(1, "sales.csv", 0, "a"), (2, "sales.csv", 1, "a")]
+
+
+def test_a_table_that_somebody_else_made_is_left_alone(warehouse_url):
+    if not warehouse_url.startswith("sqlite"):
+        query(warehouse_url, "CREATE SCHEMA shop")
+    query(warehouse_url, "CREATE TABLE shop.sales AS SELECT 7 AS n")
+    with pytest.raises(LoadError, match="left alone"):
+        put(warehouse_url, [COUNT], {"a": rows([COUNT], [1])})
+    assert query(warehouse_url, "SELECT * FROM shop.sales") == [(7,)]
+
+
+def test_loads_and_columns_of_another_catalog_stay(warehouse_url):
+    other = column("m", "integer")
+    put(warehouse_url, [COUNT], {"a": rows([COUNT], [1])})
+    put(warehouse_url, [other], {"b": rows([other], [2])}, known=False)
+    assert query(warehouse_url, "SELECT n, m FROM shop.sales ORDER BY _load") == [(1, None), (None, 2)]
+
+
+@pytest.mark.parametrize("warehouse_url", ["duckdb", "postgresql"], indirect=True)
+def test_titles_and_notes_become_comments(warehouse_url):
+    put(warehouse_url, [column("n", "integer", title="It's 100%", unit="£")], {"a": []}, comment="Sales'; --\\\0")
+    comments = {
+        "duckdb": "SELECT t.comment, c.comment FROM duckdb_tables() t JOIN duckdb_columns() c USING (table_oid) WHERE column_name = 'n'",
+        "postgresql": "SELECT obj_description('shop.sales'::regclass), col_description('shop.sales'::regclass, 1)",
+    }
+    assert query(warehouse_url, comments[warehouse_url.partition(":")[0]]) == [("Sales'; --\\␀", "It's 100%. Unit: £")]
