@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pytheas_core.cli.options import as_json
 from pytheas_core.cli.output import Json, error_json, file_json, print_json, table_json
 from pytheas_core.doubts import GATE
 from pytheas_core.errors import Refused
@@ -40,7 +41,7 @@ SOME_REFUSED, SOME_HELD = 1, 3
 @click.option("--encoding", help="The files' encoding, in place of detection.")
 @click.option("--delimiter", help="The files' delimiter, in place of detection.")
 @click.option("--model", type=click.Path(exists=True, path_type=Path), help="A model from `pytheas train`.")
-@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each file.")
+@as_json
 def extract(
     files: tuple[Path, ...],
     out: Path,

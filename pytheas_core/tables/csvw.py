@@ -117,6 +117,10 @@ def _lineage(table: TableReading, source: str | None, sha256: str | None) -> Jso
         **_ours(
             part=table.part,
             table=table.number,
+            regions=[
+                _ours(page=region.page, bbox=",".join(map(str, region.bbox)), rows=f"{region.first}-{region.last}")
+                for region in table.regions
+            ],
             headerRows=";".join(map(str, layout.header)),
             bodyRows=f"{layout.first}-{layout.last}" if layout.first <= layout.last else None,
         ),

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import BadHint
 from pytheas_core.hints import ColumnHint, Hints
+from pytheas_core.reading.grid import Printed
 from pytheas_core.tables.body import Body, read_rows
 from pytheas_core.tables.headings import LEVEL_GAP, group_labels, header_paths, line_of
 from pytheas_core.tables.names import safe_name, unique_names
@@ -82,6 +83,7 @@ class Draft:
         body, groups = self._body, self._groups()
         plans = tuple(each.plan for each in decisions)
         added = {GROUP: bool(groups), MARKS: any(plan.has_marks for plan in plans), TOTAL: len(totals.subtotals)}
+        printed = body.grid.printed or Printed()
         reading = TableReading(
             number=self._number,
             part=body.grid.part,
@@ -96,6 +98,8 @@ class Draft:
             footnotes=self._footnotes,
             period=periods[0].text if periods else None,
             totals=totals.closing,
+            regions=printed.regions,
+            prose=printed.prose,
         )
         return Table(
             reading=reading, place=self._place, body=body, plans=plans, groups=groups, subtotals=totals.subtotals

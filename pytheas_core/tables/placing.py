@@ -12,6 +12,7 @@ from pytheas_core.reading.damage import row_doubts
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.limits import MAX_TABLES
 from pytheas_core.reading.repairs import repaired
+from pytheas_core.tables.printed import as_printed
 
 # Repairing a row may move a table's edge, and so bring another broken row into it.
 MOST_ROUNDS = 3
@@ -62,6 +63,8 @@ def _findings(grid: Grid, hints: Hints, model: Model | None) -> list[Finding]:
         return []
     if hints.layouts is None:
         findings = find_tables(grid, model or load_model())
+        if grid.printed:
+            findings = as_printed(grid, findings)
     else:
         findings = [Finding(layout, 1.0) for layout in hints.layouts]
     if len(findings) > MAX_TABLES:

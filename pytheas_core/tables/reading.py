@@ -6,7 +6,7 @@ from typing import Literal
 from pytheas_core.doubts import DOUBTFUL_CONFIDENCE, Doubt
 from pytheas_core.hints import ColumnType, DateOrder, DecimalMark
 from pytheas_core.layout import Layout, Rival
-from pytheas_core.reading.grid import Dialect
+from pytheas_core.reading.grid import Dialect, Region
 
 RowClass = Literal["context", "header", "data", "subheader", "footnote", "other", "total", "skipped", "blank"]
 
@@ -62,6 +62,9 @@ class TableReading:
     # The period that the file's name or the title gives, as ISO 8601: "2024", "2024-03" or "2024-04-01/2024-04-30".
     period: str | None = None
     totals: tuple[Total, ...] = ()
+    # In a PDF: where the table is printed, page by page, and the paragraphs around it.
+    regions: tuple[Region, ...] = ()
+    prose: tuple[str, ...] = ()
 
     @property
     def confidence(self) -> float:
