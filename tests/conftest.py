@@ -10,6 +10,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=6, help="How many ingests the crash test kills on each warehouse.")
+
+
 @pytest.fixture(autouse=True)
 def _no_outside_settings(monkeypatch):
     for name in [name for name in os.environ if name.startswith("PYTHEAS_")]:

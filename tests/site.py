@@ -38,14 +38,21 @@ def query(url, sql):
         return list(map(tuple, result)) if result.returns_rows else []
 
 
+def ingest_once(drops, settings, started):
+    """What a child process does in the tests that kill or race ingesters."""
+    with Workspace(Settings(**settings)) as workspace:
+        started.send(True)
+        raise SystemExit(bool(ingest(workspace, str(drops)).errors))
+
+
 class Site:
     def __init__(self, folder, **settings):
         self.drops, self.home = folder / "drops", folder / "home"
         self.drops.mkdir(parents=True, exist_ok=True)
         self._clock = count(1_700_000_000)
         # These tests are about feeds, so only doubts hold a table and the model's confidence plays no part.
-        self._settings = {"home": self.home, "threshold": 0.3, "settle_seconds": 0, **settings}
-        self.workspace = Workspace(Settings(**self._settings))
+        self.settings = {"home": self.home, "threshold": 0.3, "settle_seconds": 0, **settings}
+        self.workspace = Workspace(Settings(**self.settings))
 
     def __enter__(self):
         return self
@@ -55,8 +62,8 @@ class Site:
 
     def configure(self, **settings):
         self.workspace.__exit__()
-        self._settings |= settings
-        self.workspace = Workspace(Settings(**self._settings))
+        self.settings |= settings
+        self.workspace = Workspace(Settings(**self.settings))
 
     def drop(self, path, content):
         file = self.drops / path

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from pytheas_core.discovery.words import fold
 from pytheas_core.tables.names import LONGEST_NAME, safe_name
@@ -21,7 +22,7 @@ _RESERVED = re.compile(r"pg_.*|information_schema|memory|system|temp|warehouse|p
 
 
 def default_name(path: str) -> Name:
-    *folders, file = PurePosixPath(path).parts
+    *folders, file = map(unquote, PurePosixPath(path).parts)
     named = [name for folder in folders if (name := _folder_name(folder))]
     schema, *deeper = named or ["drops"]
     table = joined(*deeper, *words(stem(file))) or schema

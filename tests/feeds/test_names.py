@@ -16,6 +16,7 @@ from pytheas_core.feeds.names import default_name, numbered
         ("vendor/20260315T101500Z.csv", "vendor.vendor"),
         ("vendor/export_2026-03/sales (1).csv", "vendor.export_sales"),
         ("vendor/sales - Copy.xlsx", "vendor.sales"),
+        ("vendor/net%20sales%202026.csv", "vendor.net_sales"),
         ("vendor/sales_v2.csv", "vendor.sales"),
         ("vendor/export0007.csv", "vendor.export"),
         ("vendor/sales_550e8400-e29b-41d4-a716-446655440000.csv", "vendor.sales"),

@@ -125,7 +125,8 @@ def test_loads_and_columns_of_another_catalog_stay(warehouse_url):
 def test_titles_and_notes_become_comments(warehouse_url):
     put(warehouse_url, [column("n", "integer", title="It's 100%", unit="£")], {"a": []}, comment="Sales'; --\\\0")
     comments = {
-        "duckdb": "SELECT t.comment, c.comment FROM duckdb_tables() t JOIN duckdb_columns() c USING (table_oid) WHERE column_name = 'n'",
+        "duckdb": "SELECT t.comment, c.comment FROM duckdb_tables() t JOIN duckdb_columns() c USING (table_oid) "
+        "WHERE column_name = 'n'",
         "postgresql": "SELECT obj_description('shop.sales'::regclass), col_description('shop.sales'::regclass, 1)",
     }
     assert query(warehouse_url, comments[warehouse_url.partition(":")[0]]) == [("Sales'; --\\␀", "It's 100%. Unit: £")]

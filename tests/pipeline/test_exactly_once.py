@@ -1,0 +1,194 @@
+"""Ingesters that are killed, that race, and whose warehouse goes away. `--kills 200` is the long form."""
+
+import multiprocessing
+import random
+import subprocess
+import sys
+import time
+from itertools import count
+
+import psycopg2
+import pytest
+
+from pytheas_core.parallel import WORTH_A_POOL
+from pytheas_core.pipeline import discover
+from tests.servers import running_postgres
+from tests.site import Site, ingest_once, sales
+
+# Children start with everything imported, so that a kill lands in the work and not in the start-up.
+processes = multiprocessing.get_context("forkserver")
+processes.set_forkserver_preload(["tests.site", "alembic.command", "pandas", "pytheas_core.warehouse.postgresql"])
+
+ROUTES = [{"glob": "stock/*", "table": "stock.levels", "mode": "merge", "key": ["order"]}]
+WIDER = {"header": "Order,Date,Item,Amount,Till", "change": lambda row: [*row[:3], row[3] + "1", "3"]}
+WAVES = [
+    {
+        **{f"shop/sales_{n}.csv": sales(range(300 * n, 300 * n + 300)) for n in range(4)},
+        "stock/1.csv": sales(range(50)),
+        "shop/bad.csv": "",
+    },
+    {
+        "shop/sales_1.csv": sales(range(300, 580)),
+        "shop/sales_4.csv": sales(range(2000, 2300), **WIDER),
+        "shop/sales_5.csv": sales(range(300)),
+        "stock/2.csv": sales(range(25, 75), **WIDER),
+    },
+]
+
+
+@pytest.fixture(params=["duckdb", "postgresql"])
+def new_site(request, tmp_path):
+    folders = (tmp_path / str(number) for number in count())
+
+    def make():
+        url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+        return Site(next(folders), warehouse=url, catalog=url, routes=ROUTES, batch_size=3)
+
+    return make
+
+
+def start(site):
+    ready, started = processes.Pipe(duplex=False)
+    child = processes.Process(target=ingest_once, args=(site.drops, site.settings, started))
+    child.start()
+    started.close()
+    ready.recv()
+    return child
+
+
+def contents(site):
+    tables = [site.query(f'SELECT "order", amount, _file, _row FROM {name}') for name in ("shop.sales", "stock.levels")]
+    ledger = site.query("SELECT file, sha256, row_count FROM _pytheas.loads JOIN _pytheas.csvw USING (load)")
+    return [sorted(rows) for rows in (*tables, ledger)], [table.reason for table in site.held()]
+
+
+def assert_no_half_load(site):
+    if site.query("SELECT 1 FROM information_schema.tables WHERE table_name = 'sales'"):
+        loaded = site.query("SELECT _load, count(*) FROM shop.sales GROUP BY 1")
+        assert sorted(loaded) == sorted(
+            site.query("SELECT load, row_count FROM _pytheas.loads WHERE feed = 'shop.sales'")
+        )
+
+
+def test_killed_ingests_end_in_the_same_tables(new_site, request):
+    expected, seconds = [], []
+    with new_site() as calm:
+        for wave in WAVES:
+            for path, content in wave.items():
+                calm.drop(path, content)
+            child, began = start(calm), time.monotonic()
+            child.join()
+            seconds.append(time.monotonic() - began)
+            expected.append(contents(calm))
+    assert len(expected[-1][0][0]) == 1480
+
+    chance, kills = random.Random(7), 0
+    while kills < request.config.getoption("--kills"):
+        with new_site() as site:
+            site.home.mkdir()
+            for wave, wanted, whole in zip(WAVES, expected, seconds, strict=True):
+                for path, content in wave.items():
+                    site.drop(path, content)
+                for _ in range(chance.randint(1, 3)):
+                    child = start(site)
+                    child.join(chance.uniform(0, whole))
+                    child.kill()
+                    child.join()
+                    assert child.exitcode in (0, -9)
+                    kills += child.exitcode == -9
+                    if site.settings["warehouse"] or (site.home / "warehouse.duckdb").exists():
+                        assert_no_half_load(site)
+                site.ingest()
+                assert (site.report.errors, contents(site)) == ([], wanted)
+
+
+def test_four_ingesters_at_once_end_as_one_does(new_site):
+    with new_site() as alone, new_site() as raced:
+        raced.configure(wait_seconds=300)
+        for wave in WAVES:
+            alone.ingest(wave)
+            for path, content in wave.items():
+                raced.drop(path, content)
+            children = [start(raced) for _ in range(4)]
+            for child in children:
+                child.join()
+            assert [child.exitcode for child in children] == [0] * 4
+            assert contents(raced) == contents(alone)
+
+
+def test_a_postgresql_restart_in_the_middle_of_a_load(site):
+    with running_postgres() as server:
+        url = server.new_database()
+        site.configure(warehouse=url, wait_seconds=300)
+        site.ingest({"shop/sales_1.csv": sales(range(100))})
+        # The rows are copied before the CSVW is written, so this lock stops the load between the two.
+        blocker = psycopg2.connect(url)
+        blocker.cursor().execute("LOCK _pytheas.csvw IN SHARE MODE")
+        site.drop("shop/sales_2.csv", sales(range(100, 200)))
+        child = start(site)
+        while not site.query("SELECT 1 FROM pg_locks WHERE NOT granted"):
+            assert child.is_alive()
+            time.sleep(0.05)
+        assert site.orders() == list(range(100))
+        server.stop()
+        child.join()
+        assert child.exitcode == 1
+
+        site.ingest()
+        (error,) = site.report.errors
+        assert "next run tries again" in error
+        assert server.password not in error
+        server.start()
+        assert site.ingest() == {"shop/sales_2.csv": "loaded"}
+        assert site.orders() == list(range(200))
+
+
+def test_a_duckdb_file_that_a_reader_holds_is_loaded_later(site):
+    site.configure(wait_seconds=0.1)
+    site.ingest({"shop/sales_1.csv": sales(range(8))})
+    hold = "import duckdb, sys; held = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); sys.stdin.read()"
+    command = [sys.executable, "-c", hold, site.home / "warehouse.duckdb"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
+        reader.stdout.readline()
+        assert site.ingest({"shop/sales_2.csv": sales(range(8, 16))}) == {"shop/sales_2.csv": "accepted"}
+        assert "Close any program that has it open" in site.report.errors[0]
+    assert site.ingest() == {"shop/sales_2.csv": "loaded"}
+
+
+def test_a_full_disk_loses_nothing(site):
+    site.ingest({"shop/sales_1.csv": sales(range(8))})
+    site.drop("shop/sales_2.csv", sales(range(8, 9000)))
+    full = (
+        "import resource, signal, sys; from pytheas_core.cli.main import pytheas;"
+        "signal.signal(signal.SIGXFSZ, signal.SIG_IGN); resource.setrlimit(resource.RLIMIT_FSIZE, (200_000,) * 2);"
+        "pytheas()"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", full, "ingest", site.drops, "--home", site.home], capture_output=True, text=True
+    )
+    assert (run.returncode, "free space" in run.stderr, "Traceback" in run.stderr) == (1, True, False)
+    site.ingest()
+    assert site.orders() == list(range(9000))
+
+
+def test_one_feed_that_cannot_load_does_not_stop_another(site):
+    site.home.mkdir()
+    site.query("CREATE SCHEMA shop; CREATE TABLE shop.Fees AS SELECT 1 AS mine")
+    states = site.ingest({"shop/fees.csv": sales(range(8)), "shop/sales.csv": sales(range(8))})
+    assert states == {"shop/fees.csv": "accepted", "shop/sales.csv": "loaded"}
+    assert "left alone" in site.report.errors[0]
+
+
+def test_a_file_that_kills_its_worker_fails_alone(site, monkeypatch):
+    work = discover._discover
+
+    def deadly(store, settings, job):
+        import os
+
+        return os._exit(1) if "bad" in job.path else work(store, settings, job)
+
+    monkeypatch.setattr(discover, "_discover", deadly)
+    site.configure(workers=2)
+    files = {f"shop/sales_{n}.csv": sales(range(8 * n, 8 * n + 8)) for n in range(WORTH_A_POOL)}
+    states = site.ingest({**files, "shop/bad.csv": sales(range(8)), "shop/fees.csv": sales(range(8))})
+    assert {path: state for path, state in states.items() if state != "loaded"} == {"shop/bad.csv": "failed"}

@@ -1,0 +1,64 @@
+import pytest
+
+from pytheas_core.errors import PytheasError
+from pytheas_core.settings import Settings
+from pytheas_core.urls import explain, public
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_arguments_win_over_the_environment_and_that_over_files(folder, monkeypatch):
+    (folder / "pytheas.toml").write_text('home = "state"\nthreshold = 0.5\nbatch_size = 5\nworkers = 1')
+    (folder / "state").mkdir()
+    (folder / "state/pytheas.toml").write_text("workers = 3")
+    monkeypatch.setenv("PYTHEAS_THRESHOLD", "0.6")
+    monkeypatch.setenv("PYTHEAS_BATCH_SIZE", "6")
+    settings = Settings.load(batch_size=7, warehouse=None)
+    assert (settings.threshold, settings.batch_size, settings.workers) == (0.6, 7, 3)
+    assert settings.url("warehouse") == str(folder / "state/warehouse.duckdb")
+
+
+def test_the_first_matching_route_counts(folder):
+    (folder / "pytheas.toml").write_text(
+        '[[routes]]\nglob = "bank/**/*.csv"\ntable = "bank.lines"\ndate_order = "dmy"\n'
+        'columns.account = { type = "text" }\n[[routes]]\nencoding = "cp1252"'
+    )
+    settings = Settings.load()
+    assert settings.route("Bank/JAN.CSV").hints.columns["account"].type == "text"
+    assert settings.route("bank/2026/jan.csv").table == "bank.lines"
+    assert settings.route("other.csv").hints.encoding == "cp1252"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("threshold = ", "not valid TOML"),
+        ("treshold = 0.9", "treshold"),
+        ("threshold = 95", "threshold"),
+        ('[[routes]]\nmode = "merge"', "go together"),
+        ('[[routes]]\ntable = "Sales"', "schema.table"),
+        ('[[routes]]\ntable = "_pytheas.loads"', "schema.table"),
+        ('[[routes]]\ncolumns.a = { tpye = "text" }', "tpye"),
+        ('[[routes]]\ntable = "a.b"\n[[routes]]\ntable = "a.b"\nmode = "replace"', "same mode"),
+        ('warehose = "postgresql://me:hunter2@db/x"', "warehose"),
+    ],
+)
+def test_bad_settings_are_named_without_their_values(folder, text, said):
+    (folder / "pytheas.toml").write_text(text)
+    with pytest.raises(PytheasError, match=said) as refusal:
+        Settings.load()
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["postgresql://me:hunter2@db/x", "postgresql://me:x@hunter2@db/x", "mssql://db/x?user=me&password=hunter2&a=b"],
+)
+def test_secrets_stay_out_of_text(url):
+    assert "hunter2" not in public(url) + explain(OSError(f"cannot reach hunter2@db for {url}"), url)
+    assert "db/x" in public(url)
+    assert "hunter2" not in repr(Settings(warehouse=url))
