@@ -53,7 +53,7 @@ def test_a_table_goes_from_held_to_loaded_and_back(run):
     assert "0 still held" in run("review", "accept", held["id"], "--date-order", "dmy", "--as", "ops")
     assert run("ingest", "drops", "--json")[0]["state"] == "loaded"
     assert (
-        str(query(".pytheas/warehouse.duckdb", "SELECT min(delivered_on) FROM larkfield.deliveries")[0][0])
+        str(query(".pytheas/warehouse.duckdb", "SELECT delivered_on FROM larkfield.deliveries ORDER BY _row")[0][0])
         == "2026-02-03"
     )
 

@@ -1,0 +1,69 @@
+"""Generated inputs. The same arguments always give the same bytes."""
+
+import codecs
+import shutil
+from pathlib import Path
+
+import duckdb
+
+ROWS_IN_500_MB = 4_750_000
+COLUMNS = "id,day,placed_at,customer,city,sku,quantity,amount,paid,note"
+
+_ROWS = """
+    SELECT i + 1 AS id,
+           DATE '2020-01-01' + (hash(i, 1) % 2000)::INT AS day,
+           TIMESTAMP '2020-01-01' + to_seconds((hash(i, 2) % 170000000)::BIGINT) AS placed_at,
+           'Customer ' || hash(i, 3) % 200000 AS customer,
+           {cities}[(1 + hash(i, 4) % 6)::INT] AS city,
+           'SK-' || lpad((hash(i, 5) % 50000)::TEXT, 5, '0') AS sku,
+           (hash(i, 6) % 500)::INT AS quantity,
+           ((hash(i, 7) % 10000000)::BIGINT * 0.01)::DECIMAL(9, 2) AS amount,
+           hash(i, 8) % 2 = 0 AS paid,
+           {note} AS note
+    FROM range({start}, {stop}) t(i)
+"""
+_CITIES = ["Leeds", "Porto", "Lyon", "Gdansk", "Bergen", "Turin"]
+_ACCENTED = ["Köln", "Évora", "Besançon", "Málaga", "Tromsø", "Zürich"]
+_NOTES = "['left at the door', 'gift wrapped', 'call ahead, please', NULL, 'second attempt'][(1 + hash(i, 9) % 5)::INT]"
+LONG_NOTES = "repeat('Seal renewed, then tested. ', 20) || chr(10) || 'Sign reads \"closed\" ' || md5(i::TEXT)"
+
+
+def _rows(start: int, stop: int, cities: list[str] = _CITIES, note: str = _NOTES) -> str:
+    return _ROWS.format(start=start, stop=stop, cities=cities, note=note)
+
+
+def clean(folder: Path, rows: int, note: str = _NOTES) -> None:
+    duckdb.sql(f"COPY ({_rows(0, rows, note=note)}) TO '{folder / 'orders.csv'}'")
+
+
+def messy(folder: Path, rows: int) -> None:
+    """The same orders with a title, a two-row header, footnotes, cp1252, decimal commas and day-first dates."""
+    spelled = """* REPLACE (strftime(day, '%d/%m/%Y') AS day, strftime(placed_at, '%d/%m/%Y %H:%M:%S') AS placed_at,
+                            replace(amount::TEXT, '.', ',') AS amount)"""
+    body = folder / "body"
+    duckdb.sql(f"COPY (SELECT {spelled} FROM ({_rows(0, rows, _ACCENTED)})) TO '{body}' (HEADER false, DELIMITER ';')")
+    with body.open(encoding="utf-8") as source, (folder / "orders.csv").open("wb") as file:
+        target = codecs.getwriter("cp1252")(file)
+        target.write(f"Orders by customer\n\n;Order;;Buyer;;Goods;;;;\n{COLUMNS.replace(',', ';')}\n")
+        shutil.copyfileobj(source, target)
+        target.write("\nNote: amounts include tax.\nSource: the order book\n")
+    body.unlink()
+
+
+def many(folder: Path, files: int, rows: int) -> None:
+    for number in range(files):
+        duckdb.sql(f"COPY ({_rows(number * rows, (number + 1) * rows)}) TO '{folder}/orders_{number:04}.csv'")
+
+
+def wide(folder: Path, columns: int) -> None:
+    lines = [[f"measure {column}" for column in range(columns)]]
+    lines += [[f"{(row * 7919 + column * 104729) % 100000 / 100:.2f}" for column in range(columns)] for row in range(200)]
+    (folder / "wide.csv").write_text("".join(",".join(line) + "\n" for line in lines))
+
+
+def stacked(folder: Path, tables: int) -> None:
+    text = ""
+    for table in range(tables):
+        text += f"Stock in week {table}\nItem,Count,Price\n"
+        text += "".join(f"Part {chr(65 + row)},{table * 31 + row},{row + table}.50\n" for row in range(25)) + "\n"
+    (folder / "stacked.csv").write_text(text)

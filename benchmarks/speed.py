@@ -1,0 +1,186 @@
+"""Time Pytheas and its peers side by side, as whole processes, and check that they load the same values.
+
+    scripts/run python -m benchmarks.speed [CASE...] [--repeat N] [--corpus FOLDER]
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import inputs
+from tests.servers import running_postgres
+from tests.site import query
+
+ROOT = Path(__file__).parents[1]
+PEERS = ROOT / ".tools/peers"
+PYTHEAS = str(Path(sys.executable).parent / "pytheas")
+# The messy file's header has an upper row, which becomes part of its columns' names.
+CHECK = """SELECT count(*), sum(id), sum({goods}quantity), sum({goods}amount::DECIMAL(18, 2)), count({goods}note),
+                  sum({goods}paid::INT), sum({order}day - DATE '2020-01-01'), max({order}placed_at)::TIMESTAMP,
+                  sum(length({buyer}customer) + length({goods}sku) + coalesce(length({goods}note), 0))
+           FROM drops.orders"""
+PLAIN = CHECK.format(order="", buyer="", goods="")
+
+
+@dataclass(frozen=True, order=True)
+class Run:
+    seconds: float
+    cpu: float
+    megabytes: float
+    values: object = None
+
+    def __str__(self) -> str:
+        return f"{self.seconds:6.2f} s  {self.cpu:6.2f} CPU s  {self.megabytes:5.0f} MB"
+
+
+class Bench:
+    def __init__(self, folder: Path, repeat: int, corpus: Path | None) -> None:
+        self.folder, self.repeat, self.corpus = folder, repeat, corpus
+        self.out = folder / "out"
+        self.duckdb = lambda: str(self.out / "target.duckdb")
+
+    def input(self, make: Callable[..., None], *arguments: object) -> Path:
+        drops = self.folder / f"{make.__name__}-{arguments[0]}"
+        if not drops.exists():
+            (draft := drops.with_suffix(".draft")).mkdir(parents=True, exist_ok=True)
+            make(draft, *arguments)
+            draft.rename(drops)
+            # Pytheas waits for a file that has only just been written to settle.
+            os.sync()
+            time.sleep(1)
+        return drops
+
+    def time(self, label: str, command: list, target: Callable[[], str] = str, check: str = "", **env: str) -> Run:
+        """The best of `repeat` runs from nothing. In the command, `...` stands for the warehouse."""
+        runs = []
+        for _ in range(self.repeat):
+            shutil.rmtree(self.out, ignore_errors=True)
+            self.out.mkdir(parents=True)
+            url = target()
+            settings = {"DLT_DATA_DIR": str(self.out), "RUNTIME__DLTHUB_TELEMETRY": "false", "PYTHONPATH": str(ROOT)}
+            words = [url if word is ... else word for word in command]
+            began = time.perf_counter()
+            child = subprocess.Popen(words, cwd=self.out, env=os.environ | settings | env, stdout=subprocess.DEVNULL)
+            _, status, used = os.wait4(child.pid, 0)
+            seconds = time.perf_counter() - began
+            if status:
+                raise SystemExit(f"{label} failed: {words}")
+            runs.append(Run(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, check and query(url, check)))
+        print(f"  {label:34}{min(runs)}", flush=True)
+        return min(runs)
+
+    def ingest(self, drops: Path, label: str = "pytheas ingest", target=None, check: str = PLAIN) -> Run:
+        return self.time(label, [PYTHEAS, "ingest", drops, "--warehouse", ...], target or self.duckdb, check)
+
+    def against(self, drops: Path, *peers: str, target=None) -> Run:
+        if not PEERS.exists():
+            subprocess.run(["uv", "venv", "--quiet", PEERS], check=True)
+            packages = ["dlt[duckdb,filesystem,parquet,postgres]", "pandas"]
+            subprocess.run(["uv", "pip", "install", "-q", "--compile-bytecode", "-p", PEERS, *packages], check=True)
+        ours = self.ingest(drops, target=target)
+        for peer in peers:
+            command = [PEERS / "bin/python", ROOT / "benchmarks/peers.py", peer, drops, ...]
+            theirs = self.time(peer, command, target or self.duckdb, PLAIN.replace(")::TIMESTAMP", ")::TEXT::TIMESTAMP"))
+            agree(ours, theirs)
+            print(f"  => {theirs.seconds / ours.seconds:.2f} times the speed of {peer}")
+        return ours
+
+
+def agree(one: Run, other: Run) -> None:
+    if one.values != other.values:
+        raise SystemExit(f"The loaded values differ: {one.values} and {other.values}")
+
+
+def compare(run: Run, base: Run, what: str) -> None:
+    print(f"  => {run.seconds / base.seconds:.2f} times the time of {what}")
+
+
+def large(bench: Bench) -> None:
+    """500 MB of 10 mixed columns into DuckDB, clean and messy."""
+    clean = bench.against(bench.input(inputs.clean, inputs.ROWS_IN_500_MB), "dlt", "duckdb")
+    check = CHECK.format(order="order_", buyer="buyer_", goods="goods_")
+    messy = bench.ingest(bench.input(inputs.messy, inputs.ROWS_IN_500_MB), "pytheas ingest, messy", check=check)
+    agree(clean, messy)
+    compare(messy, clean, "the clean file")
+
+
+def postgresql(bench: Bench) -> None:
+    """500 MB into PostgreSQL."""
+    with running_postgres() as server:
+        bench.against(bench.input(inputs.clean, inputs.ROWS_IN_500_MB), "dlt", target=server.new_database)
+
+
+def many(bench: Bench) -> None:
+    """1,000 files of 200 rows, one feed."""
+    bench.against(bench.input(inputs.many, 1000, 200), "dlt", "duckdb")
+
+
+def prose(bench: Bench) -> None:
+    """200 MB of long cells with quoted line breaks."""
+    bench.against(bench.input(inputs.clean, 300_000, inputs.LONG_NOTES), "dlt")
+
+
+def huge(bench: Bench) -> None:
+    """5 GB."""
+    usual = bench.ingest(bench.input(inputs.clean, inputs.ROWS_IN_500_MB), "500 MB")
+    compare(bench.ingest(bench.input(inputs.clean, 10 * inputs.ROWS_IN_500_MB), "5 GB"), usual, "500 MB")
+
+
+def shapes(bench: Bench) -> None:
+    """Many columns and many tables, each at a quarter of the size too."""
+    for make, size, what in ((inputs.wide, 2000, "columns"), (inputs.stacked, 200, "tables")):
+        quarter, whole = (
+            bench.ingest(bench.input(make, count), f"{count:,} {what}", check="SELECT count(*) FROM _pytheas.loads")
+            for count in (size // 4, size)
+        )
+        compare(whole, quarter, "a quarter of the cells")
+
+
+def start(bench: Bench) -> None:
+    """Start-up."""
+    pandas = bench.time("import pandas", [sys.executable, "-c", "import pandas"])
+    small = bench.input(inputs.many, 1, 200) / "orders_0000.csv"
+    for label, arguments in (("--help", ["--help"]), ("discover, 200 rows", ["discover", small])):
+        compare(bench.time(f"pytheas {label}", [PYTHEAS, *arguments]), pandas, "importing pandas")
+
+
+def doors(bench: Bench) -> None:
+    """The library, `extract` and an archive, on 50 MB."""
+    drops = bench.input(inputs.clean, inputs.ROWS_IN_500_MB // 10)
+    file = drops / "orders.csv"
+    read = "import sys, pytheas_core; pytheas_core.read_tables(sys.argv[1])[0].to_pandas()"
+    pandas = bench.time("pandas.read_csv", [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", file])
+    compare(bench.time("read_tables, to pandas", [sys.executable, "-c", read, file]), pandas, "pandas.read_csv")
+    bench.time("pytheas extract", [PYTHEAS, "extract", file, "--out", "tables"])
+    archive = shutil.make_archive(str(bench.folder / "zipped/orders"), "zip", drops)
+    plain = bench.ingest(drops)
+    agree(plain, bench.ingest(Path(archive).parent, "pytheas ingest, zipped"))
+
+
+def corpus(bench: Bench) -> None:
+    """`discover` on one core, on the CSV files under --corpus."""
+    if bench.corpus:
+        files = sorted(bench.corpus.resolve().rglob("*.csv"))
+        run = bench.time("pytheas discover", [PYTHEAS, "discover", "--json", *files], LOKY_MAX_CPU_COUNT="1")
+        print(f"  => {len(files) / run.cpu:.0f} files for each CPU second")
+
+
+CASES = {case.__name__: case for case in (large, postgresql, many, prose, shapes, start, doors, corpus, huge)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("cases", nargs="*", help=f"any of {', '.join(CASES)}; all by default")
+    parser.add_argument("--repeat", type=int, default=1, help="report the best of so many runs")
+    parser.add_argument("--corpus", type=Path, help="a folder of real CSV files")
+    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "pytheas-benchmarks"))
+    options = parser.parse_args()
+    for name in options.cases or CASES:
+        print(CASES[name].__doc__)
+        CASES[name](Bench(options.folder, options.repeat, options.corpus))
