@@ -70,7 +70,7 @@ def _examine(
 
 def _for_programs(file: str, found: "Interpretation", cells: bool) -> Json:
     tables = (table_json(table.reading) | ({"cells": table.cells()} if cells else {}) for table in found.tables)
-    return file_json(file, tables, found.reading.parts)
+    return file_json(file, tables, found.reading)
 
 
 def _for_people(file: str, found: "Interpretation") -> "Group":

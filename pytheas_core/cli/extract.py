@@ -124,7 +124,7 @@ def _place(file: Path, written: _Written | Refused, outputs: "Outputs", out: Pat
         path = outputs.place(staged, folder, stem_of(file, table, len(reading.tables) == 1), document)
         state = {"state": "held", "reasons": reasons} if status == "held" else {"state": "written"}
         lines.append(table_json(table) | state | {"path": str(path), "row_count": table.row_count})
-    return file_json(str(file), lines, reading.parts) | ({"unread": reading.unread} if reading.unread else {})
+    return file_json(str(file), lines, reading)
 
 
 def _report(line: Json) -> None:

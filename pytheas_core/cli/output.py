@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from pytheas_core.tables.reading import PartReading, TableReading
+    from pytheas_core.tables.reading import Reading, TableReading
 
 Json = dict[str, Any]
 
@@ -41,12 +41,12 @@ def table_json(table: "TableReading") -> Json:
     }
 
 
-def file_json(file: str, tables: Iterable[Json], parts: Iterable["PartReading"]) -> Json:
+def file_json(file: str, tables: Iterable[Json], reading: "Reading") -> Json:
     rows: dict[str, int] = {}
-    for part in parts:
+    for part in reading.parts:
         for row_class, count in part.accounting.items():
             rows[row_class] = rows.get(row_class, 0) + count
-    return {"file": file, "tables": list(tables), "rows": rows}
+    return {"file": file, "tables": list(tables), "rows": rows} | ({"unread": reading.unread} if reading.unread else {})
 
 
 def error_json(file: str, message: str, cause: str) -> Json:

@@ -21,7 +21,7 @@ def status_json(file: FileStatus) -> Json:
         return error_json(file.url, file.message, file.cause or file.state) | {"state": file.state}
     tables = [_table_json(table) for table in file.tables if table.reading]
     reason = {} if tables or not file.tables else {"id": file.tables[0].id, "reason": file.tables[0].reason}
-    return file_json(file.url, tables, file.parts) | {"state": file.state, **reason}
+    return file_json(file.url, tables, file.reading) | {"state": file.state, **reason}
 
 
 def held_json(path: str, table: TableStatus) -> Json:
@@ -62,6 +62,7 @@ def summarise(console: Console, files: Sequence[FileStatus]) -> None:
             console, heading, ("File", "Cause"), [(file.path, file.message) for file in files if file.state == heading]
         )
     notices = [(file.path, notice) for file, table in tables if table.state != "held" for notice in table.notices]
+    notices += [(file.path, sentence) for file in files if file.reading.tables for sentence in file.reading.unread]
     _section(console, "notices", ("File", "Notice"), notices)
 
     states = ", ".join(f"{count:,} {name}" for name, count in Counter(file.state for file in files).most_common())

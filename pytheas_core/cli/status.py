@@ -87,7 +87,7 @@ def _show_drop(drop: "DropStatus") -> None:
         console.print(Text.assemble((f"\nVersion {number}: ", "bold"), state(file.state), about))
         if file.message:
             console.print(printable(file.message))
-        for part in file.parts:
+        for part in file.reading.parts:
             classes = " + ".join(f"{count:,} {row_class}" for row_class, count in part.accounting.items() if count)
             rows = part.error or f"{part.row_count:,} rows = {classes or 0}"
             console.print(printable(f"{part.name}: {rows}" if part.name else rows))

@@ -15,7 +15,7 @@ from pytheas_core.feeds.history import History
 from pytheas_core.pipeline.decisions import queue
 from pytheas_core.pipeline.operations import find_drops
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.tables.reading import Column, PartReading, TableReading
+from pytheas_core.tables.reading import Column, Reading, TableReading
 
 # Files that arrive this close together are one delivery, and a feed is quiet after this many of its usual gaps.
 _ONE_DELIVERY = timedelta(minutes=10)
@@ -56,7 +56,7 @@ class FileStatus:
     cause: str | None
     message: str | None
     pruned: bool
-    parts: tuple[PartReading, ...]
+    reading: Reading
     tables: tuple[TableStatus, ...]
     # One word for the whole file: "refused", "failed", "pending", or the state of the table that is furthest behind.
     state: str
@@ -68,9 +68,9 @@ class FileStatus:
         order = ("held", "accepted", "loaded", "replaced", "retracted", "rejected")
         state = {"refused": "refused", "failed": "failed"}.get(file.state, "pending")
         state = next(each for each in order if each in states) if file.state == "gated" else state
-        parts = file.reading.parts if file.reading else ()
+        reading = file.reading or Reading(parts=(), tables=())
         about = (file.drop.url, file.drop.path, file.sha256, file.arrived_at, file.cause, file.message, file.pruned)
-        return cls(file.id, *about, parts, tables, state)
+        return cls(file.id, *about, reading, tables, state)
 
 
 @dataclass(frozen=True)
