@@ -57,7 +57,9 @@ def many(folder: Path, files: int, rows: int) -> None:
 
 def wide(folder: Path, columns: int) -> None:
     lines = [[f"measure {column}" for column in range(columns)]]
-    lines += [[f"{(row * 7919 + column * 104729) % 100000 / 100:.2f}" for column in range(columns)] for row in range(200)]
+    lines += [
+        [f"{(row * 7919 + column * 104729) % 100000 / 100:.2f}" for column in range(columns)] for row in range(200)
+    ]
     (folder / "wide.csv").write_text("".join(",".join(line) + "\n" for line in lines))
 
 

@@ -1,6 +1,6 @@
 """Time Pytheas and its peers side by side, as whole processes, and check that they load the same values.
 
-    scripts/run python -m benchmarks.speed [CASE...] [--repeat N] [--corpus FOLDER]
+scripts/run python -m benchmarks.speed [CASE...] [--repeat N] [--corpus FOLDER]
 """
 
 import argparse
@@ -87,7 +87,9 @@ class Bench:
         ours = self.ingest(drops, target=target)
         for peer in peers:
             command = [PEERS / "bin/python", ROOT / "benchmarks/peers.py", peer, drops, ...]
-            theirs = self.time(peer, command, target or self.duckdb, PLAIN.replace(")::TIMESTAMP", ")::TEXT::TIMESTAMP"))
+            theirs = self.time(
+                peer, command, target or self.duckdb, PLAIN.replace(")::TIMESTAMP", ")::TEXT::TIMESTAMP")
+            )
             agree(ours, theirs)
             print(f"  => {theirs.seconds / ours.seconds:.2f} times the speed of {peer}")
         return ours
@@ -156,7 +158,9 @@ def doors(bench: Bench) -> None:
     drops = bench.input(inputs.clean, inputs.ROWS_IN_500_MB // 10)
     file = drops / "orders.csv"
     read = "import sys, pytheas_core; pytheas_core.read_tables(sys.argv[1])[0].to_pandas()"
-    pandas = bench.time("pandas.read_csv", [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", file])
+    pandas = bench.time(
+        "pandas.read_csv", [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", file]
+    )
     compare(bench.time("read_tables, to pandas", [sys.executable, "-c", read, file]), pandas, "pandas.read_csv")
     bench.time("pytheas extract", [PYTHEAS, "extract", file, "--out", "tables"])
     archive = shutil.make_archive(str(bench.folder / "zipped/orders"), "zip", drops)

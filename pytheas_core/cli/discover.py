@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from pytheas_core.discovery.model import Method
     from pytheas_core.tables.interpret import Interpretation
+    from pytheas_core.tables.table import Table
 
 
 @click.command()
@@ -69,8 +70,22 @@ def _examine(
 
 
 def _for_programs(file: str, found: "Interpretation", cells: bool) -> Json:
-    tables = (table_json(table.reading) | ({"cells": table.cells()} if cells else {}) for table in found.tables)
+    tables = (
+        entry for table in found.tables for entry in (_with_cells(table) if cells else [table_json(table.reading)])
+    )
     return file_json(file, tables, found.reading)
+
+
+def _with_cells(table: "Table") -> list[Json]:
+    """A PDF's cells are given as printed, so a table that runs over pages has an entry for each."""
+    entry, regions = table_json(table.reading), table.reading.regions
+    if not regions:
+        return [entry | {"cells": table.cells()}]
+    entry.pop("continued", None)
+    return [
+        entry | {"page": region.page, "bbox": region.bbox, "cells": table.place.source.rows(region.first, region.last)}
+        for region in regions
+    ]
 
 
 def _for_people(file: str, found: "Interpretation") -> "Group":

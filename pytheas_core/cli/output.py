@@ -14,12 +14,15 @@ Json = dict[str, Any]
 
 def table_json(table: "TableReading") -> Json:
     layout = table.layout
-    optional = {
+    optional: Json = {
         "part": table.part,
         "skipped": layout.skipped,
         "column_range": layout.columns,
         "reasons": [rival.reason for rival in table.rivals],
     }
+    if table.regions:
+        places = [{"page": region.page, "bbox": region.bbox} for region in table.regions]
+        optional |= {**places[0], "continued": places[1:]}
     return {
         "context": layout.context,
         "header": layout.header,

@@ -87,7 +87,8 @@ class Feeds:
 
 def subject_of(table: TableReading) -> tuple[str, ...]:
     """What the sheet's name and the title say that the table is about."""
-    part = [word for word in words(stem(table.part.rpartition("/")[2])) if word.rstrip("0123456789") != "sheet"]
+    sheet = "" if table.regions else stem(table.part.rpartition("/")[2])
+    part = [word for word in words(sheet) if word.rstrip("0123456789") != "sheet"]
     return tuple(dict.fromkeys((*part, *words(table.title))))
 
 
