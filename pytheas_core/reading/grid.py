@@ -43,10 +43,11 @@ class Printed:
 
     # One for each page that the table runs over. The text of a PDF that has no table has none.
     regions: tuple[Region, ...] = ()
-    # The layout that rules and position suggest. Discovery has the last word where it finds the same table.
+    # The layout that rules and position suggest. The table is held unless discovery agrees.
     layout: Layout | None = None
-    # The paragraphs before and after the table, which are not rows of the grid.
+    # The paragraphs before the table and after it, which are not rows of the grid.
     prose: tuple[str, ...] = ()
+    prose_after: tuple[str, ...] = ()
 
 
 class Chunk(Protocol):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
@@ -26,9 +27,13 @@ from pytheas_core.reading.repairs import repaired
 from pytheas_core.reading.spool import Spool
 from pytheas_core.reading.text.read import read_text
 
+_PDF_EXTRA = ("cv2", "onnxruntime", "PIL", "pypdfium2", "rapidocr")
+
 
 def read_grids(path: Path, hints: Hints = NO_HINTS, name: str | None = None) -> list[Grid]:
-    """One grid for a text file, and one for each sheet or archive member. `name` is what messages call the file."""
+    """One grid for a text file, and one for each sheet, archive member or table of a PDF.
+
+    `name` is what messages call the file."""
     try:
         with _open(path) as file:
             size = path.stat().st_size
@@ -56,7 +61,7 @@ class _Reader:
             case "text":
                 return [replace(read_text(file, self.hints.for_part(part), self.spool), part=part)]
             case "pdf":
-                raise Refused("pdf", "is a PDF document. Send its tables as CSV or as a workbook.")
+                return self._pages(file, part)
             case "xls":
                 return self._sheets(file, part)
             case "zip":
@@ -80,6 +85,14 @@ class _Reader:
             doubts = tuple(doubt for doubt in grid.doubts if doubt.rows[0] not in self.hints.for_part(sheet).repairs)
             grids.append(replace(grid, part=sheet, doubts=doubts))
         return grids
+
+    def _pages(self, file: IO[bytes], part: str) -> list[Grid]:
+        if not all(map(find_spec, _PDF_EXTRA)):
+            raise Refused("pdf", 'is a PDF. To read it, install the extra: pip install "pytheas-dagster[pdf]".')
+        from pytheas_core.reading.pdf.read import read_pdf
+
+        grids = read_pdf(file, lambda name: self.hints.for_part(f"{part}/{name}" if part else name).repairs)
+        return [replace(grid, part=self._part(part, grid.part)) for grid in grids]
 
     def _member(self, member: Member, part: str, depth: int) -> list[Grid]:
         if depth == MAX_NESTING:

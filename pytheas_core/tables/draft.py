@@ -100,6 +100,7 @@ class Draft:
             totals=totals.closing,
             regions=printed.regions,
             prose=printed.prose,
+            prose_after=printed.prose_after,
         )
         return Table(
             reading=reading, place=self._place, body=body, plans=plans, groups=groups, subtotals=totals.subtotals

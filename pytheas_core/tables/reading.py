@@ -62,9 +62,10 @@ class TableReading:
     # The period that the file's name or the title gives, as ISO 8601: "2024", "2024-03" or "2024-04-01/2024-04-30".
     period: str | None = None
     totals: tuple[Total, ...] = ()
-    # In a PDF: where the table is printed, page by page, and the paragraphs around it.
+    # In a PDF: where the table is printed, page by page, and the paragraphs before and after it.
     regions: tuple[Region, ...] = ()
     prose: tuple[str, ...] = ()
+    prose_after: tuple[str, ...] = ()
 
     @property
     def confidence(self) -> float:

@@ -1,0 +1,102 @@
+"""Fit the network to sketches of generated pages."""
+
+import io
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+
+from pytheas_core.learning.pages.generate import generate_page
+from pytheas_core.reading.pdf.document import open_pdf
+from pytheas_core.reading.pdf.fragments import fragments
+from pytheas_core.reading.pdf.network import CONVOLUTIONS, LAYERS, Network, score, sketches
+from pytheas_core.reading.pdf.page import Image, Word, hull
+from pytheas_core.reading.pdf.typeset import read_typeset
+
+_CHANNELS = (LAYERS, 12, 24, 32)
+_BATCH, _RATE, _DECAY = 32, 0.006, 0.05
+# A box with more of its words in tables than the one share is a table, and one with less than the other is not.
+_TABLE, _NOT_TABLE = 0.7, 0.2
+
+
+def examples(pages: int, seed: int) -> tuple[Image, Image]:
+    """A sketch of every box that the locator might ask about, and whether it is of a table."""
+    random = Random(seed)
+    pictures, labels = zip(*(each for _ in range(pages) for each in _examples_of_a_page(random)), strict=True)
+    return np.stack(pictures), np.array(labels, np.float32)
+
+
+def fit(pictures: Image, labels: Image, epochs: int, seed: int) -> dict[str, Image]:
+    """AdamW on the log loss, with a rate that falls to nothing."""
+    random = np.random.default_rng(seed)
+    network = new_network(random)
+    mean, square = ({name: np.zeros_like(weights) for name, weights in network.items()} for _ in range(2))
+    count = -(-len(labels) // _BATCH)
+    batches = [batch for _ in range(epochs) for batch in np.array_split(random.permutation(len(labels)), count)]
+    for step, batch in enumerate(batches, 1):
+        pace = _RATE * min(step / 50, 1 - step / (len(batches) + 1))
+        for name, gradient in gradients(network, _worn(pictures[batch], random), labels[batch]).items():
+            mean[name] += 0.1 * (gradient - mean[name])
+            square[name] += 0.01 * (gradient * gradient - square[name])
+            network[name] -= pace * (mean[name] / (np.sqrt(square[name]) + 1e-6) + _DECAY * network[name])
+    return network
+
+
+def new_network(random: np.random.Generator) -> dict[str, Image]:
+    network = {"output": random.normal(0, 0.1, 2 * _CHANNELS[-1]), "output_bias": np.zeros(1)}
+    for name, inputs, outputs in zip(CONVOLUTIONS, _CHANNELS, _CHANNELS[1:], strict=False):
+        network[name] = random.normal(0, np.sqrt(2 / (9 * inputs)), (9 * inputs, outputs))
+        network[f"{name}_bias"] = np.zeros(outputs)
+    return {name: weights.astype(np.float32) for name, weights in network.items()}
+
+
+def gradients(network: Network, pictures: Image, labels: Image) -> dict[str, Image]:
+    tape: list[Image] = []
+    error = (0.5 + 0.5 * np.tanh(score(network, pictures, tape) / 2) - labels) / len(labels)
+    found = {"output": error @ tape.pop(), "output_bias": error.sum(keepdims=True)}
+    by_mean, by_peak = np.split(np.outer(error, network["output"])[:, None, None], 2, axis=-1)
+    peaks = (tape[-1] == tape[-1].max(axis=(1, 2), keepdims=True)).astype(np.float32)
+    back = by_mean / peaks[0, ..., 0].size + by_peak * peaks / peaks.sum(axis=(1, 2), keepdims=True)
+    for name in reversed(CONVOLUTIONS):
+        hidden, patches = tape.pop(), tape.pop()
+        flat = (back * (hidden > 0)).reshape(len(patches), -1)
+        found[name], found[f"{name}_bias"] = patches.T @ flat, flat.sum(axis=0)
+        if tape:
+            _, height, width, _ = hidden.shape
+            spread = (flat @ network[name].T).reshape(*hidden.shape[:3], 3, 3, -1)
+            back = np.zeros_like(tape[-1])
+            for down, across in np.ndindex(3, 3):
+                back[:, down : down + 2 * height : 2, across : across + 2 * width : 2] += spread[:, :, :, down, across]
+    return found
+
+
+def _examples_of_a_page(random: Random) -> Iterator[tuple[Image, bool]]:
+    generated = generate_page(random)
+    with open_pdf(io.BytesIO(generated.pdf)) as document:
+        page = read_typeset(document[0], 1)
+    if page is None:
+        return
+    blocks = [page.words_in(box) for box in (*generated.tables, *generated.others)]
+    in_tables = {word for words in blocks[: len(generated.tables)] for word in words}
+    found = (*blocks, *fragments(page.words), *(_part(words, random) for words in blocks if words))
+    boxes = list({hull(words).edges: hull(words) for words in found if len(words) > 3}.values())
+    for box, picture in zip(boxes, sketches(page, boxes) if boxes else (), strict=True):
+        share = np.mean([word in in_tables for word in page.words_in(box)])
+        if not _NOT_TABLE < share < _TABLE:
+            yield picture, bool(share >= _TABLE)
+
+
+def _part(words: list[Word], random: Random) -> list[Word]:
+    """Some lines of a block, as a search by rules or alignment might cut them out."""
+    box = hull(words)
+    top, bottom = sorted(random.choice(words).y for _ in range(2))
+    left = box.x0 + random.choice([0, 0, 0.1]) * box.width
+    return [word for word in words if top - 15 < word.y < bottom + 15 and word.x > left]
+
+
+def _worn(pictures: Image, random: np.random.Generator) -> Image:
+    """Scans have specks, and their words and rules come out fainter or bolder."""
+    worn = pictures * random.uniform(0.7, 1.2, (len(pictures), 1, 1, LAYERS)).astype(np.float32)
+    specks = random.random(pictures.shape[:3], np.float32) < random.choice([0, 0.003, 0.02], (len(pictures), 1, 1))
+    worn[..., -1] += 90 * specks
+    return worn

@@ -1,0 +1,60 @@
+"""The published locator: bands of the page by k-means on its characters' heights, kept or dropped by a network, and
+merged where they touch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pytheas_core.reading.pdf.network import table_likeness
+from pytheas_core.reading.pdf.page import Box, Image, Page, Word, hull
+
+# Left to itself, the silhouette would make a cluster of each line.
+_MOST_CLUSTERS = 8
+_ROUNDS = 20
+
+
+def fragments(words: Sequence[Word]) -> list[list[Word]]:
+    """The words of each cluster, from the top of the page."""
+    if not words:
+        return []
+    heights, height_of = np.unique([round(word.y / 2) * 2.0 for word in words], return_inverse=True)
+    # A character is about half as wide as its type is tall.
+    characters = np.bincount(height_of, [max(2 * word.width / word.height, 1) for word in words])
+    choices = [_k_means(heights, characters, k) for k in range(2, min(_MOST_CLUSTERS, len(heights) - 1) + 1)]
+    best = max(choices, key=lambda labels: _silhouette(heights, characters, labels), default=np.zeros(len(heights)))
+    labels = best[height_of].tolist()
+    return [[word for word, own in zip(words, labels, strict=True) if own == label] for label in sorted(set(labels))]
+
+
+def merged_fragments(page: Page, words: Sequence[Word], least: float = 0.5) -> list[Box]:
+    """The box of each run of fragments that the network takes for parts of a table."""
+    boxes = [hull(fragment) for fragment in fragments(words)]
+    merged: list[Box] = []
+    previous = False
+    for box, likeness in zip(boxes, table_likeness(page, boxes), strict=True):
+        if likeness > least:
+            touches = previous and box.top - merged[-1].bottom < 2 * words[0].height
+            merged.append(hull([merged.pop(), box]) if touches else box)
+        previous = likeness > least
+    return merged
+
+
+def _k_means(points: Image, weights: Image, k: int) -> Image:
+    """Lloyd's method. In one dimension the widest gaps make a good start, and one that needs no seed."""
+    cuts = np.sort(np.argsort(-np.diff(points), kind="stable")[: k - 1])
+    labels = np.searchsorted(cuts, np.arange(len(points)))
+    for _ in range(_ROUNDS):
+        centres = np.bincount(labels, weights * points) / np.bincount(labels, weights)
+        moved = np.unique(np.searchsorted((centres[1:] + centres[:-1]) / 2, points), return_inverse=True)[1]
+        if (moved == labels).all():
+            break
+        labels = moved
+    return labels
+
+
+def _silhouette(points: Image, weights: Image, labels: Image) -> float:
+    members = (labels[:, None] == np.arange(labels.max() + 1)) * weights[:, None]
+    distances = np.abs(points[:, None] - points) @ members / members.sum(axis=0)
+    within = distances[np.arange(len(points)), labels]
+    nearest = np.where(members > 0, np.inf, distances).min(axis=1)
+    return float(np.average((nearest - within) / np.maximum(nearest, within), weights=weights))

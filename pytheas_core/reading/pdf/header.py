@@ -1,0 +1,165 @@
+"""A table's header: how many lines it takes, and its labels by level, each in the first column that it spans."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from pytheas_core.reading.pdf.lines import Phrase
+from pytheas_core.reading.pdf.page import hull
+from pytheas_core.reading.pdf.sheet import Cells, Sheet
+from pytheas_core.reading.pdf.wording import is_number, is_year
+
+FULL_RULE = 0.85
+_MOST_LINES = 10
+
+
+@dataclass
+class _Label:
+    span: range
+    level: int
+    phrases: list[Phrase]
+
+
+def header_lines(sheet: Sheet) -> int:
+    count = len(sheet.lines)
+    ruled = [index for index in range(1, min(count, _MOST_LINES + 1)) if sheet.ruled_above[index] > FULL_RULE]
+    data = next((index for index in range(min(count, _MOST_LINES + 1)) if _is_data(sheet, index)), None)
+    if data is None:
+        below_labels = [index for index in ruled if any(len(cells) > 1 for cells in sheet.cells[:index])]
+        return below_labels[0] if below_labels else 1
+    # Labels may be numbers themselves. Then the one rule near the top is under them.
+    if ruled[:1] == [data + 1] and data + 2 not in ruled and count > data + 3:
+        return data + 1
+    above = [index for index in ruled if index <= data]
+    if above and (sheet.cells[above[-1] - 1].keys() != {0} or len(above) == 1) and _has_labels(sheet, above[-1]):
+        return above[-1]
+    while data and (sheet.cells[data - 1].keys() == {0} or _overlaps_next(sheet, data - 1)):
+        data -= 1
+    return data
+
+
+def header_rows(sheet: Sheet, count: int) -> list[Cells]:
+    lines = [_pieces(sheet, index, count) for index in range(count)]
+    labels: list[_Label] = []
+    lowest: dict[int, _Label] = {}
+    for index, phrases in enumerate(lines):
+        for phrase in phrases:
+            span = _span(sheet, phrase, phrases, lines[index + 1 :])
+            over = [lowest[column] for column in span if column in lowest]
+            if over and all(label is over[0] for label in over) and _goes_on(sheet, over[0], phrase, span, lines):
+                label = over[0]
+                label.phrases.append(phrase)
+            else:
+                label = _Label(span, max((label.level + 1 for label in over), default=0), [phrase])
+                labels.append(label)
+            lowest |= dict.fromkeys(span, label)
+    rows: list[Cells] = [{} for _ in range(max((label.level + 1 for label in labels), default=0))]
+    for label in labels:
+        rows[label.level].setdefault(label.span[0], []).extend(label.phrases)
+    return rows
+
+
+def _is_data(sheet: Sheet, index: int) -> bool:
+    values = sheet.values(index).values()
+    labels = len(sheet.cells[index].keys() & sheet.value_columns) - len(values)
+    if len(values) <= labels or (index < len(sheet.lines) - 1 and all(map(is_year, values))):
+        return False
+    # A line of numbers with no label of its own may be the end of the labels above it.
+    return 0 in sheet.cells[index] or _overlaps_next(sheet, index - 1) or sheet.ruled_above[index] > FULL_RULE
+
+
+def _has_labels(sheet: Sheet, count: int) -> bool:
+    """Whether the first lines name most of the columns that all the lines above the data do."""
+    return len({column for cells in sheet.cells[:count] for column in cells}) * 2 >= len(sheet.columns) - 1
+
+
+def _overlaps_next(sheet: Sheet, index: int) -> bool:
+    return index >= 0 and sheet.cells[index].keys() == {0} and sheet.lines[index].down(sheet.lines[index + 1]) > 1
+
+
+def _pieces(sheet: Sheet, index: int, count: int) -> list[Phrase]:
+    """A line's phrases, with labels that only happen to stand close taken apart."""
+    pieces: list[Phrase] = []
+    next_to = [phrase for at in (index - 1, index + 1) if 0 <= at < count for phrase in sheet.lines[at].phrases]
+    for phrase in sheet.lines[index].phrases:
+        parts = sheet.columns.split(phrase)
+        fit = all(len(sheet.columns.span(part)) == 1 for part in parts)
+        wide = all(right.x0 - left.x1 > 0.4 * sheet.size for left, right in pairwise(parts))
+        numbers = all(is_number(part.text) for part in parts[1:])
+        stacked = all(any(_in_line(part, other) for other in next_to) for part in parts)
+        apart = fit and (wide or numbers or stacked or index == count - 1) and len(sheet.lines[index].phrases) > 1
+        pieces += parts if apart and not _cell_span(sheet, phrase) else [phrase]
+    return pieces
+
+
+def _in_line(one: Phrase, other: Phrase) -> bool:
+    return min(abs(one.x0 - other.x0), abs(one.x - other.x), abs(one.x1 - other.x1)) < 1.5
+
+
+def _span(sheet: Sheet, phrase: Phrase, beside: list[Phrase], below: list[list[Phrase]]) -> range:
+    columns = sheet.columns
+    span = columns.span(phrase)
+    if not below:
+        return span
+    if walled := _cell_span(sheet, phrase):
+        return walled
+    others = [other for other in beside if other is not phrase]
+    for rule in sheet.horizontals:
+        under = phrase.y < rule.y < phrase.bottom + 1.2 * sheet.size and rule.x0 - 2 < phrase.x < rule.x1 + 2
+        between = any(other.y < rule.y and other.across(phrase) > 0 for line in below for other in line)
+        if under and not between and not any(rule.x0 < other.x < rule.x1 for other in others):
+            covered = [index for index, box in enumerate(columns.boxes) if rule.x0 < box.x < rule.x1]
+            if covered and covered[0]:
+                return range(covered[0], covered[-1] + 1)
+    in_gap = all(box.across(phrase) < phrase.width / 2 for box in columns.boxes)
+    if len(span) == 1 and not in_gap and not _heads_group(beside, below[0]):
+        return span
+    return _centred(sheet, phrase, others) or span
+
+
+def _cell_span(sheet: Sheet, phrase: Phrase) -> range | None:
+    """The columns of the ruled cell that the phrase is alone in, if the table has such cells."""
+    walls = [rule.x for rule in sheet.verticals if rule.top < phrase.y < rule.bottom]
+    if not any(sheet.box.x0 < wall < sheet.box.x1 for wall in walls):
+        return None
+    left = max((wall for wall in walls if wall < phrase.x), default=sheet.box.x0)
+    right = min((wall for wall in walls if wall > phrase.x), default=sheet.box.x1)
+    level = [word for word in sheet.words if left < word.x < right and word.down(phrase) > phrase.height / 2]
+    inside = [index for index, box in enumerate(sheet.columns.boxes) if left < box.x < right]
+    return range(inside[0], inside[-1] + 1) if inside and len(level) == len(phrase.words) else None
+
+
+def _heads_group(line: list[Phrase], below: list[Phrase]) -> bool:
+    """Whether the labels below come round once for each label of this line, as in Men, Women, Men, Women."""
+    rounds = Counter(phrase.text for phrase in below)
+    return len({phrase.text for phrase in line}) > 1 and sum(count == len(line) for count in rounds.values()) > 1
+
+
+def _centred(sheet: Sheet, phrase: Phrase, others: list[Phrase]) -> range | None:
+    """The most columns that the phrase is centred over, leaving its neighbours as much on their side."""
+    boxes = sheet.columns.boxes
+    left = max(
+        ((other.x + phrase.x) / 2 for other in others if other.x < phrase.x and other.x0 > boxes[0].x1), default=0
+    )
+    right = min(((other.x + phrase.x) / 2 for other in others if other.x > phrase.x), default=sheet.box.x1)
+    taken = {column for other in others for column in sheet.columns.span(other)}
+    own = sheet.columns.span(phrase)
+    free = [i for i, box in enumerate(boxes) if i in own or (i and i not in taken and left < box.x < right)]
+    spans = [range(first, last + 1) for first in free for last in free if first <= own[0] and last >= own[-1]]
+    centred = [span for span in spans if abs(hull([boxes[span[0]], boxes[span[-1]]]).x - phrase.x) < 1.5 * sheet.size]
+    return max(centred, key=len, default=None)
+
+
+def _goes_on(sheet: Sheet, label: _Label, phrase: Phrase, span: range, lines: list[list[Phrase]]) -> bool:
+    """Whether the phrase is one more line of the label above it."""
+    last = label.phrases[-1]
+    if last.down(phrase) > phrase.height / 2:
+        return True
+    if any(rule.x0 < phrase.x < rule.x1 and rule.width > last.width + 3 for rule in sheet.rules_between(last, phrase)):
+        return False
+    own, other = (next(line for line in lines if each in line) for each in (last, phrase))
+    # Only the last line of a spanning label has the rule under it that says how far it reaches.
+    spanning = len(span) > 1 and len(label.span) > 1 and abs(last.x - phrase.x) < sheet.size
+    if spanning and sum(last.across(each) > 0 for each in other) == 1:
+        label.span = span
+    return span == label.span and not _heads_group(own, other)

@@ -1,0 +1,89 @@
+"""Words to lines, and each line to phrases: the words that stand close enough to be in one cell."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from pytheas_core.reading.pdf.page import Box, Word, hull
+from pytheas_core.reading.pdf.wording import is_number, is_value
+
+# Gaps, as shares of the type's size. A space is about 0.28, and 0.6 from a typewriter.
+_SPACE, _WIDE_SPACE = 0.42, 0.75
+_CURRENCY = re.compile(r"[$€£¥]")
+_THOUSANDS = re.compile(r"(?:^|\D)\d{1,3} \d{3}(?!\d)")
+
+
+@dataclass(slots=True, eq=False)
+class Phrase(Box):
+    words: Sequence[Word]
+    text: str
+
+    @classmethod
+    def of(cls, words: Sequence[Word]) -> "Phrase":
+        return cls(*hull(words).edges, words, " ".join(word.text for word in words if word.text))
+
+
+@dataclass(slots=True, eq=False)
+class Line(Box):
+    phrases: Sequence[Phrase]
+
+    @classmethod
+    def of(cls, phrases: Sequence[Phrase]) -> "Line":
+        box = hull(phrases)
+        return cls(box.x0, median(p.top for p in phrases), box.x1, median(p.bottom for p in phrases), phrases)
+
+    @property
+    def text(self) -> str:
+        return " ".join(phrase.text for phrase in self.phrases)
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for phrase in self.phrases for word in phrase.words]
+
+
+def lines_of(words: Iterable[Word], verticals: Sequence[Box] = ()) -> list[Line]:
+    return [Line.of(_phrases(row, verticals)) for row in _rows(words)]
+
+
+def lines_beside(words: Iterable[Word], box: Box) -> list[Line]:
+    """The lines that stand above or below a box, without the text of the page's other columns."""
+    lines = ([phrase for phrase in line.phrases if phrase.across(box) > 0] for line in lines_of(words))
+    return [line for line in (Line.of(phrases) for phrases in lines if phrases) if not box.top < line.y < box.bottom]
+
+
+def type_size(boxes: Iterable[Box]) -> float:
+    return median(box.height for box in boxes)
+
+
+def _rows(words: Iterable[Word]) -> list[list[Word]]:
+    rows: list[list[Word]] = []
+    for word in sorted(words, key=lambda word: word.y):
+        middle = rows[-1][len(rows[-1]) // 2] if rows else None
+        if middle and word.y - middle.y < 0.4 * max(min(word.height, middle.height), 0.7 * word.height):
+            rows[-1].append(word)
+        else:
+            rows.append([word])
+    return [sorted(row, key=lambda word: word.x0) for row in rows]
+
+
+def _phrases(row: list[Word], verticals: Sequence[Box]) -> list[Phrase]:
+    walls = [rule.x for rule in verticals if rule.top < row[0].y < rule.bottom]
+    groups = [[row[0]]]
+    for word in row[1:]:
+        last = groups[-1][-1]
+        if _belong(last, word) and not any(last.x1 - 1 < wall < word.x0 + 1 for wall in walls):
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    return [Phrase.of(group) for group in groups]
+
+
+def _belong(left: Word, right: Word) -> bool:
+    gap = (right.x0 - left.x1) / max(left.height, right.height)
+    # Accounts set the currency's sign at the far side of its column, next to the column before.
+    if _CURRENCY.fullmatch(left.text) and is_value(right.text) and gap < 8:
+        return True
+    if is_number(left.text) and is_number(right.text):
+        return gap < (_SPACE if _THOUSANDS.search(f"{left.text} {right.text}") or right.text[0] == "(" else 0.33)
+    return gap < (_SPACE if is_number(left.text) and _CURRENCY.fullmatch(right.text) else _WIDE_SPACE)

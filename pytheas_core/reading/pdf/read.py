@@ -1,0 +1,118 @@
+"""A PDF to one grid for each table, with the table's caption and notes as rows around it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import IO
+
+from pytheas_core.doubts import Doubt, Option
+from pytheas_core.errors import Refused
+from pytheas_core.hints import Hints
+from pytheas_core.layout import Layout
+from pytheas_core.reading.grid import Grid, Printed, Region, Repairs
+from pytheas_core.reading.pdf.document import open_pdf
+from pytheas_core.reading.pdf.lines import lines_of
+from pytheas_core.reading.pdf.page import Page
+from pytheas_core.reading.pdf.pieces import Piece, Tables
+from pytheas_core.reading.pdf.typeset import read_typeset
+from pytheas_core.reading.wording import name_rows
+
+# So many lines of a document with no table are kept, for a reviewer to look through.
+_MOST_LINES = 2_000
+
+
+def read_pdf(file: IO[bytes], repairs_of: Callable[[str], Repairs]) -> list[Grid]:
+    """Each grid's `part` is like "page 3 table 1". A row that has a repair in its part is in no doubt."""
+    tables = Tables()
+    text: list[list[str]] = []
+    inked = False
+    for page in pages_of(file):
+        tables.add(page)
+        inked |= bool(page.words)
+        if not tables.found and len(text) < _MOST_LINES:
+            text += [[phrase.text for phrase in line.phrases] for line in lines_of(page.words) if line.text.strip()]
+    if not inked:
+        raise Refused("empty", "is a PDF with no text on its pages. Check that the right file was sent.")
+    if not tables.found:
+        return [replace(Grid.of(text or [["(scanned text)"]], "text"), printed=Printed())]
+    on_page: Counter[int] = Counter()
+    grids = []
+    for pieces in tables.found:
+        on_page[pieces[0].page] += 1
+        part = f"page {pieces[0].page} table {on_page[pieces[0].page]}"
+        grids.append(_grid(pieces, part, repairs_of(part)))
+    return grids
+
+
+def pages_of(file: IO[bytes]) -> Iterator[Page]:
+    with open_pdf(file) as document:
+        for index in range(len(document)):
+            with closing(document[index]) as page:
+                if typeset := read_typeset(page, index + 1):
+                    yield typeset
+                else:
+                    from pytheas_core.reading.pdf.scan import read_scan
+
+                    yield read_scan(page, index + 1)
+
+
+def _grid(pieces: Sequence[Piece], part: str, repairs: Repairs) -> Grid:
+    captions = pieces[0].around.captions
+    notes = list(dict.fromkeys(note for piece in pieces for note in piece.around.notes))
+    rows = [[text] for text in captions] + [[""]] * bool(captions)
+    regions = []
+    for piece in pieces:
+        x0, top, x1, bottom = (round(edge, 1) for edge in piece.box.edges)
+        first, last = len(rows) + 1, len(rows) + len(piece.rows)
+        regions.append(Region(page=piece.page, bbox=(x0, top, x1, bottom), first=first, last=last))
+        rows += piece.rows
+    rows += [[""]] * bool(notes) + [[text] for text in notes]
+    width = len(pieces[0].rows[0])
+    rows = [row + [""] * (width - len(row)) for row in rows]
+
+    placed = list(zip(pieces, regions, strict=True))
+    headers = [range(region.first, region.first + piece.header) for piece, region in placed]
+    first, last = headers[0].stop, regions[-1].last
+    skipped = {row for header in headers[1:] for row in header}
+    layout = Layout(
+        context=tuple(range(1, len(captions) + 1)),
+        header=tuple(headers[0]),
+        first=first,
+        last=last,
+        subheaders=tuple(row for row in range(first, last) if row not in skipped and not any(rows[row - 1][1:])),
+        footnotes=tuple(range(last + 2, len(rows) + 1)),
+        skipped=tuple(sorted(skipped)),
+    )
+    before, after = tuple(pieces[0].around.before), tuple(pieces[-1].around.after)
+    printed = Printed(regions=tuple(regions), layout=layout, prose=before, prose_after=after)
+    return replace(Grid.of(rows, part), printed=printed, doubts=tuple(_doubts(placed, rows, repairs)))
+
+
+def _doubts(placed: Sequence[tuple[Piece, Region]], rows: list[list[str]], repairs: Repairs) -> Iterator[Doubt]:
+    """Each is closed by repairs that confirm its rows as they stand, or that correct them."""
+
+    def doubt(kind: str, numbers: Sequence[int], message: str, answer: str) -> Doubt:
+        confirmed: dict[int, tuple[str, ...] | None] = {row: tuple(rows[row - 1]) for row in numbers}
+        return Doubt(
+            kind=kind, message=message, rows=tuple(numbers), options=(Option(answer, Hints(repairs=confirmed)),)
+        )
+
+    misread = {
+        region.first + index: words
+        for piece, region in placed
+        for index, words in piece.misread.items()
+        if region.first + index not in repairs
+    }
+    if misread:
+        examples = ", ".join(f'"{words[0]}" in row {row}' for row, words in list(misread.items())[:5])
+        message = f"Characters in {name_rows(list(misread))} may have been misread: {examples}. Check them on the page."
+        yield doubt("misread", list(misread), message, "The cells are right as they stand")
+    guessed = [region.first + index for piece, region in placed for index in piece.guessed]
+    if guessed := [row for row in guessed if row not in repairs]:
+        message = f"The page does not show clearly where the cells of {name_rows(guessed)} begin and end."
+        yield doubt("unclear_cells", guessed, message, "The cells are right as they stand")
+    piece, region = placed[0]
+    if not piece.sure and region.last not in repairs:
+        message = f"What stands on page {region.page} may be a chart, a form or a list, and not a table."
+        yield doubt("unclear_table", [region.last], message, "It is a table")
