@@ -1,7 +1,8 @@
 """Pytheas as Dagster assets, checks and a sensor."""
 
+from pytheas_dagster.component import PytheasComponent
 from pytheas_dagster.definitions import pytheas_definitions
 from pytheas_dagster.resource import PytheasResource
 from pytheas_dagster.translator import PytheasAsset, PytheasTranslator
 
-__all__ = ["PytheasAsset", "PytheasResource", "PytheasTranslator", "pytheas_definitions"]
+__all__ = ["PytheasAsset", "PytheasComponent", "PytheasResource", "PytheasTranslator", "pytheas_definitions"]

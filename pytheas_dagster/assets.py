@@ -12,6 +12,8 @@ from pytheas_core.pipeline.register import register
 from pytheas_core.pipeline.status import file_statuses, held_tables, stopped_files
 from pytheas_core.urls import public
 from pytheas_dagster import markdown
+from pytheas_dagster.checks import evaluations, unchecked
+from pytheas_dagster.feeds import materializations, unreported
 from pytheas_dagster.project import Project
 from pytheas_dagster.resource import resolve
 
@@ -93,12 +95,12 @@ def _discovery(project: Project) -> dg.AssetsDefinition:
     @dg.graph_multi_asset(
         name=f"{project.name}_discover",
         ins={name: dg.AssetIn(key, dagster_type=dg.Nothing) for name, key in inputs.items()},
-        outs={"result": dg.AssetOut.from_spec(spec.replace_attributes(deps=[]))},
+        outs={"result": dg.AssetOut(key=spec.key, dagster_type=dg.Nothing)},
     )
     def discovery(**drops: Any) -> Any:
         return count(plan(**drops).map(discover).collect())
 
-    return discovery
+    return discovery.map_asset_specs(lambda _: spec)
 
 
 def _gate(project: Project) -> dg.AssetsDefinition:
@@ -128,10 +130,16 @@ def _gate(project: Project) -> dg.AssetsDefinition:
 
 
 def _load(project: Project) -> dg.AssetsDefinition:
-    def load_tables(context: dg.AssetExecutionContext) -> Results:
+    def load_tables(context: dg.AssetExecutionContext) -> Iterator[Any]:
         with project.workspace(context) as workspace:
             loaded = load(workspace)
             location = public(workspace.settings.url("warehouse"))
+            feeds = project.feeds(workspace)
+            changed = unreported(context.instance, feeds)
+            yield from materializations(project, workspace, changed)
+            failed = {feed: spec for feed, spec in feeds.items() if feed.name in loaded.errors}
+            due = changed | failed | unchecked(context.instance, feeds)
+            yield from evaluations(project, workspace, context.instance, due)
         if loaded.errors:
             faults = (f"{feed} was not loaded. {error}" for feed, error in loaded.errors.items())
             raise dg.Failure("\n".join(faults))

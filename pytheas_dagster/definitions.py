@@ -1,16 +1,23 @@
 """Everything that Pytheas adds to a Dagster project, from one call."""
 
+import logging
 import os
 from collections.abc import Mapping
+from datetime import timedelta
 from pathlib import Path
 
 import dagster as dg
 
+from pytheas_core.errors import Unavailable
 from pytheas_dagster.assets import step_assets
-from pytheas_dagster.automation import ingest_sensor
-from pytheas_dagster.project import Project
+from pytheas_dagster.automation import ingest_schedule, ingest_sensor
+from pytheas_dagster.checks import feed_checks, step_checks
+from pytheas_dagster.graph import graph_sensor
+from pytheas_dagster.project import Feeds, Project
 from pytheas_dagster.resource import PytheasResource
 from pytheas_dagster.translator import PytheasTranslator
+
+log = logging.getLogger(__name__)
 
 
 def pytheas_definitions(
@@ -20,10 +27,26 @@ def pytheas_definitions(
     name: str = "pytheas",
     translator: PytheasTranslator | None = None,
     executor: dg.ExecutorDefinition | None = None,
-    review_url: str | None = None,
+    cron: str | None = None,
     sensor_seconds: int = 15,
+    review_url: str | None = None,
+    review_hours: float = 24,
+    quiet_hours: float | None = None,
+    webserver_url: str | None = None,
 ) -> dg.Definitions:
-    """The assets, jobs and sensors for a folder or bucket, or for several by name."""
+    """The assets, checks, jobs, sensors and schedules for a folder or bucket, or for several by name.
+
+        defs = dg.Definitions.merge(defs, pytheas_definitions("s3://acme/drops"))
+
+    Args:
+        name: Starts every key and name, so that a project can have several of these.
+        executor: Shares out the batches of discovery. Without one, a run is one process that uses every core.
+        cron: Takes files on this schedule, and not as they arrive.
+        review_url: Where people reach the review app. The default is PYTHEAS_REVIEW_URL, or the app's own default.
+        review_hours: How long a table may be held before a check fails.
+        quiet_hours: How long a feed may get no file before a check fails. The default is twice its usual gap.
+        webserver_url: The webserver to ask for a reload when a feed is new, where no code server can do it.
+    """
     named = {f"{key}_drops": url for key, url in drops.items()} if isinstance(drops, Mapping) else {"drops": drops}
     project = Project(
         name=name,
@@ -31,13 +54,45 @@ def pytheas_definitions(
         resource=resource or PytheasResource(),
         translator=translator or PytheasTranslator(),
         review_url=(review_url or os.environ.get("PYTHEAS_REVIEW_URL") or "http://127.0.0.1:8765").rstrip("/"),
+        review_within=timedelta(hours=review_hours),
+        quiet_after=timedelta(hours=quiet_hours) if quiet_hours else None,
         fans_out=executor is not None,
     )
-    steps = step_assets(project)
-    ingest = dg.define_asset_job(f"{name}_ingest", steps, executor_def=executor or dg.in_process_executor)
+    steps, feeds = step_assets(project), _feeds_to_draw(project)
+    checks = [*step_checks(project), *feed_checks(project, feeds)]
+    ingest = dg.define_asset_job(
+        f"{name}_ingest",
+        steps,
+        description="Registers, discovers, gates and loads.",
+        executor_def=executor or dg.in_process_executor,
+    )
+    check = dg.define_asset_job(
+        f"{name}_checks",
+        dg.AssetSelection.checks(*checks),
+        description="Evaluates every check, since a backlog ages and a feed goes quiet while nothing runs.",
+        executor_def=dg.in_process_executor,
+    )
+    hourly = dg.ScheduleDefinition(
+        job=check, cron_schedule="0 * * * *", default_status=dg.DefaultScheduleStatus.RUNNING
+    )
     return dg.Definitions(
-        assets=steps,
-        jobs=[ingest],
-        sensors=[ingest_sensor(project, ingest.name, sensor_seconds, running=True)],
+        assets=[*steps, *feeds.values()],
+        asset_checks=checks,
+        jobs=[ingest, check],
+        sensors=[
+            ingest_sensor(project, ingest.name, sensor_seconds, running=cron is None),
+            graph_sensor(project, feeds, sensor_seconds, webserver_url),
+        ],
+        schedules=[ingest_schedule(project, ingest.name, cron), hourly],
         resources={name: project.resource},
     )
+
+
+def _feeds_to_draw(project: Project) -> Feeds:
+    """A catalog that is away must not take the rest of the project with it. The graph sensor catches up later."""
+    try:
+        with project.resource.workspace() as workspace:
+            return project.feeds(workspace)
+    except Unavailable as error:
+        log.warning("The feeds of %s are not drawn yet. %s", project.name, error)
+        return {}

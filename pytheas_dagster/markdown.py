@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import dagster as dg
 
+from pytheas_core.pipeline.health import Held
 from pytheas_core.pipeline.status import TableStatus
+
+Metadata = dict[str, Any]
 
 # Metadata is stored with every event, so a table shows only this much.
 MOST_ROWS = 50
@@ -21,16 +25,11 @@ class Link:
     url: str
 
 
-def text(value: object) -> str:
-    """Anything but plain words goes in a code span. Escapes would not do: addresses still become links."""
-    words = " ".join(("" if value is None else str(value)).split())
-    words = words if len(words) <= _MOST_CHARACTERS else f"{words[:_MOST_CHARACTERS]}…"
-    if _PLAIN.fullmatch(words):
-        return words
+def code(text: str) -> str:
+    """A code span. Escapes would not do, because addresses still become links."""
+    words = _shortened(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", words)), default=0))
-    # A table's row is split at each bar that follows an even number of backslashes, even in a code span.
-    words = re.sub(r"(\\*)\|", lambda bar: bar[1] * 2 + r"\|", words)
-    return f"{fence} {words} {fence}"
+    return words and f"{fence} {words} {fence}"
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> dg.MetadataValue[str]:
@@ -40,14 +39,29 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> dg.Metada
     return dg.MetadataValue.md("\n".join(lines) + (f"\n\nand {more:,} more" if more else ""))
 
 
-def held_table(held: Iterable[tuple[str, TableStatus]], review_url: str) -> dg.MetadataValue[str]:
-    rows = (
-        (Link(f"Review {each.id}", f"{review_url}/tables/{each.id}"), path, f"{each.confidence:.2f}", each.reason)
-        for path, each in held
-    )
-    return table(("Table", "File", "Confidence", "Reason"), rows)
+def review_link(table: TableStatus, review_url: str) -> Link:
+    return Link(f"Table {table.id}", f"{review_url}/tables/{table.id}")
+
+
+def held_table(held: Held, review_url: str) -> dg.MetadataValue[str]:
+    rows = ((review_link(each, review_url), path, f"{each.confidence:.2f}", each.reason) for path, each in held)
+    return table(("Review", "File", "Confidence", "Reason"), rows)
 
 
 def _line(cells: Sequence[object]) -> str:
-    shown = (f"[{cell.label}](<{cell.url}>)" if isinstance(cell, Link) else text(cell) for cell in cells)
-    return f"| {' | '.join(shown)} |"
+    return f"| {' | '.join(map(_cell, cells))} |"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, Link):
+        return f"[{value.label}](<{value.url}>)"
+    text = _shortened("" if value is None else str(value))
+    if _PLAIN.fullmatch(text):
+        return text
+    # A row is split at each bar that follows an even number of backslashes, even in a code span.
+    return re.sub(r"(\\*)\|", lambda bar: bar[1] * 2 + r"\|", code(text))
+
+
+def _shortened(text: str) -> str:
+    cut = text if len(text) <= _MOST_CHARACTERS else f"{text[: _MOST_CHARACTERS - 1]}…"
+    return " ".join(cut.split())

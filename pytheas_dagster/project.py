@@ -1,17 +1,24 @@
 """What the assets, checks and sensors of one call to `pytheas_definitions` share."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import dagster as dg
 
+from pytheas_core.pipeline.lineage import FeedMark, feed_marks
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_dagster.resource import PytheasResource
-from pytheas_dagster.translator import PytheasAsset, PytheasTranslator
+from pytheas_dagster.resource import PytheasResource, resolve
+from pytheas_dagster.translator import Kind, PytheasAsset, PytheasTranslator
 
-# Each step's asset after the drops: the one that it follows, and what it is.
+log = logging.getLogger(__name__)
+
+Feeds = dict[FeedMark, dg.AssetSpec]
+
+# Each step's asset: the one that it follows, if not the drops, and what it is.
 _STEPS = {
     "discovered_tables": (None, "The tables found in each new file, with their layout, types and confidence."),
     "review_queue": ("discovered_tables", "The tables that wait for a reviewer."),
@@ -28,6 +35,8 @@ class Project:
     resource: PytheasResource
     translator: PytheasTranslator
     review_url: str
+    review_within: timedelta
+    quiet_after: timedelta | None
     # An executor shares the batches out, so each takes one core.
     fans_out: bool
 
@@ -38,14 +47,31 @@ class Project:
     @cached_property
     def specs(self) -> dict[str, dg.AssetSpec]:
         """The assets of the drop locations and of the steps."""
-        specs = {name: self._spec("drops", name, "The files of a drop location.", []) for name in self.drops}
+        specs = {name: self._translated("drops", name, "The files of a drop location.", []) for name in self.drops}
         for name, (before, description) in _STEPS.items():
             deps = [specs[before]] if before else list(specs.values())
-            specs[name] = self._spec("step", name, description, deps)
+            specs[name] = self._translated("step", name, description, deps)
         return specs
 
-    def _spec(
-        self, kind: Literal["drops", "step"], name: str, description: str, deps: Iterable[dg.AssetSpec]
-    ) -> dg.AssetSpec:
-        spec = dg.AssetSpec([self.name, name], deps=deps, description=description, group_name=self.name)
+    def feeds(self, workspace: Workspace) -> Feeds:
+        """The asset of each feed that the catalog has now."""
+        taken = {spec.key for spec in self.specs.values()}
+        feeds = {}
+        for feed in feed_marks(workspace, {name: resolve(url) for name, url in self.drops.items()}):
+            deps = [self.specs[name] for name in (*feed.drops, "warehouse")]
+            spec = self._translated("feed", feed.name, f"The warehouse table `{feed.name}`.", deps)
+            if spec.key in taken:
+                # A file's name must not be able to take the code location down.
+                log.warning("The translator gives %s the key of another asset, so it keeps its own.", feed.name)
+                spec = spec.replace_attributes(key=self._key(feed.name))
+            taken.add(spec.key)
+            feeds[feed] = spec
+        return feeds
+
+    def _key(self, name: str) -> dg.AssetKey:
+        return dg.AssetKey([self.name, *name.split(".")])
+
+    def _translated(self, kind: Kind, name: str, description: str, deps: Iterable[dg.AssetSpec]) -> dg.AssetSpec:
+        kinds = {"drops": {"csv"}, "step": {"python"}, "feed": {"table"}}[kind]
+        spec = dg.AssetSpec(self._key(name), deps=deps, description=description, group_name=self.name, kinds=kinds)
         return self.translator.get_asset_spec(PytheasAsset(kind, name, spec))

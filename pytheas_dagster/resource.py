@@ -4,7 +4,7 @@ from typing import Any
 
 import dagster as dg
 
-from pytheas_core.errors import PytheasError
+from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import Settings
 
@@ -33,4 +33,4 @@ def resolve(value: Any) -> Any:
         return value
     if found := value.get_value():
         return found
-    raise PytheasError(f"Set the environment variable {value.env_var_name}, which the Pytheas definitions name.")
+    raise Unavailable(f"Set the environment variable {value.env_var_name}, which the Pytheas definitions name.")

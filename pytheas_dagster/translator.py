@@ -5,12 +5,14 @@ from typing import Literal
 
 import dagster as dg
 
+Kind = Literal["drops", "step", "feed"]
+
 
 @dataclass(frozen=True)
 class PytheasAsset:
     """What a translator is told of one asset."""
 
-    kind: Literal["drops", "step", "feed"]
+    kind: Kind
     # The name of the drop location or step, or the feed's "schema.table".
     name: str
     # What the asset is unless the translator changes it. Its `deps` are translated already.

@@ -1,6 +1,5 @@
-def sales(month, header="Order,Product,Units"):
-    return f"{header}\n" + "".join(f"{month}{n:02},Item {n},{n * month}\n" for n in range(1, 9))
-
+from pytheas_core.pipeline.decisions import Ruling, decide
+from pytheas_core.pipeline.status import held_tables
 
 # Day or month first: only a reviewer can say.
 VISITS = """Branch openings,,
@@ -17,3 +16,11 @@ Heather Cross,11/12/2024,345
 ,,
 Source: door counters,,
 """
+
+
+def accept_day_first(workspace):
+    """Decide on the one held table, and leave the rest to Dagster."""
+    [(_, table)] = held_tables(workspace)
+    labels = [option.label.lower() for option in table.reading.doubts[0].options]
+    [day_first] = [index for index, label in enumerate(labels) if "day first" in label]
+    decide(workspace, [Ruling(table=table.id, choices={0: day_first})], "reviewer")

@@ -1,0 +1,135 @@
+"""What is worth an alert: the checks on each feed and on the queue, as plain data."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from sqlalchemy import func, select
+
+from pytheas_core.catalog.models import Feed, File, Table
+from pytheas_core.catalog.types import now
+from pytheas_core.pipeline.decisions import queue
+from pytheas_core.pipeline.status import FeedStatus, TableStatus, feed_statuses, held_tables, stopped_files
+from pytheas_core.pipeline.workspace import Workspace
+from pytheas_core.warehouse.interface import Name
+from pytheas_core.warehouse.ledger import LOADS
+
+Held = Sequence[tuple[str, TableStatus]]
+
+FEED_CHECKS = {
+    "confidence": "No table of the feed is held under the gate.",
+    "row_accounting": "The warehouse table has the rows that the ledger says were loaded, and its last load worked.",
+    "drift": "The columns, types and units of the last load and of the held tables are those that the feed had.",
+    "quiet": "Files still arrive as often as they used to.",
+}
+_DRIFT_DOUBTS = {"rename", "type_change", "unit_change"}
+_HOUR = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    passed: bool
+    # It holds no text from a file.
+    summary: str
+    figures: Mapping[str, float] = field(default_factory=dict)
+    # What is wrong, each with the file or table that it is about.
+    faults: Sequence[tuple[str, str]] = ()
+    held: Held = ()
+
+
+def check_feeds(
+    workspace: Workspace, names: Collection[str], quiet_after: timedelta | None
+) -> Iterator[tuple[str, dict[str, Verdict]]]:
+    """The verdict of each of `FEED_CHECKS` on each feed."""
+    if not names:
+        return
+    feeds = feed_statuses(workspace, names)
+    counts = _row_counts(workspace, [feed.name for feed in feeds if feed.row_count])
+    held: dict[str, list[tuple[str, TableStatus]]] = {}
+    for path, table in held_tables(workspace):
+        held.setdefault(table.feed, []).append((path, table))
+    for feed in feeds:
+        waiting = held.get(feed.name, [])
+        verdicts = {
+            "confidence": _confidence(waiting),
+            "row_accounting": _row_accounting(feed, *counts.get(feed.name, (0, 0))),
+            "drift": _drift(workspace, feed, waiting),
+            "quiet": _quiet(feed, quiet_after),
+        }
+        yield feed.name, verdicts
+
+
+def check_backlog(workspace: Workspace, limit: timedelta) -> Verdict:
+    waiting = queue().order_by(None).with_only_columns(func.count(), func.min(File.arrived_at))
+    with workspace.catalog.read() as session:
+        count, oldest = session.execute(waiting).one()
+    if not count:
+        return Verdict(True, "Nothing waits for review.", {"held": 0})
+    age = now() - oldest
+    summary = f"The oldest held table arrived {age / _HOUR:,.1f} hours ago. The limit is {limit / _HOUR:g}."
+    return Verdict(age <= limit, summary, {"held": count, "oldest_hours": age / _HOUR})
+
+
+def check_files(workspace: Workspace) -> Verdict:
+    faults = [(file.path, file.message or "") for file in reversed(stopped_files(workspace))]
+    summary = f"Files refused or failed: {len(faults):,}. Drop each again, or `pytheas retract` it."
+    return Verdict(not faults, summary if faults else "Every file was read.", {"refused": len(faults)}, faults)
+
+
+def _confidence(held: Held) -> Verdict:
+    if not held:
+        return Verdict(True, "Every table passed the gate or was reviewed.", {"held": 0})
+    figures = {"held": len(held), "lowest_confidence": min(table.confidence for _, table in held)}
+    return Verdict(False, f"Tables held for review: {len(held):,}.", figures, held=held)
+
+
+def _row_counts(workspace: Workspace, feeds: Collection[str]) -> dict[str, tuple[int, int]]:
+    """The rows of each feed by the ledger, and as counted now."""
+    if not feeds:
+        return {}
+    with workspace.warehouse() as warehouse, warehouse.transaction() as sql:
+        there = sql.existing([LOADS, *map(Name.parse, feeds)])
+        return {
+            feed: (
+                sum(int(rows) for (rows,) in sql.select(LOADS, ["row_count"], {"feed": feed})),
+                sql.count(Name.parse(feed)),
+            )
+            for feed in feeds
+            if {LOADS, Name.parse(feed)} <= there
+        }
+
+
+def _row_accounting(feed: FeedStatus, in_ledger: int, counted: int) -> Verdict:
+    figures = {"rows_in_ledger": in_ledger, "rows_in_table": counted}
+    if feed.error:
+        return Verdict(False, "The last load failed.", figures, [(feed.name, feed.error)])
+    # A merge overwrites rows, so there the ledger gives only a bound. A table that is gone has no ledger either.
+    expected = in_ledger if in_ledger and feed.mode != "merge" else feed.row_count
+    summary = f"Rows in the table: {counted:,}. Its loads should have left {expected:,}."
+    return Verdict(counted == expected, summary, figures)
+
+
+def _drift(workspace: Workspace, feed: FeedStatus, held: Held) -> Verdict:
+    tables = select(Table).join(Feed).where(Feed.name == feed.name)
+    last_load = tables.with_only_columns(func.max(Table.loaded_at)).correlate(None).scalar_subquery()
+    last = tables.join(File).with_only_columns(File.path, Table.notices).where(Table.loaded_at == last_load)
+    with workspace.catalog.read() as session:
+        noticed = [(path, notice) for path, notices in session.execute(last) for notice in notices]
+    # The notice about repeated rows is the only one that is not about columns.
+    faults = [(path, notice) for path, notice in noticed if not notice.endswith("are left out.")]
+    drifted = [
+        (path, table)
+        for path, table in held
+        if table.reading and any(doubt.kind in _DRIFT_DOUBTS for doubt in table.reading.doubts)
+    ]
+    if faults or drifted:
+        summary = f"Changes in the last load: {len(faults):,}. Tables held for a change: {len(drifted):,}."
+        return Verdict(False, summary, faults=faults, held=drifted)
+    return Verdict(True, "The columns are as they were.")
+
+
+def _quiet(feed: FeedStatus, after: timedelta | None) -> Verdict:
+    hours = (now() - feed.last_arrival) / _HOUR
+    usual = f" The usual gap is {feed.usual_gap / _HOUR:,.1f} hours." if feed.usual_gap else ""
+    summary = f"The last file arrived {hours:,.1f} hours ago.{usual}"
+    return Verdict(not feed.is_quiet(after), summary, {"hours_since_last_file": hours})

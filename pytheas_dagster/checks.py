@@ -1,0 +1,117 @@
+"""Asset checks. A run evaluates those of the feeds that it changed, and a schedule all of them, as time passes."""
+
+import hashlib
+from collections.abc import Iterator
+
+import dagster as dg
+from dagster._core.definitions.asset_checks.asset_check_evaluation import (
+    AssetCheckEvaluationTargetMaterializationData as Target,
+)
+
+from pytheas_core.pipeline.health import FEED_CHECKS, Verdict, check_backlog, check_feeds, check_files
+from pytheas_core.pipeline.workspace import Workspace
+from pytheas_dagster import markdown
+from pytheas_dagster.feeds import last_materializations
+from pytheas_dagster.project import Feeds, Project
+
+
+def step_checks(project: Project) -> list[dg.AssetChecksDefinition]:
+    specs = [
+        dg.AssetCheckSpec(
+            "files_read", asset=project.specs["discovered_tables"].key, description="No file is refused or failed."
+        ),
+        dg.AssetCheckSpec(
+            "backlog_age", asset=project.specs["review_queue"].key, description="No table has waited too long."
+        ),
+    ]
+
+    @dg.multi_asset_check(
+        name=f"{project.name}_check_queue", specs=specs, can_subset=True, required_resource_keys={project.name}
+    )
+    def check_queue(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
+        with project.workspace(context) as workspace:
+            verdicts = (check_files(workspace), check_backlog(workspace, project.review_within))
+        for spec, verdict in zip(specs, verdicts, strict=True):
+            if spec.key in context.selected_asset_check_keys:
+                yield dg.AssetCheckResult(**_result(project, spec.key, verdict))
+
+    return [check_queue]
+
+
+def feed_checks(project: Project, feeds: Feeds) -> list[dg.AssetChecksDefinition]:
+    """One op for all the feeds. Dagster's decorators would name its outputs after the keys, which may not be ASCII."""
+    if not feeds:
+        return []
+    inputs = {f"feed_{hashlib.sha256(feed.name.encode()).hexdigest()[:16]}": spec.key for feed, spec in feeds.items()}
+    outputs = {
+        f"{name}_{check}": dg.AssetCheckSpec(check, asset=key, description=description)
+        for name, key in inputs.items()
+        for check, description in FEED_CHECKS.items()
+    }
+
+    @dg.op(
+        name=f"{project.name}_check_feeds",
+        ins={name: dg.In(dg.Nothing) for name in inputs},
+        out={name: dg.Out(dg.Nothing, is_required=False) for name in outputs},
+        required_resource_keys={project.name},
+    )
+    def check(context: dg.OpExecutionContext):  # type: ignore[no-untyped-def]  # Dagster would read it as the outputs.
+        selected = context.selected_asset_check_keys
+        keys = {key.asset_key for key in selected}
+        with project.workspace(context) as workspace:
+            for key, verdict in _verdicts(project, workspace, {f: s for f, s in feeds.items() if s.key in keys}):
+                if key in selected:
+                    yield dg.AssetCheckResult(**_result(project, key, verdict))
+
+    return [
+        dg.AssetChecksDefinition.create(
+            keys_by_input_name=inputs, node_def=check, check_specs_by_output_name=outputs, can_subset=True
+        )
+    ]
+
+
+def unchecked(instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
+    """The feeds that hold more or fewer tables than when they were last checked."""
+    keys = {feed: dg.AssetCheckKey(spec.key, "confidence") for feed, spec in feeds.items()}
+    latest = instance.event_log_storage.get_latest_asset_check_execution_by_key(list(keys.values()))
+    # A check that is only planned has no evaluation yet.
+    held = {key: last.evaluation and last.evaluation.metadata["held"].value for key, last in latest.items()}
+    return {feed: spec for feed, spec in feeds.items() if held.get(keys[feed], -1) not in (None, feed.held)}
+
+
+def evaluations(
+    project: Project, workspace: Workspace, instance: dg.DagsterInstance, feeds: Feeds
+) -> Iterator[dg.AssetCheckEvaluation]:
+    """Results for a run that was not planned with these checks, since a feed may be new."""
+    # Dagster counts a result only if it names the materialization that it is about.
+    targets = {
+        key: Target(storage_id=last.storage_id, run_id=last.run_id, timestamp=last.timestamp)
+        for key, last in last_materializations(instance, feeds).items()
+    }
+    for key, verdict in _verdicts(project, workspace, feeds):
+        target = targets.get(key.asset_key)
+        yield dg.AssetCheckEvaluation(**_result(project, key, verdict), target_materialization_data=target)
+
+
+def _verdicts(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[tuple[dg.AssetCheckKey, Verdict]]:
+    keys = {feed.name: spec.key for feed, spec in feeds.items()}
+    for name, verdicts in check_feeds(workspace, keys, project.quiet_after):
+        for check, verdict in verdicts.items():
+            yield dg.AssetCheckKey(keys[name], check), verdict
+
+
+def _result(project: Project, key: dg.AssetCheckKey, verdict: Verdict) -> markdown.Metadata:
+    metadata: markdown.Metadata = dict(verdict.figures)
+    if verdict.faults:
+        metadata["faults"] = markdown.table(("Where", "What"), verdict.faults)
+    if verdict.held:
+        metadata["held_tables"] = markdown.held_table(verdict.held, project.review_url)
+    return {
+        "asset_key": key.asset_key,
+        "check_name": key.name,
+        "passed": verdict.passed,
+        # The others say that something waits for a person. This one says that the table is wrong.
+        "severity": dg.AssetCheckSeverity.ERROR if key.name == "row_accounting" else dg.AssetCheckSeverity.WARN,
+        "description": verdict.summary,
+        "metadata": metadata,
+    }

@@ -1,0 +1,73 @@
+"""Pytheas from a `defs.yaml`: `dg scaffold defs pytheas_dagster.PytheasComponent NAME`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+import dagster as dg
+from dagster.components.utils.translation import TranslationFn, TranslationFnResolver
+from pydantic import BaseModel
+
+from pytheas_dagster.definitions import pytheas_definitions
+from pytheas_dagster.resource import PytheasResource
+from pytheas_dagster.translator import PytheasAsset, PytheasTranslator
+
+
+class _Parameters(BaseModel):
+    drops: str = "drops"
+
+
+class _Scaffolder(dg.Scaffolder[_Parameters]):
+    @classmethod
+    def get_scaffold_params(cls) -> type[_Parameters]:
+        return _Parameters
+
+    def scaffold(self, request: dg.ScaffoldRequest[_Parameters]) -> None:
+        # Named after its folder, so that a second one does not clash with the first.
+        name = request.target_path.name.replace("-", "_")
+        dg.scaffold_component(request, {"drops": request.params.drops, "name": name})
+
+
+@dg.scaffold_with(_Scaffolder)
+@dataclass
+class PytheasComponent(dg.Component, dg.Resolvable, PytheasTranslator):
+    """Finds the tables in the files of a drop folder or bucket, and loads them into a warehouse.
+
+    The attributes are the arguments of `pytheas_definitions`, and `settings` are those of `pytheas.toml`.
+    """
+
+    drops: str | dict[str, str]
+    name: str = "pytheas"
+    settings: dict[str, Any] = field(default_factory=dict)
+    translation: (
+        Annotated[TranslationFn[PytheasAsset], TranslationFnResolver[PytheasAsset](lambda data: {"data": data})] | None
+    ) = None
+    celery: bool = False
+    cron: str | None = None
+    sensor_seconds: int | None = None
+    review_url: str | None = None
+    review_hours: float | None = None
+    quiet_hours: float | None = None
+    webserver_url: str | None = None
+
+    def get_asset_spec(self, data: PytheasAsset) -> dg.AssetSpec:
+        return self.translation(data.spec, data) if self.translation else data.spec
+
+    def build_defs(self, context: dg.ComponentLoadContext) -> dg.Definitions:
+        def anchored(url: str) -> str:
+            return url if "://" in url else str(context.project_root / Path(url).expanduser())
+
+        names = ("cron", "sensor_seconds", "review_url", "review_hours", "quiet_hours", "webserver_url")
+        options = {name: value for name in names if (value := getattr(self, name)) is not None}
+        if self.celery:
+            from pytheas_dagster.workers import executor
+
+            options["executor"] = executor
+        drops = self.drops
+        return pytheas_definitions(
+            anchored(drops) if isinstance(drops, str) else {name: anchored(url) for name, url in drops.items()},
+            PytheasResource(**self.settings),
+            name=self.name,
+            translator=self,
+            **options,
+        )

@@ -1,0 +1,89 @@
+"""Tell Dagster of each feed whose table has changed, whoever loaded it: a run, the command line or the review app."""
+
+from collections.abc import Iterator, Sequence
+
+import dagster as dg
+
+from pytheas_core.pipeline.lineage import FeedMark, Lineage, lineage
+from pytheas_core.pipeline.status import FeedStatus, feed_statuses
+from pytheas_core.pipeline.workspace import Workspace
+from pytheas_core.tables.reading import Column
+from pytheas_core.warehouse.columns import LINEAGE
+from pytheas_dagster import markdown
+from pytheas_dagster.project import Feeds, Project
+
+_DATA_VERSION = "dagster/data_version"
+_PREVIEW_COLUMNS = 30
+
+
+def last_materializations(instance: dg.DagsterInstance, feeds: Feeds) -> dict[dg.AssetKey, dg.EventLogRecord]:
+    entries = (record.asset_entry for record in instance.get_asset_records([spec.key for spec in feeds.values()]))
+    return {entry.asset_key: last for entry in entries if (last := entry.last_materialization_record)}
+
+
+def unreported(instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
+    """The feeds whose loaded revision is not the one that Dagster last heard of."""
+    events = {key: last.asset_materialization for key, last in last_materializations(instance, feeds).items()}
+    reported = {key: event.tags.get(_DATA_VERSION) for key, event in events.items() if event and event.tags}
+    return {feed: spec for feed, spec in feeds.items() if feed.loaded_revision not in (None, reported.get(spec.key))}
+
+
+def materializations(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[dg.AssetMaterialization]:
+    statuses = {status.name: status for status in feed_statuses(workspace, {feed.name for feed in feeds})}
+    for feed, spec in feeds.items():
+        origin = lineage(workspace, feed.name, markdown.MOST_ROWS)
+        metadata = _schema(project, feed, statuses[feed.name]) | _origin(project, origin)
+        yield dg.AssetMaterialization(spec.key, metadata=metadata, tags={_DATA_VERSION: str(feed.loaded_revision)})
+
+
+def _schema(project: Project, feed: FeedMark, status: FeedStatus) -> markdown.Metadata:
+    columns = [*sorted(status.columns, key=lambda column: column.name.startswith("_")), *LINEAGE]
+    from_files = [column for column in status.columns if column.position is not None]
+    sources = [project.specs[name].key for name in feed.drops]
+    deps = {column.name: [dg.TableColumnDep(key, _source(column)) for key in sources] for column in from_files}
+    mapping = ((column.name, column.type, column.unit, _source(column)) for column in from_files)
+    return {
+        "dagster/table_name": feed.name,
+        "dagster/row_count": status.row_count,
+        "dagster/column_schema": dg.TableSchema(
+            [dg.TableColumn(each.name, each.type or "empty", markdown.code(each.title) or None) for each in columns]
+        ),
+        "dagster/column_lineage": dg.TableColumnLineage(deps),
+        # Only Dagster+ draws the entry above.
+        "column_sources": markdown.table(("Column", "Type", "Unit", "In the file"), mapping),
+    }
+
+
+def _source(column: Column) -> str:
+    return column.title or f"column {column.position}"
+
+
+def _origin(project: Project, origin: Lineage) -> markdown.Metadata:
+    if not origin.latest:
+        return {"tables": 0}
+    files = (
+        (
+            markdown.review_link(table, project.review_url),
+            f"{path} ({table.reading.part})" if table.reading.part else path,
+            f"{table.reading.layout.first} to {table.reading.layout.last}",
+            table.row_count,
+            f"{table.confidence:.2f}",
+            table.load,
+        )
+        for path, table in origin.latest
+        if table.reading
+    )
+    return {
+        "tables": origin.tables,
+        "confidence": origin.lowest_confidence,
+        "files": markdown.table(("Table", "File", "Its rows", "Rows loaded", "Confidence", "_load"), files),
+        "preview": _preview(origin.preview),
+        "csvw": dg.MetadataValue.json(origin.csvw),
+    }
+
+
+def _preview(rows: Sequence[dict[str, object]]) -> dg.MetadataValue[str]:
+    if not rows:
+        return dg.MetadataValue.md("The latest table has no rows to show.")
+    names = list(rows[0])[:_PREVIEW_COLUMNS]
+    return markdown.table(names, ([row[name] for name in names] for row in rows))

@@ -1,0 +1,54 @@
+"""Keep the lineage graph in step with the catalog. Dagster draws only the assets that it saw when the code loaded."""
+
+import hashlib
+from urllib.parse import urlsplit
+
+import dagster as dg
+from dagster._core.remote_origin import GrpcServerCodeLocationOrigin
+
+from pytheas_dagster.project import Feeds, Project
+
+
+def graph_sensor(project: Project, drawn: Feeds, seconds: int, webserver_url: str | None) -> dg.SensorDefinition:
+    @dg.sensor(
+        name=f"{project.name}_graph",
+        minimum_interval_seconds=seconds,
+        required_resource_keys={project.name},
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Reloads this code location when a feed comes or goes, so that the lineage graph shows it.",
+    )
+    def sensor(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        with project.workspace(context) as workspace:
+            graph = _digest(project.feeds(workspace))
+        # A webserver that runs its own copy of the code may be behind this one, so the cursor says what it was told.
+        if graph == _digest(drawn) and (not webserver_url or graph == context.cursor):
+            return dg.SkipReason("Every feed is drawn.")
+        origin = context.code_location_origin
+        if origin and webserver_url:
+            _ask_webserver(webserver_url, origin.location_name)
+        elif isinstance(origin, GrpcServerCodeLocationOrigin):
+            # The webserver and the daemon both watch the code server, and follow it.
+            origin.create_client().reload_code(timeout=context.instance.code_server_reload_timeout)
+            if graph == context.cursor:
+                raise dg.Failure("The last reload drew no new feed. Serve the code with `dagster code-server start`.")
+        else:
+            raise dg.Failure("A feed is new, but there is no code server to reload. Give Pytheas a `webserver_url`.")
+        context.update_cursor(graph)
+        return dg.SkipReason("Asked for a reload, to draw the new feeds.")
+
+    return sensor
+
+
+def _digest(feeds: Feeds) -> str:
+    edges = [(spec.key, sorted(dep.asset_key for dep in spec.deps)) for spec in feeds.values()]
+    return hashlib.sha256(repr(edges).encode()).hexdigest()
+
+
+def _ask_webserver(url: str, location: str) -> None:
+    from dagster_graphql import DagsterGraphQLClient, ReloadRepositoryLocationStatus
+
+    parts = urlsplit(url)
+    client = DagsterGraphQLClient(parts.netloc + parts.path.rstrip("/"), use_https=parts.scheme == "https")
+    outcome = client.reload_repository_location(location)
+    if outcome.status != ReloadRepositoryLocationStatus.SUCCESS:
+        raise dg.Failure(f"The webserver could not reload {location}: {outcome.message}")

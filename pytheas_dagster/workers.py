@@ -1,0 +1,37 @@
+"""Fan-out through Celery, on the Redis that PYTHEAS_REDIS_URL names: `celery -A pytheas_dagster.workers worker`."""
+
+import os
+
+import dagster as dg
+from dagster_celery import celery_executor
+from dagster_celery.make_app import make_app
+from dagster_celery.tasks import create_task
+
+from pytheas_dagster.resource import resolve
+
+_REDIS = "PYTHEAS_REDIS_URL"
+# Every step is safe to repeat. So a step is acknowledged only once it is done, and if its worker dies another takes it.
+_SETTINGS = {
+    "task_acks_late": True,
+    "task_reject_on_worker_lost": True,
+    "worker_prefetch_multiplier": 1,
+    "broker_transport_options": {
+        "visibility_timeout": int(os.environ.get("PYTHEAS_REDELIVER_SECONDS") or 600),
+        # Look for such steps every ten seconds, not every hundred.
+        "unacked_restore_throttle": 1,
+    },
+}
+
+executor = celery_executor.configured(
+    {"broker": {"env": _REDIS}, "backend": {"env": _REDIS}, "config_source": _SETTINGS}, name="celery"
+)
+
+
+def __getattr__(name: str) -> object:
+    """Only a worker asks for `app`, so only a worker must have the variable set when it imports this."""
+    if name != "app":
+        raise AttributeError(name)
+    url = resolve(dg.EnvVar(_REDIS))
+    app = make_app({"broker": url, "backend": url, "config_source": _SETTINGS})  # type: ignore[no-untyped-call]
+    create_task(app)  # type: ignore[no-untyped-call]
+    return app
