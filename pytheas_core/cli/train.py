@@ -18,9 +18,10 @@ def train(corpus: Path, out: Path, seed: int) -> None:
     serves both methods. Use it with `--model`.
     """
     from pytheas_core.discovery.model import save_model
+    from pytheas_core.learning.examples import read_examples
     from pytheas_core.learning.training import Trainer
 
     out.parent.mkdir(parents=True, exist_ok=True)
-    model = Trainer.of(corpus, seed, lambda message: click.echo(message, err=True)).model()
+    model = Trainer(read_examples(corpus), seed, lambda message: click.echo(message, err=True)).model()
     save_model(model, out)
     click.echo(f"Wrote {out}, trained on {model.history['files']} files.")

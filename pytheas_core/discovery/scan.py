@@ -35,15 +35,15 @@ class OddRows:
 def scan(grid: Grid) -> OddRows:
     numbers, shapes = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
     above = np.full((grid.width, WINDOW), _EMPTY, np.uint8)
-    header: dict[int, pa.Scalar] = {}
+    header = _LikelyHeader(0, {})
     for block in _blocks(grid):
         kinds = np.full((grid.width, WINDOW + len(block.cells)), _EMPTY, np.uint8)
         kinds[:, :WINDOW] = above
         cells = pa.concat_arrays(block.cells.columns)
         kinds[: block.cells.num_columns, WINDOW:] = _kinds(cells).reshape(block.cells.num_columns, -1)
         above = kinds[:, -WINDOW:]
-        header = header or _likely_header(block.cells, kinds[:, WINDOW:])
-        odd, shape = _odd_rows(kinds, *_header_matches(block.cells, header))
+        header = header if header.texts else _LikelyHeader.of(block, kinds[:, WINDOW:])
+        odd, shape = _odd_rows(kinds, *header.repeats(block))
         numbers.append(odd + block.first)
         shapes.append(shape)
     return OddRows(np.concatenate(numbers), np.concatenate(shapes))
@@ -94,26 +94,34 @@ def _kinds(cells: pa.Array, trimmed: bool = False) -> NDArray[np.uint8]:
     return kinds
 
 
-def _likely_header(cells: pa.RecordBatch, kinds: NDArray[np.uint8]) -> dict[int, pa.Scalar]:
-    """The first nearly full row, by column. Among rows of text, only its text gives a repeat of it away."""
-    filled = kinds[:, :100] != _EMPTY
-    counts = filled.sum(0)
-    row = int(np.argmax(counts * 5 >= counts.max() * 4))
-    return {column: cells.column(column)[row] for column in np.flatnonzero(filled[:, row]).tolist()}
+@dataclass(frozen=True)
+class _LikelyHeader:
+    """The first nearly full row. Among rows of text, only its text gives a repeat of it away."""
 
+    number: int
+    texts: dict[int, pa.Scalar]
 
-def _header_matches(cells: pa.RecordBatch, header: dict[int, pa.Scalar]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """The rows that open as the header does, and those that equal it throughout."""
-    alike = same = np.zeros(len(cells), bool)
-    for position, (column, text) in enumerate(header.items()):
-        if column >= cells.num_columns:
-            return alike, np.zeros(len(cells), bool)
-        matches = flags(pc.and_kleene(pc.equal(cells.column(column), text), cells.column(column).is_valid()))
-        same = same & matches if position else matches
-        alike = same if position < 2 else alike
-        if not same.any():
-            break
-    return alike, same
+    @classmethod
+    def of(cls, block: Rows, kinds: NDArray[np.uint8]) -> "_LikelyHeader":
+        filled = kinds[:, :100] != _EMPTY
+        counts = filled.sum(0)
+        row = int(np.argmax(counts * 5 >= counts.max() * 4))
+        columns = np.flatnonzero(filled[: block.cells.num_columns, row]).tolist()
+        return cls(block.first + row, {column: block.cells.column(column)[row] for column in columns})
+
+    def repeats(self, block: Rows) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """The later rows whose first two values are the header's, and those that have all its values."""
+        alike = same = np.arange(block.first, block.last + 1) > (self.number if self.texts else block.last)
+        for position, (column, text) in enumerate(self.texts.items()):
+            if column < block.cells.num_columns:
+                cells = block.cells.column(column)
+                same = same & flags(pc.and_kleene(pc.equal(cells, text), cells.is_valid()))
+            else:
+                same = np.zeros_like(same)
+            alike = same if position < 2 else alike
+            if not same.any():
+                break
+        return alike, same
 
 
 def _odd_rows(

@@ -23,6 +23,8 @@ Search = Callable[[Grid], list[Finding]]
 UNDECIDED = 0.5
 # So many rows at each end of a body show what its columns hold.
 SAMPLE = 15
+# The most columns of a table that is taken for one by its key alone.
+WIDEST = 12
 
 _KEY = re.compile(r".*[^\W\d_]{2}.*|[^\W\d_]\W?\d*|\d{1,4}([-/.])\d\d?\1\d{1,4}\b.*|\d{4}-\d\d|(19|20)\d\d", re.DOTALL)
 
@@ -92,7 +94,9 @@ def _parts(grid: Grid, layout: Layout, search: Search) -> tuple[list[Finding], b
         return bool(left.header[0]) and side.header[0] == left.header[0]
 
     def stands_alone(side: _Side) -> bool:
-        return len(side.columns) > 1 and (repeats_key(side) or side.has_key or side.height > left.height + 1)
+        # Wide records have many columns of names, and now and then an unused one.
+        keyed = side.has_key and max(len(left.columns), len(side.columns)) <= WIDEST
+        return len(side.columns) > 1 and (repeats_key(side) or keyed or side.height > left.height + 1)
 
     others = [side for side in sides[1:] if stands_alone(side) and _is_empty(grid, layout, side.start - 1)]
     if not others or others[0].start < 3:
@@ -117,18 +121,22 @@ def _parts(grid: Grid, layout: Layout, search: Search) -> tuple[list[Finding], b
             rivals.append(Rival((layout,), 0.0, "the tables side by side may be one", each.layout.header))
             pieces.append(replace(each, rivals=tuple(rivals)))
     uneven = len({(each.layout.first, each.layout.last) for each in pieces}) > 1
-    return pieces, all(repeats_key(side) or (uneven and side.has_key and all(side.header)) for side in others)
+    # A header of several rows may span the gap, and stacks on either side are easily misread.
+    simple = len(pieces) == len(strips) and all(len(each.layout.header) == 1 for each in pieces)
+    return pieces, simple and all(
+        repeats_key(side) or (uneven and side.has_key and all(side.header)) for side in others
+    )
 
 
 def _sides(grid: Grid, layout: Layout) -> Iterator[_Side]:
-    """The runs of columns that have text, if there are several."""
+    """The runs of columns that have text, unless the first row fills them all."""
     if grid.width < 5 or layout.last <= layout.first:
         return
-    top = take_rows(grid, np.array([*layout.header, layout.first]))
-    if "0" not in "".join("01"[any(map(str.strip, column))] for column in zip_longest(*top, fillvalue="")).lstrip("0"):
+    [first] = grid.rows(layout.first, layout.first)
+    if all(map(str.strip, first)) and len(first) == grid.width:
         return
     body = range(layout.first, layout.last + 1)
-    rows = top[:-1] + take_rows(grid, np.array(sorted({*body[:SAMPLE], *body[-SAMPLE:]})))
+    rows = take_rows(grid, np.array(sorted({*layout.header, *body[:SAMPLE], *body[-SAMPLE:]})))
     columns = [tuple(map(str.strip, column)) for column in zip_longest(*rows, fillvalue="")]
     used, split = "".join("01"[any(column)] for column in columns), len(layout.header)
     for run in re.finditer("1+", used):

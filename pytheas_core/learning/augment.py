@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
 from pytheas_core.discovery.line_classes import LineClass
@@ -17,7 +18,9 @@ def vary(own: Sequence[Draft], others: Sequence[Draft], random: Random) -> list[
     """A new file from one file's tables, at times stacked with some of the `others`."""
     start = random.randrange(len(own))
     drafts = list(own[start : start + random.choice([1, 2, 3])])
-    if len(drafts) == 1 and random.random() < 0.35:
+    if random.random() < 0.15:
+        drafts[0] = _borrow_notes(drafts[0], random.choice(others))
+    if len(drafts) == 1 and random.random() < 0.3:
         if random.random() < 0.4:
             drafts *= random.choice([2, 2, 3])
         else:
@@ -29,8 +32,12 @@ def invent(random: Random) -> list[Draft]:
     inventor = Inventor(random)
     if inventor.chance(0.03):
         return [inventor.prose()]
-    drafts = [inventor.table() for _ in range(random.choice([1] * 10 + [2, 2, 3]))]
-    return _file([_change(draft, random, _INVENTED) for draft in drafts], random)
+    drafts = [inventor.table() for _ in range(random.choice([1] * 12 + [2, 2, 2, 3]))]
+    drafts = [_change(draft, random, _INVENTED) for draft in drafts]
+    if len(drafts) > 1 and inventor.chance(0.4):
+        titles = ([inventor.phrase(1, 3, known=0.3).capitalize()] for _ in drafts)
+        drafts = [[Line(CONTEXT, title), *_drop_notes(draft)] for title, draft in zip(titles, drafts, strict=True)]
+    return _file(drafts, random)
 
 
 def _file(drafts: list[Draft], random: Random) -> list[Draft]:
@@ -38,8 +45,8 @@ def _file(drafts: list[Draft], random: Random) -> list[Draft]:
         gap = random.choice([0, 0, 1, 1, 1, 2])
         drafts = [_shorten(draft, random) for draft in drafts]
         drafts = [[replace(draft[0], blanks_above=gap), *draft[1:]] for draft in drafts]
-    elif random.random() < 0.12 and _is_simple(drafts[0]):
-        drafts = [random.choice([_drop_header] * 4 + [_drop_body])(drafts[0], random)]
+    elif random.random() < 0.16 and _is_simple(drafts[0]):
+        drafts = [random.choice([_drop_header] * 3 + [_drop_body] * 2)(drafts[0], random)]
     width = max(len(line.cells) for draft in drafts for line in draft)
     margin = [""] * (random.random() < 0.05)
     fit: Callable[[Row], Row] = random.choice([lambda row: row + [""] * (width - len(row))] * 2 + [list, _unpad])
@@ -77,7 +84,7 @@ def _shorten(draft: Draft, random: Random) -> Draft:
     data = [at for at, line in enumerate(draft) if line.kind == DATA]
     if len(data) < 5:
         return draft
-    kept = random.randint(2, min(len(data) - 2, 14))
+    kept = random.randint(1, min(len(data) - 2, 14))
     resume = data[-random.randint(1, min(len(data) - kept, 6))] if random.random() < 0.7 else data[-1] + 1
     return draft[: data[kept - 1] + 1] + draft[resume:]
 
@@ -127,21 +134,37 @@ def _drop_header(draft: Draft, random: Random) -> Draft:
 
 
 def _drop_body(draft: Draft, random: Random) -> Draft:
-    nil = random.choice(["Nil return", "NIL", "No transactions this month", "No data", "No records found."])
+    nil = random.choice(
+        [
+            "Nil return",
+            "NIL",
+            "NIL RETURN",
+            "Nothing to report",
+            "No transactions this month",
+            "No data",
+            "No records found.",
+        ]
+    )
     kept = lines_of(draft, CONTEXT, HEADER)
-    return [*kept, Line(FOOTNOTE, [nil])] if _values(kept[-1]) > 2 and random.random() < 0.3 else kept
+    if _values(kept[-1]) < 3:
+        return draft
+    return [*kept, Line(FOOTNOTE, [nil], random.choice([0, 1]))] if random.random() < 0.4 else kept
 
 
 def _add_context(draft: Draft, random: Random) -> Draft:
-    rows, table = Inventor(random).context(), [line for line in draft if line.kind != CONTEXT]
-    # With no gap, a preamble as wide as its table could as well be part of it.
-    gap = 1 if max(map(len, rows)) >= _values(table[-1]) else random.choice([0, 1])
-    return [*(Line(CONTEXT, row) for row in rows), replace(table[0], blanks_above=gap), *table[1:]]
+    inventor = Inventor(random)
+    table = [line for line in draft if line.kind != CONTEXT]
+    for _ in range(random.choice([1, 1, 1, 1, 2, 3])):
+        rows = inventor.context()
+        # With no gap, a preamble as wide as its table could as well be part of it.
+        gap = 1 if max(map(len, rows)) >= _values(table[-1]) else random.choice([0, 1])
+        table = [*(Line(CONTEXT, row) for row in rows), replace(table[0], blanks_above=gap), *table[1:]]
+    return table
 
 
 def _add_footnotes(draft: Draft, random: Random) -> Draft:
     rows, table = Inventor(random).footnotes(), [line for line in draft if line.kind != FOOTNOTE]
-    gap = 1 if max(map(_values, table)) == 1 else random.choice([0, 1])
+    gap = 1 if max(map(_values, table)) == 1 or rows[0][0].endswith(":") else random.choice([0, 1])
     return [*table, *(Line(FOOTNOTE, row, 0 if at else gap) for at, row in enumerate(rows))]
 
 
@@ -157,7 +180,7 @@ def _damage(draft: Draft, random: Random) -> Draft:
         return draft
     at = random.choice([*data, data[0], data[-1]])
     cells = draft[at].cells
-    cut = random.randrange(1, len(cells))
+    cut = min(random.randrange(1, len(cells)), random.randrange(1, len(cells)))
     damaged = [
         [*cells[: cut - 1], "", *cells[cut - 1 :]],
         [*cells[: cut - 1], cells[cut - 1] + cells[cut], *cells[cut + 1 :]],
@@ -165,6 +188,87 @@ def _damage(draft: Draft, random: Random) -> Draft:
         cells[: max(cut, 3)],
     ]
     return [*draft[:at], replace(draft[at], cells=random.choice(list(filter(has_text, damaged)))), *draft[at + 1 :]]
+
+
+def _lower_stub(draft: Draft, random: Random) -> Draft:
+    """Move the first column's heading to a row of its own, as a cell that spans the header's rows may be written."""
+    header = [at for at, line in enumerate(draft) if line.kind == HEADER]
+    stubs = [at for at in header if has_text(draft[at].cells[:1])]
+    if len(stubs) != 1 or _values(draft[stubs[0]]) < 3:
+        return draft
+    draft, line = list(draft), draft[stubs[0]]
+    draft[stubs[0]] = replace(line, cells=["", *line.cells[1:]])
+    # Among group rows it would look like one of them. There the heading just goes.
+    if not lines_of(draft, SUBHEADER) and len(line.cells[0].split()) < 4:
+        draft.insert(header[-1] + 1, Line(HEADER, _alone(line.cells[0], line), random.choice([0, 0, 0, 1])))
+    return draft
+
+
+def _alone(text: str, like: Line) -> Row:
+    return [text, *[""] * (len(like.cells) - 1)]
+
+
+def _suppress(draft: Draft, random: Random) -> Draft:
+    """Put a marker in place of the figures of a few rows, the first and the last above all."""
+    data = [at for at, line in enumerate(draft) if line.kind == DATA]
+    marker = random.choice(["-", "-", "..", "x", "NA", "n/a", "*", "0", "(D)", "DNR", "c", "ND", "#N/A"])
+    chosen = random.sample([data[0], data[0], data[-1], *random.choices(data, k=2)], 2) if len(data) > 3 else []
+
+    def suppress(line: Line) -> Line:
+        cells = (marker if cell.strip(" %)")[-1:].isdigit() else cell for cell in line.cells[1:])
+        return replace(line, cells=[line.cells[0], *cells])
+
+    return [suppress(line) if at in chosen else line for at, line in enumerate(draft)]
+
+
+def _wrap_labels(draft: Draft, random: Random) -> Draft:
+    """Break long row labels over two rows. The first half names no group."""
+    wrapped = []
+    for line in draft:
+        words = line.cells[0].split()
+        if line.kind == DATA and len(words) > 3 and words[-2].islower() and _values(line) > 2 and random.random() < 0.4:
+            wrapped.append(replace(line, cells=_alone(" ".join(words[:-2]), line)))
+            line = Line(DATA, [random.choice(["", " ", "  "]) + " ".join(words[-2:]), *line.cells[1:]])
+        wrapped.append(line)
+    return wrapped
+
+
+def _add_rules(draft: Draft, random: Random) -> Draft:
+    """Draw lines of dashes within the body, as printed reports do."""
+    rule, ruled = random.choice("--=_") * random.randint(3, 30), draft[:1]
+    for above, line in pairwise(draft):
+        if above.kind == line.kind == DATA and random.random() < 0.15:
+            ruled.append(Line(DATA, [rule if cell else "" for cell in above.cells]))
+        ruled.append(line)
+    return ruled
+
+
+def _add_subheaders(draft: Draft, random: Random) -> Draft:
+    """Group the rows, under names taken from the table's own labels and headings."""
+    data = [at for at, line in enumerate(draft) if line.kind == DATA]
+    names = [cell for line in lines_of(draft, HEADER, DATA) for cell in line.cells[:3] if cell[:2].isalpha()]
+    if len(data) < 4 or not names or lines_of(draft, SUBHEADER) or min(_values(draft[at]) for at in data) < 2:
+        return draft
+    starts = {*random.sample(data[2:], min(random.randint(1, 4), len(data) // 3)), *data[: random.random() < 0.7]}
+    case, blanks = random.choice([str.strip, str.strip, str.upper]), random.choice([0, 0, 1])
+    grouped = []
+    for at, line in enumerate(draft):
+        if at in starts:
+            grouped.append(Line(SUBHEADER, _alone(case(random.choice(names)), line), blanks))
+        grouped.append(line)
+    return grouped
+
+
+def _drop_subheaders(draft: Draft, random: Random) -> Draft:
+    return [line for line in draft if line.kind != SUBHEADER]
+
+
+def _drop_notes(draft: Draft) -> Draft:
+    return lines_of(draft, HEADER, SUBHEADER, DATA)
+
+
+def _borrow_notes(draft: Draft, other: Draft) -> Draft:
+    return [*lines_of(other, CONTEXT), *_drop_notes(draft), *lines_of(other, FOOTNOTE)]
 
 
 def _recase(draft: Draft, random: Random) -> Draft:
@@ -181,7 +285,13 @@ _REAL: Chances = {
     _add_context: 0.06,
     _add_footnotes: 0.06,
     _add_blanks: 0.08,
-    _damage: 0.03,
+    _damage: 0.06,
+    _add_subheaders: 0.05,
+    _lower_stub: 0.07,
+    _suppress: 0.12,
+    _wrap_labels: 0.15,
+    _add_rules: 0.02,
+    _drop_subheaders: 0.15,
     _recase: 0.08,
 }
-_INVENTED: Chances = {_add_context: 0.3, _add_footnotes: 0.2, _add_blanks: 0.08, _damage: 0.12}
+_INVENTED: Chances = {_add_context: 0.35, _add_footnotes: 0.25, _add_blanks: 0.08, _damage: 0.25, _suppress: 0.03}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from random import Random
 
@@ -12,8 +13,8 @@ from pytheas_core.discovery.decoder.chain import State, allowed_steps, states_of
 from pytheas_core.discovery.decoder.features import Evidence
 from pytheas_core.discovery.line_classes import LineClass
 from pytheas_core.discovery.outline import Outline
-from pytheas_core.discovery.signatures import Ints
-from pytheas_core.errors import PytheasError
+from pytheas_core.discovery.signatures import Bools, Ints
+from pytheas_core.errors import PytheasError, Refused
 from pytheas_core.layout import Layout
 from pytheas_core.learning import augment
 from pytheas_core.learning.corpus import load_corpus
@@ -38,7 +39,10 @@ class Example:
 def read_examples(corpus: Path) -> list[Example]:
     examples = []
     for file in load_corpus(corpus):
-        grid = read_grids(file.path)[0]
+        try:
+            grid = read_grids(file.path)[0]
+        except Refused as refusal:
+            raise PytheasError(f"Cannot learn from {file.path}: {refusal} Remove it, or its labels.") from refusal
         if any(layout.last > grid.row_count for layout in file.layouts):
             raise PytheasError(f"The labels of {file.path} go past its last row, {grid.row_count}. Correct them.")
         examples.append(Example(grid, file.layouts, file.group, file.source, str(file.path)))
@@ -58,18 +62,21 @@ class Exercise:
         evidence = Evidence.of(outline, repeats)
         return cls(evidence, states_of(layouts, evidence), weight)
 
-    @property
+    @cached_property
+    def allowed(self) -> Bools:
+        return allowed_steps(self.evidence)
+
+    @cached_property
     def is_possible(self) -> bool:
         """Whether the decoder could give these states. It cannot end a table within a regular run, for one."""
         steps = np.arange(len(self.states)), np.append(State.PROSE, self.states[:-1]), self.states
-        return len(self.states) > 0 and bool(allowed_steps(self.evidence)[steps].all())
+        return len(self.states) > 0 and bool(self.allowed[steps].all())
 
 
 @dataclass(frozen=True)
 class Study:
     """All that training takes from one example. It depends on no model, so every fold can use it."""
 
-    example: Example
     fold: int
     tally: Tally
     original: Exercise
@@ -88,22 +95,25 @@ def study_all(
     pools: dict[tuple[int, str], list[Draft]] = {}
     for example, fold, own in zip(examples, folds, drafts, strict=True):
         pools.setdefault((fold, example.source), []).extend(own)
-    sizes, random = Counter(example.group for example in examples), Random(seed)
+    sizes = Counter(example.group for example in examples)
     studies = []
     for example, fold, outline, own in zip(examples, folds, outlines, drafts, strict=True):
         # Many files of one template teach little more than one.
         weight, others = sizes[example.group] ** -0.5, pools[fold, example.source] if mix else own
+        random = Random(f"{seed} {len(studies)}")
         files = (augment.vary(own, others, random) for _ in range(variants if own else 0))
-        tally = count_firings(outline.rows, [outline.narrow(layout) for layout in example.layouts])
-        studies.append(
-            Study(example, fold, tally, Exercise.of(outline, example.layouts, weight), _exercises(files, weight))
-        )
+        original = Exercise.of(outline, example.layouts, weight)
+        studies.append(Study(fold, tally_of(example, outline), original, _exercises(files, weight)))
     return studies
+
+
+def tally_of(example: Example, outline: Outline) -> Tally:
+    return count_firings(outline.rows, [outline.narrow(layout) for layout in example.layouts])
 
 
 def invent_exercises(count: int, seed: int) -> list[Exercise]:
     random = Random(seed)
-    return _exercises((augment.invent(random) for _ in range(count)), 0.7)
+    return _exercises((augment.invent(random) for _ in range(count)), 1)
 
 
 def _exercises(files: Iterable[list[Draft]], weight: float) -> list[Exercise]:

@@ -7,16 +7,14 @@ import numpy as np
 
 from pytheas_core.discovery.decoder.chain import STATES, State, step_probabilities
 from pytheas_core.discovery.decoder.features import Matrix
-from pytheas_core.discovery.decoder.network import DILATIONS, Network, step_scores
+from pytheas_core.discovery.decoder.network import REACHES, Network, from_above, from_below, step_scores
 from pytheas_core.discovery.signatures import Bools, Floats, Ints
 
-WIDTH = 64
+WIDTH = 48
 BATCH_LINES = 768
-# The share of the features that each sequence goes without, so that no one of them is leaned on.
-DROPOUT = 0.15
-WEIGHT_DECAY = 0.1
+WEIGHT_DECAY = 0.3
 # A sequence that is this many nats from its labels counts half: labels have errors.
-SURPRISE = 8.0
+SURPRISE = 20.0
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,9 @@ class Lesson:
     features: Matrix
     allowed: Bools
     states: Ints
-    weight: float = 1.0
+    weight: float
+    # The share of its features that it goes without each time, so that no one of them is leaned on.
+    dropout: float
 
 
 def new_network(lessons: Sequence[Lesson], random: np.random.Generator) -> dict[str, Matrix]:
@@ -32,7 +32,7 @@ def new_network(lessons: Sequence[Lesson], random: np.random.Generator) -> dict[
     sample = np.vstack([lesson.features[:60] for lesson in lessons[:: 1 + len(lessons) // 2000]])
     network = {"centre": sample.mean(axis=0, keepdims=True), "scale": 1 / (sample.std(axis=0, keepdims=True) + 0.15)}
     shapes = {"input": (sample.shape[1], WIDTH), "output": (WIDTH, STATES + STATES**2)}
-    shapes |= {f"layer{number}": (3 * WIDTH, WIDTH) for number in range(len(DILATIONS))}
+    shapes |= {f"layer{number}": (3 * WIDTH, WIDTH) for number in range(len(REACHES))}
     for name, (inputs, outputs) in shapes.items():
         network[name] = random.normal(0, 0.5 / np.sqrt(inputs), (inputs, outputs)).astype(np.float32)
         network[f"{name}_bias"] = np.zeros((1, outputs), np.float32)
@@ -84,7 +84,8 @@ def gradients(
         features[at, :lines], present[at, :lines], allowed[at, :lines] = lesson.features, 1, lesson.allowed
         taken[at, np.arange(lines), np.append(State.PROSE, states[:-1]), states] = 1
     if random:
-        kept = (random.random((len(batch), 1, features.shape[2])) > DROPOUT) / (1 - DROPOUT)
+        dropout = np.array([lesson.dropout for lesson in batch])[:, None, None]
+        kept = (random.random((len(batch), 1, features.shape[2])) > dropout) / (1 - dropout)
         network = {**network, "scale": network["scale"] * kept.astype(np.float32)}
 
     tape: list[Matrix] = []
@@ -113,10 +114,8 @@ def _backward(network: Network, tape: list[Matrix], by_output: Matrix) -> dict[s
         return flat if name == "input" else (flat @ network[name].T).reshape(inputs.shape)
 
     hidden = layer("output", by_output)
-    for number, distance in reversed(list(enumerate(DILATIONS))):
+    for number, reach in reversed(list(enumerate(REACHES))):
         own, above, below = np.split(layer(f"layer{number}", hidden), 3, axis=2)
-        hidden = hidden + own
-        hidden[:, :-distance] += above[:, distance:]
-        hidden[:, distance:] += below[:, :-distance]
+        hidden = hidden + own + from_below(above, reach) + from_above(below, reach)
     layer("input", hidden)
     return found

@@ -1,28 +1,33 @@
-"""Train a model: one network for each fold of the examples, and a calibration from the fold that each did not see."""
+"""Train a model: one network for each fold of the examples.
+
+A network learns from the other folds. Its results on its own fold calibrate the model, and then it learns from all.
+"""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.chain import allowed_steps, tables_in
+from pytheas_core.discovery.decoder.chain import tables_in
 from pytheas_core.discovery.decoder.decode import Decoder, signs
 from pytheas_core.discovery.decoder.features import Matrix
 from pytheas_core.discovery.decoder.network import Network
 from pytheas_core.discovery.model import Model
 from pytheas_core.discovery.paper.confidence import Weights
 from pytheas_core.discovery.signatures import Floats
+from pytheas_core.errors import PytheasError
 from pytheas_core.learning.corpus import folds
-from pytheas_core.learning.examples import Exercise, Study, invent_exercises, read_examples, study_all
+from pytheas_core.learning.examples import Example, Exercise, Study, invent_exercises, study_all
 from pytheas_core.learning.fitting import Lesson, fit, new_network
 from pytheas_core.learning.rule_weights import learn_weights
 from pytheas_core.learning.scores import shape
 
 FOLDS = 5
 # Variants of each example, and invented files.
-VARIANTS, INVENTED = 8, 3000
-EPOCHS, RATE = 4, 4e-3
+VARIANTS, INVENTED = 14, 9000
+EPOCHS, RATE = 3, 6e-3
+# Invented files have true labels and no end of variety, so they can be learned more closely.
+DROPOUT, INVENTED_DROPOUT = 0.4, 0.15
 
 Progress = Callable[[str], None]
 
@@ -31,54 +36,66 @@ def quiet(message: str) -> None:
     """The `Progress` that says nothing."""
 
 
-@dataclass
 class Trainer:
-    studies: Sequence[Study]
-    invented: Sequence[Exercise]
-    seed: int = 0
-    progress: Progress = quiet
-
-    def __post_init__(self) -> None:
+    def __init__(self, examples: Sequence[Example], seed: int = 0, progress: Progress = quiet) -> None:
+        self.examples, self.seed, self.progress = examples, seed, progress
+        self.folds = folds_of(examples)
         self._networks: dict[frozenset[int], Network] = {}
 
-    @classmethod
-    def of(cls, corpus: Path, seed: int = 0, progress: Progress = quiet) -> "Trainer":
-        examples = read_examples(corpus)
-        progress(f"Making variants of {len(examples)} files")
-        studies = study_all(examples, folds([example.group for example in examples], FOLDS), VARIANTS, seed)
-        return cls(studies, invent_exercises(INVENTED, seed), seed, progress)
+    @cached_property
+    def studies(self) -> list[Study]:
+        self.progress(f"Making variants of {len(self.examples)} files")
+        return study_all(self.examples, self.folds, VARIANTS, self.seed)
+
+    @cached_property
+    def invented(self) -> list[Exercise]:
+        return invent_exercises(INVENTED, self.seed)
 
     def model(self, without: Collection[int] = ()) -> Model:
-        """A model that owes nothing to the folds in `without`."""
-        studies = [study for study in self.studies if study.fold not in without]
+        """A model that owes nothing to the examples with these indices."""
+        studies = self._without(without)
         weights = learn_weights(study.tally for study in studies)
-        networks, outcomes = [], []
+        lessons = lessons_from(studies, self.invented, weights)
+        networks, found = [], []
         for fold in sorted({study.fold for study in studies}):
-            networks.append(self.network(frozenset({*without, fold})))
-            decoder = Decoder(stack(networks[-1:]), ())
-            unseen = (study.original for study in studies if study.fold == fold and len(study.original.states))
-            outcomes += [outcome for exercise in unseen for outcome in _outcomes(decoder, weights, exercise)]
+            network = self._network(frozenset({*without, *(at for at, own in enumerate(self.folds) if own == fold)}))
+            unseen = [study.original for study in studies if study.fold == fold]
+            found += [outcome for exercise in unseen for outcome in outcomes(network, weights, exercise)]
+            random = np.random.default_rng([self.seed, fold, len(studies)])
+            networks.append(fit(network, lessons, 1, RATE / 2, random))
         history = {"files": len(studies), "seed": self.seed}
-        return Model(weights, Decoder(stack(networks), calibrate(outcomes)), history=history)
+        return Model(weights, Decoder(stack(networks), calibrate(found)), history=history)
 
-    def network(self, without: frozenset[int]) -> Network:
+    def _network(self, without: frozenset[int]) -> Network:
         # In cross-validation, the network that lacks folds 1 and 2 serves the model for either.
         if without not in self._networks:
-            studies = [study for study in self.studies if study.fold not in without]
+            studies = self._without(without)
             self.progress(f"Training network {len(self._networks) + 1} on {len(studies)} files")
             weights = learn_weights(study.tally for study in studies)
-            random = np.random.default_rng([self.seed, *sorted(without)])
+            random = np.random.default_rng([self.seed, sum(without)])
             lessons = lessons_from(studies, self.invented, weights)
             self._networks[without] = fit(new_network(lessons, random), lessons, EPOCHS, RATE, random)
         return self._networks[without]
 
+    def _without(self, indices: Collection[int]) -> list[Study]:
+        return [study for at, study in enumerate(self.studies) if at not in indices]
+
+
+def folds_of(examples: Sequence[Example]) -> list[int]:
+    if len({example.group for example in examples}) < FOLDS:
+        raise PytheasError(f"It takes labelled files of at least {FOLDS} groups to train and test. Label more files.")
+    return folds([example.group for example in examples], FOLDS)
+
 
 def lessons_from(studies: Sequence[Study], invented: Sequence[Exercise], weights: Weights) -> list[Lesson]:
-    # A file as it really is counts twice.
-    exercises = [each for study in studies for each in (study.original, study.original, *study.variants)]
+    # A file as it really is makes up about a quarter of what is learned from it.
+    exercises = [
+        each for study in studies for each in [study.original] * (1 + len(study.variants) // 3) + study.variants
+    ]
     return [
-        Lesson(each.evidence.matrix(weights), allowed_steps(each.evidence), each.states, each.weight)
-        for each in (*exercises, *invented)
+        Lesson(each.evidence.matrix(weights), each.allowed, each.states, each.weight, dropout)
+        for kind, dropout in ((exercises, DROPOUT), (invented, INVENTED_DROPOUT))
+        for each in kind
         if each.is_possible
     ]
 
@@ -88,20 +105,23 @@ def stack(networks: Sequence[Network]) -> dict[str, Matrix]:
     return {name: np.array([each[name] for each in networks], np.float16).astype(np.float32) for name in networks[0]}
 
 
-def _outcomes(decoder: Decoder, weights: Weights, exercise: Exercise) -> list[tuple[Floats, bool]]:
-    """The signs of each table that is found, and whether it is right."""
+def outcomes(network: Network, weights: Weights, exercise: Exercise) -> list[tuple[Floats, bool]]:
+    """For each table that one network finds: the signs of its confidence, and whether it is right."""
+    if not len(exercise.evidence):
+        return []
+    decoder = Decoder({name: values[None] for name, values in network.items()}, ())
     lattice, rows = decoder.lattice(exercise.evidence, weights), exercise.evidence.rows.tolist()
     truth = {shape(layout) for _, layout in tables_in(exercise.states.tolist(), rows)}
+    tables = list(tables_in(lattice.best, rows))
     return [
-        (signs(lattice.probability(*lattice.claim(lattice.best, lines))), shape(layout) in truth)
-        for lines, layout in tables_in(lattice.best, rows)
+        (signs(lattice.probability(*lattice.claim(lattice.best, lines)), layout, len(tables)), shape(layout) in truth)
+        for lines, layout in tables
     ]
 
 
 def calibrate(outcomes: Sequence[tuple[Floats, bool]]) -> tuple[float, ...]:
     """Logistic regression by Newton's method. Few outcomes leave it near a cautious guess: half the raw log-odds."""
-    guess = np.zeros(len(signs(0.5)))
-    guess[1] = 0.5
+    guess = np.array([0, 0.5, 0, 0])
     evidence = np.array([each for each, _ in outcomes]).reshape(-1, len(guess))
     right, found = np.array([each for _, each in outcomes]), guess.copy()
     for _ in range(200):

@@ -14,6 +14,13 @@ from pytheas_core.discovery.words import Keyword
 # Text from this length on reads as a sentence.
 PROSE = 50
 
+_MULTIPLIERS = frozenset(
+    form.format(sign + thousand)
+    for form in ("{}", "({})")
+    for sign in ("", "$", "£", "€")
+    for thousand in ("000", "'000", "’000", "000s", "1,000")
+) - {"000", "1,000", "$1,000", "£1,000", "€1,000"} | {"%", "(%)", "$", "£", "€", "($)", "(£)", "(€)"}
+
 
 class Kind(IntEnum):
     EMPTY = 0
@@ -49,7 +56,14 @@ class Cells:
         worded[cells.codes[cells.has_symbol(LETTERS)]] = True
         found = np.zeros(len(cells.values), np.int64)
         found[worded] = [roles(cells.values[code][:120]) for code in np.flatnonzero(worded).tolist()]
-        return found[cells.codes]
+        return found[cells.codes] | self.multipliers << ROLES.index("unit")
+
+    @cached_property
+    def multipliers(self) -> Bools:
+        """Units that look like numbers."""
+        cells = self.page.cells
+        found: Bools = np.array([value in _MULTIPLIERS for value in cells.values])[cells.codes]
+        return found
 
     @cached_property
     def kinds(self) -> Ints:
@@ -67,6 +81,7 @@ class Cells:
         kinds[whole >= 0] = Kind.WHOLE.value
         kinds[(whole >= 1900) & (whole <= 2060)] = Kind.YEAR.value
         kinds[cells.has(Keyword.NULL_LIKE)] = Kind.MARKER.value
+        kinds[self.multipliers] = Kind.WORDS.value
         kinds[~cells.filled] = Kind.EMPTY.value
         return kinds
 
@@ -84,6 +99,18 @@ class Cells:
     @cached_property
     def figures(self) -> Bools:
         return np.equal(self.kinds, Kind.WHOLE.value) | np.equal(self.kinds, Kind.NUMBER.value)
+
+    @cached_property
+    def has_figures(self) -> Bools:
+        """Lines with a figure past their first value, or with nothing but one far from the left."""
+        found: Bools = (self.figures & self.later).any(axis=1) | self.figures.any(axis=1) & (self.first_column > 1)
+        return found
+
+    @cached_property
+    def numeric(self) -> Bools:
+        """Lines with a good share of figures or markers past their first value."""
+        found: Bools = ((self.kinds <= Kind.NUMBER.value) & self.later).sum(axis=1) * 3 >= self.page.value_count
+        return found
 
     @cached_property
     def text(self) -> Bools:

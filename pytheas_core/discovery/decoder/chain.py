@@ -48,7 +48,7 @@ _ANY_STEP = _GOING_ON | _steps(
 )
 _FIRST_STEP = _steps(([State.PROSE], [State.PROSE, *_NEW_TABLE]))
 _LAST = mask([State.HEADER, *_DATA, State.FOOTNOTE, State.PROSE])
-_SUBHEADER = mask(SUBHEADERS)
+_HEADER, _SUBHEADER = mask([State.HEADER]), mask(SUBHEADERS)
 
 
 def allowed_steps(evidence: Evidence) -> Bools:
@@ -57,6 +57,8 @@ def allowed_steps(evidence: Evidence) -> Bools:
     allowed[0] = _FIRST_STEP
     allowed[-1] &= _LAST
     allowed &= ~(evidence.has_figures[:, None, None] & _SUBHEADER)
+    # With no header above it, a line of several values is a header or data.
+    allowed[evidence.value_count > 1, :, State.FIRST_SUBHEADER] &= _HEADER
     return allowed
 
 

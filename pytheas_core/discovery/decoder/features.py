@@ -15,7 +15,7 @@ from pytheas_core.discovery.decoder.vocabulary import ROLES
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.discovery.paper.confidence import Firings, Weights, line_confidence
 from pytheas_core.discovery.patterns import previous_occurrence
-from pytheas_core.discovery.signatures import SPACE, Bools, Case, Ints, Trait, symbol_at, symbol_of
+from pytheas_core.discovery.signatures import LETTERS, SPACE, Bools, Case, Ints, Trait, symbol_at, symbol_of
 from pytheas_core.discovery.words import Keyword
 
 Matrix = NDArray[np.float32]
@@ -57,14 +57,22 @@ class Evidence:
         page = cells.page
         rows = np.array(kept, np.int64)[page.rows - 1]
         hidden = outline.hidden[rows - 1]
-        groups = _contents(cells), _first_value(cells), _neighbours(cells), _in_file(cells), _place(cells, hidden)
+        groups = (
+            _contents(cells),
+            _first_value(cells),
+            _neighbours(cells),
+            _shifted(cells),
+            _in_file(cells),
+            _either_side(cells),
+            _place(cells, hidden),
+        )
         features = [*(feature for group in groups for feature in group), *_rules(cells)] if len(page) else [rows]
         return cls(
             rows=rows,
             fixed=np.vstack(features, dtype=np.float32).T,
             firings=page.firings,
             after_run=_shift(hidden, 1) > 0,
-            has_figures=(cells.figures & cells.later).sum(axis=1) > 0,
+            has_figures=cells.has_figures,
             value_count=page.value_count,
         )
 
@@ -156,6 +164,19 @@ def _neighbours(cells: Cells) -> Iterator[Feature]:
         yield (side[:4] / cells.page.value_count[:, None]).max(axis=2)
 
 
+def _shifted(cells: Cells) -> Iterator[Feature]:
+    """Agreement with the lines above and below, were the cells a column off, as a stray separator leaves them."""
+    signatures = cells.page.cells
+    shapes = np.where(cells.kinds >= Kind.WORDS.value, -1, _shapes(cells))
+    telling = signatures.filled & (shapes != -1)
+    around = np.zeros((len(shapes) + 2, shapes.shape[1] + 2), np.int64)
+    around[1:-1, 1:-1] = shapes
+    views = [[side[:, offset : offset + shapes.shape[1]] for offset in range(3)] for side in (around[:-2], around[2:])]
+    found = (np.array(views) == shapes).any(axis=1)
+    yield _share(found, signatures.filled)
+    yield np.log1p((found & telling).sum(axis=2))
+
+
 def _in_file(cells: Cells) -> Iterator[Feature]:
     """How usual a line's cells are in their columns, among the file's fuller lines."""
     signatures, count = cells.page.cells, cells.page.value_count
@@ -180,12 +201,55 @@ def _in_file(cells: Cells) -> Iterator[Feature]:
     yield ((used - filled) > 0).mean(axis=1)
 
 
+def _either_side(cells: Cells) -> Iterator[Feature]:
+    """What lies around a line, further off: whether one table runs on past it, and whether it fills a header's gaps."""
+    signatures, count, lines = cells.page.cells, cells.page.value_count, np.arange(len(cells.rows))
+    filled, families = signatures.filled, _FAMILIES[cells.kinds]
+    own = (families[..., None] == np.arange(1, 5)).reshape(len(lines), -1).astype(np.float32)
+    full, lone = count * 2 > count.max(), count == 1
+    # Profiles of the lines that are likely data, summed from the top.
+    likely = full & cells.numeric if (full & cells.numeric).sum() * 3 > full.sum() else full
+    sums = np.vstack([np.zeros_like(own[:1]), own[likely].cumsum(axis=0)])
+    through = likely.cumsum()
+    before = through - likely
+    above, below = (
+        sums[before] - sums[np.maximum(before - 4, 0)],
+        sums[np.minimum(through + 4, through[-1])] - sums[through],
+    )
+    profiles = np.array([own, above, below, own[[full.argmax()] * len(lines)], sums[-1] - own * likely[:, None]])
+    for profile in profiles, profiles.reshape(*profiles.shape[:2], -1, 4).sum(axis=3):
+        unit = profile / (np.sqrt(np.einsum("plc,plc->pl", profile, profile))[..., None] + 1e-6)
+        yield np.einsum("lc,plc->pl", unit[0], unit[1:])
+        yield np.einsum("lc,lc->l", unit[1], unit[2])
+
+    # Columns that the nearest lines above, titles apart, have given a heading.
+    headings = (filled & ~(lone & (cells.first_column == 0))[:, None]).cumsum(axis=0)
+    recent = headings - np.vstack([np.zeros_like(headings[:5]), headings[:-5]])
+    itself = filled & ~(lone & (cells.first_column == 0))[:, None]
+    yield _share(np.array([headings == itself, recent == itself]), filled)
+    in_body = profiles[2].reshape(len(lines), -1, 4).sum(axis=2) > 0
+    yield _share(np.array([filled, recent > itself, filled & (recent == itself)]), in_body)
+    yield _share(in_body, filled)
+
+    # Group rows come in sets that look alike, and amid data. A lone heading is one of a kind.
+    amid = lone & (before > 0) & (through < through[-1])
+    at = lines, cells.first_column
+    looks = cells.first_column * len(Case) + signatures.trait(Trait.CASE)[at]
+    alike = np.bincount(looks, amid)[looks] - amid
+    yield np.log1p(np.minimum([amid.sum() - amid, alike, amid.cumsum() - amid], 8)) * lone
+    yield np.array([amid, np.full(len(lines), amid.mean()), signatures.trait(Trait.SYMBOL_SET)[at] == 1 << LETTERS])
+
+
 def _place(cells: Cells, hidden: Ints) -> Iterator[Feature]:
     page, lines = cells.page, np.arange(len(cells.rows))
     blanks = np.diff(page.rows, prepend=0) - 1
     yield np.array([blanks > 0, blanks > 1, _shift(blanks, -1) > 0, _shift(blanks, -1) > 1, hidden > 0])
     yield np.array([lines == 0, lines == lines[-1]])
-    numeric = (cells.figures & cells.later).sum(axis=1) * 3 >= page.value_count
+    blocks = (blanks > 0).cumsum()
+    sizes, widths = np.bincount(blocks, 1 + np.minimum(hidden, 20)), np.bincount(blocks, page.value_count)
+    fullness = (widths / np.maximum(np.bincount(blocks), 1))[blocks] / page.value_count.max()
+    yield np.array([np.log(np.minimum(sizes[blocks], 20)), sizes[blocks] / sizes.max(), fullness])
+    numeric = cells.numeric
     for marked in lines >= 0, numeric, page.value_count * 2 > page.value_count.max():
         so_far = marked.cumsum()
         since = lines - np.maximum.accumulate(np.where(_shift(marked, 1), lines - 1, -99))

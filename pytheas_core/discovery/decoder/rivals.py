@@ -37,21 +37,20 @@ def difference(best: list[int], rival: list[int], table: range, numbers: Ints) -
     changed = np.flatnonzero((old != new) | (np.isin(best, SUBHEADERS) & ~np.isin(rival, SUBHEADERS)))
     first = last = int(changed[min(int(changed.searchsorted(table.start - 1)), len(changed) - 1)])
     # A body's top moves because a line next to it changes.
-    in_body = (old >= TOP, new >= TOP)
-    while last + 1 in changed and _describe(rival, last + 1) == _describe(rival, first):
-        if in_body[0][last + 1] and in_body[1][last + 1]:
-            break
+    reclassed = (old != new) & ((old < TOP) | (new < TOP))
+    while last + 1 < len(old) and reclassed[last + 1] and _describe(rival, last + 1) == _describe(rival, first):
         last += 1
     lines = range(first, last + 1)
     rows = f"row {numbers[first]}" if first == last else f"rows {numbers[first]} to {numbers[last]}"
-    after_body = bool(in_body[1][:first].any())
+    # A header next to one that is there already only makes it longer.
+    apart = HEADER not in (old[max(first - 1, 0)], old[min(last + 1, len(old) - 1)]) and HEADER in old
     if rival[first] == State.PROSE:
         return "the file may have no table", lines
     if new[first] == TOP and old[first] == BODY:
         return f"another table may start at row {numbers[first]}", lines
     if new[first] == BODY and old[first] != BODY and any(part == TOP for part in old[first : last + 2]):
         return f"{rows} may go on with the table above", lines
-    if new[first] == HEADER and after_body and HEADER not in (old[max(first - 1, 0)], old[min(last + 1, len(old) - 1)]):
+    if new[first] == HEADER and apart:
         return f"{rows} may be the header of another table", lines
     if new[first] == NOTE and first != last:
         return f"{rows} may be {'footnotes' if rival[first] == State.FOOTNOTE else 'titles or notes'}", lines

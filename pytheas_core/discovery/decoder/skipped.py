@@ -35,8 +35,11 @@ def repeated_headers(rows: Rows, layouts: Sequence[Layout]) -> set[int]:
             header = [texts[row] for row in layout.header]
             titled = [texts[row] for row in layout.context] + header
         for line in range(bisect_left(numbers, layout.first) + 1, bisect_left(numbers, layout.last + 1) + 1):
+            # A gap sets a table apart, unless every row has one.
+            if not 1 < line < len(lines) or numbers[line] - numbers[line - 1] > numbers[line - 1] - numbers[line - 2]:
+                continue
             for copy in titled, header:
-                if copy and line < len(lines) and lines[line] == copy[0] and lines[line : line + len(copy)] == copy:
+                if copy and lines[line] == copy[0] and lines[line : line + len(copy)] == copy:
                     repeats.update(numbers[line : line + len(copy)])
     return repeats
 

@@ -1,0 +1,85 @@
+import csv
+import json
+from dataclasses import replace
+from random import Random
+
+import pytest
+from click.testing import CliRunner
+
+from pytheas_core.cli.main import pytheas
+from pytheas_core.discovery.model import SHIPPED, load_model
+from pytheas_core.learning import evaluation, sampling, training
+from pytheas_core.learning.drafts import assemble
+from pytheas_core.learning.examples import read_examples
+from pytheas_core.learning.invent import Inventor
+
+
+def run(*arguments):
+    return CliRunner().invoke(pytheas, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def small(monkeypatch):
+    for module in training, sampling:
+        monkeypatch.setattr(module, "VARIANTS", 1)
+        monkeypatch.setattr(module, "INVENTED", 2)
+    monkeypatch.setattr(sampling, "FIRST_FILES", 4)
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    for number in range(10):
+        grid, [layout] = assemble([Inventor(Random(number)).table()])
+        path = tmp_path / "corpus" / ("north" if number < 5 else "south") / f"{number}.csv"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(grid.rows())
+        table = {"header": layout.header, "body": {"first": layout.first, "last": layout.last}}
+        path.with_suffix(".json").write_text(json.dumps({"tables": [table]}))
+    return tmp_path / "corpus"
+
+
+def test_training_is_seeded_and_its_model_serves_both_methods(corpus, tmp_path):
+    for name in "one", "two":
+        assert run("train", corpus, "--out", tmp_path / "new" / name).exit_code == 0
+    assert (tmp_path / "new/one").read_bytes() == (tmp_path / "new/two").read_bytes()
+    assert load_model(tmp_path / "new/one").history == {"files": 10, "seed": 0}
+    for method in "decoder", "paper":
+        result = run("discover", corpus / "north/0.csv", "--json", "--method", method, "--model", tmp_path / "new/one")
+        assert "tables" in json.loads(result.stdout)
+
+
+def test_too_few_files_and_labels_past_the_end_are_named(corpus, tmp_path):
+    (corpus / "north/0.json").unlink()
+    assert "at least 5 groups" in run("train", corpus / "north", "--out", tmp_path / "model").output
+    (corpus / "north/0.json").write_text('{"tables": [{"body": {"first": 2, "last": 999}}]}')
+    assert "0.csv go past its last row" in run("train", corpus, "--out", tmp_path / "model").output
+
+
+def test_every_experiment_reports_and_plots(corpus, tmp_path):
+    experiments = [f"--experiment={name}" for name in ("folds", "ablation", "sources", "sampling")]
+    result = run("evaluate", corpus, *experiments, "--out", tmp_path / "out")
+    for text in "Out of fold", "Calibration", "less line keyword", "Each source left out", "6 files":
+        assert text in result.stdout
+    assert {path.stem for path in (tmp_path / "out").glob("*.png")} == {
+        *("ablation", "folds-calibration", "sampling", "sources-calibration")
+    }
+    lines = map(json.loads, (tmp_path / "out/folds.jsonl").read_text().splitlines())
+    assert sorted(line["file"] for line in lines) == sorted(map(str, corpus.rglob("*.csv")))
+
+
+def test_a_given_model_is_scored_as_it_is(corpus):
+    [row] = [line for line in run("evaluate", corpus, "--model", SHIPPED).stdout.splitlines() if line.startswith("all")]
+    scores = evaluation.total(evaluation.predict(read_examples(corpus), load_model())).percentages()
+    assert list(map(float, row.split()[1:])) == [10, *scores.values()]
+
+
+def test_a_fold_has_no_say_in_the_model_that_judges_it(corpus):
+    examples = read_examples(corpus)
+    own = {at for at, fold in enumerate(training.folds_of(examples)) if fold == 4}
+    model = training.Trainer(examples).model(without=own)
+    for at in own:
+        examples[at] = replace(examples[at], grid=examples[0].grid, layouts=examples[0].layouts)
+    other = training.Trainer(examples).model(without=own)
+    assert (model.weights, model.decoder.calibration) == (other.weights, other.decoder.calibration)
+    assert (model.decoder.networks["input"] == other.decoder.networks["input"]).all()

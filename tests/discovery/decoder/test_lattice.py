@@ -1,0 +1,50 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from pytheas_core.discovery.decoder.chain import STATES, State, allowed_steps, states_of, tables_in
+from pytheas_core.discovery.decoder.features import Evidence
+from pytheas_core.discovery.decoder.lattice import Lattice
+from pytheas_core.discovery.outline import Outline
+from pytheas_core.reading.grid import Grid
+
+EVIDENCE = Evidence.of(Outline.of(Grid.of([["a"], ["b"], ["c"], ["d"], ["e"]])))
+ROWS = [1, 2, 3, 4, 5]
+ALLOWED = allowed_steps(EVIDENCE)
+
+
+def steps(states):
+    return range(len(states)), (State.PROSE, *states[:-1]), states
+
+
+VALID = [
+    states for states in product(range(STATES), repeat=5) if all(ALLOWED[at] for at in zip(*steps(states), strict=True))
+]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_best_sequence_and_its_probability_are_those_of_trying_all(seed):
+    scores = np.random.default_rng(seed).normal(0, 2, ALLOWED.shape)
+    weights = np.exp([scores[steps(states)].sum() for states in VALID])
+    lattice = Lattice(scores, ALLOWED, EVIDENCE.value_count > 1)
+    assert tuple(lattice.best) == VALID[weights.argmax()]
+
+    for lines, layout in tables_in(lattice.best, ROWS):
+        start, possible = lattice.claim(lattice.best, lines)
+        agreeing = [possible[range(len(possible)), states[start : start + len(possible)]].all() for states in VALID]
+        assert lattice.probability(start, possible) == pytest.approx(weights[agreeing].sum() / weights.sum())
+        for states in np.array(VALID)[agreeing].tolist():
+            shapes = {(each.header, each.first, each.last) for _, each in tables_in(states, ROWS)}
+            assert (layout.header, layout.first, layout.last) in shapes
+
+
+def test_every_valid_sequence_survives_a_trip_through_layouts():
+    for states in VALID:
+        layouts = [layout for _, layout in tables_in(states, ROWS)]
+        assert tuple(states_of(layouts, EVIDENCE)) == states
+
+
+def test_a_row_with_figures_cannot_be_a_subheader():
+    evidence = Evidence.of(Outline.of(Grid.of([["a", "b"], ["North", ""], ["South", "12"], ["c", "3"]])))
+    assert allowed_steps(evidence)[:3, :, State.SUBHEADER].any(axis=1).tolist() == [False, True, False]
