@@ -35,9 +35,11 @@ def feed_hints(table: TableReading, history: History, pinned: Hints) -> Hints:
 
 
 def drift_doubts(table: TableReading, history: History, hints: Hints) -> Iterator[Doubt]:
+    # A column's own doubt comes first, since its answer decides the type.
+    unsettled = {doubt.column for doubt in table.doubts}
     for column in own_columns(table.columns):
         known = history.schema.columns.get(column.name)
-        if not (known and known.type and column.type):
+        if not (known and known.type and column.type) or column.position in unsettled:
             continue
         if widen(known, column) is None:
             # A type that a person chose is no accident. The column is text until the feed's tables agree.

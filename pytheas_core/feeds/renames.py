@@ -1,8 +1,9 @@
 """One column goes as another comes. That is held, with the mapping that seems likeliest."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from difflib import SequenceMatcher
+from statistics import fmean
 
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.feeds.history import History
@@ -18,24 +19,30 @@ _ALIKE_NAMES = 0.75
 # Past this many pairs of columns, only those in the same place are compared.
 _MOST_PAIRS = 10_000
 
+# Some values of each column, by name: of this table, and of the feed's last one.
+Samples = Callable[[], tuple[Mapping[str, list[object]], Mapping[str, list[object]]]]
 
-def rename_doubt(table: TableReading, history: History, hints: Hints, routed: bool) -> Doubt | None:
+
+def rename_doubt(table: TableReading, history: History, hints: Hints, routed: bool, samples: Samples) -> Doubt | None:
     if history.latest is None:
         return None
     known, own = history.schema.columns, own_columns(table.columns)
     present = {column.name for column in own}
     decided = {key for key, hint in hints.columns.items() if hint.name}
     come = [column for column in own if column.name not in known and column.key not in decided]
+    # Under a header, a column of no name holds strays, and is nobody's new name.
+    come = [column for column in come if column.title or not table.layout.header]
     if not come:
         return None
     # Where the last table had them, since that is where a renamed column would stand.
     usual = {column.name: column for column in own_columns(history.latest.shape.columns)}
     gone = [usual.get(column.name, column) for column in own_columns(known.values()) if column.name not in present]
 
+    gone = [column for column in gone if column.title or not any(each.title for each in usual.values())]
     # Next month's column is not a rename of last month's.
     periods = {_less_period(column) for column in gone} & {_less_period(column) for column in come} - {None}
     come, gone = ([column for column in side if _less_period(column) not in periods] for side in (come, gone))
-    mapping = _suggest(come, gone, usual)
+    mapping = _suggest(come, gone, usual, samples) if come and gone else {}
     lost = [column.name for column in gone if column.name in usual or column.name in mapping.values()]
     if not (come and lost):
         return None
@@ -61,9 +68,12 @@ def rename_doubt(table: TableReading, history: History, hints: Hints, routed: bo
     )
 
 
-def _suggest(come: Sequence[Column], gone: Sequence[Column], usual: Collection[str]) -> dict[str, str]:
-    """Pair new columns with lost ones that have a like name, the same place, or a type that no other has."""
+def _suggest(
+    come: Sequence[Column], gone: Sequence[Column], usual: Collection[str], samples: Samples
+) -> dict[str, str]:
+    """Pair new columns with lost ones that have a like name, the same place and like values, or a type that no other has."""
     types = Counter(column.type for column in (*come, *gone))
+    new_values, old_values = samples()
 
     def score(new: Column, old: Column) -> float:
         fits = widen(old, new) is not None or {old.type, new.type} == {"text", "integer"}
@@ -71,6 +81,7 @@ def _suggest(come: Sequence[Column], gone: Sequence[Column], usual: Collection[s
         alike = SequenceMatcher(None, new.name, old.name).ratio()
         alike = max(alike, _ALIKE_NAMES) if new_words > old_words or old_words > new_words else alike
         in_place = old.name in usual and new.position == old.position
+        in_place = in_place and _look_alike(new_values.get(new.name, []), old_values.get(old.name, []))
         lone_type = old.name in usual and new.type == old.type not in (None, "text") and types[new.type] == 2
         return alike + (in_place + lone_type) / 3 if fits and (alike >= _ALIKE_NAMES or in_place or lone_type) else 0
 
@@ -84,6 +95,16 @@ def _suggest(come: Sequence[Column], gone: Sequence[Column], usual: Collection[s
         if points and key not in mapping and name not in by_name:
             mapping[key], by_name[name] = name, key
     return {column.key: mapping[column.key] for column in come if column.key in mapping}
+
+
+def _look_alike(one: Sequence[object], other: Sequence[object]) -> bool:
+    """Of about one length, and with about the same share of digits."""
+    ones, others = ([str(value) for value in values if value is not None] for values in (one, other))
+    if not (ones and others):
+        return False
+    short, long = sorted(fmean(map(len, texts)) for texts in (ones, others))
+    fewer, more = sorted(fmean(map(str.isdigit, "".join(texts) or " ")) for texts in (ones, others))
+    return long <= 2.5 * short and more - fewer < 0.3
 
 
 def _less_period(column: Column) -> tuple[str, ...] | None:

@@ -94,7 +94,7 @@ def subject_of(table: TableReading) -> tuple[str, ...]:
 
 def apart_key(table: TableReading) -> str:
     """Names the question whether tables with this header belong in the feed that they are routed to."""
-    return "apart:" + hashlib.sha256(" ".join(header_of(table.columns)).encode()).hexdigest()[:12]
+    return "apart:" + hashlib.sha256(repr([words(key) for key in header_of(table.columns)]).encode()).hexdigest()[:12]
 
 
 def header_likeness(one: Collection[str], other: Collection[str]) -> float:

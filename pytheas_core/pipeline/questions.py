@@ -53,7 +53,12 @@ def ask_about_version(session: Session, store: Store, file: File, candidates: Se
 def ask_about_feed(store: Store, candidate: Candidate, routed: bool, beside: Callable[[Member], bool]) -> None:
     """`beside` tells whether a table of the feed would stay in the warehouse beside this one."""
     reading, history, hints = candidate.reading, candidate.history, candidate.hints
-    if rename := rename_doubt(reading, history, hints, routed):
+
+    def samples() -> tuple[dict[str, list[object]], dict[str, list[object]]]:
+        last = history.latest
+        return _sample(store, candidate.spool.id), _sample(store, last.spool) if last and last.is_whole else {}
+
+    if rename := rename_doubt(reading, history, hints, routed, samples):
         candidate.doubts.append(rename)
     candidate.doubts += drift_doubts(reading, history, hints)
     candidate.notices += drift_notices(reading, history)
@@ -114,6 +119,10 @@ def _common(names: set[str], candidate: Candidate) -> set[str]:
     own = {column.name for column in own_columns(candidate.reading.columns)}
     fewer, more = sorted((names, own), key=len)
     return fewer if fewer < more and 2 * len(fewer) >= len(more) else set()
+
+
+def _sample(store: Store, spool: str) -> dict[str, list[object]]:
+    return next((batch.slice(0, 50).to_pydict() for batch in store.spool(spool)), {})
 
 
 def _kept(file: File) -> list[Table]:

@@ -105,3 +105,20 @@ def test_the_feed_settles_an_order_of_day_and_month_but_never_overrules_a_file(s
     site.ingest({"shop/paid_a/3.csv": paid("06/08", "03/26", "07/14", "01/02")})
     firsts = site.query("SELECT paid FROM shop.paid_a WHERE _row = 2 ORDER BY _file")
     assert firsts == [(date(2024, 3, 25),), (date(2024, 7, 4),), (date(2024, 6, 8),)]
+
+
+@pytest.mark.parametrize(
+    ("value", "likeliest"), [("Screw", "Renamed: article is item"), ("GB 123 4567", "They are new columns")]
+)
+def test_a_column_in_the_same_place_is_a_likely_rename_only_with_like_values(site, value, likeliest):
+    site.ingest(
+        {"shop/sales_2.csv": sales(range(8, 16), "Order,Date,Article,Amount", lambda row: [*row[:2], value, row[3]])}
+    )
+    assert site.held()[0].reading.doubts[0].options[0].label == likeliest
+
+
+def test_taking_first_answers_always_comes_to_an_end(site):
+    site.ingest({"shop/sales_2.csv": sales(range(8, 16), change=lambda row: [row[0], "May-26", *row[2:]])})
+    site.answer("as date")
+    site.answer()
+    assert site.orders() == list(range(16))
