@@ -215,6 +215,9 @@ class Decision(Base):
     untouched: Mapped[tuple[tuple[Layout, float], ...]] = mapped_column(
         Json(tuple[tuple[Layout, float], ...]), default=()
     )
+    # What it keeps for other files of the same layout, as `feeds.memory.Memo`, and the family of feeds that they go to.
+    memo: Mapped[str | None]
+    family: Mapped[str | None] = mapped_column(index=True)
 
     @property
     def label(self) -> str:

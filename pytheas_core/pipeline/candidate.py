@@ -28,6 +28,8 @@ class Candidate:
     file_hints: Hints
     guidance: Hints
     decision: Decision | None
+    # A decision on another file of this layout that changed how the table's part is read.
+    moved: Decision | None = None
 
     # What the gate finds.
     doubts: list[Doubt] = field(default_factory=list)
@@ -76,7 +78,12 @@ def candidates_of(
 ) -> list[Candidate]:
     assert file.reading
     route, decided = workspace.settings.route(file.path), decided_hints(decisions)
-    pinned, readings = route.hints, file.reading.tables
+    pinned, readings, spools = route.hints, file.reading.tables, None
+    moved = {each.part: each for each in decisions if each.file_key != file.key and each.file_hints != NO_HINTS}
+    if moved:
+        # Discovery knew only of the file's own decisions.
+        again, spools = read_and_spool(workspace.store, file.sha256, file.path, pinned | decided, workspace.model)
+        readings, file.reading = again.tables, replace(file.reading, parts=again.parts)
     histories = feeds.route(file.path, route, readings, decided)
     guidance = {
         table.number: feed_hints(table, history, pinned) for table, history in zip(readings, histories, strict=True)
@@ -89,9 +96,10 @@ def candidates_of(
             # The model or the settings changed since the file was discovered.
             raise Outdated
         readings = again.tables
-        save_spools(session, spools)
-    else:
+    if spools is None:
         spools = [Spooled(id, stored_fingerprints(session, id)) for id in file.spools]
+    else:
+        save_spools(session, spools)
 
     untouched = dict(pair for decision in decisions for pair in decision.untouched)
     return [
@@ -102,6 +110,7 @@ def candidates_of(
             file_hints=hints,
             guidance=guidance[table.number],
             decision=decision_on(table, decisions),
+            moved=moved.get(table.part),
         )
         for table, spool, history in zip(readings, spools, histories, strict=True)
     ]

@@ -18,6 +18,7 @@ from pytheas_core.feeds.versions import choose_current
 from pytheas_core.pipeline.candidate import Candidate, Outdated, candidates_of
 from pytheas_core.pipeline.discover import decided_hints, discover, standing_decisions
 from pytheas_core.pipeline.questions import ask_about_feed, ask_about_version
+from pytheas_core.pipeline.recall import Memory
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.tables.reading import TableReading
 
@@ -64,6 +65,7 @@ class _Batch:
     def __init__(self, workspace: Workspace, session: Session, files: Sequence[File]) -> None:
         self._workspace, self._session, self._files = workspace, session, files
         self._feeds = Feeds(session)
+        self._memory = Memory(workspace, session)
         self._decisions = standing_decisions(session, (file.key for file in files))
         # Held here so that the session finds them without a query each.
         spools = [spool for file in files if file.size < 1 << 20 for spool in file.spools][:10_000]
@@ -91,6 +93,7 @@ class _Batch:
 
     def _gate(self, file: File) -> None:
         session, store, decisions = self._session, self._workspace.store, self._decisions[file.key]
+        decisions = [*self._memory.recall(file, decisions), *decisions]
         route = self._workspace.settings.route(file.path)
         before = {table: table.load for table in file.tables if table.verdict == "accepted"}
         for table in before:
@@ -134,7 +137,7 @@ class _Batch:
     def _record(self, file: File, row: Table | None, candidate: Candidate) -> None:
         reading = replace(candidate.reading, doubts=(*candidate.reading.doubts, *candidate.doubts))
         verdict, cause, reason = self._verdict(file, reading, candidate.decision)
-        decision = candidate.decision or candidate.recalled
+        decision = candidate.decision or candidate.moved or candidate.recalled
         load = None
         if verdict == "accepted":
             made_of = (file.key, reading.number, candidate.history.feed.name, candidate.spool.id, candidate.omitted)
@@ -144,6 +147,8 @@ class _Batch:
         row.verdict, row.cause, row.reason, row.notices = verdict, cause, reason, tuple(candidate.notices)
         row.confidence, row.layout_key = reading.confidence, layout_key(reading)
         row.hints, row.shape, row.spool_id = candidate.file_hints, candidate.shape, candidate.spool.id
+        if row.id and row.decision_id != (decision and decision.id):
+            row.version += 1
         row.decision_id = decision.id if decision else None
         row.guided = bool(candidate.file_hints.tables or candidate.answered)
         row.row_count, row.omitted, row.covers = (

@@ -59,9 +59,12 @@ def upgrade() -> None:
         sa.Column("part", sa.Text(), nullable=False),
         sa.Column("layout", sa.Text(), nullable=True),
         sa.Column("untouched", sa.Text(), nullable=False),
+        sa.Column("memo", sa.Text(), nullable=True),
+        sa.Column("family", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name=op.f("fk_decisions_feed_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
     )
+    op.create_index(op.f("ix_decisions_family"), "decisions", ["family"], unique=False)
     op.create_index(op.f("ix_decisions_feed_id"), "decisions", ["feed_id"], unique=False)
     op.create_index(op.f("ix_decisions_file_key"), "decisions", ["file_key"], unique=False)
     op.create_table(

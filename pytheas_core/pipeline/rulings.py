@@ -1,0 +1,161 @@
+"""What a reviewer says of a table, and what the table becomes if that is recorded."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
+
+from pytheas_core.catalog.models import Decision, Table
+from pytheas_core.doubts import Doubt
+from pytheas_core.errors import BadHint, PytheasError
+from pytheas_core.feeds.memory import extent
+from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
+from pytheas_core.pipeline.recall import dialect_of, memo_of
+from pytheas_core.tables import table as tables
+from pytheas_core.tables.interpret import Interpretation
+
+# Interprets a table's file with hints added to the table's own.
+Read = Callable[[Table, Hints], Interpretation]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ruling:
+    table: int
+    # The `Table.version` that they saw. The ruling is refused if the table has changed since.
+    version: int | None = None
+    reject: bool = False
+    # The option chosen for each doubt, both counted from 0. The other doubts take their first. None answers no doubt.
+    choices: Mapping[int, int] | None = None
+    corrections: Hints = NO_HINTS
+    # The table's number in the file once corrected, if they saw a preview of it.
+    seen: int | None = None
+    # Whether the feed's other tables may make use of it. They do by default, except that a table rejected for its
+    # values, or after it had passed, says nothing about its layout.
+    remember: bool | None = None
+
+
+class Proposal:
+    """A ruling worked out on its file. The review app's preview and the decision both come from here."""
+
+    def __init__(self, table: Table, ruling: Ruling, read: Read) -> None:
+        self._table, self._ruling, self._read = table, ruling, read
+        self.part = table.reading.part if table.reading else next(iter(ruling.corrections.parts), "")
+        self.number = ruling.seen or table.number or 1
+        self._corrections = replace(ruling.corrections.for_part(self.part), parts={})
+
+    @cached_property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """Those that the choices answer. Other rows or another dialect raise other doubts."""
+        said = self._corrections
+        if dialect_of(said) == NO_HINTS and said.layouts is None and not said.repairs:
+            return self._table.reading.doubts if self._table.reading else ()
+        table = self._table_in(self._read(self._table, said.only_for(self.part, self.number)))
+        return table.doubts if table else ()
+
+    @cached_property
+    def found(self) -> Interpretation:
+        return self._read(self._table, self._hints.only_for(self.part, self.number))
+
+    @property
+    def result(self) -> tables.Table | None:
+        return self._table_in(self.found)
+
+    def decision(self) -> Decision:
+        table, ruling = self._table, self._ruling
+        decision = Decision(
+            file_key=table.file.key,
+            feed_id=table.feed_id,
+            part=self.part,
+            layout=table.reading and table.reading.layout,
+            untouched=(),
+            file_hints=NO_HINTS,
+            feed_hints=NO_HINTS,
+        )
+        remember = ruling.remember
+        if ruling.reject:
+            decision.action, decision.summary = "reject", "Rejected"
+            remember = (
+                table.verdict == "held" and table.cause in ("layout", "no_table") if remember is None else remember
+            )
+        else:
+            self._accept(decision)
+        if remember is not False:
+            decision.feed_hints = _lessons(self._hints)
+            memo = memo_of(decision, self.found, table.hints | decision.file_hints)
+            decision.memo = memo.dump() if memo else None
+        return decision
+
+    def _accept(self, decision: Decision) -> None:
+        table, said = self._table, self._corrections
+        if said == NO_HINTS and table.reading is None:
+            raise PytheasError(f"{table.file.path} has no table to accept. Mark one in the review app, or reject it.")
+        decision.action = "accept" if said == NO_HINTS else "correct"
+        decision.summary = "; ".join([*self._answers[1], *in_words(said)]) or "Accepted"
+        # A dialect that came from memory stays, even if the layout no longer fits that memory.
+        recalled = dialect_of(table.hints.parts.get(self.part, NO_HINTS))
+        decision.file_hints = (recalled | self._hints).only_for(self.part, self.number)
+
+        if said.columns:
+            keys = {column.key for each in self.found.reading.tables for column in each.columns}
+            if unknown := sorted(said.columns.keys() - keys):
+                raise BadHint(f"The table has no column {unknown[0]}. It has {', '.join(sorted(keys))}.")
+        if said.layouts is not None:
+            after = {extent(each.layout): each.layout for each in self.found.reading.tables if each.part == self.part}
+            others = [each.reading for each in table.file.tables if each.reading and each is not table]
+            decision.untouched = tuple(
+                (other.layout, other.layout_confidence)
+                for other in others
+                if other.part == self.part and after.get(extent(other.layout)) == other.layout
+            )
+            kept = {layout for layout, _ in decision.untouched}
+            decision.layout = next((layout for layout in after.values() if layout not in kept), decision.layout)
+            decision.layout = decision.layout if after else None
+        if self._ruling.seen and self.result:
+            decision.layout = self.result.reading.layout
+
+    @cached_property
+    def _answers(self) -> tuple[Hints, list[str]]:
+        """The hints of the chosen options, and their labels."""
+        choices = self._ruling.choices
+        if choices is None or self._ruling.reject:
+            return NO_HINTS, []
+        for doubt, option in choices.items():
+            if not (0 <= doubt < len(self.doubts) and 0 <= option < len(self.doubts[doubt].options)):
+                raise BadHint(f"The table has no doubt {doubt + 1} with an answer {option + 1}.")
+        chosen = [doubt.options[choices.get(index, 0)] for index, doubt in enumerate(self.doubts) if doubt.options]
+        return reduce(or_, (option.hints for option in chosen), NO_HINTS), [option.label for option in chosen]
+
+    @property
+    def _hints(self) -> Hints:
+        return NO_HINTS if self._ruling.reject else self._answers[0] | self._corrections
+
+    def _table_in(self, found: Interpretation) -> tables.Table | None:
+        own = [each for each in found.tables if each.reading.part == self.part]
+        return min(own, key=lambda each: abs(each.reading.number - self.number), default=None)
+
+
+def in_words(hints: Hints) -> Iterator[str]:
+    for name in ("encoding", "delimiter", "quote", "escape", "date_order", "decimal"):
+        if (value := getattr(hints, name)) is not None:
+            yield f"Set the {name.replace('_', ' ')} to {value!r}"
+    if hints.layouts is not None:
+        yield "Set the rows: " + (", ".join(f"{each.first} to {each.last}" for each in hints.layouts) or "no table")
+    for row, cells in hints.repairs.items():
+        yield f"{'Left out' if cells is None else 'Repaired'} row {row}"
+    for key, column in hints.columns.items():
+        said = (f"{name.replace('_', ' ')} {value}" for name, value in vars(column).items() if value)
+        yield f"Set {key}: {', '.join(said)}"
+
+
+def _lessons(hints: Hints) -> Hints:
+    """What holds for the whole feed. A spelling is only what is usual, since a later file may prove another."""
+    columns = hints.columns.values()
+    kept = {
+        key: ColumnHint(name=hint.name, type=hint.type, missing=hint.missing) for key, hint in hints.columns.items()
+    }
+    return Hints(
+        columns={key: hint for key, hint in kept.items() if hint != ColumnHint()},
+        answers=hints.answers,
+        usual_date_order=next((hint.date_order for hint in columns if hint.date_order), hints.date_order),
+        usual_decimal=next((hint.decimal for hint in columns if hint.decimal), hints.decimal),
+    )
