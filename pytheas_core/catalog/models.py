@@ -218,7 +218,20 @@ class Decision(Base):
     # What it keeps for other files of the same layout, as `feeds.memory.Memo`, and the family of feeds that they go to.
     memo: Mapped[str | None]
     family: Mapped[str | None] = mapped_column(index=True)
+    # Made in bulk, on a table that nobody looked at, so no model learns from it.
+    unseen: Mapped[bool] = mapped_column(default=False)
 
     @property
     def label(self) -> str:
         return f"Decision {self.id} by {self.who} on {self.made_at:%Y-%m-%d}: {self.summary}"
+
+
+class LearnedModel(Base):
+    """A model that was learned from decisions. The latest is in use, unless the settings name another."""
+
+    __tablename__ = "learned_models"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    made_at: Mapped[datetime] = mapped_column(default=now)
+    sha256: Mapped[str]
+    data: Mapped[bytes] = mapped_column(deferred=True)

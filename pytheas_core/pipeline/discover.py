@@ -52,7 +52,7 @@ def discover(
 ) -> list[int]:
     """Discover all the registered files, or those given. Returns the files whose outcome it recorded."""
     files = undiscovered(workspace) if files is None else files
-    settings, done = workspace.settings, []
+    settings, done = workspace.settings.model_copy(update={"model": workspace.model_path()}), []
     for start in range(0, len(files), settings.batch_size):
         jobs = _jobs(workspace, files[start : start + settings.batch_size])
         if jobs:

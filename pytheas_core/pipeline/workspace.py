@@ -1,5 +1,6 @@
 """Everything that the steps share: the settings, and the catalog, store, warehouse and model that they name."""
 
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -7,7 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
+from sqlalchemy import select
+
 from pytheas_core.catalog.catalog import Catalog
+from pytheas_core.catalog.models import LearnedModel
 from pytheas_core.discovery.model import Model, load_model
 from pytheas_core.pipeline.store import Store
 from pytheas_core.settings import Settings
@@ -36,7 +40,23 @@ class Workspace:
 
     @property
     def model(self) -> Model:
-        return load_model(self.settings.model, self.settings.method)
+        return load_model(self.model_path(), self.settings.method)
+
+    def model_path(self) -> Path | None:
+        """The settings' model, or else the last that was learned from decisions. None stands for the shipped one."""
+        if self.settings.model:
+            return self.settings.model
+        with self.catalog.read() as session:
+            learned = session.scalar(select(LearnedModel).order_by(LearnedModel.id.desc()).limit(1))
+            if learned is None:
+                return None
+            # It is kept in the catalog, which is the one place that every worker shares.
+            path = self.settings.home / "models" / f"{learned.sha256}.npz"
+            if not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                (draft := path.with_name(uuid.uuid4().hex)).write_bytes(learned.data)
+                draft.replace(path)
+            return path
 
     def warehouse(self) -> Warehouse:
         return warehouse_at(self.settings.url("warehouse"), self.settings.wait_seconds)

@@ -44,6 +44,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_spools")),
     )
     op.create_table(
+        "learned_models",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_learned_models")),
+    )
+    op.create_table(
         "decisions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("action", sa.Text(), nullable=False),
@@ -61,6 +69,7 @@ def upgrade() -> None:
         sa.Column("untouched", sa.Text(), nullable=False),
         sa.Column("memo", sa.Text(), nullable=True),
         sa.Column("family", sa.Text(), nullable=True),
+        sa.Column("unseen", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name=op.f("fk_decisions_feed_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
     )
