@@ -15,6 +15,8 @@ from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark, Hints
 
 Mode = Literal["append", "replace", "merge"]
 Threshold = Annotated[float, Field(ge=0, le=1)]
+# A wildcard needs a letter or a digit beside it, and one is enough.
+Word = Annotated[str, Field(pattern=r"^(\w[^*]*\*?|\*[^*]*\w)[^*]*$")]
 
 SETTINGS_FILE = "pytheas.toml"
 _NAME = r"[^\W_]\w*"
@@ -56,6 +58,17 @@ class Route(BaseModel):
         return Hints(**{name: getattr(self, name) for name in pinned})
 
 
+class Relation(BaseModel):
+    """A relation to find in tables and their prose. Each argument is a word list; `*` is the rest of a word."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: Annotated[str, Field(min_length=1)]
+    arguments: Annotated[dict[str, Annotated[tuple[Word, ...], Field(min_length=1)]], Field(min_length=2, max_length=2)]
+    # The labels that may join the table to the prose. With none, any name that both have.
+    through: tuple[Word, ...] = ()
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PYTHEAS_", env_ignore_empty=True, frozen=True)
 
@@ -70,6 +83,9 @@ class Settings(BaseSettings):
     model: Path | None = None
     routes: tuple[Route, ...] = ()
     ignore: tuple[str, ...] = ()
+    # Load each feed's facts too, and the tuples of any relations, as long tables beside it.
+    facts: bool = False
+    relations: tuple[Relation, ...] = ()
 
     # How long a file must have stopped changing before it is taken.
     settle_seconds: Annotated[float, Field(ge=0)] = 1

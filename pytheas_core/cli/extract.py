@@ -91,6 +91,7 @@ def _write(
     stage: Path, format: "FileFormat", hints: Hints, model: Path | None, threshold: float, job: tuple[int, Path]
 ) -> _Written | Refused:
     from pytheas_core.discovery.model import load_model
+    from pytheas_core.facts.columns import explained
     from pytheas_core.tables.export import write_table
     from pytheas_core.tables.interpret import interpret
 
@@ -107,7 +108,7 @@ def _write(
     paths = [stage / f"{index}-{table.reading.number}" for table in tables]
     for table, path in zip(tables, paths, strict=True):
         write_table(table.accept(), path, format)
-    return _Written(found.reading, sha256, paths, [table.reasons if table.held else [] for table in tables])
+    return _Written(explained(found), sha256, paths, [table.reasons if table.held else [] for table in tables])
 
 
 def _place(file: Path, written: _Written | Refused, outputs: "Outputs", out: Path, accept: bool) -> Json:

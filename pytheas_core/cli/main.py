@@ -9,6 +9,7 @@ import click
 
 from pytheas_core.cli.discover import discover
 from pytheas_core.cli.extract import extract
+from pytheas_core.cli.facts import compare_facts, facts
 from pytheas_core.cli.ingest import ingest
 from pytheas_core.cli.operations import prune, reprocess, restore, retract, retry
 from pytheas_core.cli.review import review
@@ -30,7 +31,21 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[discover, extract, ingest, status, review, retry, reprocess, retract, restore, prune, train],
+    commands=[
+        discover,
+        extract,
+        facts,
+        ingest,
+        status,
+        review,
+        retry,
+        reprocess,
+        retract,
+        restore,
+        prune,
+        train,
+        compare_facts,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pytheas-dagster")

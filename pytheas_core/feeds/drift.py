@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pytheas_core.doubts import Doubt, Option
+from pytheas_core.facts.grounds import same_currency
 from pytheas_core.feeds.history import History
 from pytheas_core.feeds.schema import holding, own_columns
 from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
-from pytheas_core.tables.reading import Column, TableReading
+from pytheas_core.tables.reading import Column, Meaning, TableReading
 from pytheas_core.warehouse.columns import widen
 
 _NO_HINT = ColumnHint()
@@ -37,6 +38,8 @@ def feed_hints(table: TableReading, history: History, pinned: Hints) -> Hints:
 def drift_doubts(table: TableReading, history: History, hints: Hints) -> Iterator[Doubt]:
     # A column's own doubt comes first, since its answer decides the type.
     unsettled = {doubt.column for doubt in table.doubts}
+    # A title's scale is that of every column, so each change is asked about once.
+    changes: dict[str, Doubt] = {}
     for column in own_columns(table.columns):
         known = history.schema.columns.get(column.name)
         if not (known and known.type and column.type) or column.position in unsettled:
@@ -47,6 +50,9 @@ def drift_doubts(table: TableReading, history: History, hints: Hints) -> Iterato
                 yield _type_change(column, known, history)
         elif column.type != "text" and _unit_changed(column, history) and _unit_key(column) not in hints.answers:
             yield _unit_change(column, history)
+        elif column.type != "text" and known.type != "text":
+            changes = dict(_meaning_changes(column, history)) | changes
+    yield from (doubt for key, doubt in changes.items() if key not in hints.answers)
 
 
 def drift_notices(table: TableReading, history: History) -> Iterator[str]:
@@ -95,6 +101,23 @@ def _unit_change(column: Column, history: History) -> Doubt:
         column=column.position,
         options=(Option("Load the values as printed: each load's CSVW gives its unit", answer),),
     )
+
+
+def _meaning_changes(column: Column, history: History) -> Iterator[tuple[str, Doubt]]:
+    """Leaving off "in thousands" changes the scale, but leaving off "in euros" changes nothing."""
+    now, earlier = column.meaning or Meaning(), history.schema.meanings[column.name]
+    scales = {each.stated_scale or "no scale" for each in earlier}
+    currencies = {each.stated_currency for each in earlier if each.stated_currency}
+    changed = {}
+    if (scale := now.stated_scale or "no scale") not in scales:
+        changed["scale"] = scales, scale
+    if (code := now.stated_currency) and currencies and not any(same_currency(code, each) for each in currencies):
+        changed["currency"] = currencies, code
+    for what, (before, new) in changed.items():
+        key, old = f"{what}:{new}", " or ".join(sorted(before))
+        option = Option(f"Load the values as printed: each load's CSVW gives its {what}", Hints(answers={key: "load"}))
+        message = f"The {what} of {column.name} changes from {old} in {history.feed.name} to {new} here."
+        yield key, Doubt(kind=f"{what}_change", message=message, column=column.position, options=(option,))
 
 
 def _unit_key(column: Column) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pytheas_core.catalog.models import Shape
 from pytheas_core.hints import DateOrder, DecimalMark, Hints
-from pytheas_core.tables.reading import Column
+from pytheas_core.tables.reading import Column, Meaning
 from pytheas_core.warehouse.columns import widen
 
 
@@ -13,6 +13,7 @@ class Schema:
     def __init__(self, shapes: Iterable[Shape]) -> None:
         self.columns: dict[str, Column] = {}
         self.units: dict[str, set[str | None]] = {}
+        self.meanings: dict[str, set[Meaning]] = {}
         self.headers: set[tuple[str, ...]] = set()
         self.subjects: set[tuple[str, ...]] = set()
         self._date_orders: set[DateOrder] = set()
@@ -26,9 +27,12 @@ class Schema:
         for column in shape.columns:
             if column.type:
                 self.units.setdefault(column.name, set()).add(column.unit)
+                self.meanings.setdefault(column.name, set()).add(column.meaning or Meaning())
             if (old := self.columns.setdefault(column.name, column)) != column:
                 units = self.units.get(column.name, set()) - {None}
-                self.columns[column.name] = replace(holding(old, column), unit=units.pop() if len(units) == 1 else None)
+                unit = units.pop() if len(units) == 1 else None
+                meaning = _common(self.meanings.get(column.name, set()))
+                self.columns[column.name] = replace(holding(old, column), unit=unit, meaning=meaning)
             if column.date_order and column.date_order != "ymd":
                 self._date_orders.add(column.date_order)
             if column.decimal:
@@ -46,6 +50,14 @@ class Schema:
 
 def holding(old: Column, new: Column) -> Column:
     return widen(old, new) or replace(old, type="text")
+
+
+def _common(meanings: set[Meaning]) -> Meaning:
+    """What holds for all the tables of a feed."""
+    names = ("scale", "kind", "currency", "physical_unit", "stated_scale")
+    values = {name: {getattr(meaning, name) for meaning in meanings} for name in names}
+    common = Meaning(**{name: each.pop() for name, each in values.items() if len(each) == 1})
+    return replace(common, stated_scale="differs by load") if len(values["stated_scale"]) > 1 else common
 
 
 def own_columns(columns: Iterable[Column]) -> list[Column]:

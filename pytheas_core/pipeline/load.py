@@ -16,6 +16,7 @@ from pytheas_core.catalog.types import now
 from pytheas_core.errors import Unavailable
 from pytheas_core.feeds.contents import contents
 from pytheas_core.feeds.history import History, unpack
+from pytheas_core.pipeline.long_tables import long_plan, long_tables
 from pytheas_core.pipeline.store import Store
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading.arrays import from_numpy
@@ -52,9 +53,13 @@ def load(workspace: Workspace) -> Loaded:
                     for feed in session.scalars(select(Feed).where(Feed.revision.is_not(None)).order_by(Feed.name))
                     if feed.revision != feed.loaded_revision
                     or (feed.row_count and feed.revision != revisions.get(feed.name))
+                    or any(
+                        feed.row_count and revisions.get(long.name) != f"{feed.revision}{long.suffix}"
+                        for long in long_tables(workspace.settings, feed.name, revisions)
+                    )
                 ]
                 for group in _groups(session, stale):
-                    _load_together(workspace, session, warehouse, group, result)
+                    _load_together(workspace, session, warehouse, group, revisions, result)
     return result
 
 
@@ -101,14 +106,22 @@ def _groups(session: Session, feeds: Sequence[Feed]) -> list[list[Feed]]:
 
 
 def _load_together(
-    workspace: Workspace, session: Session, warehouse: Warehouse, feeds: list[Feed], result: Loaded
+    workspace: Workspace,
+    session: Session,
+    warehouse: Warehouse,
+    feeds: list[Feed],
+    existing: Collection[str],
+    result: Loaded,
 ) -> None:
     wanted = {feed: contents(session, feed) for feed in feeds}
     try:
         with warehouse.transaction() as sql:
-            published = {
-                feed: publish(sql, _plan(workspace.store, session, feed, wanted[feed].loads)) for feed in feeds
-            }
+            published = {}
+            for feed in feeds:
+                plan = _plan(workspace.store, session, feed, wanted[feed].loads)
+                published[feed] = publish(sql, plan)
+                for long in long_tables(workspace.settings, feed.name, existing):
+                    publish(sql, long_plan(workspace, long, plan, partial(_tables, session)))
     except (LoadError, Unavailable) as error:
         with workspace.catalog.write() as writer:
             writer.execute(update(Feed).where(Feed.id.in_([feed.id for feed in feeds])).values(error=str(error)))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from pytheas_core.discovery.model import Model
+from pytheas_core.facts.columns import explained
 from pytheas_core.feeds.fingerprints import Fingerprints, Hashes, row_hashes
 from pytheas_core.hints import Hints
 from pytheas_core.pipeline.store import Store
@@ -24,7 +25,7 @@ class Spooled:
 def read_and_spool(store: Store, sha256: str, path: str, hints: Hints, model: Model) -> tuple[Reading, list[Spooled]]:
     with store.file(sha256) as local:
         interpretation = interpret(local, hints, name=path, model=model)
-        return interpretation.reading, [_spool(store, sha256, table, hints) for table in interpretation.tables]
+        return explained(interpretation), [_spool(store, sha256, table, hints) for table in interpretation.tables]
 
 
 def fingerprints_of(store: Store, spool: str, row_count: int, columns: Collection[str]) -> Fingerprints:

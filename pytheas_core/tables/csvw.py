@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from pytheas_core.tables.names import unique_names
-from pytheas_core.tables.reading import Column, TableReading
+from pytheas_core.tables.reading import Column, Meaning, TableReading
 from pytheas_core.tables.table import ROW
 
 Json = dict[str, Any]
@@ -85,6 +85,7 @@ def _csvw_names(columns: Sequence[Column]) -> list[str]:
 
 def _column(column: Column, name: str) -> Json:
     levels = {f"rdf:_{depth}": label for depth, label in enumerate(column.path, 1)}
+    meaning = column.meaning or Meaning()
     described = {
         "name": name,
         # The first is the text in the CSV's header row.
@@ -92,10 +93,15 @@ def _column(column: Column, name: str) -> Json:
         "datatype": _DATATYPES.get(column.type or "", "string"),
         "dc:title": column.title,
         "dc:description": " ".join(column.notes) or _ADDED.get(column.name),
-        "schema:unitText": column.unit,
+        "schema:unitText": column.unit or meaning.physical_unit,
         **_ours(
             warehouseName=column.name,
             sourceColumn=column.position,
+            scale=meaning.scale,
+            unitKind=meaning.kind,
+            currency=meaning.currency,
+            statedScale=meaning.stated_scale if meaning.stated_scale != meaning.scale else None,
+            evidence=list(meaning.quotes),
             headerPath={"@type": "rdf:Seq", **levels} if len(levels) > 1 else None,
         ),
     }

@@ -12,6 +12,21 @@ RowClass = Literal["context", "header", "data", "subheader", "footnote", "other"
 
 
 @dataclass(frozen=True, kw_only=True)
+class Meaning:
+    """What the text in and around a table says of a column's numbers. They are stored as printed all the same."""
+
+    # What is sure of every number in the column, and the words that this rests on.
+    scale: str | None = None
+    kind: str | None = None
+    currency: str | None = None
+    physical_unit: str | None = None
+    quotes: tuple[str, ...] = ()
+    # What the text states for the column, even if some rows are excepted. A change in these holds a feed.
+    stated_scale: str | None = None
+    stated_currency: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Column:
     # `key` is the safe name made from the header. `name` differs from it only where a hint renames the column.
     name: str
@@ -33,6 +48,8 @@ class Column:
     decimal: DecimalMark | None = None
     # What a reader of the values should know, such as the pivot of two-digit years.
     notes: tuple[str, ...] = ()
+    # `interpret` leaves this to `facts.columns.explained`.
+    meaning: Meaning | None = None
 
 
 @dataclass(frozen=True)

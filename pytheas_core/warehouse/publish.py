@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from pytheas_core.databases import VISIBLE_NUL
-from pytheas_core.tables.reading import Column
+from pytheas_core.tables.reading import Column, Meaning
 from pytheas_core.tables.types import arrow_type
 from pytheas_core.warehouse.columns import LINEAGE, converts_in_place, widen
 from pytheas_core.warehouse.interface import LoadError, Name, Transaction
@@ -123,8 +123,15 @@ def _shape(sql: Transaction, plan: Plan, had: list[Column] | None, shared: bool)
 
 
 def _remark(column: Column) -> str:
-    unit = f"Unit: {column.unit}" if column.unit else ""
-    return _without_nul(". ".join(filter(None, (column.title, unit, *column.notes))))
+    meaning = column.meaning or Meaning()
+    said = {
+        "Unit": column.unit or meaning.physical_unit or (meaning.kind or "").replace("_", " "),
+        "Scale": meaning.scale,
+        "Stated scale": None if meaning.scale else meaning.stated_scale,
+        "Currency": meaning.currency,
+    }
+    parts = (f"{name}: {value}" for name, value in said.items() if value)
+    return _without_nul(". ".join(filter(None, (column.title, *parts, *column.notes))))
 
 
 def _without_nul(text: str) -> str:

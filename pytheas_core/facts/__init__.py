@@ -1,0 +1,1 @@
+"""A table and the text around it, read together to say what its numbers mean."""

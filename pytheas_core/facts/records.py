@@ -1,0 +1,92 @@
+"""Facts and tuples as the flat records of a long table."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from pytheas_core.facts.fact import PARTS, Fact, facts_of
+from pytheas_core.facts.passage import Prose
+from pytheas_core.facts.relations import tuples_of
+from pytheas_core.hints import ColumnType
+from pytheas_core.reading.grid import Grid
+from pytheas_core.tables.reading import Column, TableReading
+
+if TYPE_CHECKING:
+    from pytheas_core.settings import Relation
+
+Record = dict[str, Any]
+_json = partial(json.dumps, ensure_ascii=False)
+
+
+def _column(name: str, type: ColumnType, title: str) -> Column:
+    return Column(name=name, key=name, type=type, title=title)
+
+
+COLUMNS = {
+    "facts": (
+        _column("column_name", "text", "The feed's column"),
+        _column("value", "float", "The number as printed, without its scale. The feed's column has it exactly"),
+        _column("entity", "text", "What the number is about"),
+        _column("measure", "text", "What is measured"),
+        _column("period", "text", "The period as printed, in ISO 8601"),
+        _column("year", "integer", "The year that the number is reported for"),
+        _column("scale", "text", "none, percent, thousand, million or billion"),
+        _column("unit", "text", "money, money_per_share, shares, pure or other"),
+        _column("currency", "text", "An ISO 4217 code, or a sign that several currencies share"),
+        _column("physical_unit", "text", "The unit of a physical quantity"),
+        *(_column(f"{part}_probability", "float", "Sure from 0.95") for part in PARTS),
+        _column("quotes", "text", "JSON, by part: the words that it rests on"),
+        _column("notes", "text", "JSON, by mark: the notes that the cell and its labels cite"),
+    ),
+    "relations": (
+        _column("relation", "text", "Its name in the settings"),
+        _column("first", "text", "The first argument"),
+        _column("second", "text", "The second argument"),
+        _column("through", "text", "The label that joins the table to the prose"),
+        _column("probability", "float", "From set weights, so not calibrated"),
+        _column("quotes", "text", "JSON: the labels and the sentence that it rests on"),
+    ),
+}
+
+
+def fact_records(grid: Grid, table: TableReading, prose: Prose) -> Iterator[Record]:
+    names = {column.position: column.name for column in table.columns}
+    for fact in facts_of(grid, table, prose):
+        parts = fact.parts
+        yield {
+            "_row": fact.row,
+            "column_name": names.get(fact.column),
+            "value": float(fact.value),
+            **{name: part.value for name, part in parts.items()},
+            **{f"{name}_probability": part.probability for name, part in parts.items()},
+            "quotes": _json({name: part.quote for name, part in parts.items() if part.quote}),
+            "notes": _json(fact.notes) if fact.notes else None,
+        }
+
+
+def tuple_records(grid: Grid, table: TableReading, prose: Prose, relations: Sequence["Relation"]) -> Iterator[Record]:
+    for found in (found for relation in relations for found in tuples_of(relation, grid, table, prose)):
+        yield {
+            "_row": found.row,
+            "relation": found.relation,
+            **dict(zip(("first", "second"), found.arguments.values(), strict=True)),
+            "through": found.through,
+            "probability": found.probability,
+            "quotes": _json(found.quotes),
+        }
+
+
+def fact_json(fact: Fact) -> Record:
+    """As `pytheas facts --json` prints it."""
+    parts = fact.parts
+    return {
+        "row": fact.row,
+        "column": fact.column,
+        "value": str(fact.value),
+        **dict.fromkeys(PARTS),
+        **{name: part.value for name, part in parts.items()},
+        "probability": fact.scale.probability if fact.scale else 0,
+        "evidence": {name: {"probability": part.probability, "quote": part.quote} for name, part in parts.items()},
+        "notes": fact.notes,
+    }
