@@ -26,8 +26,8 @@ def feed_hints(table: TableReading, history: History, pinned: Hints) -> Hints:
         hint = replace(hint, name=None) if hint.name in taken else hint
         taken.add(name := hint.name or column.name)
         known = history.schema.columns.get(name)
-        if known and known.type == "text" and not (hint.type or pinned.columns.get(column.key, hint).type):
-            hint = replace(hint, type="text")
+        if known and _lends_type(known, column) and not (hint.type or pinned.columns.get(column.key, hint).type):
+            hint = replace(hint, type=known.type)
         retyped = column.type and hint.type not in (None, column.type)
         in_doubt = table.doubts and hint.type != "text" and hint != _NO_HINT
         if name != column.name or retyped or in_doubt or (hint.missing and column.type == "text"):
@@ -71,6 +71,11 @@ def drift_notices(table: TableReading, history: History) -> Iterator[str]:
         old = known.get(column.name, column)
         if old.type and old.type != column.type and (new := holding(old, column).type) != old.type:
             yield f"{column.name} widens from {old.type} to {new}."
+
+
+def _lends_type(known: Column, column: Column) -> bool:
+    """Text stays text. And a column that is only "yes", or only "n/a", is text until its feed says what it holds."""
+    return known.type == "text" or (column.type == "text" and known.type not in (None, "integer"))
 
 
 def _type_change(column: Column, known: Column, history: History) -> Doubt:

@@ -81,8 +81,8 @@ def test_a_header_that_is_a_period_is_no_rename(site):
 def test_values_that_no_longer_fit_are_held_and_can_make_the_column_text(site, warehouse_url):
     site.configure(warehouse=warehouse_url)
     site.ingest({"shop/sales_2.csv": sales(range(8, 16), change=lambda row: [*row[:3], f"band {row[0][-1]}"])})
-    assert [table.cause for table in site.held()] == ["type_change"]
-    site.answer("text")
+    assert [table.cause for table in site.held()] == ["misfit"]
+    site.answer("column as text")
     site.ingest({"shop/sales_3.csv": sales(range(16, 24), change=lambda row: [*row[:3], '"1,200.50"'])})
     assert {"0.25", "band 8", "1,200.50"} < {amount for (amount,) in site.query("SELECT amount FROM shop.sales")}
 
@@ -119,6 +119,28 @@ def test_a_column_in_the_same_place_is_a_likely_rename_only_with_like_values(sit
 
 def test_taking_first_answers_always_comes_to_an_end(site):
     site.ingest({"shop/sales_2.csv": sales(range(8, 16), change=lambda row: [row[0], "May-26", *row[2:]])})
-    site.answer("as date")
     site.answer()
     assert site.orders() == list(range(16))
+
+
+def test_a_reference_that_gains_a_letter_is_held_and_then_text(site):
+    for number, reference in ((1, "{}"), (2, "R{}")):
+        site.ingest(
+            {
+                f"shop/fees_{number}.csv": sales(
+                    range(8), change=lambda row, form=reference: [form.format(row[0][-1]), *row[1:]]
+                )
+            }
+        )
+    assert [table.cause for table in site.held()] == ["type_change"]
+    site.answer()
+    assert {("3",), ("R3",)} < set(site.query('SELECT "order" FROM shop.fees'))
+
+
+def test_a_file_of_only_yes_or_only_markers_takes_the_feeds_types(site):
+    header = "Order,Date,Item,Amount,Paid"
+    site.ingest(
+        {"shop/sales_2.csv": sales(range(8, 16), header, lambda row: [*row, "yes" if row[0][-1] < "5" else "no"])}
+    )
+    site.ingest({"shop/sales_3.csv": sales(range(16, 24), header, lambda row: [*row[:3], "n/a", "yes"])})
+    assert site.query("SELECT DISTINCT amount, paid FROM shop.sales WHERE _file LIKE '%3.csv'") == [(None, True)]
