@@ -102,7 +102,7 @@ def _columns(rows: Sequence[Sequence[str]]) -> None:
 
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        click.echo(printable("  ".join(map(str.ljust, row, widths)).rstrip()))
+        click.echo("  ".join(map(str.ljust, map(printable, row), widths)).rstrip())
 
 
 @click.command()

@@ -11,6 +11,7 @@ from pytheas_core.facts.evidence import shared_sources
 from pytheas_core.facts.fact import Fact, Part, facts_in
 from pytheas_core.facts.passage import Passage, Prose, Row, passages, prose_of
 from pytheas_core.facts.scales import Source
+from pytheas_core.tables.body import read_rows
 from pytheas_core.tables.interpret import Interpretation
 from pytheas_core.tables.reading import Column, Meaning, Reading, TableReading
 from pytheas_core.tables.table import Table
@@ -18,6 +19,7 @@ from pytheas_core.tables.types import NUMBERS
 
 # So many rows are looked at, and of those whose labels say the same, so many are weighed.
 SAMPLE, ALIKE = 200, 3
+_LAST_ROWS = 10
 _MEASURED = {"currency", "physical", "percent"}
 
 
@@ -74,11 +76,8 @@ def _weighed(table: Table, prose: Prose, numeric: list[Column]) -> dict[int | No
     rows = sorted((row for each in alike.values() for row in each[:ALIKE]), key=lambda row: row.number)
     sample = replace(passage, rows=tuple(rows))
 
-    # Where rows give their own units, those that were not looked at may give others.
-    labels = (cues_of(label) for row in rows for label in (*row.labels, *row.headings))
-    partial = reading.layout.last - reading.layout.first >= SAMPLE
     facts: dict[int | None, list[Fact]] = {}
-    if not (partial and any(cues.statements or cues.declared & _MEASURED for cues in labels)):
+    if reading.layout.last - reading.layout.first < SAMPLE or not _rows_give_units(table, rows):
         for fact in facts_in(sample, reading.layout_confidence):
             facts.setdefault(fact.column, []).append(fact)
     stated = _stated(sample)
@@ -96,6 +95,15 @@ def _weighed(table: Table, prose: Prose, numeric: list[Column]) -> dict[int | No
         meaning = Meaning(**values, quotes=quotes, stated_scale=scale, stated_currency=currency)
         meanings[column.position] = None if meaning == Meaning() else meaning
     return meanings
+
+
+def _rows_give_units(table: Table, rows: Sequence[Row]) -> bool:
+    """If those of a long table do, in the sample, in subheaders or at its end, the rows between may give others."""
+    body = table.body
+    ends = read_rows(body.grid, range(body.layout.last - _LAST_ROWS, body.layout.last + 1), body.positions)
+    labels = [label for row in rows for label in (*row.labels, *row.headings)]
+    labels += [*islice(table.groups.values(), SAMPLE), *(cells[0] for cells in ends.values())]
+    return any(cues.statements or cues.declared & {*_MEASURED, "average"} for cues in map(cues_of, labels))
 
 
 def _gist(cues: Cues) -> object:

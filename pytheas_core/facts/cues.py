@@ -11,7 +11,7 @@ from pytheas_core.facts.lexicon import Token, tokens_of
 LABEL_TOKENS = 14
 _LONGEST_TEXT = 4000
 _ZEROS = {"000": "thousand", "000,000": "million", "000000": "million"}
-_POWERS = {"1,000": "thousand", "1.000": "thousand", "1000": "thousand", "1,000,000": "million"}
+_POWERS = dict.fromkeys(("1,000", "1.000", "1000", "1000.0"), "thousand") | {"1,000,000": "million"}
 _NUMBER_WORD = re.compile(r"a|one|two|three|four|five|six|seven|eight|nine|ten|half|several|few|many|tens|hundreds")
 _RANGES = {"to", "or", "and", "+", "–", "bis", "à"}
 _LEADS = {"in", "en", "x", "×", "(", "["}
@@ -74,13 +74,16 @@ def cues_of(text: str) -> Cues:
             cues.excepted["any"] = quote
         elif token.group == "currency" and _is_figure(tokens, index + 1):
             continue
+        elif token.group == "physical" and quote == text and quote.isupper():
+            # "KG" and "CM" alone are as likely the codes of countries.
+            continue
         elif token.group != "scale" and token.entry != "neutral":
             word = token.entry if token.group == "word" else token.group
             set_off = depth > 0 or _is_set_off(tokens, index, is_label)
             (cues.excepted if excepting else cues.words).setdefault(word, quote)
             if not excepting and set_off:
                 cues.declared.add(word)
-            if not excepting and token.group != "word" and (set_off or (is_label and token is tokens[-1])):
+            if not excepting and token.group != "word" and set_off:
                 (cues.currencies if token.group == "currency" else cues.physical).setdefault(token.entry, quote)
     return cues
 
@@ -100,7 +103,8 @@ def _is_set_off(tokens: list[Token], index: int, is_label: bool) -> bool:
     alone = before.text in ("", ",", ":") and (
         token.group == "word" or not after.text.isalpha() or after.entry == "money"
     )
-    return is_label and (alone or not token.text.isalpha())
+    last = token is tokens[-1] and (token.group != "word" or token.entry == "percent")
+    return is_label and (alone or last or not token.text.isalpha())
 
 
 def _is_figure(tokens: list[Token], index: int) -> bool:

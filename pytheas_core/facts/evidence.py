@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pytheas_core.facts.cues import Cues, cues_of
 from pytheas_core.facts.notes import Notes
-from pytheas_core.facts.passage import Cell, Passage, Row
+from pytheas_core.facts.passage import Cell, Passage, Row, nearest
 from pytheas_core.facts.scales import IN_PROSE, UNSCALED, Quoted, Source, ruling, stated_votes
 from pytheas_core.facts.votes import SCALED, Ballot, Tagger, Vote, no_tags
 from pytheas_core.facts.years import Years
@@ -23,6 +23,7 @@ _KIND_OF = {
     "shares": "shares",
     "duration": "other",
     "rate": "percent",
+    "tally": "other",
     "count": "other",
     "money": "money",
 }
@@ -37,6 +38,7 @@ class Evidence:
         self._shared = list(shared_sources(passage))
         self._quoted, self._years = Quoted(passage, tags), Years(passage, tags)
         self._usual_decimals = Counter(cell.decimals for _, cell in self.cells).most_common(1)
+        self._signed = {row.number: [cell for cell in row.cells if cell.sign] for row in passage.rows}
         self._setting = self._setting_vote()
         self._scales: dict[tuple[tuple[Source, ...], bool], list[list[Vote]]] = {}
 
@@ -104,9 +106,7 @@ class Evidence:
             said, more = _words(place, cues, sign, decimals == 2)
             votes += said
             traits += more
-        beside = min(
-            (each for each in row.cells if each.sign), key=lambda each: abs(each.column - cell.column), default=None
-        )
+        beside = nearest(self._signed[row.number], cell.column)
         for place, other in (("over", over), ("beside", beside)):
             if other and not cell.sign:
                 alike = other.decimals == cell.decimals
@@ -125,7 +125,9 @@ class Evidence:
             if source.cues.statements or source.cues.declared or source.cues.words.keys() & UNSCALED
         )
         # A price with its cents, or a column headed "($)", is not to be scaled on a guess.
-        whole = cell.decimals == 2 or any("currency" in cues.declared for place, cues in telling if place == "header")
+        whole = cell.decimals == 2 or any(
+            cues.declared & {"currency", "minor"} for place, cues in telling if place == "header"
+        )
         if (telling, whole) not in self._scales:
             self._scales[telling, whole] = [
                 [
@@ -150,7 +152,7 @@ def shared_sources(passage: Passage) -> Iterator[Source]:
             # A line below that ends in a colon opens the next table.
             if cues.statements and place == "below" and cues.text.endswith(":"):
                 yield Source("beyond", cues)
-            elif cues.statements or place == "lead" or cues.currencies or cues.physical:
+            elif cues.statements or place == "lead" or cues.currencies or cues.physical or "percent" in cues.words:
                 yield Source(place, cues)
 
 
@@ -180,7 +182,7 @@ def _words(place: str, cues: Cues, sign: str, has_cents: bool) -> tuple[list[Vot
         f"word {place} {best}",
         *[f"word declared {near}"] * (best in cues.declared),
     )
-    features += ("declared percent",) * (near == "near" and best == "percent" and best in cues.declared)
+    features += ("declared unit",) * (near == "near" and best in ("percent", "physical") and best in cues.declared)
     if place != "cell":
         traits += [f"{near} {best} with {sign}", f"{near} {best} with cents {has_cents}"]
         traits += [f"{place} has {word}" for word in words]

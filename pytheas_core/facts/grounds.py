@@ -1,18 +1,21 @@
 """The words that plainly give a part of a fact. Without such words a part is never sure, whatever the model believes,
 since the model has seen only some kinds of table."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pytheas_core.facts.cues import Cues, cues_of
+from pytheas_core.facts.cues import Cues, Statement, cues_of
 from pytheas_core.facts.scales import OWN, Source, ruling
-from pytheas_core.facts.votes import Vote
+from pytheas_core.facts.votes import SCALED, Vote
 
 # Numbers under these words are seldom in the scale of the totals around them.
 _DERIVED = {"percent", "rate", "ratio", "average", "per", "per_share", "duration", "minor"}
-_UNITS = {"currency", "physical", "count"}
+_UNITS = {"currency", "physical", "tally", "count"}
 _SIGNS = {"$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN"), "¥": ("JPY", "CNY")}
 _NEAR = ("cell", "header", "row")
+_ASIDE = re.compile(r"[(\[][^\W\d]{2}")
+_QUOTIENT = re.compile(r"%[^%/]{0,60}/ ?%")
 
 
 class Name(NamedTuple):
@@ -23,56 +26,81 @@ class Name(NamedTuple):
 
 
 def scale(value: str, kind: str, sources: Sequence[Source], of_kind: str) -> str:
-    """`of_kind` are the grounds for the number's kind."""
-    if kind in ("percent", "per_share", "pure"):
-        scaled = any(cues.statements and not cues.excepted for place, cues in sources if place == "cell")
-        return "" if scaled or kind == "pure" else of_kind
+    """`of_kind` are the grounds for the number's kind, which alone give the scale of a percentage or a price."""
+    if kind not in SCALED:
+        return "" if any(cues.statements for place, cues in sources if place == "cell") else of_kind
     found = ruling(sources, kind)
     if not found or found[1].scale != value:
         return ""
     source, statement = found
-    own = [cues for place, cues in sources if place in OWN and cues is not source.cues]
-    nearer = [cues for place, cues in sources[: sources.index(source)] if place in OWN[1:]]
     if source.place == "beyond" or (source.place == "spanning" and not (of_kind and kind == "money")):
         return ""
-    if any(cues.declared & _UNITS for cues in nearer) and not (kind == "money" and "money" in statement.kinds):
+    if any(_rivals(cues, value, kind) for place, cues in sources if place in OWN or cues is source.cues):
         return ""
-    if any(_rivals(cues, value, kind) for cues in (*own, source.cues)):
+    nearer = [cues for place, cues in sources[: sources.index(source)] if place in OWN[1:]]
+    if any(_has_own_unit(cues, kind, statement) for cues in nearer):
         return ""
-    exempt = _DERIVED - {"average"} if kind == "shares" else _DERIVED
-    if source.place not in _NEAR and any(cues.words.keys() & exempt for cues in nearer):
-        return ""
-    return statement.quote
+    derived = _DERIVED - {"average"} if kind == "shares" else _DERIVED
+    # Where a row and a column disagree, as "Percent of total" and "(millions)" do, either may be right.
+    crossing = [cues for place, cues in sources if place != source.place and (place in _NEAR or cues in nearer)]
+    return "" if any(cues.words.keys() & derived and not cues.statements for cues in crossing) else statement.quote
 
 
 def _rivals(cues: Cues, value: str, kind: str) -> bool:
     """Whether a text states another scale that could be meant."""
-    general = [each for each in cues.statements if kind in each.kinds] or [e for e in cues.statements if not e.kinds]
-    return any(each.scale != value for each in general) and value != "none"
+    named = [each for each in cues.statements if kind in each.kinds]
+    general = (each for each in cues.statements if not each.kinds)
+    return value != "none" and any(each.scale != value for each in named or general)
+
+
+def _has_own_unit(cues: Cues, kind: str, statement: Statement) -> bool:
+    """Whether a label may take its numbers out of a statement's reach, as "Price ($)" or "Length (months)" does."""
+    if kind == "money":
+        return _counts(cues) or ("currency" in cues.declared and kind not in statement.kinds)
+    return bool(cues.declared & _UNITS) if kind == "shares" else bool(cues.declared or _ASIDE.search(cues.text))
+
+
+def _counts(cues: Cues) -> bool:
+    said = [word for word in cues.words if word in ("tally", "count", "physical", "ratio", "money")]
+    return bool(said) and said[0] != "money" and not cues.currencies
 
 
 def kind(value: str, sources: Sequence[Source], votes: Iterable[Vote], money: Name | None) -> str:
     own = [source for source in sources if source.place in OWN]
-    if value == "percent":
-        signs = [vote.quote for vote in votes if vote.choice == value and vote.features[0] == "sign near"]
-        if "percent" in own[0].cues.words if own and own[0].place == "cell" else False:
-            return own[0].cues.words["percent"]
-        if any(cues.statements or cues.declared & _UNITS for place, cues in own if place in _NEAR):
-            return ""
-        return _said("percent", (source for source in sources if source in own or _declares_alone(source))) or "".join(
-            signs[:1]
-        )
+    near = [source for source in own if source.place in _NEAR]
+    # A sign is often printed on the first row only.
+    over = next((vote.quote for vote in votes if vote.choice == value and "sign over" in vote.features), "")
     if value in ("per_share", "shares"):
         return _said(value, own)
-    if value == "money":
-        counted = any(
-            cues.words.keys() & {"count", "physical", "percent", "ratio"} and not cues.currencies for _, cues in own
-        )
-        signed = any(cues.currencies for place, cues in own if place in _NEAR)
-        return money.quote if money and (signed or not counted) else ""
+    if value == "percent":
+        return _percent(sources, near, over)
+    if value == "money" and money:
+        if any(_counts(cues) or "percent" in cues.words for _, cues in near) and not _said("currency", near[:1]):
+            return ""
+        stated = any(cues.currencies for _, cues in sources)
+        return money.quote if stated or over or _said("money", own) else ""
     if value == "other" and not any(cues.currencies or cues.words.keys() & {"money", *_DERIVED} for _, cues in own):
-        return _said("physical", own) or _said("count", (source for source in own if source.place in _NEAR))
+        shares_out = any("percent" in cues.words for place, cues in sources if place in ("corner", "lead", "above"))
+        # "Households" alone may head their percentages.
+        counted = [each for each in near if each.cues.statements or "tally" in each.cues.declared]
+        return (
+            ""
+            if shares_out
+            else _said("physical", (each for each in own if each.cues.physical))
+            or _said("tally", counted)
+            or _said("count", counted)
+        )
     return ""
+
+
+def _percent(sources: Sequence[Source], near: Sequence[Source], over: str) -> str:
+    if sign := _said("percent", (source for source in near if source.place == "cell")):
+        return sign
+    # One percentage over another is a ratio.
+    if any(cues.statements or cues.declared & _UNITS or _QUOTIENT.search(cues.text) for _, cues in near):
+        return ""
+    declaring = (each for each in sources if "percent" in each.cues.declared)
+    return _said("percent", (each for each in declaring if each.place in OWN or _declares_alone(each))) or over
 
 
 def _said(word: str, sources: Iterable[Source]) -> str:

@@ -15,7 +15,7 @@ _OF_PERIODS = re.compile(
 
 
 def is_date(label: str) -> bool:
-    return any(date.quote == label for date in dates_in(label))
+    return any(date.quote == label.removesuffix(".0") for date in dates_in(label))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -7,7 +7,9 @@ from importlib.resources import files
 from typing import NamedTuple
 
 # Capitals part the words of "AmountUSD". Hyphens, full stops, underscores and apostrophes part words and are dropped.
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[a-z]{3,}(?=[A-Z])|[A-Z][a-z]{2,}(?=[A-Z])|[^\W\d_]+|[^\w\s'’‘`.-]|\.(?= [A-Z])")
+_TOKEN = re.compile(
+    r"\d+(?:[.,]\d+)*|[a-z]{3,}(?=[A-Z])|[A-Z][a-z]{2,}(?=[A-Z])|[^\W\d_]+|[^\w\s'’‘`.-]|(?<!\.[A-Z])\.(?= [A-Z])"
+)
 _LONGEST_PHRASE = 5
 
 

@@ -5,12 +5,15 @@ It goes by the cells as well as by the layout, so that a row of numbers counts e
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
 from pytheas_core.facts.cues import cues_of
+from pytheas_core.facts.lexicon import tokens_of
 from pytheas_core.reading.arrays import strings
 from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.body import positions_of, read_rows
@@ -25,7 +28,8 @@ from pytheas_core.tables.values.spellings import Spelling, legend_of, read_shape
 WINDOW, REACH = 400, 40
 _HEADINGS_KEPT = 6
 _LONGEST_TITLE = 160
-_YEAR = re.compile(r"(?:19|20)\d\d(?:\s?\(\w\)|\*+)?")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:\.0|\s?\(\w\)|\*+| \\\d\d?)?")
+_CODE = re.compile(r"\d+(?:\.0)?")
 _WITH_WORD = re.compile(r"(.{0,24}\d\)?) ?([^\W\d]{1,10})")
 
 
@@ -51,7 +55,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Prose:
-    """Lines, nearest first. `beyond` are those above an earlier table."""
+    """Lines, nearest first. `beyond` are those of an earlier table."""
 
     above: tuple[str, ...] = ()
     below: tuple[str, ...] = ()
@@ -85,31 +89,29 @@ class Passage:
 
 
 def prose_of(grid: Grid, table: TableReading, tables: Sequence[TableReading]) -> Prose:
-    """`tables` are those of the whole file, whose rows are no prose."""
+    """`tables` are those of the whole file, whose data is no prose."""
     top, bottom = _span(table)
-    near = range(max(1, top - REACH), min(grid.row_count, bottom + REACH) + 1)
-    neighbours = tables[max(table.number - 1 - REACH, 0) : table.number + REACH]
-    others = [each for each in neighbours if each.part == table.part and each.layout.columns == table.layout.columns]
-    spans = [span for span in map(_span, others) if span != (top, bottom)]
-    start = max((last for _, last in spans if last < top), default=0)
-    stop = min((first for first, _ in spans if first > bottom), default=near.stop)
-    theirs = {row for each in others if each.layout.first > bottom for row in each.layout.context}
-    theirs |= {row for each in others if each.layout.last < top for row in each.layout.footnotes}
-    rows = [row for row in (*range(near.start, top), *range(bottom + 1, min(stop, near.stop))) if row not in theirs]
-    rows = [row for row in rows if not any(each.layout.first <= row <= each.layout.last for each in others)]
-    lines = {row: line_of(cells) for row, cells in read_rows(grid, rows, positions_of(grid, table.layout)).items()}
+    near = tables[max(table.number - 1 - REACH, 0) : table.number + REACH]
+    stacked = [each for each in near if (each.part, each.layout.columns) == (table.part, table.layout.columns)]
+    earlier = [each.layout for each in stacked if each.layout.last < top and each.number != table.number]
+    later = (min((*each.layout.context, _span(each)[0])) for each in stacked if each.number > table.number)
+    start = max((max((layout.last, *layout.footnotes)) for layout in earlier), default=0)
+    stop = min((*later, bottom + REACH + 1, grid.row_count + 1))
+    rows = [
+        row for row in range(max(1, top - REACH), top) if not any(each.first <= row <= each.last for each in earlier)
+    ]
+    cells = read_rows(grid, [*rows, *range(bottom + 1, stop)], positions_of(grid, table.layout))
+    lines = {row: line_of(each) for row, each in cells.items()}
 
-    def kept(*texts: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, texts)))
+    def kept(*texts: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, chain(*texts))))
 
     return Prose(
         above=kept(
-            *(lines[row] for row in reversed(rows) if start < row < top),
-            *table.context[: -REACH - 1 : -1],
-            *table.prose,
+            (lines[row] for row in reversed(rows) if row > start), table.context[::-1][:REACH], table.prose[::-1]
         ),
-        below=kept(*(lines[row] for row in rows if row > bottom), *table.footnotes[:REACH]),
-        beyond=kept(*(lines[row] for row in reversed(rows) if row <= start)),
+        below=kept((lines[row] for row in lines if row > bottom), table.footnotes[:REACH], table.prose_after),
+        beyond=kept(lines[row] for row in reversed(rows) if row <= start),
         title=table.title if len(table.title) < _LONGEST_TITLE else "",
     )
 
@@ -124,6 +126,12 @@ def passages(grid: Grid, table: TableReading, prose: Prose, window: int = WINDOW
         yield reader.read(range(first, last + 1), [row for row in table.layout.footnotes[:2] if last == bottom])
 
 
+def nearest(cells: Sequence[Cell], column: int) -> Cell | None:
+    """Among some cells of a row. Of two as near, the one to the left."""
+    place = bisect_left(cells, column, key=lambda cell: cell.column)
+    return min(cells[max(place - 1, 0) : place + 1], key=lambda cell: abs(cell.column - column), default=None)
+
+
 def _span(table: TableReading) -> tuple[int, int]:
     return min((*table.layout.header, table.layout.first)), table.layout.last
 
@@ -135,6 +143,7 @@ class _Reader:
         self._grid, self._layout, self._prose = grid, table.layout, prose
         self._positions = positions_of(grid, table.layout)
         self._columns = {column.position: column for column in table.columns}
+        self._of_units = {column.position for column in table.columns if _names_units(column.title)}
         self._legend = legend_of(table.context + table.footnotes)
         self._not_data = {*table.layout.header, *table.layout.subheaders, *table.layout.skipped}
         self._header: dict[int, tuple[str, ...]] = dict.fromkeys(self._positions, ())
@@ -167,7 +176,7 @@ class _Reader:
             if values := [cell for at, cell in numbers[row].items() if at in valued]:
                 self._take_headings(waiting, valued)
                 waiting = []
-                labels = tuple(dict.fromkeys(text for at, text in cells.items() if at not in valued))
+                labels = tuple(dict.fromkeys(self._label(at, text) for at, text in cells.items() if at not in valued))
                 placed = (cell._replace(header=self._header[cell.column] + self._inner[cell.column]) for cell in values)
                 rows.append(Row(row, labels, self._headings, tuple(placed)))
             elif cells and self._heads(row, cells, valued, spelled):
@@ -177,6 +186,10 @@ class _Reader:
         return Passage(
             prose=self._prose, corner=tuple(dict.fromkeys(corner)), spanning=self._spanning, rows=tuple(rows)
         )
+
+    def _label(self, at: int, text: str) -> str:
+        """A column of units says of its row what brackets after the label would."""
+        return f"({text})" if at in self._of_units else text
 
     def _heads(self, row: int, cells: dict[int, str], valued: set[int], spelled: dict[str, Spelling]) -> bool:
         """Whether a row without numbers heads those below. A record that lacks its numbers does not."""
@@ -217,19 +230,20 @@ class _Reader:
         """Years, codes and the numbers that name the rows are labels."""
         column = self._columns.get(at)
         figures = [texts[row][at] for row, cells in numbers.items() if at in cells]
-        if not (column and figures):
+        if not (column and figures) or column.type not in (*NUMBERS, "text", None) or at in self._of_units:
             return False
         words = sum(at in cells and any(map(str.isalpha, cells[at])) for row, cells in texts.items() if numbers[row])
-        if column.type not in (*NUMBERS, "text", None) or (column.type == "text" and words > len(figures)):
+        if column.type == "text" and words > len(figures):
             return False
-        if not all(text.isdecimal() or _YEAR.fullmatch(text) for text in figures):
-            return True
-        said = cues_of(column.path[-1] if column.path else "")
-        years = all(map(_YEAR.fullmatch, figures))
+        years = sum(bool(_YEAR.fullmatch(text)) for text in figures) > 0.8 * len(figures)
+        said = cues_of(next((label for label in reversed(column.path) if any(map(str.isalpha, label))), ""))
+        names_rows = [token.entry for token in tokens_of(said.text) if token.text.isalpha()][-1:] == ["identifier"]
+        names_rows &= "per" not in said.words
+        if not (years or all(_CODE.fullmatch(text) for text in figures)):
+            return not (names_rows and column.type == "text")
         if at == self._positions.start and len(self._positions) > 1:
-            return not years and bool(said.words.keys() & {"money", "count", "currency", "physical"})
-        last = said.text.casefold().rstrip(".").endswith(said.words.get("identifier", "\0").casefold())
-        return not (last or (years and len(figures) > 2 and not said.words))
+            return not years and bool(said.words.keys() & {"money", "tally", "count", "currency", "physical"})
+        return not (names_rows or (years and len(figures) > 2 and not said.words))
 
     def _take_headings(self, rows: list[dict[int, str]], valued: set[int]) -> None:
         """Rows with no numbers are the header, a further header within the body, or subheaders."""
@@ -249,6 +263,10 @@ class _Reader:
             text = line_of([*dict.fromkeys(text for at, text in cells.items() if at not in valued)])
             if text and (inner or not over or index > over[-1]):
                 self._headings = (text, *self._headings)[:_HEADINGS_KEPT]
+
+
+def _names_units(title: str) -> bool:
+    return cues_of(title).words.get("unit") == title
 
 
 def _value(text: str, number: Number, column: Column | None) -> Decimal:

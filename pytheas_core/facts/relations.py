@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -30,7 +30,8 @@ _JOIN = np.zeros((2, 2, 2))
 _JOIN[1, 1] = UNSUPPORTED, -UNSUPPORTED
 _HEAD_ROWS = 12
 _SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[A-Z(])")
-_CLAUSE = re.compile(r";|\b(?:whereas|while|but)\b", re.IGNORECASE)
+_CLAUSE = re.compile(r";|\b(?:whereas|while|but)\b|, and (?=\S+ (?:is|are|was|were|has|have)\b)")
+_ATTACHED = re.compile(r" (?:at|of|in|from|near) (?:the )?")
 _DENIAL = re.compile(r"\b(?:not|no|never|unlike|rather than|instead of|without|lacks?|absent)\b|n't", re.IGNORECASE)
 _REFERS_BACK = re.compile(r"(?:It|Its|They|Their|These|This|There)\b")
 
@@ -83,15 +84,16 @@ def tuples_of(relation: "Relation", grid: Grid, table: TableReading, prose: Pros
 
     direct: list[_Link] = []
     in_table: dict[tuple[str, str], _Link] = {}
+    rows: dict[str, int] = {}
     for row, labels in _records(grid, table, firsts):
         for first in firsts.among(labels):
             quote = " | ".join(labels)
+            rows.setdefault(first, row)
             direct += [_Link(first, second, IN_RECORD, quote, row) for second in seconds.among(labels)]
-            near = [(bridge, IN_RECORD, quote) for label in labels for bridge in bridges(label)]
-            titled = listed.among(table.context[:1] + table.context[-1:]) if not near else ()
-            near += [(bridge, UNDER_TITLE, table.title) for bridge in titled if len(titled) == 1]
-            for bridge, odds, words in near:
-                in_table.setdefault((first, bridge), _Link(first, bridge, odds, words, row))
+            for bridge in (bridge for label in labels for bridge in bridges(label)):
+                in_table.setdefault((first, bridge), _Link(first, bridge, IN_RECORD, quote, row))
+    if not in_table and len(titled := listed.among([prose.title])) == 1:
+        in_table = {(each, titled[0]): _Link(each, titled[0], UNDER_TITLE, prose.title, rows[each]) for each in rows}
     direct += _in_prose(lines, firsts, seconds)
     in_prose = _in_prose(lines, _Words({*relation.through, *(bridge for _, bridge in in_table)}), seconds)
     return _infer(relation, direct, list(in_table.values()), list(in_prose))
@@ -145,6 +147,13 @@ def _in_clause(clause: str, subjects: _Words, objects: _Words) -> Iterator[tuple
     """A run of subjects goes with the run of objects beside it: "A and B are granite, and C is basalt"."""
     mentions = [(match, words is subjects) for words in (subjects, objects) for match in words.pattern.finditer(clause)]
     mentions.sort(key=lambda each: each[0].start())
+    # "The basalt at Ulm" is a pair wherever it stands.
+    for (one, is_subject), (other, then_subject) in list(pairwise(mentions)):
+        if then_subject > is_subject and _ATTACHED.fullmatch(clause, one.end(), other.start()):
+            followed = re.match(r",| and\b", clause[other.end() :])
+            if not (followed or _DENIAL.search(clause[max(one.start() - 24, 0) : one.start()])):
+                yield other[1], one[1], IN_CLAUSE
+                mentions = [each for each in mentions if each[0] not in (one, other)]
     runs = [(side, [match for match, _ in run]) for side, run in groupby(mentions, key=lambda each: each[1])]
     for (subject_first, left), (_, right) in zip(runs[::2], runs[1::2], strict=False):
         in_order = "respectively" in clause and len(left) == len(right)

@@ -51,7 +51,7 @@ def stated_votes(sources: Sequence[Source], kind: str, tags: Tagger) -> Iterator
     if found := ruling(stating, kind):
         (place, cues), statement = found
         sort = "named" if statement.kinds else "general"
-        features = ["stated", f"stated {place}", f"stated {kind} {sort}"]
+        features = ["stated", f"stated {place}", f"stated {sort}"]
         features += [f"stated {kind} with exceptions"] * bool(cues.excepted)
         features += tags(cues.text, statement.quote) if place in IN_PROSE else ()
         yield Vote(_listed(statement.scale), tuple(features), statement.quote)

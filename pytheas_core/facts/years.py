@@ -11,14 +11,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pytheas_core.facts.cues import cues_of
-from pytheas_core.facts.passage import Cell, Passage, Row
+from pytheas_core.facts.passage import Cell, Passage, Row, nearest
 from pytheas_core.facts.votes import Tagger, Vote
 from pytheas_core.tables.calendar_words import MONTHS
 
 _MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})\.?"
 _DATE = re.compile(
     rf"(?P<day>\b(?:{_MONTH} ?\d\d?|\d\d? {_MONTH}),? ?|\b\d\d?[/.]\d\d?[/.])?(?:\b{_MONTH} |\bq[1-4] )?"
-    r"(?<![\d$£€])(?<!\d[.,])(?P<year>(?:19|20)\d\d)(?:[-/–]\d\d(?:-\d\d)?)?(?![.,]?\d)|\bfy? ?(?P<short>[0-3]\d)\b",
+    r"(?<![\d$£€])(?<!\d[.,])(?P<year>(?:19|20)\d\d)(?:[-/–]\d\d(?:-\d\d)?)?(?![.,]?[1-9]|[.,]?0\d|0)|\bfy? ?(?P<short>[0-3]\d)\b",
     re.IGNORECASE,
 )
 _NEW_YEAR = re.compile(r"\bjan(?:uary|\.)? 1\b|\b1 jan", re.IGNORECASE)
@@ -53,6 +53,7 @@ class Years:
         self._own = {row.number: latest(row.labels) for row in rows}
         headers = dict.fromkeys(cell.header for cell in passage.cells)
         self._headers = {header: latest(reversed(header)) for header in headers}
+        self._dated = {row.number: [cell for cell in row.cells if self._headers[cell.header]] for row in rows}
         labels = [label for row in rows for label in row.labels[:1]]
         around = [
             *labels,
@@ -108,10 +109,9 @@ class Years:
         for first in self._schedules.values():
             yield "before schedule", first._replace(year=first.year - 1)
             yield "start of schedule", first
-        if not header:
-            dated = [(each.column, date) for each in row.cells if (date := self._headers[each.header])]
-            if beside := min(dated, key=lambda each: abs(each[0] - cell.column + 0.6), default=None):
-                yield "beside", beside[1]
+        beside = nearest(self._dated[row.number], cell.column)
+        if not header and beside and (date := self._headers[beside.header]):
+            yield "beside", date
         if own and named:
             yield "row name", own
 

@@ -31,7 +31,7 @@ _PRIORS = {
 _PRIORS |= {"stated elsewhere": 0, "year unshifted": 0}
 # These are not learned. A percent sign is one, and a number is as printed unless something speaks against that, even if
 # every table that was labelled is in millions.
-_FIXED = {"word cell percent": 12, "declared percent": 4, "signed": 4, "unstated": 3}
+_FIXED = {"word cell percent": 30, "declared unit": 4, "signed": 4, "unstated": 3}
 PENALTY = 0.3
 
 
