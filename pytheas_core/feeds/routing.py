@@ -73,8 +73,9 @@ class Feeds:
                 chosen[identity] = next(history for history in named if not history.members and history not in taken)
                 taken.add(chosen[identity])
 
+        # A feed keeps its mode until a route names another, so that a stray file cannot change what its rows mean.
         for history in chosen.values():
-            if history is routed or not routed:
+            if "mode" in route.model_fields_set and (history is routed or not routed):
                 history.feed.mode, history.feed.key = route.mode, route.key
         return [chosen[header_of(table.columns), subject_of(table)] for table in tables]
 

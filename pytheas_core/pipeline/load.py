@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -25,6 +26,8 @@ from pytheas_core.warehouse.interface import LoadError, Name, Warehouse, in_grou
 from pytheas_core.warehouse.ledger import Ledger
 from pytheas_core.warehouse.publish import Load, Plan, Published, publish
 
+_FEEDS_WITH_LOADS = select(Feed).where(Feed.revision.is_not(None)).order_by(Feed.name)
+
 
 @dataclass
 class Loaded:
@@ -40,27 +43,32 @@ def load(workspace: Workspace) -> Loaded:
     result = Loaded()
     with workspace.catalog.loading():
         with workspace.catalog.read() as session:
-            if session.scalar(select(Feed.id).where(Feed.revision.is_not(None)).limit(1)) is None:
-                return result
-        with workspace.warehouse() as warehouse:
-            with warehouse.transaction() as sql:
-                Ledger(sql).set_up()
-                revisions = Ledger(sql).revisions()
-            # One snapshot of the catalog, so that decisions need not wait for a long load.
-            with workspace.catalog.snapshot() as session:
-                stale = [
-                    feed
-                    for feed in session.scalars(select(Feed).where(Feed.revision.is_not(None)).order_by(Feed.name))
-                    if feed.revision != feed.loaded_revision
-                    or (feed.row_count and feed.revision != revisions.get(feed.name))
-                    or any(
-                        feed.row_count and revisions.get(long.name) != f"{feed.revision}{long.suffix}"
-                        for long in long_tables(workspace.settings, feed.name, revisions)
-                    )
-                ]
-                for group in _groups(session, stale):
-                    _load_together(workspace, session, warehouse, group, revisions, result)
+            behind = [feed.revision != feed.loaded_revision for feed in session.scalars(_FEEDS_WITH_LOADS)]
+        if any(behind):
+            _reconcile(workspace, workspace.warehouse(), result)
+        elif behind:
+            # The ledger may still show a lost table. That is not worth waiting for, or failing over, a reader's lock.
+            with suppress(Unavailable):
+                _reconcile(workspace, workspace.warehouse(wait=False), result)
     return result
+
+
+def _reconcile(workspace: Workspace, warehouse: Warehouse, result: Loaded) -> None:
+    with warehouse:
+        with warehouse.transaction() as sql:
+            Ledger(sql).set_up()
+            revisions = Ledger(sql).revisions()
+
+        def is_stale(feed: Feed) -> bool:
+            longs = long_tables(workspace.settings, feed.name, revisions)
+            wanted = {feed.name: feed.revision} | {long.name: f"{feed.revision}{long.suffix}" for long in longs}
+            lost = feed.row_count and any(revisions.get(name) != revision for name, revision in wanted.items())
+            return bool(lost) or feed.revision != feed.loaded_revision
+
+        # One snapshot of the catalog, so that decisions need not wait for a long load.
+        with workspace.catalog.snapshot() as session:
+            for group in _groups(session, list(filter(is_stale, session.scalars(_FEEDS_WITH_LOADS)))):
+                _load_together(workspace, session, warehouse, group, revisions, result)
 
 
 def csvw_of(table: Table) -> dict[str, Any]:
@@ -123,10 +131,12 @@ def _load_together(
                 for long in long_tables(workspace.settings, feed.name, existing):
                     publish(sql, long_plan(workspace, long, plan, partial(_tables, session)))
     except (LoadError, Unavailable) as error:
+        failed = {"error": str(error), "loaded_revision": None}
         with workspace.catalog.write() as writer:
-            writer.execute(update(Feed).where(Feed.id.in_([feed.id for feed in feeds])).values(error=str(error)))
-        if isinstance(error, Unavailable):
-            raise
+            writer.execute(update(Feed).where(Feed.id.in_([feed.id for feed in feeds])).values(failed))
+        # If the warehouse still answers, the fault is these feeds' alone and the others go on.
+        with warehouse.transaction() as sql:
+            Ledger(sql).revisions()
         result.errors |= {feed.name: str(error) for feed in feeds}
         return
 

@@ -114,7 +114,12 @@ def prune(workspace: Workspace, older_than: timedelta) -> tuple[int, int]:
             return {name for sha256, found in files for name in (sha256, *found)} | set(filter(None, spools))
 
         needed, released = stored(pruned=False), stored(pruned=True)
-    return count, workspace.store.prune(needed, released, time.time() - _IN_FLIGHT_SECONDS)
+
+    def is_spare(name: str, written: float) -> bool:
+        age = older_than.total_seconds() if name in released else _IN_FLIGHT_SECONDS
+        return name not in needed and written < time.time() - age
+
+    return count, workspace.store.prune(is_spare)
 
 
 def _set_retracted(session: Session, changes: dict[File, bool], action: Action, who: str) -> None:

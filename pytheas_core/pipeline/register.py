@@ -38,7 +38,10 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
     """The files that are new or changed since they were registered, oldest first. It reads no content."""
     location = Location(drops, "drop location")
     settings = workspace.settings
-    own = [Location(settings.url("store"), "store").root + "/", settings.url("catalog"), settings.url("warehouse")]
+    # Pytheas's own files may lie among the drops.
+    databases = (Path(settings.url(name).partition(":///")[2] or settings.url(name)) for name in ("catalog", "warehouse"))
+    own = [*(path.resolve() for path in databases), f"{settings.home.resolve()}/models/"]
+    own.append(Location(settings.url("store"), "store").root + "/")
     with workspace.catalog.read() as session:
         # By URL, so that a file is known also when a folder above or below is given as the location.
         query = select(Drop.url, Drop.stamp).where(Drop.url.startswith(location.name, autoescape=True))
@@ -48,7 +51,7 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
         for entry in location.entries()
         if stamps.get(location.url(entry)) != entry.stamp
         and not _NOT_A_DROP.search(entry.path)
-        and not entry.raw.startswith(tuple(own))
+        and not entry.raw.startswith(tuple(map(str, own)))
         and not any(matches(entry.path, glob) for glob in settings.ignore)
     ]
     return sorted(fresh, key=lambda entry: (entry.modified, entry.path))

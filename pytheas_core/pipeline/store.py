@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import gettempdir
@@ -76,15 +76,14 @@ class Store:
         with self._place.reachable(), pa.OSFile(path) if holder._is_local else holder._fs.open(path, "rb") as source:
             yield from pa.ipc.open_stream(source)
 
-    def prune(self, needed: set[str], released: set[str], before: float) -> int:
-        """Delete what is not needed, if it was released or written before a time. Returns the bytes freed."""
+    def prune(self, is_spare: Callable[[str, float], bool]) -> int:
+        """Delete what is spare, judged by its name and when it was written. Returns the bytes freed."""
         with self._place.reachable():
             doomed = {
                 entry.raw: entry.size
                 for entry in self._place.entries(missing_ok=True)
                 if entry.path.split("/")[0] in ("files", "spools", "drafts")
-                and (name := entry.path.rpartition("/")[2]) not in needed
-                and (name in released or entry.modified < before)
+                and is_spare(entry.path.rpartition("/")[2], entry.modified)
             }
             for path in doomed:
                 self._fs.rm_file(path)

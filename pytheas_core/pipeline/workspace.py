@@ -58,8 +58,8 @@ class Workspace:
                 draft.replace(path)
             return path
 
-    def warehouse(self) -> Warehouse:
-        return warehouse_at(self.settings.url("warehouse"), self.settings.wait_seconds)
+    def warehouse(self, *, wait: bool = True) -> Warehouse:
+        return warehouse_at(self.settings.url("warehouse"), self.settings.wait_seconds if wait else 0)
 
     @contextmanager
     def rehearsal(self) -> Iterator["Workspace"]:

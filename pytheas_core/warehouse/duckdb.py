@@ -30,6 +30,7 @@ class DuckDB:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(f"{self._path}.lock", timeout=self._wait_seconds))
             self._connection = stack.enter_context(self._connect())
+            self._connection.execute(f"SET memory_limit = '{_MEMORY_LIMIT}'")
             self._open = stack.pop_all()
         return self
 

@@ -28,6 +28,12 @@ def test_replace_keeps_the_newest_file_even_if_an_older_is_accepted_late(site):
     assert site.orders() == list(range(8, 16))
 
 
+def test_a_file_off_the_route_does_not_change_the_mode(site):
+    site.configure(routes=[{"glob": "in/*", "table": "shop.sales", "mode": "replace"}])
+    site.ingest({"in/a.csv": sales(range(8)), "in/b.csv": sales(range(4, 12)), "shop/sales.csv": sales(range(6, 14))})
+    assert site.orders() == list(range(6, 14))
+
+
 def test_merge_lets_the_later_row_win_and_replays_on_a_change_of_history(site, warehouse_url):
     site.configure(routes=[MERGE], warehouse=warehouse_url)
     site.ingest({"a.csv": priced(range(6), "1.5"), "b.csv": priced(range(2, 8), "2.5").replace("Amount", "Value")})

@@ -150,6 +150,7 @@ def test_a_duckdb_file_that_a_reader_holds_is_loaded_later(site):
     command = [sys.executable, "-c", hold, site.home / "warehouse.duckdb"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
         reader.stdout.readline()
+        assert (site.ingest(), site.report.errors) == ({}, [])
         assert site.ingest({"shop/sales_2.csv": sales(range(8, 16))}) == {"shop/sales_2.csv": "accepted"}
         assert "Close any program that has it open" in site.report.errors[0]
     assert site.ingest() == {"shop/sales_2.csv": "loaded"}
@@ -177,6 +178,14 @@ def test_one_feed_that_cannot_load_does_not_stop_another(site):
     states = site.ingest({"shop/fees.csv": sales(range(8)), "shop/sales.csv": sales(range(8))})
     assert states == {"shop/fees.csv": "accepted", "shop/sales.csv": "loaded"}
     assert "left alone" in site.report.errors[0]
+
+
+def test_a_table_past_the_limits_of_a_server_does_not_stop_another(site, postgres_url):
+    site.configure(warehouse=postgres_url)
+    wide = "\n".join(",".join(f"{start}{column}" for column in range(1, 1700)) for start in ("size ", 1, 2, 3))
+    states = site.ingest({"shop/a_wide.csv": wide, "shop/sales.csv": sales(range(8))})
+    assert states == {"shop/a_wide.csv": "accepted", "shop/sales.csv": "loaded"}
+    assert "1600" in site.report.errors[0]
 
 
 def test_a_file_that_kills_its_worker_fails_alone(site, monkeypatch):
