@@ -158,9 +158,10 @@ class Table(Base):
     # Its reading leans on what the feed had learned, so it is gated again if that is taken back.
     guided: Mapped[bool] = mapped_column(default=False)
 
-    # The reading, with the feed's doubts among its own, and the hints that give it.
+    # The reading, with the feed's doubts after its own, and the hints that give it.
     reading: Mapped[TableReading | None] = mapped_column(Json(TableReading), deferred=True, deferred_group="reading")
     hints: Mapped[Hints] = mapped_column(Json(Hints), default=NO_HINTS, deferred=True, deferred_group="reading")
+    own_doubts: Mapped[int] = mapped_column(default=0)
     shape: Mapped[Shape | None] = mapped_column(Json(Shape), deferred=True)
     spool_id: Mapped[str | None] = mapped_column(ForeignKey("spools.id"), index=True)
 

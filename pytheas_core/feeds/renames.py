@@ -71,7 +71,7 @@ def rename_doubt(table: TableReading, history: History, hints: Hints, routed: bo
 def _suggest(
     come: Sequence[Column], gone: Sequence[Column], usual: Collection[str], samples: Samples
 ) -> dict[str, str]:
-    """Pair new columns with lost ones that have a like name, the same place and like values, or a type that no other has."""
+    """Pair new columns with lost ones of a like name, of the same place and like values, or of a type no other has."""
     types = Counter(column.type for column in (*come, *gone))
     new_values, old_values = samples()
 

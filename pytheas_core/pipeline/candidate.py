@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog.models import Decision, File, Shape, Spool
+from pytheas_core.catalog.models import Decision, File, Shape, Spool, Table
 from pytheas_core.doubts import Doubt
 from pytheas_core.feeds.drift import feed_hints
 from pytheas_core.feeds.fingerprints import Fingerprints
@@ -90,14 +90,19 @@ def candidates_of(
     }
 
     hints = pinned | Hints(tables={number: each for number, each in guidance.items() if each != NO_HINTS}) | decided
-    if any(each != NO_HINTS for each in guidance.values()):
+    guided, stored = any(each != NO_HINTS for each in guidance.values()), file.spools
+    if guided and file.state == "requeued" and all(row.hints == hints for row in file.tables):
+        # Each decision requeues the feed's held files, and tells most of them nothing new.
+        readings, spools = tuple(map(_own_reading, file.tables)), None
+        stored = tuple(str(row.spool_id) for row in file.tables)
+    elif guided:
         again, spools = read_and_spool(workspace.store, file.sha256, file.path, hints, workspace.model)
         if [table.layout for table in again.tables] != [table.layout for table in readings]:
             # The model or the settings changed since the file was discovered.
             raise Outdated
         readings = again.tables
     if spools is None:
-        spools = [Spooled(id, stored_fingerprints(session, id)) for id in file.spools]
+        spools = [Spooled(id, stored_fingerprints(session, id)) for id in stored]
     else:
         save_spools(session, spools)
 
@@ -114,6 +119,11 @@ def candidates_of(
         )
         for table, spool, history in zip(readings, spools, histories, strict=True)
     ]
+
+
+def _own_reading(row: Table) -> TableReading:
+    assert row.reading
+    return replace(row.reading, doubts=row.reading.doubts[: row.own_doubts])
 
 
 class Outdated(Exception):

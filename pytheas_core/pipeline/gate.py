@@ -150,6 +150,7 @@ class _Batch:
         if row.id and row.decision_id != (decision and decision.id):
             row.version += 1
         row.decision_id = decision.id if decision else None
+        row.own_doubts = len(candidate.reading.doubts)
         row.guided = bool(candidate.file_hints.tables or candidate.answered)
         row.row_count, row.omitted, row.covers = (
             reading.row_count - candidate.omitted_count,

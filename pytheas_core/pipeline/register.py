@@ -39,7 +39,9 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
     location = Location(drops, "drop location")
     settings = workspace.settings
     # Pytheas's own files may lie among the drops.
-    databases = (Path(settings.url(name).partition(":///")[2] or settings.url(name)) for name in ("catalog", "warehouse"))
+    databases = (
+        Path(settings.url(name).partition(":///")[2] or settings.url(name)) for name in ("catalog", "warehouse")
+    )
     own = [*(path.resolve() for path in databases), f"{settings.home.resolve()}/models/"]
     own.append(Location(settings.url("store"), "store").root + "/")
     with workspace.catalog.read() as session:

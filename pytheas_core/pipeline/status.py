@@ -160,14 +160,6 @@ def stopped_files(workspace: Workspace) -> list[FileStatus]:
         return [FileStatus.of(file) for file in stopped if file is file.drop.versions[-1]]
 
 
-def has_work(workspace: Workspace) -> bool:
-    """Whether a run would have something to do even if no file has arrived."""
-    unfinished = select(File.id).where(File.state.in_(("registered", "discovered", "requeued")))
-    behind = select(Feed.id).where(Feed.revision.is_distinct_from(Feed.loaded_revision))
-    with workspace.catalog.read() as session:
-        return bool(session.scalar(select(unfinished.exists() | behind.exists())))
-
-
 def route_suggestions(feeds: Collection[FeedStatus]) -> list[list[FeedStatus]]:
     """Feeds of one schema that share a header, and may be one feed under changing file names."""
     alike: dict[tuple[str, ...], list[FeedStatus]] = {}

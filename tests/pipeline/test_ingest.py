@@ -8,7 +8,7 @@ import pytest
 
 from pytheas_core.errors import Unavailable
 from pytheas_core.pipeline import discover, register
-from pytheas_core.pipeline.status import has_work
+from pytheas_core.pipeline.batches import unfinished
 from tests.site import sales
 
 AMBIGUOUS = "Ref,Paid,Amount\nK-1,04/07/2024,1.50\nK-2,11/02/2024,2.50\nK-3,03/09/2024,3.50\nK-4,08/01/2024,4.50\n"
@@ -33,7 +33,7 @@ def test_a_second_pass_reads_and_loads_nothing(site, monkeypatch):
     monkeypatch.setattr(register, "_blocks", lambda *_: pytest.fail("read a known file"))
     assert site.ingest() == {}
     assert not site.report.loaded.feeds
-    assert not has_work(site.workspace)
+    assert not unfinished(site.workspace)
 
 
 def test_touching_a_file_changes_nothing(site):

@@ -121,6 +121,7 @@ def upgrade() -> None:
         sa.Column("guided", sa.Boolean(), nullable=False),
         sa.Column("reading", sa.Text(), nullable=True),
         sa.Column("hints", sa.Text(), nullable=False),
+        sa.Column("own_doubts", sa.Integer(), nullable=False),
         sa.Column("shape", sa.Text(), nullable=True),
         sa.Column("spool_id", sa.Text(), nullable=True),
         sa.Column("row_count", sa.BigInteger(), nullable=False),
