@@ -52,8 +52,9 @@ class Table:
     def reasons(self) -> list[str]:
         """Why a person should look at the table, in sentences."""
         reading = self.reading
-        layout = f"Its rows are classed with a confidence of {reading.layout_confidence:.2f}."
-        return [doubt.message for doubt in self.doubts] or [layout, *(rival.reason for rival in reading.rivals[:1])]
+        rival = f": {reading.rivals[0].reason.rstrip('.')}" if reading.rivals else ""
+        layout = f"Its rows are classed with a confidence of {reading.layout_confidence:.2f}{rival}."
+        return [doubt.message for doubt in self.doubts] or [layout]
 
     def accept(self) -> "Table":
         """The table in its likeliest reading, which takes the first option of each doubt."""
