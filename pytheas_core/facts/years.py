@@ -18,7 +18,8 @@ from pytheas_core.tables.calendar_words import MONTHS
 _MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})\.?"
 _DATE = re.compile(
     rf"(?P<day>\b(?:{_MONTH} ?\d\d?|\d\d? {_MONTH}),? ?|\b\d\d?[/.]\d\d?[/.])?(?:\b{_MONTH} |\bq[1-4] )?"
-    r"(?<![\d$£€])(?<!\d[.,])(?P<year>(?:19|20)\d\d)(?:[-/–]\d\d(?:-\d\d)?)?(?![.,]?[1-9]|[.,]?0\d|0)|\bfy? ?(?P<short>[0-3]\d)\b",
+    r"(?<![\d$£€])(?<!\d[.,])(?P<year>(?:19|20)\d\d)(?:[-/–]\d\d(?:-\d\d)?)?(?![.,]?[1-9]|[.,]?0\d|0)"
+    r"|\bfy? ?(?P<short>[0-3]\d)\b",
     re.IGNORECASE,
 )
 _NEW_YEAR = re.compile(r"\bjan(?:uary|\.)? 1\b|\b1 jan", re.IGNORECASE)

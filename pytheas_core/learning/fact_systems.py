@@ -184,10 +184,14 @@ def _mixed(table: Chances, text: Chances, share: float) -> Chances:
 
 
 def _best_share(cells: Sequence[tuple[Label, Chances, Chances]]) -> float:
-    """The weight of TABLE in MERGE that gets the most training cells right."""
-    shares = (0.5, 0.3, 0.7, 0.9)
-    right = [sum(_outcome(label, _mixed(table, text, share))[1] for label, table, text in cells) for share in shares]
-    return shares[right.index(max(right))]
+    """The weight of TABLE in MERGE that has the best F1 on the training cells, over all the thresholds."""
+
+    def merit(share: float) -> float:
+        chances, right = np.transpose([_outcome(label, _mixed(table, text, share)) for label, table, text in cells])
+        kept = chances > np.array(THRESHOLDS)[:, None]
+        return float((kept @ right / (kept.sum(1) + len(cells))).sum())
+
+    return max((0.3, 0.5, 0.7, 0.9, 0.98), key=merit)
 
 
 def _outcome(label: Label, chances: Chances) -> tuple[float, bool]:
