@@ -25,7 +25,7 @@ def graph_sensor(project: Project, drawn: Feeds, seconds: int, webserver_url: st
             return dg.SkipReason("Every feed is drawn.")
         origin = context.code_location_origin
         if origin and webserver_url:
-            _ask_webserver(webserver_url, origin.location_name)
+            ask_webserver(webserver_url, origin.location_name)
         elif isinstance(origin, GrpcServerCodeLocationOrigin):
             # The webserver and the daemon both watch the code server, and follow it.
             origin.create_client().reload_code(timeout=context.instance.code_server_reload_timeout)
@@ -44,11 +44,11 @@ def _digest(feeds: Feeds) -> str:
     return hashlib.sha256(repr(edges).encode()).hexdigest()
 
 
-def _ask_webserver(url: str, location: str) -> None:
+def ask_webserver(url: str, location: str) -> None:
     from dagster_graphql import DagsterGraphQLClient, ReloadRepositoryLocationStatus
 
     parts = urlsplit(url)
-    client = DagsterGraphQLClient(parts.netloc + parts.path.rstrip("/"), use_https=parts.scheme == "https")
+    client = DagsterGraphQLClient(parts.netloc, use_https=parts.scheme == "https", path_prefix=parts.path)
     outcome = client.reload_repository_location(location)
     if outcome.status != ReloadRepositoryLocationStatus.SUCCESS:
         raise dg.Failure(f"The webserver could not reload {location}: {outcome.message}")
