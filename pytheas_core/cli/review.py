@@ -1,12 +1,15 @@
-"""`pytheas review`: the queue of held tables."""
+"""`pytheas review`: the app, and the queue of held tables."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
 from pytheas_core.cli import options
 from pytheas_core.cli.output import print_json
+from pytheas_core.cli.serving import access_options
 from pytheas_core.hints import ColumnHint, ColumnType, DateOrder, Hints
 
 if TYPE_CHECKING:
@@ -17,9 +20,50 @@ Command = TypeVar("Command", bound=Callable[..., None])
 _ids = click.argument("ids", nargs=-1, type=click.IntRange(1, 2**31 - 1), metavar="ID...")
 
 
-@click.group()
-def review() -> None:
-    """Look at held tables, and accept, correct or reject them."""
+@click.group(invoke_without_command=True)
+@access_options
+@click.option(
+    "--home", type=click.Path(file_okay=False, path_type=Path), help="The catalog's folder.  [default: .pytheas]"
+)
+@click.pass_context
+def review(context: click.Context, /, home: Path | None, who: str, **serving: Any) -> None:
+    """Serve the review app, or accept and reject held tables from here."""
+    if context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"home": home, "who": who}}
+        return
+    from pytheas_core.pipeline.workspace import Workspace
+    from pytheas_core.review.access import Access
+    from pytheas_core.review.app import listen, server
+    from pytheas_core.settings import Settings
+
+    with Workspace(Settings.load(home=home)) as workspace, suppress(KeyboardInterrupt):
+        access = Access(home=workspace.settings.home, owner=who, **serving)
+        app, listener = server(workspace, access), listen(access)
+        click.echo(f"Review app: {access.entrance}\nCtrl-C stops it.")
+        app.run([listener])
+
+
+@review.command()
+@click.argument("name")
+@click.password_option(help="Asked for if not given.")
+@options.with_workspace(create=True)
+def add_user(workspace: "Workspace", name: str, password: str) -> None:
+    """Let someone sign in to the app, or set their password. The app then asks everyone to sign in."""
+    from pytheas_core.review.access import Reviewers
+
+    Reviewers(workspace.settings.home).add(name.strip(), password)
+    click.echo(f"{name} can sign in. If this is the first reviewer, restart the app.")
+
+
+@review.command()
+@click.argument("name")
+@options.with_workspace(create=True)
+def remove_user(workspace: "Workspace", name: str) -> None:
+    """Stop someone from signing in, and end their sessions."""
+    from pytheas_core.review.access import Reviewers
+
+    Reviewers(workspace.settings.home).remove(name)
+    click.echo(f"{name} can no longer sign in.")
 
 
 @review.command("list")
@@ -109,15 +153,21 @@ def accept(
 
 @review.command()
 @_ids
+@click.option(
+    "--always/--once",
+    "remember",
+    default=None,
+    help="Whether to reject the feed's other tables of this layout too.  [default: if it was held for its layout]",
+)
 @options.who
 @options.with_workspace()
-def reject(workspace: "Workspace", ids: Sequence[int], who: str) -> None:
+def reject(workspace: "Workspace", ids: Sequence[int], remember: bool | None, who: str) -> None:
     """Reject tables. The next run takes out any of their rows that were loaded."""
     from pytheas_core.pipeline.decisions import Ruling, decide
 
     if not ids:
         raise click.UsageError("Name the tables by id.")
-    _settle(workspace, decide(workspace, [Ruling(table=id, reject=True) for id in ids], who), ids)
+    _settle(workspace, decide(workspace, [Ruling(table=id, reject=True, remember=remember) for id in ids], who), ids)
 
 
 @review.command()

@@ -39,22 +39,27 @@ class Proposal:
 
     def __init__(self, table: Table, ruling: Ruling, read: Read) -> None:
         self._table, self._ruling, self._read = table, ruling, read
-        self.part = table.reading.part if table.reading else next(iter(ruling.corrections.parts), "")
+        self.part = next(iter(ruling.corrections.parts), table.reading.part if table.reading else "")
         self.number = ruling.seen or table.number or 1
         self._corrections = replace(ruling.corrections.for_part(self.part), parts={})
 
     @cached_property
     def doubts(self) -> tuple[Doubt, ...]:
         """Those that the choices answer. Other rows or another dialect raise other doubts."""
-        said = self._corrections
-        if dialect_of(said) == NO_HINTS and said.layouts is None and not said.repairs:
-            return self._table.reading.doubts if self._table.reading else ()
+        said, reading = self._corrections, self._table.reading
+        same_rows = dialect_of(said) == NO_HINTS and said.layouts is None and not said.repairs
+        if reading and same_rows and (reading.part, reading.number) == (self.part, self.number):
+            return reading.doubts
         table = self._table_in(self._read(self._table, said.only_for(self.part, self.number)))
         return table.doubts if table else ()
 
+    @property
+    def file_hints(self) -> Hints:
+        return self._hints.only_for(self.part, self.number)
+
     @cached_property
     def found(self) -> Interpretation:
-        return self._read(self._table, self._hints.only_for(self.part, self.number))
+        return self._read(self._table, self.file_hints)
 
     @property
     def result(self) -> tables.Table | None:
@@ -65,7 +70,7 @@ class Proposal:
         decision = Decision(
             file_key=table.file.key,
             feed_id=table.feed_id,
-            part=self.part,
+            part=table.reading.part if ruling.reject and table.reading else self.part,
             layout=table.reading and table.reading.layout,
             untouched=(),
             file_hints=NO_HINTS,

@@ -1,0 +1,35 @@
+"""The options that say where the review app is served and who may use it."""
+
+from collections.abc import Callable
+from functools import reduce
+from ipaddress import ip_network
+from typing import Any
+
+import click
+
+from pytheas_core.cli import options
+
+
+def _networks(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[Any, ...]:
+    try:
+        return tuple(ip_network(each, strict=False) for each in given)
+    except ValueError:
+        raise click.BadParameter("give an address such as 10.0.0.5, or a network such as 10.0.0.0/24") from None
+
+
+def _option(name: str, *names: str, **more: Any) -> Callable[[Any], Any]:
+    variable = "PYTHEAS_REVIEW_" + name.removeprefix("--").replace("-", "_").upper()
+    return click.option(name, *names, envvar=variable, show_envvar=True, show_default=True, **more)
+
+
+def access_options(command: Callable[..., None]) -> Callable[..., None]:
+    """They reach the command under the names of `Access`'s fields, with `who` for its owner."""
+    added = (
+        _option("--host", default="127.0.0.1", help="The interface to serve on. Any other needs sign-in or a proxy."),
+        _option("--port", type=click.IntRange(0, 65535), default=8765, help="The review app's port."),
+        _option("--url", help="The address that reviewers use, if it is not the host and port."),
+        _option("--proxy", "proxies", multiple=True, callback=_networks, help="The address of a sign-in proxy."),
+        _option("--identity-header", help="The header in which that proxy names the reviewer."),
+        options.who,
+    )
+    return reduce(lambda inner, add: add(inner), reversed(added), command)

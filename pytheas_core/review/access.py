@@ -1,0 +1,157 @@
+"""Who may use the app: this machine with a token, reviewers who sign in, or those that a named proxy vouches for."""
+
+import hashlib
+import json
+import os
+import secrets
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from functools import cached_property
+from ipaddress import IPv4Network, IPv6Network, ip_address
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from starlette.requests import Request
+
+from pytheas_core.errors import PytheasError
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+SESSION_SECONDS = 12 * 3600
+SHORTEST_PASSWORD = 10
+# Each name and each address may get this many passwords wrong in a minute.
+_MOST_FAILURES = 5
+
+
+class Reviewers:
+    """Names and salted password hashes, in a file that only its owner can read."""
+
+    def __init__(self, home: Path) -> None:
+        self._path = home / "reviewers.json"
+
+    def all(self) -> dict[str, str]:
+        return dict(json.loads(self._path.read_text())["scrypt"]) if self._path.exists() else {}
+
+    def add(self, name: str, password: str) -> None:
+        if len(password) < SHORTEST_PASSWORD:
+            raise PytheasError(f"A password needs at least {SHORTEST_PASSWORD} characters.")
+        self._save(self.all() | {name: _hashed(password, secrets.token_hex(16))})
+
+    def remove(self, name: str) -> None:
+        if name not in (known := self.all()):
+            raise PytheasError(f"There is no reviewer {name}. The reviewers are: {', '.join(known) or 'none'}.")
+        self._save({other: hashed for other, hashed in known.items() if other != name})
+
+    def _save(self, hashes: dict[str, str]) -> None:
+        _write_private(self._path, json.dumps({"scrypt": hashes}, indent=2))
+
+
+@dataclass(kw_only=True)
+class Access:
+    home: Path
+    host: str = "127.0.0.1"
+    port: int = 8765
+    # The address that reviewers use, where that is not the host and port.
+    url: str | None = None
+    # Whose decisions they are when the token lets someone in.
+    owner: str
+    proxies: tuple[IPv4Network | IPv6Network, ...] = ()
+    identity_header: str | None = None
+
+    _sessions: dict[str, tuple[str, str, float]] = field(default_factory=dict, init=False)
+    _failures: deque[tuple[float, str, str]] = field(default_factory=lambda: deque(maxlen=10_000), init=False)
+
+    def __post_init__(self) -> None:
+        if bool(self.proxies) != bool(self.identity_header):
+            raise PytheasError("--proxy and --identity-header go together.")
+        if self.url and not (urlsplit(self.url).scheme in ("http", "https") and not urlsplit(self.url).path.strip("/")):
+            raise PytheasError(f"Write the address as https://review.example.org, with no path, not as {self.url}.")
+        if self.host in ("0.0.0.0", "::", "") and not self.url:
+            raise PytheasError("To serve on every interface, give the address that reviewers will use with --url.")
+        if self.mode == "token" and not {self.host, urlsplit(self.address).hostname} <= {*LOOPBACK}:
+            raise PytheasError(
+                "Serving beyond this machine needs sign-in. Add a reviewer with `pytheas review add-user NAME`, "
+                "or name a proxy that signs people in with --proxy and --identity-header."
+            )
+
+    @cached_property
+    def mode(self) -> Literal["token", "password", "proxy"]:
+        return "proxy" if self.proxies else "password" if Reviewers(self.home).all() else "token"
+
+    @property
+    def address(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return (self.url or f"http://{host}:{self.port}").rstrip("/")
+
+    @property
+    def entrance(self) -> str:
+        return f"{self.address}/?token={self.token}" if self.mode == "token" else self.address
+
+    @property
+    def cookie(self) -> str:
+        """Browsers share cookies among the ports of a host."""
+        return f"pytheas_{self.port}"
+
+    @cached_property
+    def token(self) -> str:
+        """It outlives a restart, so that links from Dagster go on working in a browser that has it."""
+        path = self.home / "review.token"
+        if not (path.exists() and path.read_text().strip()):
+            _write_private(path, secrets.token_urlsafe(24))
+        return path.read_text().strip()
+
+    def is_token(self, text: str) -> bool:
+        return self.mode == "token" and secrets.compare_digest(text.encode(), self.token.encode())
+
+    def knows_host(self, request: Request) -> bool:
+        name = request.headers.get("host", "").lower()
+        name = name if name.endswith("]") else name.rsplit(":", 1)[0]
+        return name.strip("[]") in (*LOOPBACK, urlsplit(self.address).hostname)
+
+    def is_own_page(self, request: Request) -> bool:
+        """Browsers name the page that made a request, and another site cannot make them lie."""
+        return request.headers.get("origin") in (self.address, f"http://{request.headers['host']}")
+
+    def who(self, request: Request) -> str | None:
+        cookie = request.cookies.get(self.cookie, "")
+        if self.mode == "token":
+            return self.owner if self.is_token(cookie) else None
+        if self.identity_header:
+            names = request.headers.getlist(self.identity_header)
+            peer = request.client and ip_address(request.client.host)
+            trusted = peer and any(peer in proxy for proxy in self.proxies)
+            return names[0].strip() or None if trusted and len(names) == 1 else None
+        name, hashed, until = self._sessions.get(cookie, ("", "", 0.0))
+        # Removing a reviewer, or changing their password, ends their sessions.
+        return name if time.time() < until and Reviewers(self.home).all().get(name) == hashed else None
+
+    def sign_in(self, name: str, password: str, peer: str) -> str:
+        """Returns the new session's cookie."""
+        now = time.time()
+        recent = [each for each in list(self._failures) if each[0] > now - 60]
+        if max(sum(each[1] == name for each in recent), sum(each[2] == peer for each in recent)) >= _MOST_FAILURES:
+            raise PytheasError("Too many wrong passwords. Wait a minute, and try again.")
+        self._failures.append(attempt := (now, name, peer))
+        hashed = Reviewers(self.home).all().get(name, "")
+        if not secrets.compare_digest(_hashed(password, hashed.partition(":")[0]), hashed):
+            raise PytheasError("The name or the password is wrong.")
+        self._failures.remove(attempt)
+        self._sessions = {key: each for key, each in self._sessions.items() if now < each[2]}
+        self._sessions[cookie := secrets.token_urlsafe(24)] = name, hashed, now + SESSION_SECONDS
+        return cookie
+
+    def sign_out(self, request: Request) -> None:
+        self._sessions.pop(request.cookies.get(self.cookie, ""), None)
+
+
+def _hashed(password: str, salt: str) -> str:
+    return f"{salt}:{hashlib.scrypt(password.encode(), salt=salt.encode(), n=1 << 14, r=8, p=5).hex()}"
+
+
+def _write_private(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".draft")
+    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(text)
+    draft.replace(path)

@@ -1,0 +1,178 @@
+"""A reviewer's edits to the tables of a grid. They give rows a role, and the tables follow from the roles.
+
+A header under a body starts a new table, and without it the two are one. Notes between data rows are passed over.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pytheas_core.errors import BadHint
+from pytheas_core.feeds.memory import extent
+from pytheas_core.layout import Layout
+from pytheas_core.reading.grid import Grid
+from pytheas_core.tables.body import Batch
+
+Role = Literal["other", "context", "header", "data", "subheaders", "footnotes", "skipped"]
+Verb = Literal[Role, "split", "join", "add", "columns"]
+
+_ROLES: tuple[Role, ...] = get_args(Role)
+_LISTED: tuple[Role, ...] = ("context", "header", "subheaders", "footnotes", "skipped")
+_MOST_LISTED = 100_000
+
+
+@dataclass(frozen=True)
+class Edit:
+    verb: Verb
+    first: int
+    last: int
+    # For a table that is added, or narrowed, beside another.
+    columns: tuple[int, int] | None = None
+
+
+def edited(grid: Grid, layouts: Sequence[Layout], focus: Layout | None, edit: Edit) -> tuple[list[Layout], int]:
+    """The grid's tables after the edit, and which of them, from 0, the reviewer is now working on."""
+    if not 1 <= edit.first <= edit.last <= grid.row_count:
+        raise BadHint(f"Choose rows between 1 and {grid.row_count:,}.")
+    if edit.columns and not 1 <= edit.columns[0] <= edit.columns[1] <= grid.width:
+        raise BadHint(f"Choose columns between 1 and {grid.width:,}, the lower first.")
+    chosen = None if edit.columns == (1, grid.width) else edit.columns
+    if edit.verb == "columns" and focus:
+        result = [replace(each, columns=chosen) if each == focus else each for each in layouts]
+        return result, list(layouts).index(focus)
+
+    columns = chosen if edit.verb == "add" else focus.columns if focus else None
+    lane = [each for each in layouts if each.columns == columns]
+    roles, filled = _roles(grid.row_count, lane), _filled(grid, columns)
+    breaks = {each.first for each in lane if not each.header}
+    touched = _paint(roles, filled, breaks, lane, focus, edit)
+    # A table that the edit did not reach stays exactly as it was.
+    before = {extent(each): each for each in lane if not _lists_any(each, touched)}
+    regrouped = [replace(each, columns=columns) for each in _tables(roles, filled, breaks)]
+    result = [each if _lists_any(each, touched) else before.get(extent(each), each) for each in regrouped]
+    result += [each for each in layouts if each.columns != columns]
+    result.sort(key=lambda each: (each.first, each.columns or (0, 0)))
+    if sum(len(getattr(each, role)) for each in result for role in _LISTED) > _MOST_LISTED:
+        raise BadHint(f"A file can have at most {_MOST_LISTED:,} titles, headers, notes and rows to pass over.")
+
+    rows = range(focus.first, focus.last + 1) if focus and edit.verb != "add" else touched
+    shared = [(each.columns == columns, min(each.last + 1, rows.stop) - max(each.first, rows.start)) for each in result]
+    return result, shared.index(max(shared)) if result else 0
+
+
+def _paint(
+    roles: NDArray[np.uint8],
+    filled: NDArray[np.bool_],
+    breaks: set[int],
+    lane: Sequence[Layout],
+    focus: Layout | None,
+    edit: Edit,
+) -> range:
+    """Change the roles, and the rows at which a table starts with no header. Returns the rows that changed."""
+    rows = range(edit.first, edit.last + 1)
+    with_text = np.flatnonzero(filled[rows.start : rows.stop]) + rows.start
+    if edit.verb == "join":
+        later = min((each for each in lane if focus and each.first > focus.first), key=_first, default=None)
+        if not (focus and later):
+            raise BadHint("There is no table below this one to join it with.")
+        breaks.discard(later.first)
+        rows = range(focus.last + 1, later.first)
+        roles[rows.start : rows.stop] = _ROLES.index("skipped")
+    elif not len(with_text):
+        raise BadHint("Those rows are blank. Choose rows with text.")
+    elif edit.verb == "split":
+        if not any(each.first < with_text[0] <= each.last for each in lane):
+            raise BadHint("Choose the row inside a table at which the second table starts.")
+        breaks.add(int(with_text[0]))
+    elif edit.verb in ("add", "columns"):
+        roles[with_text] = _ROLES.index("data")
+        roles[with_text[0]] = _ROLES.index("header")
+    else:
+        roles[with_text] = _ROLES.index(edit.verb)
+    return rows
+
+
+def _tables(roles: NDArray[np.uint8], filled: NDArray[np.bool_], breaks: Collection[int]) -> list[Layout]:
+    rows = np.flatnonzero(filled)
+    changes = (np.diff(roles[rows]) != 0) | np.isin(rows[1:], list(breaks))
+    tables = [_Draft()]
+    for start, stop in pairwise([0, *(np.flatnonzero(changes) + 1).tolist(), len(rows)] if len(rows) else []):
+        run, role, table = rows[start:stop], _ROLES[roles[rows[start]]], tables[-1]
+        in_body = role in ("data", "subheaders")
+        if (role == "header" and table.is_closed) or (in_body and table.body and run[0] in breaks):
+            tables.append(table := table.successor())
+        if in_body:
+            table.extend(int(run[0]), int(run[-1]))
+        if role != "data":
+            table.note(role, run.tolist())
+    return [table.layout() for table in tables if table.body or table.listed["header"]]
+
+
+class _Draft:
+    def __init__(self) -> None:
+        self.listed: dict[Role, list[int]] = {role: [] for role in _ROLES}
+        self.body: tuple[int, int] | None = None
+        # The rows since the last one of the body. What comes next decides whose they are.
+        self._after: list[tuple[Role, list[int]]] = []
+
+    @property
+    def is_closed(self) -> bool:
+        return bool(self.body or (self.listed["header"] and self.listed["footnotes"]))
+
+    def note(self, role: Role, rows: list[int]) -> None:
+        if self.body and role != "subheaders":
+            self._after.append((role, rows))
+        else:
+            self.listed["context" if role == "footnotes" and not self.listed["header"] else role] += rows
+
+    def extend(self, first: int, last: int) -> None:
+        self.listed["skipped"] += [row for _, rows in self._after for row in rows]
+        self.body, self._after = (self.body[0] if self.body else first, last), []
+
+    def successor(self) -> "_Draft":
+        successor = _Draft()
+        successor.listed["context"] = [row for role, rows in self._after if role == "context" for row in rows]
+        self._after = [(role, rows) for role, rows in self._after if role != "context"]
+        return successor
+
+    def layout(self) -> Layout:
+        for role, rows in self._after:
+            self.listed[role] += rows
+        first, last = self.body or (self.listed["header"][-1] + 1, self.listed["header"][-1])
+        context, header, subheaders, footnotes, skipped = (tuple(sorted(self.listed[role])) for role in _LISTED)
+        return Layout(
+            context=context,
+            header=header,
+            first=first,
+            last=last,
+            subheaders=subheaders,
+            footnotes=footnotes,
+            skipped=skipped,
+        )
+
+
+def _roles(row_count: int, layouts: Sequence[Layout]) -> NDArray[np.uint8]:
+    """By row number."""
+    roles = np.zeros(row_count + 1, np.uint8)
+    for layout in layouts:
+        roles[layout.first : layout.last + 1] = _ROLES.index("data")
+        for role in _LISTED:
+            roles[list(getattr(layout, role))] = _ROLES.index(role)
+    return roles
+
+
+def _filled(grid: Grid, columns: tuple[int, int] | None) -> NDArray[np.bool_]:
+    first, last = columns or (1, grid.width)
+    return np.concatenate([[False], *(~Batch.of(rows).empty_in(range(first, last + 1)) for rows in grid.batches())])
+
+
+def _lists_any(layout: Layout, rows: range) -> bool:
+    return any(row in rows for role in _LISTED for row in getattr(layout, role))
+
+
+def _first(layout: Layout) -> int:
+    return layout.first

@@ -1,0 +1,81 @@
+"""What every request passes first: its host, its origin, its size and who sent it."""
+
+from urllib.parse import parse_qsl, urlencode
+
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from pytheas_core.errors import PytheasError
+from pytheas_core.review.access import SESSION_SECONDS, Access
+from pytheas_core.review.render import page, problem
+
+_LONGEST_BODY, _LONGEST_SIGN_IN = 16 << 20, 4 << 10
+_TOKEN_SECONDS = 30 * 24 * 3600
+_HEADERS = {
+    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cache-control": "no-store",
+}
+_WAY_IN = {
+    "token": "Open the address that `pytheas review` printed when it started. It ends in a token.",
+    "proxy": "This request did not come through the sign-in proxy, or the proxy named nobody.",
+    "password": "You are signed out. Load the page again to sign in.",
+}
+
+
+class Guard(BaseHTTPMiddleware):
+    async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
+        response = await _turn_away(request, request.app.state.access) or await call_next(request)
+        response.headers.update(_HEADERS)
+        return response
+
+
+async def _turn_away(request: Request, access: Access) -> Response | None:
+    path, reads = request.scope["path"], request.method in ("GET", "HEAD")
+    if not access.knows_host(request):
+        return Response("This is not the app's address. To serve under this name, pass it with --url.", 400)
+    if reads and path.startswith("/static/"):
+        return None
+    if not reads:
+        length = request.headers.get("content-length", "")
+        if not access.is_own_page(request):
+            return problem(request, "This request came from another site, so nothing was changed.", 403)
+        if not length.isdecimal() or int(length) > (_LONGEST_SIGN_IN if path == "/sign-in" else _LONGEST_BODY):
+            return problem(request, "The request is too large, or does not give its length.", 413)
+        if access.mode == "password" and path == "/sign-in":
+            return await _sign_in(request, access)
+    if reads and access.is_token(request.query_params.get("token", "")):
+        rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
+        return _enter(access, f"{path}?{rest}".rstrip("?"), access.token, _TOKEN_SECONDS)
+
+    request.state.who = access.who(request)
+    if request.state.who:
+        return None
+    if access.mode == "password" and reads:
+        return page(request, "sign_in.html", status=401, back=f"{path}?{request.url.query}".rstrip("?"))
+    return problem(request, _WAY_IN[access.mode], 401)
+
+
+async def _sign_in(request: Request, access: Access) -> Response:
+    form = dict(parse_qsl((await request.body()).decode(errors="replace")))
+    back, peer = form.get("back", "/"), request.client.host if request.client else ""
+    try:
+        cookie = await run_in_threadpool(access.sign_in, form.get("name", "").strip(), form.get("password", ""), peer)
+    except PytheasError as error:
+        return page(request, "sign_in.html", status=401, back=back, error=str(error))
+    return _enter(access, back, cookie, SESSION_SECONDS)
+
+
+def _enter(access: Access, path: str, cookie: str, seconds: int) -> Response:
+    # With one slash in front, the address cannot lead to another site.
+    response = RedirectResponse("/" + path.lstrip("/\\"), 303)
+    response.set_cookie(access.cookie, cookie, seconds, httponly=True, secure=access.address.startswith("https"))
+    return response
+
+
+def sign_out(request: Request) -> Response:
+    request.app.state.access.sign_out(request)
+    return RedirectResponse("/", 303)

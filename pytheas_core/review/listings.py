@@ -1,0 +1,122 @@
+"""The app's lists, each one page of a query. They leave the stored readings alone, so they stay quick."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import ColumnElement, Row, Select, case, exists, func, or_, select
+from sqlalchemy.orm import Session, aliased
+
+from pytheas_core.catalog.models import Decision, Feed, File, Table
+from pytheas_core.pipeline.decisions import queue
+
+PAGE = 50
+
+_STANDING = ~File.replaced & ~File.retracted
+_STATES = {
+    "held": (Table.verdict == "held") & _STANDING,
+    "loaded": (Table.verdict == "accepted") & _STANDING & ~Table.displaced,
+    "rejected": (Table.verdict == "rejected") & ~File.retracted,
+}
+
+
+class Filters(BaseModel):
+    q: Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")] = ""
+    cause: Annotated[str, Field(pattern=r"^\w*$")] = ""
+    layout: Annotated[str, Field(pattern=r"^\w*$")] = ""
+    feed: Annotated[int, Field(ge=0, lt=1 << 31)] = 0
+    order: Literal["oldest", "largest", "teach"] = "oldest"
+    page: Annotated[int, Field(ge=1, lt=1 << 24)] = 1
+
+    def search(self, *columns: Any) -> list[ColumnElement[bool]]:
+        """Every word must be in one of the columns."""
+        return [or_(*(each.icontains(word, autoescape=True) for each in columns)) for word in self.q.split()]
+
+    def on_tables(self) -> list[ColumnElement[bool]]:
+        exact = ((Table.cause, self.cause), (Table.layout_key, self.layout), (Table.feed_id, self.feed))
+        feed = select(Feed.name).where(Feed.id == Table.feed_id).correlate(Table).scalar_subquery()
+        return [*(column == value for column, value in exact if value), *self.search(File.path, feed, Table.reason)]
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: Sequence[Any]
+    number: int
+    has_more: bool
+
+    @classmethod
+    def of(cls, session: Session, query: Select[Any], filters: Filters) -> "Page":
+        rows = session.execute(query.offset((filters.page - 1) * PAGE).limit(PAGE + 1)).all()
+        return cls(rows[:PAGE], filters.page, len(rows) > PAGE)
+
+
+def held_by_cause(session: Session) -> dict[str, int]:
+    query = queue().with_only_columns(Table.cause, func.count()).group_by(Table.cause).order_by(None)
+    return dict(sorted(session.execute(query).tuples(), key=lambda pair: -pair[1]))  # type: ignore[arg-type]
+
+
+def groups(session: Session, filters: Filters) -> tuple[Page, dict[int, Row[Any]]]:
+    """The held tables by layout and reason, and the first table of each group by its id."""
+    first, size, least = func.min(Table.id).label("id"), func.count().label("size"), func.min(Table.confidence)
+    feeds, since = func.count(Table.feed_id.distinct()).label("feeds"), func.min(File.arrived_at).label("since")
+    # The model learns only from layouts, and most from those that it is least sure of.
+    teaches = case((Table.cause.in_(("layout", "no_table")), 0), else_=1)
+    orders: dict[str, list[Any]] = {"oldest": [], "largest": [size.desc()], "teach": [teaches, least, size.desc()]}
+    query = (
+        queue()
+        .with_only_columns(first, size, feeds, since, least.label("confidence"), Table.layout_key, Table.cause)
+        .where(*filters.on_tables())
+        .group_by(Table.layout_key, Table.cause)
+        .order_by(None)
+    )
+    page = Page.of(session, query.order_by(*orders[filters.order], first), filters)
+    firsts = session.execute(_tables().where(Table.id.in_([group.id for group in page.rows])))
+    return page, {table.id: table for table in firsts}
+
+
+def tables(session: Session, state: str, filters: Filters) -> Page:
+    query = _tables().where(_STATES[state], *filters.on_tables())
+    return Page.of(session, query.order_by(Table.id if state == "held" else Table.id.desc()), filters)
+
+
+def tables_of(session: Session, feed: Feed, filters: Filters) -> Page:
+    query = select(Table).join(File).where(Table.feed_id == feed.id, *filters.search(File.path))
+    return Page.of(session, query.order_by(Table.id.desc()), filters)
+
+
+def refused(session: Session, filters: Filters) -> Page:
+    later = aliased(File)
+    is_last = ~exists().where(later.drop_id == File.drop_id, later.id > File.id)
+    stopped = File.state.in_(("refused", "failed")), ~File.retracted, is_last
+    query = select(File.path, File.cause, File.message, File.arrived_at)
+    return Page.of(
+        session, query.where(*stopped, *filters.search(File.path, File.message)).order_by(File.id.desc()), filters
+    )
+
+
+def feeds(session: Session, filters: Filters) -> Page:
+    held, last = func.count().filter(_STATES["held"]).label("held"), func.max(File.arrived_at).label("last")
+    query = select(Feed, held, last, func.count(File.id.distinct()).label("files")).join(Table).join(File)
+    return Page.of(session, query.where(*filters.search(Feed.name)).group_by(Feed.id).order_by(Feed.name), filters)
+
+
+def decisions(session: Session, filters: Filters) -> Page:
+    path = select(func.min(File.path)).where(File.key == Decision.file_key).scalar_subquery()
+    on_file = select(func.min(Table.id)).join(File).where(File.key == Decision.file_key)
+    table = func.coalesce(on_file.where(Table.decision_id == Decision.id).scalar_subquery(), on_file.scalar_subquery())
+    query = select(Decision, path.label("path"), table.label("table_id"))
+    query = query.where(*filters.search(Decision.who, Decision.summary, path))
+    return Page.of(session, query.order_by(Decision.id.desc()), filters)
+
+
+def next_held(session: Session, start: int) -> int | None:
+    """The first held table from an id on, or else before it. Those that a decision may yet settle come last."""
+    ready = queue().with_only_columns(Table.id).where(File.state == "gated").order_by(None).order_by(Table.id).limit(1)
+    return session.scalar(ready.where(Table.id >= start)) or session.scalar(ready)
+
+
+def _tables() -> Select[Any]:
+    own = (Table.id, Table.number, Table.cause, Table.reason, Table.confidence, Table.row_count, Table.loaded_at)
+    more = (Table.feed_id, Feed.name.label("feed"), File.path, File.arrived_at, Decision.who)
+    return select(*own, *more).join(Table.file).join(Table.feed).outerjoin(Table.decision)

@@ -1,0 +1,119 @@
+"""The app's pages."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, get_args
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from pytheas_core.catalog.models import Decision, Feed, Table
+from pytheas_core.errors import Refused
+from pytheas_core.feeds.history import History
+from pytheas_core.hints import ColumnType
+from pytheas_core.review import listings
+from pytheas_core.review.alike import held_alike
+from pytheas_core.review.listings import Filters
+from pytheas_core.review.render import page
+
+Stored = TypeVar("Stored", Table, Feed)
+View = Callable[[Request, Session, Filters], Response]
+
+ROUTES: list[Route] = []
+
+
+def _at(path: str) -> Callable[[View], View]:
+    def register(view: View) -> View:
+        def answer(request: Request) -> Response:
+            filters = Filters.model_validate({name: value for name, value in request.query_params.items() if value})
+            with request.app.state.desk.workspace.catalog.read() as session:
+                return view(request, session, filters)
+
+        ROUTES.append(Route(path, answer))
+        return view
+
+    return register
+
+
+def _named(request: Request, session: Session, kind: type[Stored]) -> Stored:
+    id: int = request.path_params["id"]
+    if id < 1 << 31 and (found := session.get(kind, id)):
+        return found
+    raise HTTPException(404, f"There is no {kind.__name__.lower()} {id}. A correction may have joined it to another.")
+
+
+@_at("/")
+def queue(request: Request, session: Session, filters: Filters) -> Response:
+    groups, firsts = listings.groups(session, filters)
+    causes, feed = listings.held_by_cause(session), session.get(Feed, filters.feed)
+    return page(request, "queue.html", page=groups, firsts=firsts, causes=causes, filters=filters, feed=feed)
+
+
+@_at("/held")
+@_at("/loaded")
+@_at("/rejected")
+def tables(request: Request, session: Session, filters: Filters) -> Response:
+    state = request.scope["path"].strip("/")
+    return page(request, "tables.html", state=state, page=listings.tables(session, state, filters), filters=filters)
+
+
+@_at("/refused")
+def refused(request: Request, session: Session, filters: Filters) -> Response:
+    return page(request, "refused.html", page=listings.refused(session, filters), filters=filters)
+
+
+@_at("/decisions")
+def decisions(request: Request, session: Session, filters: Filters) -> Response:
+    return page(request, "decisions.html", page=listings.decisions(session, filters), filters=filters)
+
+
+@_at("/feeds")
+def feeds(request: Request, session: Session, filters: Filters) -> Response:
+    return page(request, "feeds.html", page=listings.feeds(session, filters), filters=filters)
+
+
+@_at("/feeds/{id:int}")
+def feed(request: Request, session: Session, filters: Filters) -> Response:
+    feed = _named(request, session, Feed)
+    columns, tables = History(session, feed).schema.columns.values(), listings.tables_of(session, feed, filters)
+    return page(request, "feed.html", feed=feed, columns=columns, page=tables, filters=filters)
+
+
+@_at("/next/{id:int}")
+def following(request: Request, session: Session, filters: Filters) -> Response:
+    id = listings.next_held(session, min(request.path_params["id"] + 1, (1 << 31) - 1))
+    return RedirectResponse(f"/tables/{id}" if id else "/", 303)
+
+
+@_at("/tables/{id:int}")
+def table(request: Request, session: Session, filters: Filters) -> Response:
+    table = _named(request, session, Table)
+    if busy := table.file.state in ("registered", "discovered"):
+        request.app.state.desk.settle(patience=0)
+    count = held_alike(table).with_only_columns(func.count(), func.max(Table.id)).order_by(None)
+    alike, last_alike = session.execute(count).one() if table.state == "held" else (0, None)
+    about = (Decision.file_key == table.file.key) | (Decision.id == table.decision_id)
+    values: dict[str, Any] = {
+        "decisions": session.scalars(select(Decision).where(about).order_by(Decision.id.desc())).all(),
+        "feed_columns": History(session, table.feed).schema.columns,
+        "types": get_args(ColumnType),
+    }
+    return page(request, "table.html", table=table, busy=busy, alike=alike, last_alike=last_alike, **values)
+
+
+@_at("/tables/{id:int}/pictures/{index:int}")
+def picture(request: Request, session: Session, filters: Filters) -> Response:
+    """A page of a PDF, with the table's box drawn on it."""
+    table, index = _named(request, session, Table), request.path_params["index"]
+    if not table.reading or index >= len(table.reading.regions):
+        raise HTTPException(404, "The table has no such page.")
+    from pytheas_core.reading.pdf.picture import page_png
+
+    try:
+        with request.app.state.desk.workspace.store.file(table.file.sha256) as path:
+            return Response(page_png(path, table.reading.regions[index]), media_type="image/png")
+    except Refused as refusal:
+        raise HTTPException(404, refusal.message) from None

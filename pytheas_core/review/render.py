@@ -1,0 +1,76 @@
+"""Pages from templates. Everything in them is escaped, and they hold no inline script or style."""
+
+from datetime import datetime
+from math import floor
+from typing import Any
+
+from jinja2 import Environment, PackageLoader
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+
+from pytheas_core.catalog.types import now
+
+_CAUSES = {
+    "layout": "Unsure of the rows",
+    "no_table": "No table found",
+    "date_order": "Day or month first",
+    "rename": "Renamed column",
+    "type_change": "Changed type",
+    "unit_change": "Changed unit",
+    "duplicate": "Already loaded",
+    "overlap": "Partly loaded",
+    "overwritten": "File overwritten",
+}
+
+
+def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    who = getattr(request.state, "who", None)
+    signs_out = request.app.state.access.mode == "password"
+    return HTMLResponse(
+        _TEMPLATES.get_template(template).render(request=request, who=who, signs_out=signs_out, **values), status
+    )
+
+
+def problem(request: Request, message: str, status: int) -> Response:
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"error": message}, status)
+    return page(request, "problem.html", status, message=message)
+
+
+def cause_in_words(cause: str | None) -> str:
+    return _CAUSES.get(cause or "", (cause or "").replace("_", " ").capitalize())
+
+
+def sentence(text: str | None) -> str:
+    """A rival's reason is a clause. A doubt's is a sentence already, which may open with a name."""
+    return text[0].upper() + text[1:] + "." if text and text[-1] not in ".?" else text or ""
+
+
+def _ago(moment: datetime) -> str:
+    seconds = (now() - moment).total_seconds()
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{_counted(int(seconds // length), unit)} ago"
+    return "just now"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _link(request: Request, **changes: object) -> str:
+    """This page, with other parameters."""
+    return f"?{request.url.include_query_params(**changes).query}"
+
+
+_TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+_TEMPLATES.filters |= {
+    "ago": _ago,
+    "cause": cause_in_words,
+    "counted": _counted,
+    "link": _link,
+    "number": "{:,}".format,
+    # Rounded down, so that a held table never shows the threshold.
+    "percent": lambda share: f"{floor(share * 100)}%",
+    "sentence": sentence,
+}

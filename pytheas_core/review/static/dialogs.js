@@ -1,0 +1,56 @@
+// Each dialog gives a promise of the reviewer's answer, or of undefined if they cancel.
+
+import { $, element } from "./common.js";
+
+export function ask(dialog) {
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue || undefined), { once: true }));
+}
+
+// The row's new cells, or null to leave it out.
+export async function askRepair(row, cells, view) {
+  const dialog = $("#repair-dialog");
+  const names = new Map(view.columns.map((column) => [column.position, column.name]));
+  const width = Math.max(0, ...view.columns.map((column) => column.position ?? 0));
+  while (cells.length < width) cells.push("");
+
+  const draw = (focus = 0) => {
+    const change = (label, title, at, ...splice) =>
+      element("button", { type: "button", className: "small", title, onclick: () => (cells.splice(at, ...splice), draw(at)) }, label);
+    const lines = cells.map((value, at) =>
+      element(
+        "div",
+        {},
+        element("code", {}, names.get(at + 1) ?? `column ${at + 1}`),
+        element("textarea", {
+          value,
+          rows: 1,
+          ariaLabel: `Cell ${at + 1}`,
+          oninput: (event) => (cells[at] = event.target.value),
+          onkeydown: (event) => event.key === "Enter" && !event.shiftKey && (event.preventDefault(), dialog.close("save")),
+        }),
+        change("Insert", "Put an empty cell here, and move the rest along", at, 0, ""),
+        change("Remove", "Take this cell out, and move the rest back", at, 1),
+      ),
+    );
+    dialog.querySelector(".cells").replaceChildren(...lines);
+    dialog.querySelectorAll("textarea")[Math.min(focus, cells.length - 1)]?.focus();
+  };
+  dialog.querySelector("h2").textContent = `Repair row ${row}`;
+  const answer = ask(dialog);
+  draw();
+  return { save: cells, omit: null }[await answer];
+}
+
+// An edit that adds a table, or gives the present one other columns.
+export async function askTable(selection, view) {
+  const dialog = $("#add-dialog");
+  const fields = dialog.querySelector("form").elements;
+  const [left, right] = view.table?.columns ?? [1, view.grid.width];
+  const last = view.table || selection.last > selection.first ? selection.last : view.grid.rows;
+  for (const [name, value] of Object.entries({ first: selection.first, last, left, right })) fields[name].value = value;
+  const verb = await ask(dialog);
+  const number = (name) => fields[name].valueAsNumber;
+  return verb && { verb, first: number("first"), last: number("last"), columns: [number("left"), number("right")] };
+}
