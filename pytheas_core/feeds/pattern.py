@@ -18,6 +18,7 @@ Role = Literal["context", "header", "footnotes", "subheaders", "skipped", "data"
 
 # A layout with more rows than this that must match word for word will not come again.
 _MOST_TEXTS = 500
+_FAR_RIGHT = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,10 @@ class Body:
         if not self.data or filled(shape) < max(2, min(map(filled, self.data)) / 2):
             return None
         # A value may be missing or be a marker, but text over all the numbers is another header.
-        return "data" if "n" in shape or not self._has_numbers else None
+        return "data" if "n" in shape or not self.has_numbers else None
 
     @cached_property
-    def _has_numbers(self) -> bool:
+    def has_numbers(self) -> bool:
         return all("n" in shape for shape in self.data)
 
 
@@ -74,11 +75,13 @@ class Pattern:
     def of(cls, sheet: Sheet, layouts: Sequence[Layout], totals: Mapping[int, bool]) -> "Pattern | None":
         """None where the pattern could not tell these rows apart, or this layout from another."""
         lanes = []
-        for columns in dict.fromkeys(layout.columns for layout in layouts) or [None]:
+        for columns in _lanes(layouts):
             own = {index: layout for index, layout in enumerate(layouts) if layout.columns == columns}
-            if not (steps := _steps(sheet.lane(columns), own, totals)):
+            if (steps := _steps(sheet.lane(columns), own, totals)) is None:
                 return None
             lanes.append((columns, steps))
+        if not any(_is_telling(step) for _, steps in lanes for step in steps):
+            return None
         pattern = cls(tuple(lanes))
         fit = pattern.fit(sheet)
         return pattern if fit and _roles_of(fit.layouts, sheet) == _roles_of(layouts, sheet) else None
@@ -155,6 +158,18 @@ class _Walk:
         return True
 
 
+def _lanes(layouts: Sequence[Layout]) -> list[Columns]:
+    """Each table's columns, and the columns that none takes."""
+    taken = list(dict.fromkeys(layout.columns for layout in layouts)) or [None]
+    if None in taken:
+        return taken
+    start = 1
+    for first, last in [*sorted(filter(None, taken)), (_FAR_RIGHT, _FAR_RIGHT)]:
+        taken += [(start, first - 1)] * (start < first)
+        start = max(start, last + 1)
+    return taken
+
+
 def _steps(lane: Lane, layouts: Mapping[int, Layout], totals: Mapping[int, bool]) -> Steps | None:
     listed = {row: (role, table) for table, layout in layouts.items() for row, role in _listed(layout).items()}
     starts = sorted((layout.first, table) for table, layout in layouts.items())
@@ -173,9 +188,12 @@ def _steps(lane: Lane, layouts: Mapping[int, Layout], totals: Mapping[int, bool]
             if (body := _learn_body(lane, rows[start:at], table, _listed(layouts[table]), totals)) is None:
                 return None
             steps.append(body)
-    has_words = any(isinstance(step, Line) and step.text.strip("#|") for step in steps)
-    has_numbers = any(isinstance(step, Body) and all("n" in shape for shape in step.data) for step in steps)
-    return tuple(steps) if has_words or has_numbers else None
+    return tuple(steps)
+
+
+def _is_telling(step: Line | Body) -> bool:
+    """Without words to match, or numbers that a header would lack, any file would fit."""
+    return bool(step.text.strip("#|")) if isinstance(step, Line) else step.has_numbers
 
 
 def _learn_body(
@@ -202,8 +220,14 @@ def _learn_body(
         subheaders=tuple(sorted(shapes["subheaders"])),
         known={lane.text(row): roles.get(row, "data") for row, _ in special},
         outlines=tuple(sorted({outline(shape) for _, shape in special})),
-        total=(lane.text(closing), totals[closing]) if closing in totals else None,
+        total=(lane.text(closing), totals[closing]) if closing in totals and _stands_out(lane, rows) else None,
     )
+
+
+def _stands_out(lane: Lane, rows: Sequence[tuple[int, Shape]]) -> bool:
+    """Whether the last row's words differ from those of the rows above it."""
+    *above, (last, its_shape) = rows[-_MOST_TEXTS:]
+    return all(shape != its_shape or lane.text(row) != lane.text(last) for row, shape in above)
 
 
 def _listed(layout: Layout) -> dict[int, Role]:

@@ -124,9 +124,11 @@ def _unchanged(session: Session, ruling: Ruling) -> Table:
     if table is None or table.version != ruling.version or table.file.replaced or table.file.retracted:
         raise Conflict(f"Table {ruling.table} has changed since you opened it. Look at it again before you decide.")
     if table.file.state in ("registered", "discovered"):
-        last = decision_on(table.reading, standing_decisions(session, [table.file.key])[table.file.key])
-        if last and last.id != table.decision_id:
-            raise Conflict(f"{last.who} has just decided on table {table.id}. Look at it again before you decide.")
+        # The table does not yet show the decisions that were made since it was gated.
+        shown = max(each.decision_id or 0 for each in table.file.tables)
+        for fresh in standing_decisions(session, [table.file.key])[table.file.key]:
+            if fresh.id > shown and (fresh.action == "correct" or decision_on(table.reading, [fresh])):
+                raise Conflict(f"{fresh.who} has just decided on {table.file.path}. Look at it again first.")
     return table
 
 

@@ -132,6 +132,11 @@ def _moved(file: File, part: str, decision: Decision, memo: Memo, dialect: Hints
         hints = replace(hints, layouts=fit.layouts)
         untouched = [(each, found.get(each, 0.0)) for at, each in enumerate(fit.layouts) if at not in memo.tables]
     about: list[Layout | None] = [fit.layouts[at] for at in memo.tables]
+    if decision.action == "reject":
+        # Only a decision on the table itself takes out rows that were let in.
+        kept = (table.reading for table in file.tables if table.verdict == "accepted")
+        if any(each and each.part == part and each.layout in about for each in kept):
+            return
     for layout in about or [None]:
         yield Decision(
             id=decision.id,

@@ -97,7 +97,8 @@ def refused(session: Session, filters: Filters) -> Page:
 
 def feeds(session: Session, filters: Filters) -> Page:
     held, last = func.count().filter(_STATES["held"]).label("held"), func.max(File.arrived_at).label("last")
-    query = select(Feed, held, last, func.count(File.id.distinct()).label("files")).join(Table).join(File)
+    query = select(Feed, held, last, func.count(File.id.distinct()).label("files"))
+    query = query.select_from(Table).join(Table.feed).join(Table.file)
     return Page.of(session, query.where(*filters.search(Feed.name)).group_by(Feed.id).order_by(Feed.name), filters)
 
 

@@ -1,0 +1,35 @@
+import threading
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from pytheas_core.review.access import Access
+from pytheas_core.review.app import listen, server
+from tests.site import Site
+
+
+@pytest.fixture
+def site(tmp_path):
+    """Every layout is held, however sure the model is, so that only a decision loads a table."""
+    with Site(tmp_path, threshold=1) as site:
+        yield site
+
+
+@pytest.fixture
+def serve(site):
+    """Start the app on a free loopback port, and return its `Access`."""
+
+    @contextmanager
+    def running(**options):
+        access = Access(home=site.home, port=0, owner="tester", **options)
+        app = server(site.workspace, access)
+        thread = threading.Thread(target=app.run, args=([listen(access)],))
+        thread.start()
+        try:
+            yield access
+        finally:
+            app.should_exit = True
+            thread.join()
+
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(running(**options))
