@@ -70,9 +70,9 @@ def test_one_answer_for_all_of_a_layout_across_feeds(site, reviewer):
 
 
 def test_a_file_with_no_table_gets_one(site, reviewer):
-    site.ingest({"note.txt": "Dear all,\n\nnothing much happened this week, and we hope that it stays so.\n"})
+    site.ingest({"note.txt": "No payments were made in this period.\n"})
     assert site.held()[0].cause == "no_table"
-    draft = reviewer.post("preview", edit={"verb": "add", "first": 1, "last": 3}).json()["draft"]
+    draft = reviewer.post("preview", edit={"verb": "data", "first": 1, "last": 1}).json()["draft"]
     assert reviewer.post("decide", draft=draft).json()["next"] is None
     assert site.ingest() == {"note.txt": "loaded"}
 
