@@ -94,7 +94,8 @@ def accept_all(workspace: Workspace, who: str) -> list[int]:
             held = session.execute(queue().where(Table.number > 0).with_only_columns(Table.id, Table.version)).all()
         if not held:
             break
-        made += decide(workspace, [Ruling(table=id, version=version, choices={}) for id, version in held], who)
+        rulings = [Ruling(table=id, version=version, choices={}, unseen=True) for id, version in held]
+        made += decide(workspace, rulings, who)
     return made
 
 

@@ -32,6 +32,8 @@ class Ruling:
     # Whether the feed's other tables may make use of it. They do by default, except that a table rejected for its
     # values, or after it had passed, says nothing about its layout.
     remember: bool | None = None
+    # One of many at once, on a table that they did not look at.
+    unseen: bool = False
 
 
 class Proposal:
@@ -73,6 +75,7 @@ class Proposal:
             part=table.reading.part if ruling.reject and table.reading else self.part,
             layout=table.reading and table.reading.layout,
             untouched=(),
+            unseen=ruling.unseen,
             file_hints=NO_HINTS,
             feed_hints=NO_HINTS,
         )

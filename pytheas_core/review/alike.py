@@ -51,6 +51,7 @@ def rulings_alike(desk: Desk, session: Session, table: Table, ruling: Ruling, la
             choices=choices,
             corrections=Hints(columns=said.columns),
             remember=remember,
+            unseen=True,
         )
 
 
