@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from pytheas_core.cli.dev import dev
 from pytheas_core.cli.discover import discover
 from pytheas_core.cli.extract import extract
 from pytheas_core.cli.facts import compare_facts, facts
@@ -38,6 +39,7 @@ class Commands(click.Group):
         ingest,
         status,
         review,
+        dev,
         retry,
         reprocess,
         retract,

@@ -26,7 +26,9 @@ _MOST_EXAMPLES, _LARGEST_FILE = 1000, 2 << 20
 def retrain(workspace: Workspace, seed: int = 0, progress: Progress = quiet) -> Verdict:
     """If the new model takes over, the next run reads again the files that are held for their layout."""
     if workspace.settings.model or workspace.settings.method != "decoder":
-        raise PytheasError("The settings name a model or method, so a learned model would go unused. Remove that first.")
+        raise PytheasError(
+            "The settings name a model or method, so a learned model would go unused. Remove that first."
+        )
     verdict = improve(workspace.model, list(islice(examples(workspace), _MOST_EXAMPLES)), seed, progress)
     if verdict.takes_over:
         with TemporaryDirectory() as folder:

@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 from operator import or_
 
 from pytheas_core.catalog.models import Decision, Table
-from pytheas_core.doubts import Doubt
+from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import BadHint, PytheasError
 from pytheas_core.feeds.memory import extent
 from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
@@ -98,7 +98,8 @@ class Proposal:
         if said == NO_HINTS and table.reading is None:
             raise PytheasError(f"{table.file.path} has no table to accept. Mark one in the review app, or reject it.")
         decision.action = "accept" if said == NO_HINTS else "correct"
-        decision.summary = "; ".join([*self._answers[1], *in_words(said)]) or "Accepted"
+        standing = (each.label for each in reversed(self._options) if self._hints | each.hints == self._hints)
+        decision.summary = "; ".join([*dict.fromkeys(standing), *in_words(said)]) or "Accepted"
         # A dialect that came from memory stays, even if the layout no longer fits that memory.
         recalled = dialect_of(table.hints.parts.get(self.part, NO_HINTS))
         decision.file_hints = (recalled | self._hints).only_for(self.part, self.number)
@@ -122,20 +123,32 @@ class Proposal:
             decision.layout = self.result.reading.layout
 
     @cached_property
-    def _answers(self) -> tuple[Hints, list[str]]:
-        """The hints of the chosen options, and their labels."""
+    def _options(self) -> list[Option]:
+        """The chosen options, the weakest first: a choice outweighs a default, and an earlier doubt a later one."""
         choices = self._ruling.choices
-        if choices is None or self._ruling.reject:
-            return NO_HINTS, []
+        if choices is None:
+            return []
         for doubt, option in choices.items():
             if not (0 <= doubt < len(self.doubts) and 0 <= option < len(self.doubts[doubt].options)):
                 raise BadHint(f"The table has no doubt {doubt + 1} with an answer {option + 1}.")
-        chosen = [doubt.options[choices.get(index, 0)] for index, doubt in enumerate(self.doubts) if doubt.options]
-        return reduce(or_, (option.hints for option in chosen), NO_HINTS), [option.label for option in chosen]
+        order = sorted(range(len(self.doubts)), key=lambda at: (bool(choices.get(at)), -at))
+        return [self.doubts[at].options[choices.get(at, 0)] for at in order if self.doubts[at].options]
 
-    @property
+    @cached_property
     def _hints(self) -> Hints:
-        return NO_HINTS if self._ruling.reject else self._answers[0] | self._corrections
+        if self._ruling.reject:
+            return NO_HINTS
+        said, answers = self._corrections, reduce(or_, (option.hints for option in self._options), NO_HINTS)
+        # A spelling that was set for the whole table outweighs an answer for one of its columns.
+        spelled = {
+            key: replace(
+                hint,
+                date_order=hint.date_order and (said.date_order or hint.date_order),
+                decimal=hint.decimal and (said.decimal or hint.decimal),
+            )
+            for key, hint in answers.columns.items()
+        }
+        return replace(answers, columns=spelled) | said
 
     def _table_in(self, found: Interpretation) -> tables.Table | None:
         own = [each for each in found.tables if each.reading.part == self.part]
