@@ -35,11 +35,10 @@ def _explained(table: Table, tables: Sequence[TableReading]) -> TableReading:
         return reading
     prose = prose_of(grid, reading, tables)
     around = [*map(cues_of, (*prose.above, *prose.below, *prose.beyond, *islice(table.groups.values(), SAMPLE)))]
-    headers = (cues_of(label) for column in reading.columns for label in column.path)
-    corner = [cues_of(label) for label in reading.columns[0].path if reading.columns[0] is not numeric[0]]
-    if any(cues.statements for cues in headers) or any(
-        cues.statements or cues.declared & _MEASURED for cues in around + corner
-    ):
+    if reading.columns[0] is not numeric[0]:
+        around += map(cues_of, reading.columns[0].path)
+    scaled = any(cues_of(label).statements for column in reading.columns for label in column.path)
+    if scaled or any(cues.statements or cues.declared & _MEASURED for cues in around):
         meanings = _weighed(table, prose, numeric)
     else:
         meanings = {column.position: _of_own_words(column) for column in numeric}
@@ -72,12 +71,13 @@ def _weighed(table: Table, prose: Prose, numeric: list[Column]) -> dict[int | No
     alike: dict[object, list[Row]] = {}
     for row in passage.rows:
         said = tuple(map(_gist, map(cues_of, (*row.labels, *row.headings[:1]))))
-        alike.setdefault((said, tuple((cell.column, cell.sign, cell.header) for cell in row.cells)), []).append(row)
+        looks = tuple((cell.column, cell.sign, cell.header, cell.decimals == 2) for cell in row.cells)
+        alike.setdefault((said, looks), []).append(row)
     rows = sorted((row for each in alike.values() for row in each[:ALIKE]), key=lambda row: row.number)
     sample = replace(passage, rows=tuple(rows))
 
     facts: dict[int | None, list[Fact]] = {}
-    if reading.layout.last - reading.layout.first < SAMPLE or not _rows_give_units(table, rows):
+    if reading.layout.last - reading.layout.first < SAMPLE or not _may_vary(table, sample):
         for fact in facts_in(sample, reading.layout_confidence):
             facts.setdefault(fact.column, []).append(fact)
     stated = _stated(sample)
@@ -97,11 +97,13 @@ def _weighed(table: Table, prose: Prose, numeric: list[Column]) -> dict[int | No
     return meanings
 
 
-def _rows_give_units(table: Table, rows: Sequence[Row]) -> bool:
-    """If those of a long table do, in the sample, in subheaders or at its end, the rows between may give others."""
+def _may_vary(table: Table, sample: Passage) -> bool:
+    """Whether a long table's unseen rows may have other units: a statement has exceptions, or rows give their own."""
+    if any(cues.statements and cues.excepted for _, cues in shared_sources(sample)):
+        return True
     body = table.body
     ends = read_rows(body.grid, range(body.layout.last - _LAST_ROWS, body.layout.last + 1), body.positions)
-    labels = [label for row in rows for label in (*row.labels, *row.headings)]
+    labels = [label for row in sample.rows for label in (*row.labels, *row.headings)]
     labels += [*islice(table.groups.values(), SAMPLE), *(cells[0] for cells in ends.values())]
     return any(cues.statements or cues.declared & {*_MEASURED, "average"} for cues in map(cues_of, labels))
 

@@ -14,6 +14,7 @@ _DERIVED = {"percent", "rate", "ratio", "average", "per", "per_share", "duration
 _UNITS = {"currency", "physical", "tally", "count"}
 _SIGNS = {"$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN"), "¥": ("JPY", "CNY")}
 _NEAR = ("cell", "header", "row")
+_OF_STOCK = re.compile(r"share|stock|[rp]su|eps|exercise|grant.date", re.IGNORECASE)
 _ASIDE = re.compile(r"[(\[][^\W\d]{2}")
 _QUOTIENT = re.compile(r"%[^%/]{0,60}/ ?%")
 
@@ -71,7 +72,8 @@ def kind(value: str, sources: Sequence[Source], votes: Iterable[Vote], money: Na
     # A sign is often printed on the first row only.
     over = next((vote.quote for vote in votes if vote.choice == value and "sign over" in vote.features), "")
     if value in ("per_share", "shares"):
-        return _said(value, own)
+        # "Awards" and "warrants" are shares only in a company's accounts.
+        return quote if _OF_STOCK.search(quote := _said(value, own)) else ""
     if value == "percent":
         return _percent(sources, near, over)
     if value == "money" and money:
@@ -79,18 +81,18 @@ def kind(value: str, sources: Sequence[Source], votes: Iterable[Vote], money: Na
             return ""
         stated = any(cues.currencies for _, cues in sources)
         return money.quote if stated or over or _said("money", own) else ""
-    if value == "other" and not any(cues.currencies or cues.words.keys() & {"money", *_DERIVED} for _, cues in own):
-        shares_out = any("percent" in cues.words for place, cues in sources if place in ("corner", "lead", "above"))
-        # "Households" alone may head their percentages.
-        counted = [each for each in near if each.cues.statements or "tally" in each.cues.declared]
-        return (
-            ""
-            if shares_out
-            else _said("physical", (each for each in own if each.cues.physical))
-            or _said("tally", counted)
-            or _said("count", counted)
-        )
-    return ""
+    return _other(sources, own) if value == "other" else ""
+
+
+def _other(sources: Sequence[Source], own: Sequence[Source]) -> str:
+    if any(cues.currencies or cues.words.keys() & {"money", *_DERIVED} for _, cues in own):
+        return ""
+    if any("percent" in cues.words for place, cues in sources if place in ("corner", "lead", "above")):
+        return ""
+    # "Households" alone may head their percentages.
+    counted = [each for each in own if each.place in _NEAR and (each.cues.statements or "tally" in each.cues.declared)]
+    measured = (each for each in own if each.cues.physical)
+    return _said("physical", measured) or _said("tally", counted) or _said("count", counted)
 
 
 def _percent(sources: Sequence[Source], near: Sequence[Source], over: str) -> str:

@@ -150,7 +150,8 @@ class _Reader:
         self._inner = dict(self._header)
         self._headings: tuple[str, ...] = ()
         self._spanning: tuple[str, ...] = ()
-        self._valued: set[int] | None = None
+        # Whether each column holds values, from the first window in which it has numbers.
+        self._valued: dict[int, bool] = {}
 
     def read(self, span: range, notes: Sequence[int]) -> Passage:
         texts = {
@@ -166,9 +167,9 @@ class _Reader:
             markers = sum(spelled[text].kind == "marker" for text in cells.values())
             if self._is_heading(row, [cells[at] for at in numbers[row]], len(cells), markers):
                 numbers[row] = {}
-        if not self._valued:
-            self._valued = {at for at in self._positions if self._holds_values(at, texts, numbers)}
-        valued = self._valued
+        new = {at for cells in numbers.values() for at in cells} - self._valued.keys()
+        self._valued |= {at: self._holds_values(at, texts, numbers) for at in new}
+        valued = {at for at, holds in self._valued.items() if holds}
 
         rows: list[Row] = []
         waiting: list[dict[int, str]] = []
@@ -230,7 +231,7 @@ class _Reader:
         """Years, codes and the numbers that name the rows are labels."""
         column = self._columns.get(at)
         figures = [texts[row][at] for row, cells in numbers.items() if at in cells]
-        if not (column and figures) or column.type not in (*NUMBERS, "text", None) or at in self._of_units:
+        if not column or column.type not in (*NUMBERS, "text", None) or at in self._of_units:
             return False
         words = sum(at in cells and any(map(str.isalpha, cells[at])) for row, cells in texts.items() if numbers[row])
         if column.type == "text" and words > len(figures):

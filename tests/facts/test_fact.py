@@ -93,10 +93,7 @@ def test_labels_that_leave_a_statement_are_not_sure_of_it(read):
 
 
 def test_a_row_of_percentages_under_a_scaled_column(read):
-    facts = read(
-        "Trade,Pay (million dollars),Staff (1,000)\n".replace("Staff (1,000)", '"Staff (1,000)"')
-        + "Mills,410.5,12.5\nMines,220.5,8.5\nPercent of all trades,15.5,9.5\n"
-    )
+    facts = read('Trade,Pay ($m),"Staff (1,000)"\nMills,410.5,12.5\nMines,220.5,8.5\nPercent of all trades,15.5,9.5\n')
     assert [sure(facts[2, column])[0] for column in (2, 3)] == ["million", "thousand"]
     assert {sure(facts[4, column])[0] for column in (2, 3)} <= {None, "percent"}
 
@@ -139,8 +136,8 @@ def test_years_of_balances_and_schedules(read):
 
 
 def test_a_long_table_keeps_its_header_in_every_window(read):
-    facts = read("Shop,Sales (£000)\n" + "".join(f"Shop {at},{at}.5\n" for at in range(450)))
-    assert len(facts) == 450 and sure(facts[451, 2]) == ("thousand", "money", "GBP")
+    facts = read("Shop,Sales (£000),Late\n" + "".join(f"Shop {at},{at}.5,{'7' * (at > 440)}\n" for at in range(450)))
+    assert len(facts) == 459 and sure(facts[451, 2]) == ("thousand", "money", "GBP")
 
 
 def meanings(found):
