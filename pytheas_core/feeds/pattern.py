@@ -4,14 +4,15 @@ Every row outside a table's body must come again, in order and with the same wor
 one must look like a row that the reviewer saw there. Anything else is no fit.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, zip_longest
+from itertools import islice, zip_longest
 from typing import Literal
 
-from pytheas_core.feeds.shapes import Columns, Lane, Shape, Sheet, filled, outline
+from pytheas_core.feeds.shapes import Columns, Lane, Shape, Sheet, could_spell, filled
 from pytheas_core.layout import Layout
 
 Role = Literal["context", "header", "footnotes", "subheaders", "skipped", "data", "other"]
@@ -19,6 +20,7 @@ Role = Literal["context", "header", "footnotes", "subheaders", "skipped", "data"
 # A layout with more rows than this that must match word for word will not come again.
 _MOST_TEXTS = 500
 _FAR_RIGHT = 1 << 30
+_LISTED: tuple[Role, ...] = ("context", "header", "subheaders", "footnotes", "skipped")
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,8 @@ class Body:
     # The shapes of its ordinary rows, and of its subheaders.
     data: tuple[Shape, ...]
     subheaders: tuple[Shape, ...]
-    # The rows that go by their words, and the cells that those rows fill.
+    # The rows that go by their words.
     known: dict[str, Role]
-    outlines: tuple[Shape, ...]
     # The words of its last row, and whether that is a total, if the reviewer was asked.
     total: tuple[str, bool] | None
 
@@ -112,48 +113,43 @@ class _Walk:
         for step, after in zip_longest(steps, steps[1:]):
             if not (self._line(step) if isinstance(step, Line) else self._body(step, after)):
                 return False
-        return self._at == len(self._lane.rows)
+        return self._at == len(self._lane)
 
     def layouts(self, columns: Columns) -> dict[int, Layout]:
-        roles: tuple[Role, ...] = ("context", "header", "subheaders", "footnotes", "skipped")
         return {
-            table: Layout(first=first, last=last, columns=columns, **{r: tuple(self._listed[table, r]) for r in roles})
+            table: Layout(
+                first=first, last=last, columns=columns, **{r: tuple(self._listed[table, r]) for r in _LISTED}
+            )
             for table, (first, last) in self._bodies.items()
         }
 
     def _line(self, line: Line) -> bool:
-        rows = self._lane.rows
-        if self._at == len(rows) or self._lane.text(row := rows[self._at][0]) != line.text:
+        if self._at == len(self._lane) or self._lane.text(self._at) != line.text:
             return False
-        self._listed[line.table, line.role].append(row)
+        self._listed[line.table, line.role].append(self._lane.numbers[self._at])
         self._at += 1
         return True
 
     def _body(self, body: Body, after: Line | Body | None) -> bool:
         lane, start = self._lane, self._at
-        end = after.text if isinstance(after, Line) else None
-        # Words cost far more than shapes, so they are read only where a shape calls for it.
-        wordy = {*body.outlines, outline(end.split("|")) if end else ""}
-        by_shape: dict[Shape, tuple[bool, Role | None]] = {}
-        text = role = None
-        for row, shape in lane.rows[start:]:
-            if shape not in by_shape:
-                by_shape[shape] = outline(shape) in wordy, body.role_by_shape(shape)
-            is_wordy, its_role = by_shape[shape]
-            if is_wordy and lane.text(row) == end:
-                break
-            text = lane.text(row) if is_wordy else None
-            if (role := body.known.get(text or "", its_role)) is None:
+        stop = lane.find(after.text, start) if isinstance(after, Line) else len(lane)
+        if stop is None:
+            return False
+        by_shape = {shape: body.role_by_shape(shape) for shape in set(islice(lane.shapes, start, stop))}
+        wordy = {shape for shape in by_shape if any(could_spell(shape, text) for text in body.known)}
+        known = role = None
+        for at in range(start, stop):
+            known = body.known.get(lane.text(at)) if lane.shapes[at] in wordy else None
+            if (role := known or by_shape[lane.shapes[at]]) is None:
                 return False
             if role != "data":
-                self._listed[body.table, role].append(row)
-            self._at += 1
-        if role == "subheaders" and text not in body.known:
+                self._listed[body.table, role].append(lane.numbers[at])
+        if role == "subheaders" and not known:
             return False  # With no rows under it, it is a new footnote.
 
-        last = lane.rows[self._at - 1][0] if self._at else 0
-        self._bodies[body.table] = lane.rows[start][0] if self._at > start else last + 1, last
-        if body.total and self._at > start and lane.text(last) == body.total[0]:
+        self._at, last = stop, lane.numbers[stop - 1] if stop else 0
+        self._bodies[body.table] = lane.numbers[start] if start < stop else last + 1, last
+        if body.total and start < stop and lane.text(stop - 1) == body.total[0]:
             self.totals[last] = body.total[1]
         return True
 
@@ -172,23 +168,21 @@ def _lanes(layouts: Sequence[Layout]) -> list[Columns]:
 
 def _steps(lane: Lane, layouts: Mapping[int, Layout], totals: Mapping[int, bool]) -> Steps | None:
     listed = {row: (role, table) for table, layout in layouts.items() for row, role in _listed(layout).items()}
-    starts = sorted((layout.first, table) for table, layout in layouts.items())
+    bodies = {table: _places(lane, layout) for table, layout in layouts.items()}
+    if len(lane) - sum(map(len, bodies.values())) > _MOST_TEXTS:
+        return None
+
+    def lines(start: int, stop: int) -> list[Line]:
+        return [Line(lane.text(at), *listed.get(lane.numbers[at], ("other", None))) for at in range(start, stop)]
+
     steps: list[Line | Body] = []
-    at, rows = 0, lane.rows
-    for first, table in [*starts, (lane.grid.row_count + 1, None)]:
-        while at < len(rows) and (row := rows[at][0]) < first:
-            steps.append(Line(lane.text(row), *listed.get(row, ("other", None))))
-            at += 1
-            if len(steps) > _MOST_TEXTS:
-                return None
-        if table is not None:
-            start, last = at, layouts[table].last
-            while at < len(rows) and rows[at][0] <= last:
-                at += 1
-            if (body := _learn_body(lane, rows[start:at], table, _listed(layouts[table]), totals)) is None:
-                return None
-            steps.append(body)
-    return tuple(steps)
+    at = 0
+    for table, places in sorted(bodies.items(), key=lambda each: each[1].start):
+        if (body := _learn_body(lane, places, table, _listed(layouts[table]), totals)) is None:
+            return None
+        steps += [*lines(at, places.start), body]
+        at = places.stop
+    return (*steps, *lines(at, len(lane)))
 
 
 def _is_telling(step: Line | Body) -> bool:
@@ -197,53 +191,41 @@ def _is_telling(step: Line | Body) -> bool:
 
 
 def _learn_body(
-    lane: Lane, rows: Sequence[tuple[int, Shape]], table: int, roles: Mapping[int, Role], totals: Mapping[int, bool]
+    lane: Lane, places: range, table: int, listed: Mapping[int, Role], totals: Mapping[int, bool]
 ) -> Body | None:
-    shapes: dict[Role, set[Shape]] = defaultdict(set)
-    for row, shape in rows:
-        shapes[roles.get(row, "data")].add(shape)
+    roles = {at: listed[lane.numbers[at]] for at in places if lane.numbers[at] in listed}
+    data = {lane.shapes[at] for at in places if at not in roles}
+    subheaders = {lane.shapes[at] for at, role in roles.items() if role == "subheaders"}
     # One cell on its own in a wider table may be a note, so there its shape alone never makes a row data.
-    lone = {shape for shape in shapes["data"] if filled(shape) == 1}
-    lone = set() if lone == shapes["data"] else lone
-    mixed = shapes["data"] & shapes["subheaders"]
-    closing = rows[-1][0] if rows else 0
-    special = [
-        (row, shape)
-        for row, shape in rows
-        if roles.get(row) == "skipped" or shape in lone or shape in mixed or (row == closing and row in roles)
-    ]
-    if len(special) > _MOST_TEXTS * 20:
+    lone = {shape for shape in data if filled(shape) == 1}
+    lone, mixed = set() if lone == data else lone, data & subheaders
+    by_words = {at for at, role in roles.items() if role == "skipped" or at == places[-1]}
+    by_words |= {at for at in places if lane.shapes[at] in lone or lane.shapes[at] in mixed}
+    if len(by_words) > 20 * _MOST_TEXTS:
         return None
+    is_total = totals.get(lane.numbers[places[-1]]) if places else None
     return Body(
         table=table,
-        data=tuple(sorted(shapes["data"] - (lone - mixed))),
-        subheaders=tuple(sorted(shapes["subheaders"])),
-        known={lane.text(row): roles.get(row, "data") for row, _ in special},
-        outlines=tuple(sorted({outline(shape) for _, shape in special})),
-        total=(lane.text(closing), totals[closing]) if closing in totals and _stands_out(lane, rows) else None,
+        data=tuple(sorted(data - (lone - mixed))),
+        subheaders=tuple(sorted(subheaders)),
+        known={lane.text(at): roles.get(at, "data") for at in sorted(by_words)},
+        total=(lane.text(places[-1]), is_total) if is_total is not None and _stands_out(lane, places) else None,
     )
 
 
-def _stands_out(lane: Lane, rows: Sequence[tuple[int, Shape]]) -> bool:
+def _stands_out(lane: Lane, places: range) -> bool:
     """Whether the last row's words differ from those of the rows above it."""
-    *above, (last, its_shape) = rows[-_MOST_TEXTS:]
-    return all(shape != its_shape or lane.text(row) != lane.text(last) for row, shape in above)
+    return lane.find(lane.text(places[-1]), places.start) == places[-1]
+
+
+def _places(lane: Lane, layout: Layout) -> range:
+    return range(bisect_left(lane.numbers, layout.first), bisect_right(lane.numbers, layout.last))
 
 
 def _listed(layout: Layout) -> dict[int, Role]:
-    roles: tuple[Role, ...] = ("context", "header", "footnotes", "subheaders", "skipped")
-    return {row: role for role in roles for row in getattr(layout, role)}
+    return {row: role for role in _LISTED for row in getattr(layout, role)}
 
 
-def _roles_of(layouts: Sequence[Layout], sheet: Sheet) -> list[list[tuple[Role, int]]]:
-    """What each table makes of the rows with text, as runs of one role."""
-
-    def runs(layout: Layout) -> list[tuple[Role, int]]:
-        listed = _listed(layout)
-        roles = (
-            listed.get(row, "data" if layout.first <= row <= layout.last else "other")
-            for row, _ in sheet.lane(layout.columns).rows
-        )
-        return [(role, sum(1 for _ in run)) for role, run in groupby(roles)]
-
-    return list(map(runs, layouts))
+def _roles_of(layouts: Sequence[Layout], sheet: Sheet) -> list[tuple[range, dict[int, Role]]]:
+    """What each table makes of the rows, whichever blank rows its body takes in."""
+    return [(_places(sheet.lane(layout.columns), layout), _listed(layout)) for layout in layouts]

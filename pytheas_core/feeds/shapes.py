@@ -1,7 +1,10 @@
 """A grid's rows as patterns see them: which cells hold numbers or text, and their words less dates and numbers."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cache
+from operator import contains
 
 import numpy as np
 import pyarrow as pa
@@ -21,25 +24,39 @@ _NUMBER = r"^[^\pL\d]*\d\PL*$"
 
 
 class Lane:
-    """Some columns of a grid."""
+    """Some columns of a grid, and the number and shape of each row that has text in them."""
 
     def __init__(self, grid: Grid, columns: Columns) -> None:
         self.grid = grid
         self._cut = slice(columns[0] - 1, columns[1]) if columns else slice(None)
-        self._texts: dict[int, str] = {}
-
-    @cached_property
-    def rows(self) -> list[tuple[int, Shape]]:
-        """The number and shape of each row that is not blank."""
+        self.numbers, self.shapes = array("I"), list[Shape]()
         spell = cache(lambda letters: letters.decode().rstrip())
-        return [(row, shape) for row, letters in self._letters() if (shape := spell(letters))]
+        for row, letters in self._letters():
+            if shape := spell(letters):
+                self.numbers.append(row)
+                self.shapes.append(shape)
 
-    def text(self, row: int) -> str:
-        """The cells' words, joined by "|". A cell with only a date or a number is "#"."""
-        if row not in self._texts:
-            cells = (cell.strip("\0").strip() for cell in self.grid.rows(row, row)[0][self._cut])
-            self._texts[row] = "|".join(" ".join(words(c)).casefold() or "#" * bool(c) for c in cells).rstrip("|")
-        return self._texts[row]
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def text(self, at: int) -> str:
+        """The words of a row's cells, joined by "|". A cell with only a date or a number is "#"."""
+        row = self.numbers[at]
+        cells = (cell.strip("\0").strip() for cell in self.grid.rows(row, row)[0][self._cut])
+        return "|".join(" ".join(words(cell)).lower() or "#" * bool(cell) for cell in cells).rstrip("|")
+
+    def find(self, text: str, start: int) -> int | None:
+        """The first row from one on that has these words. Reading words is slow, so Arrow narrows the search."""
+        fits = cache(lambda shape: could_spell(shape, text))
+        worded = [(column, cell) for column, cell in enumerate(text.split("|")) if cell.strip("#")]
+        places = self._containing(start, *worded[0]) if worded else range(start, len(self))
+        return next((at for at in places if fits(self.shapes[at]) and self.text(at) == text), None)
+
+    def _containing(self, start: int, column: int, text: str) -> Iterator[int]:
+        for batch in self.grid.batches(self.numbers[start]) if start < len(self) else ():
+            for cells in batch.cells.columns[self._cut][column : column + 1]:
+                found = flags(pc.match_substring(Cells(cells).text(), text.split()[0], ignore_case=True))
+                yield from (bisect_left(self.numbers, row) for row in (np.flatnonzero(found) + batch.first).tolist())
 
     def _letters(self) -> Iterator[tuple[int, bytes]]:
         for batch in self.grid.batches():
@@ -59,13 +76,17 @@ class Sheet:
         self._lanes: dict[Columns, Lane] = {}
 
     def lane(self, columns: Columns) -> Lane:
-        return self._lanes.setdefault(columns, Lane(self.grid, columns))
+        if columns not in self._lanes:
+            self._lanes[columns] = Lane(self.grid, columns)
+        return self._lanes[columns]
 
 
 def filled(shape: Shape) -> int:
     return len(shape) - shape.count(" ")
 
 
-def outline(cells: Iterable[str]) -> Shape:
-    """Which cells are filled, of a shape or of a row's words."""
-    return "".join("x" if cell.strip() else " " for cell in cells)
+def could_spell(shape: Shape, text: str) -> bool:
+    """Whether a row of this shape could have these words."""
+    cells = text.split("|")
+    kinds = ("t" if cell.strip("#") else "nt" if cell else " " for cell in cells)
+    return len(shape) == len(cells) and all(map(contains, kinds, shape))
