@@ -23,6 +23,7 @@ Value = TypeVar("Value")
 UNGROUNDED = 0.9
 PARTS = ("entity", "measure", "period", "year", "scale", "unit", "currency", "physical_unit")
 _UNITS = {"per_share": "money_per_share", "percent": "pure"}
+_UNITS_IN = {"percent": ("pure",), "none": (*SCALED, "money_per_share", "pure")}
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,8 @@ def decide(evidence: Evidence, weights: Weights, chances: list[Chances], confide
     for (row, cell), sources, ballot, odds in zip(
         evidence.cells, evidence.sources, evidence.ballots, chances, strict=True
     ):
-        scale, unit = max(odds.scale, key=odds.scale.__getitem__), max(odds.unit, key=odds.unit.__getitem__)
+        scale = max(odds.scale, key=odds.scale.__getitem__)
+        unit = max(_UNITS_IN.get(scale, SCALED), key=odds.unit.__getitem__)
         kind = {"money_per_share": "per_share"}.get(unit, "percent" if scale == "percent" else unit)
         on_scale = ballot.scale[SCALED.index(kind)] if kind in SCALED else ()
         for_kind = _best_quote([vote for vote in ballot.kind if vote.choice == kind], weights)

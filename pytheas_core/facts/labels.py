@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from pytheas_core.facts.cues import cues_of
 from pytheas_core.facts.lexicon import tokens_of
 from pytheas_core.facts.years import dates_in
 from pytheas_core.tables.calendar_words import MONTHS
@@ -16,6 +17,12 @@ _OF_PERIODS = re.compile(
 
 def is_date(label: str) -> bool:
     return any(date.quote == label.removesuffix(".0") for date in dates_in(label))
+
+
+def is_unit(word: str) -> bool:
+    """Whether a word of a title may give only a scale or a currency. Its sign may have been cut off."""
+    cues = cues_of(f"({word})")
+    return bool(cues.statements or cues.currencies) or word in ("k", "m", "s")
 
 
 @lru_cache(maxsize=1 << 12)
