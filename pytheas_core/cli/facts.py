@@ -15,6 +15,8 @@ from pytheas_core.errors import Refused
 if TYPE_CHECKING:
     from pytheas_core.settings import Settings
 
+# A file's facts are printed as one line, so they are all in memory.
+MOST_CELLS = 250_000
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _SHOWN = ("scale", "unit", "currency", "physical_unit", "period", "entity", "measure")
 
@@ -55,6 +57,12 @@ def _read(settings: "Settings", weights: Path | None, file: Path) -> Json:
             file, settings.route(name).hints, name=name, model=load_model(settings.model, settings.method)
         )
         tables = found.gated(settings.threshold)
+        if (cells := sum(table.reading.row_count * len(table.plans) for table in tables)) > MOST_CELLS:
+            raise Refused(
+                "too_large",
+                f"Its tables have {cells:,} cells, and this command takes {MOST_CELLS:,}. "
+                "Use `pytheas extract` for what each column means, or ingest it with `facts = true`.",
+            )
     except Refused as refusal:
         return error_json(str(file), refusal.message, refusal.cause)
     except OSError as error:

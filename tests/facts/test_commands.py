@@ -38,6 +38,11 @@ def test_facts_goes_on_past_a_bad_file(run, tmp_path):
     assert "not a file of weights" in run("facts", "a.csv", "--weights", "a.csv", status=1)
 
 
+def test_a_file_of_too_many_cells_is_refused(run, tmp_path):
+    (tmp_path / "big.csv").write_text("a,b,c,d,e\n" + "1,2,3,4,5\n" * 50_001)
+    assert "250,005 cells" in run("facts", "big.csv", status=1)
+
+
 def test_joint_beats_systems_that_see_half_and_its_weights_can_be_used(run, tmp_path):
     pytest.importorskip("scipy")
     assert "must hold labelled files" in run("compare-facts", ".", status=1)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -123,6 +124,13 @@ def test_each_stacked_table_has_its_own_statement(read):
     layouts = [Layout(context=(top,), header=(top + 1,), first=top + 2, last=top + 3) for top in (1, 6, 11)]
     facts = read(f"North (in millions)\n{body}South (in thousands)\n{body}East\n{body}", *layouts)
     assert [sure(facts[row, 2])[0] for row in (3, 8, 13)] == ["million", "thousand", None]
+
+
+@pytest.mark.parametrize(("side", "scale"), [("prose", "million"), ("prose_after", None)])
+def test_a_pdfs_paragraph_introduces_the_table_that_follows_it(found, side, scale):
+    file = found("Item,2025,2024\nSales,$410,$380\nCosts,220,215\n")
+    grid, table = file.grids[""], replace(file.reading.tables[0], **{side: ("Results were as follows (in millions):",)})
+    assert {sure(fact)[0] for fact in facts_of(grid, table, prose_of(grid, table, [table]))} == {scale}
 
 
 def test_years_of_balances_and_schedules(read):
