@@ -61,15 +61,18 @@ class Writer:
         random = self.random
         wordy = random.random() < 0.25
         count = random.randint(2, 4 if wordy else max(2, int(width / 42)))
-        width = min(width, random.uniform(90, 200) * count)
-        stub = width / count if wordy else min(width / count * random.uniform(1.2, 2.6), 0.6 * width)
+        width = min(width, random.uniform(70, 260) * count)
+        stub = width / count if wordy else min(width / count * random.uniform(1.2, 3.5), width - 32 * (count - 1))
         formats = [self._format(wordy and random.random() < 0.8) for _ in range(count - 1)]
-        gaps, groups = random.choice([0, 0, 0.05, 0.3]), random.choice([0, 0, 0.15])
+        gaps, groups, banners = (random.choice(shares) for shares in ([0, 0, 0.05, 0.3], [0, 0, 0.2], [0, 0, 0, 0.25]))
         rows: list[list[Any]] = [[self.paragraph(self.label(2), fontName=FONTS[self.font]) for _ in range(count)]]
+        longest = random.choice([1, 2, 4, int(stub / 25) + 1])
         for _ in range(random.choice([2, 3, 4, 5, 7, 10, 16, 28, 45]) // (1 + wordy) + 1):
             empty = 1 if random.random() < groups else gaps
             cells = ["" if random.random() < empty else self._cell(*each) for each in formats]
-            rows.append([self.paragraph(self.label(random.choice([1, 2, 4]))), *cells])
+            rows.append([self.paragraph(self.label(longest)), *cells])
+            if random.random() < banners:
+                rows.append([""] * (count // 2) + [self.label(5)] + [""] * (count - count // 2 - 1))
         padding = random.choice([0, 0, 1, 2, 4, 7])
         everything = (0, 0), (-1, -1)
         style = [

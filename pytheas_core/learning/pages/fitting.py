@@ -5,18 +5,22 @@ from collections.abc import Iterator
 from random import Random
 
 import numpy as np
+import pypdfium2 as pdfium
 
 from pytheas_core.learning.pages.generate import generate_page
-from pytheas_core.reading.pdf.document import open_pdf
+from pytheas_core.reading.pdf.document import open_pdf, render
 from pytheas_core.reading.pdf.fragments import fragments
 from pytheas_core.reading.pdf.network import CONVOLUTIONS, LAYERS, Network, score, sketches
-from pytheas_core.reading.pdf.page import Image, Word, hull
+from pytheas_core.reading.pdf.page import Image, Page, Word, hull
+from pytheas_core.reading.pdf.scan import PIXELS_TO_THE_POINT, Scan
 from pytheas_core.reading.pdf.typeset import read_typeset
 
 _CHANNELS = (LAYERS, 12, 24, 32)
 _BATCH, _RATE, _DECAY = 32, 0.006, 0.05
 # A box with more of its words in tables than the one share is a table, and one with less than the other is not.
 _TABLE, _NOT_TABLE = 0.7, 0.2
+# The share of pages that are read as pictures.
+_SCANNED = 0.25
 
 
 def examples(pages: int, seed: int) -> tuple[Image, Image]:
@@ -73,7 +77,7 @@ def gradients(network: Network, pictures: Image, labels: Image) -> dict[str, Ima
 def _examples_of_a_page(random: Random) -> Iterator[tuple[Image, bool]]:
     generated = generate_page(random)
     with open_pdf(io.BytesIO(generated.pdf)) as document:
-        page = read_typeset(document[0], 1)
+        page = _scanned(document[0], random) if random.random() < _SCANNED else read_typeset(document[0], 1)
     if page is None:
         return
     blocks = [page.words_in(box) for box in (*generated.tables, *generated.others)]
@@ -84,6 +88,12 @@ def _examples_of_a_page(random: Random) -> Iterator[tuple[Image, bool]]:
         share = np.mean([word in in_tables for word in page.words_in(box)])
         if not _NOT_TABLE < share < _TABLE:
             yield picture, bool(share >= _TABLE)
+
+
+def _scanned(page: pdfium.PdfPage, random: Random) -> Page:
+    grey, _ = render(page, PIXELS_TO_THE_POINT)
+    noise = np.random.default_rng(random.getrandbits(32)).integers(0, 30, grey.shape, np.uint8)
+    return Scan(page, 1, np.maximum(grey, noise) - noise, 0).page
 
 
 def _part(words: list[Word], random: Random) -> list[Word]:

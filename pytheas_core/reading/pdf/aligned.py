@@ -24,7 +24,15 @@ def aligned_candidates(
     for run in _runs([_unlisted(line) for line in rest], [*prose, *taken]):
         for lines in _stacked(run):
             if table := _trimmed(lines, page):
-                yield [word for line in table for word in line.words]
+                box = _ruled_width(table, page)
+                yield [word for word in words if box.holds(word)]
+
+
+def _ruled_width(table: list[Line], page: Page) -> Box:
+    """The table's box, widened to any cells that were taken for prose, if the rules between its rows reach them."""
+    box = hull(phrase for line in table for phrase in line.phrases)
+    rules = [rule for rule in page.horizontals if box.top < rule.y < box.bottom and rule.across(box) > 0.9 * box.width]
+    return hull([box, *rules])
 
 
 def _prose(phrases: list[Phrase]) -> list[Phrase]:

@@ -6,7 +6,7 @@ from statistics import median
 
 from pytheas_core.reading.pdf.page import hull
 from pytheas_core.reading.pdf.sheet import Cells, Sheet, text_of
-from pytheas_core.reading.pdf.wording import is_number, runs_on
+from pytheas_core.reading.pdf.wording import is_number, is_two_numbers, is_value, runs_on
 
 # A rule along this share of the table's width parts two rows.
 _ROW_RULE = 0.45
@@ -26,6 +26,7 @@ class Body:
         self.guessed = [number for number, group in enumerate(groups) if self._unsure.intersection(group)]
         if self._ruled:
             self._lift_merged_cells()
+        self.guessed += self._odd_values()
 
     def _bands(self) -> list[list[int]]:
         bands: list[list[int]] = []
@@ -95,16 +96,18 @@ class Body:
 
     def _joins(self, above: int, below: int, anchors: set[int], group: list[int]) -> bool:
         sheet = self._sheet
-        upper, lower = sheet.cells[above], sheet.cells[below]
-        if sheet.lines[above].down(sheet.lines[below]) > 0.25 * sheet.size and not upper.keys() & lower.keys():
+        lower = sheet.cells[below]
+        if self._interleave(above, below):
             return True
         if self._gap(below) > max(1.5 * self._usual_gap(), 0.7 * sheet.size):
             return False
         if lower.keys() == {0} and self._is_outdented(below, group):
             return False
+        anchored = not anchors.isdisjoint(group)
+        if anchored and below + 1 in anchors and self._interleave(below, below + 1):
+            return False
         if self._is_tight(below) or self._label_runs_on(above, below):
             return True
-        anchored = not anchors.isdisjoint(group)
         if not anchored and below in anchors and 0 not in lower:
             return True
         if below not in anchors and lower.keys() != {0}:
@@ -114,6 +117,13 @@ class Body:
                 self._unsure.add(below)
             return wraps and not nearer_next and not (0 in lower and sheet.value_columns)
         return self._label_wraps(above, below, anchors)
+
+    def _interleave(self, above: int, below: int) -> bool:
+        """Whether the lines overlap, as those of cells that are centred in one row do."""
+        lines, cells = self._sheet.lines, self._sheet.cells
+        return lines[above].down(lines[below]) > 0.25 * self._sheet.size and cells[above].keys().isdisjoint(
+            cells[below]
+        )
 
     def _is_outdented(self, index: int, group: list[int]) -> bool:
         label = hull(self._sheet.cells[index][0])
@@ -174,6 +184,16 @@ class Body:
         if spanning:
             self._unsure.update(group)
         return cells
+
+    def _odd_values(self) -> list[int]:
+        """The rows with a cell that looks like two run together, or like a number with a letter misread in it."""
+        odd = []
+        for column in self._sheet.value_columns:
+            texts = {number: text_of(row[column]) for number, row in enumerate(self.rows) if column in row}
+            mixed = [number for number, text in texts.items() if not is_value(text) and any(map(str.isdigit, text))]
+            odd += mixed if 2 * len(mixed) <= len(texts) else []
+            odd += [number for number, text in texts.items() if is_two_numbers(text)]
+        return odd
 
     def _lift_merged_cells(self) -> None:
         """A ruled cell that spans rows has its text in the first of them, as in a spreadsheet."""

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 
 from pytheas_core.reading.pdf.page import Affine, Box, Image, Word
-from pytheas_core.reading.pdf.rules import above, blots, contrast, kernel
+from pytheas_core.reading.pdf.rules import blots, contrast, kernel
 
-# The contrast, in levels of grey, that makes the edge of a letter.
-_INK = 60
+# The contrast, in levels of grey, that makes the edge of a faint letter and of a black one.
+_FAINT, _BLACK = 32, 60
 # In points: the tallest letter. The rest of the ink is art.
 _TALLEST = 30
 _MOST_SKEW = 5.0
@@ -15,9 +15,14 @@ _MOST_SKEW = 5.0
 _CAPITAL = 0.72
 
 
+def smoothed(grey: Image) -> Image:
+    return cv2.GaussianBlur(grey, (3, 3), 0)
+
+
 def ink_of(grey: Image) -> Image:
     """Edges and not darkness, so that white on black and black on grey are alike."""
-    return above(contrast(grey), _INK)
+    edges = contrast(grey)
+    return cv2.compare(edges, (cv2.dilate(edges, kernel(7, 7)) // 3).clip(_FAINT, _BLACK), cv2.CMP_GT)
 
 
 def levelling(ink: Image) -> Affine:
@@ -34,12 +39,6 @@ def levelling(ink: Image) -> Affine:
     for reach in (_MOST_SKEW, 0.25):
         best = max(best + np.linspace(-reach, reach, 41), key=sharpness) if len(xs) else 0.0
     return cv2.getRotationMatrix2D((ink.shape[1] / 2, ink.shape[0] / 2), best, 1).T.astype(np.float64)
-
-
-def is_sideways(ink: Image, scale: float) -> bool:
-    """Letters stand closer along a line than lines do, so they run together into fewer blots that way."""
-    along, down = (len(blots(cv2.dilate(ink, kernel(*shape)), 1)) for shape in ((1.5 * scale, 1), (1, 1.5 * scale)))
-    return down < 0.8 * along
 
 
 def find_text(ink: Image, scale: float) -> tuple[dict[Word, Box], Image]:
@@ -59,7 +58,9 @@ def find_text(ink: Image, scale: float) -> tuple[dict[Word, Box], Image]:
     size = (float(np.percentile(tall, 70)) - 2 / scale) / _CAPITAL
     smeared = cv2.morphologyEx(letters, cv2.MORPH_CLOSE, kernel(0.42 * size * scale, 1))
     boxes = [line for blot in blots(smeared, 1) for line in _lines(letters, blot, size * scale)]
-    return _sized(_with_marks(boxes, size * scale), letters, size, scale), art
+    # A bar that is taller than the type is a stub of a rule.
+    boxes = [box for box in boxes if box.height < 1.1 * size * scale or box.width > 0.25 * box.height]
+    return _sized(_with_marks(boxes, letters, size * scale), letters, size, scale), art
 
 
 def _lines(letters: Image, blot: Box, size: float) -> list[Box]:
@@ -78,7 +79,7 @@ def _lines(letters: Image, blot: Box, size: float) -> list[Box]:
     return [box]
 
 
-def _with_marks(boxes: list[Box], size: float) -> list[Box]:
+def _with_marks(boxes: list[Box], letters: Image, size: float) -> list[Box]:
     """Dots, accents and signs go to the text that they stand by. Specks that stand alone are dropped."""
     texts = [box for box in boxes if box.height >= 0.5 * size]
     if not texts:
@@ -92,9 +93,16 @@ def _with_marks(boxes: list[Box], size: float) -> list[Box]:
         if len(near):
             text = texts[near[down[near].argmin()]]
             text.x0, text.x1, text.top = min(text.x0, mark.x0), max(text.x1, mark.x1), min(text.top, mark.top)
-        elif 1.35 * mark.height < mark.width < 1.5 * size:
+        elif mark.width < 1.5 * size and _is_dash(letters[mark.pixels]):
             dashes.append(mark)
     return texts + dashes
+
+
+def _is_dash(ink: Image) -> bool:
+    """Longer than it is thick, once the blur around it is taken off, and unbroken, as a row of dots is not."""
+    thickness, length = (side - 3 for side in ink.shape)
+    profile = np.count_nonzero(ink, axis=0)[2:-2]
+    return bool(length > 1.4 * max(thickness, 1.5) and profile.min() > 0.6 * profile.max())
 
 
 def _sized(boxes: list[Box], letters: Image, size: float, scale: float) -> dict[Word, Box]:
@@ -113,5 +121,6 @@ def _sized(boxes: list[Box], letters: Image, size: float, scale: float) -> dict[
         own = max(float(capital[model]) / scale / _CAPITAL, 0.75 * size)
         baseline = float(base[model]) / scale
         word = Word(float(box.x0 + 1) / scale, baseline - 0.85 * own, float(box.x1 - 1) / scale, baseline + 0.15 * own)
+        word.sure = False
         words[word] = box
     return words

@@ -12,7 +12,7 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from pytheas_core.errors import Refused
-from pytheas_core.reading.limits import MAX_PDF_BYTES, MAX_PDF_PAGES, MIB
+from pytheas_core.reading.limits import MAX_PAGE_INCHES, MAX_PDF_BYTES, MAX_PDF_PAGES, MIB
 from pytheas_core.reading.pdf.page import Affine, Image
 
 # PDFium may be used by only one thread of a process at a time, even for different documents.
@@ -41,6 +41,8 @@ def open_pdf(file: IO[bytes]) -> Iterator[pdfium.PdfDocument]:
 
 def render(page: pdfium.PdfPage, scale: float, turns: int = 0) -> tuple[Image, float]:
     """The page in grey, after `turns` quarter turns clockwise, and how many pixels it has to the point."""
+    if max(page.get_size()) > MAX_PAGE_INCHES * 72:
+        raise Refused("too_large", f"has a page over {MAX_PAGE_INCHES} inches long, which is the limit. Scale it down.")
     scale = min(scale, math.sqrt(_MOST_PIXELS) / max(page.get_size()))
     with closing(page.render(scale, rotation=turns % 4 * 90, grayscale=True, draw_annots=False)) as bitmap:
         return bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy(), scale

@@ -8,7 +8,6 @@ import numpy as np
 from pytheas_core.reading.pdf.network import table_likeness
 from pytheas_core.reading.pdf.page import Box, Image, Page, Word, hull
 
-# Left to itself, the silhouette would make a cluster of each line.
 _MOST_CLUSTERS = 8
 _ROUNDS = 20
 
@@ -54,7 +53,9 @@ def _k_means(points: Image, weights: Image, k: int) -> Image:
 
 def _silhouette(points: Image, weights: Image, labels: Image) -> float:
     members = (labels[:, None] == np.arange(labels.max() + 1)) * weights[:, None]
-    distances = np.abs(points[:, None] - points) @ members / members.sum(axis=0)
-    within = distances[np.arange(len(points)), labels]
-    nearest = np.where(members > 0, np.inf, distances).min(axis=1)
-    return float(np.average((nearest - within) / np.maximum(nearest, within), weights=weights))
+    sums, sizes = np.abs(points[:, None] - points) @ members, members.sum(axis=0)
+    # The characters of one line count as one point, so a cluster of one line scores nothing.
+    others = sizes[labels] - weights
+    within = sums[np.arange(len(points)), labels] / np.maximum(others, 1)
+    nearest = np.where(members > 0, np.inf, sums / sizes).min(axis=1)
+    return float(np.average((others > 0) * (nearest - within) / np.maximum(nearest, within), weights=weights))

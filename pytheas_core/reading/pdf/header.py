@@ -93,7 +93,8 @@ def _pieces(sheet: Sheet, index: int, count: int) -> list[Phrase]:
 
 
 def _in_line(one: Phrase, other: Phrase) -> bool:
-    return min(abs(one.x0 - other.x0), abs(one.x - other.x), abs(one.x1 - other.x1)) < 1.5
+    aligned = min(abs(one.x0 - other.x0), abs(one.x - other.x), abs(one.x1 - other.x1)) < 1.5
+    return aligned and one.width < 2 * other.width + one.height
 
 
 def _span(sheet: Sheet, phrase: Phrase, beside: list[Phrase], below: list[list[Phrase]]) -> range:
@@ -112,7 +113,7 @@ def _span(sheet: Sheet, phrase: Phrase, beside: list[Phrase], below: list[list[P
             if covered and covered[0]:
                 return range(covered[0], covered[-1] + 1)
     in_gap = all(box.across(phrase) < phrase.width / 2 for box in columns.boxes)
-    if len(span) == 1 and not in_gap and not _heads_group(beside, below[0]):
+    if len(span) == 1 and not in_gap and not _heads_group(sheet, beside, below[0]):
         return span
     return _centred(sheet, phrase, others) or span
 
@@ -129,10 +130,11 @@ def _cell_span(sheet: Sheet, phrase: Phrase) -> range | None:
     return range(inside[0], inside[-1] + 1) if inside and len(level) == len(phrase.words) else None
 
 
-def _heads_group(line: list[Phrase], below: list[Phrase]) -> bool:
+def _heads_group(sheet: Sheet, line: list[Phrase], below: list[Phrase]) -> bool:
     """Whether the labels below come round once for each label of this line, as in Men, Women, Men, Women."""
     rounds = Counter(phrase.text for phrase in below)
-    return len({phrase.text for phrase in line}) > 1 and sum(count == len(line) for count in rounds.values()) > 1
+    groups = [phrase.text for phrase in line if sheet.columns.span(phrase)[0]]
+    return len(groups) == len(set(groups)) > 1 and sum(count == len(groups) for count in rounds.values()) > 1
 
 
 def _centred(sheet: Sheet, phrase: Phrase, others: list[Phrase]) -> range | None:
@@ -162,4 +164,4 @@ def _goes_on(sheet: Sheet, label: _Label, phrase: Phrase, span: range, lines: li
     spanning = len(span) > 1 and len(label.span) > 1 and abs(last.x - phrase.x) < sheet.size
     if spanning and sum(last.across(each) > 0 for each in other) == 1:
         label.span = span
-    return span == label.span and not _heads_group(own, other)
+    return span == label.span and not _heads_group(sheet, own, other)

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from statistics import median
 
 from pytheas_core.reading.pdf.page import Box, Word, hull
-from pytheas_core.reading.pdf.wording import is_number, is_value
+from pytheas_core.reading.pdf.wording import is_number, is_spaced_number, is_value
 
 # Gaps, as shares of the type's size. A space is about 0.28, and 0.6 from a typewriter.
 _SPACE, _WIDE_SPACE = 0.42, 0.75
 _CURRENCY = re.compile(r"[$€£¥]")
-_THOUSANDS = re.compile(r"(?:^|\D)\d{1,3} \d{3}(?!\d)")
 
 
 @dataclass(slots=True, eq=False)
@@ -85,5 +84,5 @@ def _belong(left: Word, right: Word) -> bool:
     if _CURRENCY.fullmatch(left.text) and is_value(right.text) and gap < 8:
         return True
     if is_number(left.text) and is_number(right.text):
-        return gap < (_SPACE if _THOUSANDS.search(f"{left.text} {right.text}") or right.text[0] == "(" else 0.33)
+        return gap < (_SPACE if is_spaced_number(f"{left.text} {right.text}") or right.text[0] == "(" else 0.33)
     return gap < (_SPACE if is_number(left.text) and _CURRENCY.fullmatch(right.text) else _WIDE_SPACE)

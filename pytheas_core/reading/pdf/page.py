@@ -73,7 +73,7 @@ class Word(Box):
     """Its height is about the size of its type. A scan's word has no text until it has been read."""
 
     text: str = ""
-    # False where a character may have been misread.
+    # False where a character may have been misread, or is still to be read.
     sure: bool = True
 
 

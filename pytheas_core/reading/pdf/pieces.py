@@ -42,6 +42,10 @@ class Tables:
         # The last table of the page before.
         self._open: Sheet | None = None
 
+    def may_resume(self) -> bool:
+        """Whether a table ran to the foot of the last page."""
+        return self._open is not None and _ends_page(self._open)
+
     def add(self, page: Page) -> None:
         located = locate(page)
         before = self._open if self._open and self._open.page.number == page.number - 1 else None

@@ -27,7 +27,7 @@ def read_pdf(file: IO[bytes], repairs_of: Callable[[str], Repairs]) -> list[Grid
     tables = Tables()
     text: list[list[str]] = []
     inked = False
-    for page in pages_of(file):
+    for page in pages_of(file, tables.may_resume):
         tables.add(page)
         inked |= bool(page.words)
         if not tables.found and len(text) < _MOST_LINES:
@@ -45,7 +45,7 @@ def read_pdf(file: IO[bytes], repairs_of: Callable[[str], Repairs]) -> list[Grid
     return grids
 
 
-def pages_of(file: IO[bytes]) -> Iterator[Page]:
+def pages_of(file: IO[bytes], resumes: Callable[[], bool] = bool) -> Iterator[Page]:
     with open_pdf(file) as document:
         for index in range(len(document)):
             with closing(document[index]) as page:
@@ -54,7 +54,7 @@ def pages_of(file: IO[bytes]) -> Iterator[Page]:
                 else:
                     from pytheas_core.reading.pdf.scan import read_scan
 
-                    yield read_scan(page, index + 1)
+                    yield read_scan(page, index + 1, resumes())
 
 
 def _grid(pieces: Sequence[Piece], part: str, repairs: Repairs) -> Grid:
@@ -110,7 +110,7 @@ def _doubts(placed: Sequence[tuple[Piece, Region]], rows: list[list[str]], repai
         yield doubt("misread", list(misread), message, "The cells are right as they stand")
     guessed = [region.first + index for piece, region in placed for index in piece.guessed]
     if guessed := [row for row in guessed if row not in repairs]:
-        message = f"The page does not show clearly where the cells of {name_rows(guessed)} begin and end."
+        message = f"Cells in {name_rows(guessed)} may have been split, run together or misread. Check them on the page."
         yield doubt("unclear_cells", guessed, message, "The cells are right as they stand")
     piece, region = placed[0]
     if not piece.sure and region.last not in repairs:

@@ -22,11 +22,13 @@ def ruled_candidates(page: Page) -> Iterator[list[Word]]:
         if net.height < 20 or not (words := page.words_in(net)):
             continue
         inner = [rule for rule in page.verticals if net.padded(-4 * _REACH, 0).holds(rule)]
-        if lines := _within_walls(lines_of(words, inner), inner, page):
+        lines = _within_walls(lines_of(words, inner), inner)
+        # A net of one band is a boxed header, whose table is found by alignment.
+        if lines and any(net.across(rule) > 0 and lines[0].y < rule.y < lines[-1].y for rule in page.horizontals):
             yield [word for line in lines for word in line.words]
 
 
-def _within_walls(lines: list[Line], inner: list[Box], page: Page) -> list[Line]:
+def _within_walls(lines: list[Line], inner: list[Box]) -> list[Line]:
     """The lines, less a title or notes that share the table's frame."""
     walled = [
         index

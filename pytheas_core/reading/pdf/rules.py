@@ -32,10 +32,12 @@ def contrast(grey: Image, width: int = 3, height: int = 3) -> Image:
 def find_rules(grey: Image, scale: float, *, lettered: bool) -> Ruling:
     """`scale` is pixels to the point. Where the picture has lettering, only long and even edges count."""
     shortest, dotting = (15 * scale, 1) if lettered else (6 * scale, 2 * scale)
-    along = _edges(contrast(grey, 1, 3), kernel(dotting, 1), kernel(shortest, 1), lettered)
-    down = _edges(contrast(grey, 3, 1), kernel(1, 2 * scale), kernel(1, shortest), lettered)
-    along = cv2.morphologyEx(along, cv2.MORPH_CLOSE, kernel(_BREAK * scale, 1))
-    down = cv2.morphologyEx(down, cv2.MORPH_CLOSE, kernel(1, _BREAK * scale))
+    along = _edges(_closed(contrast(grey, 1, 3), dotting, 1), kernel(shortest, 1), lettered)
+    upright = contrast(grey, 3, 1)
+    # An upright rule has no edge where a level one crosses it.
+    crossings = _closed(upright, 1, 6 * scale) & cv2.dilate(along, kernel(1, 3))
+    down = _edges(np.maximum(_closed(upright, 1, 2 * scale), crossings), kernel(1, shortest), lettered)
+    along, down = _closed(along, _BREAK * scale, 1), _closed(down, 1, _BREAK * scale)
     return Ruling(
         [box for box in blots(along, scale) if box.height < 6],
         [box for box in blots(down, scale) if box.width < 6],
@@ -59,8 +61,11 @@ def above(image: Image, level: float) -> Image:
     return cv2.threshold(image, level, 255, cv2.THRESH_BINARY)[1]
 
 
-def _edges(strength: Image, bridge: Image, run: Image, even: bool) -> Image:
-    strength = cv2.morphologyEx(strength, cv2.MORPH_CLOSE, bridge)
+def _closed(image: Image, width: float, height: float) -> Image:
+    return cv2.morphologyEx(image, cv2.MORPH_CLOSE, kernel(width, height))
+
+
+def _edges(strength: Image, run: Image, even: bool) -> Image:
     weakest = cv2.erode(strength, run)
     centres = above(weakest, _FAINTEST)
     if even:

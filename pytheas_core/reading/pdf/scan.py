@@ -1,53 +1,72 @@
 """A page that is a picture. Reading is slow, so only the text in and around what may be a table is read."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean
+from functools import cached_property
 
 import cv2
 import numpy as np
 import pypdfium2 as pdfium
 
 from pytheas_core.reading.pdf.aligned import aligned_candidates
-from pytheas_core.reading.pdf.contours import find_text, ink_of, is_sideways, levelling
+from pytheas_core.reading.pdf.contours import find_text, ink_of, levelling, smoothed
 from pytheas_core.reading.pdf.document import frame_of, render
+from pytheas_core.reading.pdf.locate import locate
 from pytheas_core.reading.pdf.network import table_likeness
 from pytheas_core.reading.pdf.ocr import Character, recognise
 from pytheas_core.reading.pdf.page import Box, Image, Page, Word, hull, inverse, then
 from pytheas_core.reading.pdf.ruled import ruled_candidates
 from pytheas_core.reading.pdf.rules import by_the_point, find_rules
-from pytheas_core.reading.pdf.wording import LEADERS
+from pytheas_core.reading.pdf.wording import LEADERS, UNKNOWN
 
-_PIXELS_TO_THE_POINT = 200 / 72
+PIXELS_TO_THE_POINT = 200 / 72
+_A4 = 842
 # A character under this probability is doubtful: in a word with a digit, and in any other.
 _SURE_DIGIT, _SURE_LETTER = 0.9, 0.6
 # In points: how far above and below a table its caption and notes are read.
 _CAPTIONS = 48
-_WORD = re.compile(r"\S+")
+# So many words are tried, to tell which way up the page is.
+_SAMPLE = 6
+# The recogniser sometimes sees a space after the point or comma within a number.
+_WORD = re.compile(r"(?:\d\. (?=\d)|\d, (?=\d{3}\b)|\S)+")
 
 
-def read_scan(page: pdfium.PdfPage, number: int) -> Page:
-    grey, scale = render(page, _PIXELS_TO_THE_POINT)
-    turns = int(is_sideways(ink_of(cv2.GaussianBlur(grey, (3, 3), 0)), scale))
-    scan = _Scan(page, number, grey, scale, turns)
-    if scan.is_upside_down():
-        scan = _Scan(page, number, grey, scale, turns + 2)
-    return scan.read()
+def read_scan(page: pdfium.PdfPage, number: int, resumes: bool) -> Page:
+    """With `resumes`, the head of the page is read too, since a table may have run on to it."""
+    # A camera's picture may have been given a point for each pixel. It is read as if it were A4.
+    shrink = max(page.get_size()) / _A4 if max(page.get_size()) > 1.5 * _A4 else 1
+    grey, _ = render(page, PIXELS_TO_THE_POINT / shrink)
+    scans = []
+    for turns in (0, 1, 3, 2):
+        scans.append(Scan(page, number, grey, turns))
+        if scans[-1].legibility >= 0.6:
+            break
+    scan = max(scans, key=lambda scan: scan.legibility)
+    unread = scan.page
+    boxes = [hull(words) for words in (*ruled_candidates(unread), *aligned_candidates(unread, unread.words, ()))]
+    likely = [box for box, likeness in zip(boxes, table_likeness(unread, boxes), strict=True) if likeness > 0.02]
+    scan.read(likely + [Box(0, 0, unread.width, unread.height / 8)] * resumes)
+    # With their text, the tables may prove to reach further.
+    scan.read([table.sheet.box for table in locate(scan.page)])
+    return scan.page
 
 
-class _Scan:
-    def __init__(self, page: pdfium.PdfPage, number: int, grey: Image, scale: float, turns: int) -> None:
+class Scan:
+    """The picture after `turns` quarter turns, levelled. The words of its `page` have text once they are read."""
+
+    def __init__(self, page: pdfium.PdfPage, number: int, grey: Image, turns: int) -> None:
+        scale = PIXELS_TO_THE_POINT
         grey = np.ascontiguousarray(np.rot90(grey, -turns))
-        level = levelling(ink_of(cv2.GaussianBlur(grey, (3, 3), 0)))
+        level = levelling(ink_of(smoothed(grey)))
         size = grey.shape[1], grey.shape[0]
         self._grey = cv2.warpAffine(grey, level.T, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-        self._scale = scale
-        smooth = cv2.GaussianBlur(self._grey, (3, 3), 0)
+        smooth = smoothed(self._grey)
         ruling = find_rules(smooth, scale, lettered=True)
         self._inks, art = find_text(ink_of(smooth) & ~ruling.mask, scale)
-        level[2] /= scale
-        self._page = Page(
+        upright = frame_of(page, turns) * max(size) / max(page.get_size())
+        self.page = Page(
             number=number,
             width=size[0] / scale,
             height=size[1] / scale,
@@ -55,59 +74,72 @@ class _Scan:
             horizontals=ruling.horizontals,
             verticals=ruling.verticals,
             art=by_the_point(art, scale),
-            to_shown=then(inverse(then(frame_of(page, turns), level)), frame_of(page, 0)),
+            to_shown=then(inverse(then(upright, level) / scale), frame_of(page, 0)),
         )
 
-    def is_upside_down(self) -> bool:
-        sample = [word for word in self._inks if 3 < word.width / word.height < 12] or list(self._inks)
-        strips = [self._strip(word)[0] for word in sample[:: 1 + len(sample) // 4]]
+    @cached_property
+    def legibility(self) -> float:
+        """The share of a few words that can be read. Single characters tell little, as many read either way up."""
+        words = sorted((word for word in self._inks if word.width > word.height), key=lambda word: word.y)
+        strips = [self._strip(word)[0] for word in words[len(words) // (2 * _SAMPLE) :: 1 + len(words) // _SAMPLE]]
+        readings = [recognise(strip[:, : 5 * len(strip)])[:6] for strip in strips]
+        read = sum(len(some) > 1 and min(each.probability for each in some) > 0.8 for some in readings)
+        return read / len(readings) if readings else float(not self._inks)
 
-        def legibility(turns: int) -> float:
-            characters = [each for strip in strips for each in recognise(np.rot90(strip, turns))]
-            return fmean([each.probability for each in characters] or [0])
-
-        return bool(strips) and (upright := legibility(0)) < 0.97 and legibility(2) > upright + 0.03
-
-    def read(self) -> Page:
-        page = self._page
-        boxes = [hull(words) for words in (*ruled_candidates(page), *aligned_candidates(page, page.words, ()))]
-        likely = [box for box, likeness in zip(boxes, table_likeness(page, boxes), strict=True) if likeness > 0.02]
-        wanted = [box.padded(_CAPTIONS / 2, _CAPTIONS) for box in likely]
+    def read(self, boxes: Sequence[Box]) -> None:
+        wanted = [box.padded(_CAPTIONS / 2, _CAPTIONS) for box in boxes]
         words: list[Word] = []
-        for word in page.words:
-            words += self._words(word) if any(word.share_in(box) for box in wanted) else [word]
-        return replace(page, words=words)
+        for word in self.page.words:
+            words += self._words(word) if not word.text and any(map(word.share_in, wanted)) else [word]
+        self.page = replace(self.page, words=words)
 
     def _strip(self, word: Word) -> tuple[Image, Box]:
-        """The word's own ink on a clean margin, dark on light, and where that lies on the page in pixels."""
+        """The word on a clean margin, black on white, and where that lies on the page in pixels."""
+        size = word.height * PIXELS_TO_THE_POINT
         ink = self._inks[word].padded(1, 1)
+        # An underline is taken out of the ink with the tail of any comma that touches it.
+        ink.bottom = max(ink.bottom, word.bottom * PIXELS_TO_THE_POINT)
         patch = self._grey[ink.pixels]
-        paper = float(np.median(np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])))
-        size = word.height * self._scale
-        top = max(round(ink.top - word.top * self._scale + 0.05 * size), 1)
-        bottom = max(round(word.bottom * self._scale + 0.15 * size - ink.bottom), 1)
+        paper = float(np.median(np.concatenate([patch[0], patch[:, 0], patch[:, -1]])))
+        top = max(round(ink.top - word.top * PIXELS_TO_THE_POINT + 0.05 * size), 1)
+        bottom = max(round(word.bottom * PIXELS_TO_THE_POINT + 0.15 * size - ink.bottom), 1)
         side = round(0.2 * size)
         strip = cv2.copyMakeBorder(patch, top, bottom, side, side, cv2.BORDER_CONSTANT, value=[paper])
-        return (255 - strip if patch.mean() > paper else strip), ink.padded(side, 0)
+        lettering = np.percentile(patch, 98 if patch[: max(len(patch) * 3 // 4, 1)].mean() > paper else 2)
+        stretched = 255 * (strip - lettering) / ((paper - lettering) or 1)
+        return stretched.clip(0, 255).astype(np.uint8), ink.padded(side, 0)
 
     def _words(self, word: Word) -> Iterator[Word]:
-        if self._inks[word].height < 0.4 * word.height * self._scale:
+        if self._inks[word].height < 0.4 * word.height * PIXELS_TO_THE_POINT:
             # A lone dash gives the recogniser too little to go on, and its length tells which it is.
-            yield replace(word, text="-–—"[int(np.searchsorted([0.42, 0.75], word.width / word.height))])
+            yield replace(word, text="-–—"[int(np.searchsorted([0.42, 0.75], word.width / word.height))], sure=True)
             return
         strip, box = self._strip(word)
         characters = recognise(strip)
-        text = LEADERS.sub(lambda dots: " " * len(dots[0]), "".join(each.text[:1] for each in characters))
-        if not characters:
-            yield replace(word, text="\ufffd", sure=False)
-        for match in _WORD.finditer(text):
-            own = characters[match.start() : match.end()]
-            x0, x1 = ((box.x0 + each.at * box.width) / self._scale for each in (own[0], own[-1]))
-            left = max(x0 - 0.3 * word.height, word.x0) if match.start() else word.x0
-            right = min(x1 + 0.3 * word.height, word.x1) if match.end() < len(text) else word.x1
-            yield Word(left, word.top, max(right, left + 1), word.bottom, match[0], _is_sure(own))
+        text = "".join(each.text[:1] for each in characters)
+        if not text.strip():
+            yield replace(word, text=UNKNOWN)
+        places = [(box.x0 + each.at * box.width) / PIXELS_TO_THE_POINT for each in characters]
+        for match in _WORD.finditer(LEADERS.sub(lambda dots: " " * len(dots[0]), text).replace("|", " ")):
+            start, stop = match.span()
+            left = _edge(places[start], places[max(start - 2, 0)], word.height) if start else word.x0
+            right = _edge(places[stop - 1], places[stop:][:2][-1], word.height) if stop < len(text) else word.x1
+            own = [each for each in characters[start:stop] if each.text != " "]
+            yield Word(left, word.top, max(right, left + 1), word.bottom, *_spelling(own))
 
 
-def _is_sure(characters: list[Character]) -> bool:
-    least = _SURE_DIGIT if any(each.text.isdigit() for each in characters) else _SURE_LETTER
-    return all(each.probability >= least for each in characters)
+def _edge(own: float, neighbour: float, size: float) -> float:
+    """Where a word ends, from the middle of its last character and of the first beyond the space."""
+    return (own + neighbour) / 2 + (0.13 if own > neighbour else -0.13) * size
+
+
+def _spelling(characters: list[Character]) -> tuple[str, bool]:
+    """The word, and whether it is sure."""
+    text = "".join(each.text for each in characters)
+    if text in ("O", "o"):
+        return "0", False
+    if len(text) == 1 and unicodedata.east_asian_width(text) == "W":
+        # The recogniser knows thousands of ideographs, and takes daggers and smudges for them.
+        return text, False
+    least = _SURE_DIGIT if any(map(str.isdigit, text)) else _SURE_LETTER
+    return text, all(each.probability >= least for each in characters)

@@ -54,9 +54,9 @@ def _text(paragraph: Paragraph) -> str:
 
 
 def _is_furniture(line: Line, sheet: Sheet) -> bool:
-    """A page's number."""
-    at_edge = not 0.1 < line.y / sheet.page.height < 0.9
-    return at_edge and (numbers_page(line.text) or line.text.strip("-– ").isdecimal())
+    """A page's number, or a running head or foot that is outside any usual margin."""
+    from_edge = min(line.y, sheet.page.height - line.y)
+    return from_edge < 36 or (from_edge < 85 and (numbers_page(line.text) or line.text.strip("-– ").isdecimal()))
 
 
 def _paragraphs(lines: list[Line]) -> list[Paragraph]:

@@ -18,10 +18,11 @@ from pytheas_core.reading.limits import MAX_PAGE_CHARACTERS
 from pytheas_core.reading.pdf.document import frame_of, render
 from pytheas_core.reading.pdf.page import Affine, Box, Page, Word, hull, inverse, then
 from pytheas_core.reading.pdf.rules import above, by_the_point, contrast, find_rules
-from pytheas_core.reading.pdf.wording import LEADERS
+from pytheas_core.reading.pdf.wording import LEADERS, UNKNOWN
 
 _PIXELS_TO_THE_POINT = 2.0
-UNKNOWN = "\ufffd"
+# A scan may have this many characters stamped on it, such as a date and a number.
+_STAMP = 200
 # PDFium's marks for a hyphen at the end of a line, and the bullet of the Symbol font.
 _SPELLINGS = {0x02: "-", 0xFFFE: "-", 0xAD: "-", 0xF0B7: "•", 0x09: " ", 0x0A: " ", 0x0D: " ", 0xA0: " "}
 _TYPED_RULE = re.compile(r"[-_=—–─═+]{6,}")
@@ -48,6 +49,8 @@ def read_typeset(page: pdfium.PdfPage, number: int) -> Page | None:
         text = "".join(_character(raw.FPDFText_GetUnicode(layer.raw, index)) for index in range(count))
         sample = [index for index in range(0, count, 1 + count // 200) if text[index] != " "]
         if 2 * sum(text[index] == UNKNOWN or _is_hidden(layer, index) for index in sample) >= len(sample):
+            return None
+        if count < _STAMP and _is_picture(page):
             return None
         shown = frame_of(page, 0)
         turns = Counter(_type_of(layer, index, shown)[1] or 0 for index in sample).most_common(1)[0][0]
@@ -79,6 +82,11 @@ def read_typeset(page: pdfium.PdfPage, number: int) -> Page | None:
 def _character(code: int) -> str:
     unprintable = code < 0x20 or 0xD800 <= code <= 0xDFFF or code > 0x10FFFF
     return _SPELLINGS.get(code) or (UNKNOWN if unprintable else chr(code))
+
+
+def _is_picture(page: pdfium.PdfPage) -> bool:
+    bounds = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=1))
+    return bool(sum((right - left) * (top - low) for left, low, right, top in bounds) > math.prod(page.get_size()) / 2)
 
 
 def _is_hidden(layer: pdfium.PdfTextPage, index: int) -> bool:

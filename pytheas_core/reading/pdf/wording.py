@@ -2,10 +2,13 @@
 
 import re
 
+UNKNOWN = "\ufffd"
 # Dots that lead the eye along a row. Fewer than four may stand for a missing value.
 LEADERS = re.compile(r"(?:[.·] ?){3,}[.·]|…[….]+")
 _NUMBER = re.compile(r"[^\w]{0,4}[⁰¹²³⁴-⁹]*\d[\d\W⁰¹²³⁴-⁹]*(?:[a-zA-Z]{1,2}\W{0,2})?")
 _NO_VALUE = re.compile(r"(?i)[-–—−.…*†‡#:x]{1,3}|\(?n[./]?[ad]\.?\)?|\([a-z†*]\)")
+_TWO_NUMBERS = re.compile(r"[\d%)] -?\d")
+_SPACED_THOUSANDS = re.compile(r"\D*\d{1,3}(?: \d{3})+(?:[.,]\d+)?\D*")
 _YEARS = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?\D{0,3}")
 _NUMBERED = r"\s*(?:[A-Z]{1,3}[-–.]?)?(?:\d|[IVX]+\b|[A-Z]\b)"
 _TABLE = re.compile(rf"(?i:table(?:au)?|tab\.|tabel(?:le|la|a)?|tabla|cuadro|quadro|exhibit|schedule){_NUMBERED}")
@@ -26,6 +29,15 @@ def is_number(text: str) -> bool:
 
 def is_value(text: str) -> bool:
     return is_number(text) or bool(_NO_VALUE.fullmatch(text))
+
+
+def is_two_numbers(text: str) -> bool:
+    """Not a time after its date, nor thousands parted by spaces."""
+    return is_number(text) and ":" not in text and bool(_TWO_NUMBERS.search(text)) and not is_spaced_number(text)
+
+
+def is_spaced_number(text: str) -> bool:
+    return bool(_SPACED_THOUSANDS.fullmatch(text))
 
 
 def is_year(text: str) -> bool:
