@@ -209,4 +209,7 @@ class _Batch:
                     if version.replaced:
                         self._feeds.of(table.feed).remove(table.id)
                     elif was[1]:
+                        # It stands again, but other files may have brought its rows in the meantime.
                         self._feeds.forget(table.feed)
+                        table.loaded_at = None
+                        version.state = "requeued" if version.state == "gated" and not version.pruned else version.state
