@@ -48,10 +48,11 @@ def drift_doubts(table: TableReading, history: History, hints: Hints) -> Iterato
             # A type that a person chose is no accident. The column is text until the feed's tables agree.
             if hints.columns.get(column.key, _NO_HINT).type != column.type:
                 yield _type_change(column, known, history)
-        elif column.type != "text" and _unit_changed(column, history) and _unit_key(column) not in hints.answers:
-            yield _unit_change(column, history)
-        elif column.type != "text" and known.type != "text":
-            changes = dict(_meaning_changes(column, history)) | changes
+        elif column.type != "text":
+            if _unit_changed(column, history) and _unit_key(column) not in hints.answers:
+                yield _unit_change(column, history)
+            if known.type != "text":
+                changes = dict(_meaning_changes(column, history)) | changes
     yield from (doubt for key, doubt in changes.items() if key not in hints.answers)
 
 
@@ -116,7 +117,9 @@ def _meaning_changes(column: Column, history: History) -> Iterator[tuple[str, Do
     changed = {}
     if (scale := now.stated_scale or "no scale") not in scales:
         changed["scale"] = scales, scale
-    if (code := now.stated_currency) and currencies and not any(same_currency(code, each) for each in currencies):
+    # A new sign in the cells is asked about as a change of unit.
+    code = None if _unit_changed(column, history) else now.stated_currency
+    if code and currencies and not any(same_currency(code, each) for each in currencies):
         changed["currency"] = currencies, code
     for what, (before, new) in changed.items():
         key, old = f"{what}:{new}", " or ".join(sorted(before))

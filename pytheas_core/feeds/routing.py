@@ -9,6 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog.models import Feed
+from pytheas_core.facts.labels import is_unit
 from pytheas_core.feeds.history import History
 from pytheas_core.feeds.names import default_name, joined, numbered, stem, words
 from pytheas_core.feeds.schema import header_of
@@ -123,6 +124,9 @@ def _alike(identity: Identity, among: Sequence[History], among_others: bool) -> 
 
 def _title_likeness(one: set[str], other: set[str], among_others: bool) -> float:
     """Under a half where each title has as many words of its own as the two share. A missing title fits any."""
+    if not among_others:
+        # "Sales (£000)" and "Sales (€m)" are one feed whose scale has changed, which is a doubt.
+        one, other = ({word for word in each if not is_unit(word)} for each in (one, other))
     shared, own = len(one & other), min(len(one - other), len(other - one))
     # In a file of several tables, one word may be all that tells them apart.
     if own and among_others:

@@ -74,6 +74,18 @@ def test_a_change_is_held_where_rows_are_excepted_and_the_answer_is_remembered(s
     assert "Stated scale: differs by load" in comments(site)["revenue"]
 
 
+def test_a_new_sign_and_a_new_scale_are_each_asked_about_once(site):
+    def signed(words, sign, start):
+        return f"Takings {words}\n\nBranch,Revenue\n" + "".join(f"{place},{sign}{start}.5\n" for place in PLACES)
+
+    site.ingest(
+        {"shop/takings_01.csv": signed("(000s)", "£", 100), "shop/takings_02.csv": signed("(millions)", "€", 3)}
+    )
+    assert [doubt.kind for doubt in site.held()[0].reading.doubts] == ["unit_change", "scale_change"]
+    site.answer("as printed")
+    assert site.held() == []
+
+
 def test_the_long_table_follows_its_feed(site, warehouse_url):
     site.configure(warehouse=warehouse_url)
     site.ingest({"shop/takings_01.csv": report("(in thousands of euros)")})
