@@ -9,6 +9,7 @@ import click
 
 from pytheas_core.cli.dev import dev
 from pytheas_core.cli.discover import discover
+from pytheas_core.cli.evaluate import evaluate
 from pytheas_core.cli.extract import extract
 from pytheas_core.cli.facts import compare_facts, facts
 from pytheas_core.cli.ingest import ingest
@@ -46,6 +47,7 @@ class Commands(click.Group):
         restore,
         prune,
         train,
+        evaluate,
         compare_facts,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

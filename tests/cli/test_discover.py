@@ -54,5 +54,5 @@ def test_people_see_each_row_with_its_class():
 
 def test_people_see_doubts_and_refusals():
     output = discover(DROPS / "larkfield" / "deliveries.csv", "missing.csv").stdout
-    assert "confidence 0.50" in output and "Doubt: " in output and "  2. " in output
+    assert "confidence 0.50" in output and "Doubt 1: " in output and "  2. " in output
     assert "Refused: " in output and output.count("missing.csv") == 2
