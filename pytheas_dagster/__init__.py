@@ -1,4 +1,4 @@
-"""Pytheas as Dagster assets, checks and a sensor."""
+"""Pytheas as Dagster assets, checks, jobs and sensors."""
 
 from pytheas_dagster.component import PytheasComponent
 from pytheas_dagster.definitions import pytheas_definitions

@@ -110,7 +110,7 @@ def _gate(project: Project) -> dg.AssetsDefinition:
             held = held_tables(workspace)
         accepted = [(file.path, table) for file in files for table in file.tables if table.state == "accepted"]
         rows = ((path, table.feed, table.row_count, f"{table.confidence:.2f}") for path, table in accepted)
-        metadata: dict[str, dict[str, Any]] = {
+        metadata: dict[str, markdown.Metadata] = {
             "review_queue": {
                 "held": len(held),
                 "review": dg.MetadataValue.url(project.review_url),

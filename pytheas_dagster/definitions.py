@@ -15,6 +15,7 @@ from pytheas_dagster.checks import feed_checks, step_checks
 from pytheas_dagster.graph import graph_sensor
 from pytheas_dagster.project import Feeds, Project
 from pytheas_dagster.resource import PytheasResource
+from pytheas_dagster.retraining import retrain_job
 from pytheas_dagster.translator import PytheasTranslator
 
 log = logging.getLogger(__name__)
@@ -78,7 +79,7 @@ def pytheas_definitions(
     return dg.Definitions(
         assets=[*steps, *feeds.values()],
         asset_checks=checks,
-        jobs=[ingest, check],
+        jobs=[ingest, check, retrain_job(project)],
         sensors=[
             ingest_sensor(project, ingest.name, sensor_seconds, running=cron is None),
             graph_sensor(project, feeds, sensor_seconds, webserver_url),

@@ -81,3 +81,10 @@ def test_settings_may_be_variables_and_must_exist(site, monkeypatch):
     assert resource.workspace().settings.threshold == 0.8
     with pytest.raises(PytheasError, match="no setting wharehouse"):
         PytheasResource(wharehouse="x")
+
+
+def test_the_retraining_job_says_why_the_model_stays(site):
+    [output] = [event for event in site.run(job="pytheas_retrain").all_events if event.is_successful_output]
+    about = output.step_output_data.metadata
+    assert about["takes_over"].value is False
+    assert "Review more files" in about["reason"].value
