@@ -14,8 +14,9 @@ def retrain_job(project: Project) -> dg.JobDefinition:
         with project.workspace(context) as workspace:
             verdict = retrain(workspace, progress=context.log.info)
         context.log.info(verdict.reason)
-        about = {"takes_over": verdict.takes_over, "reason": verdict.reason, "learned_from": verdict.learned_from}
-        return dg.Output(None, metadata=about)
+        return dg.Output(
+            None, metadata={name: getattr(verdict, name) for name in ("takes_over", "reason", "learned_from")}
+        )
 
     @dg.job(name=f"{project.name}_retrain", executor_def=dg.in_process_executor)
     def job() -> None:

@@ -22,7 +22,8 @@ FEED_CHECKS = {
     "drift": "The columns, types and units of the last load and of the held tables are those that the feed had.",
     "quiet": "Files still arrive as often as they used to.",
 }
-_DRIFT_DOUBTS = {"rename", "type_change", "unit_change"}
+# How the kinds of the doubts about drift end.
+_DRIFT = ("rename", "_change")
 _HOUR = timedelta(hours=1)
 
 
@@ -120,7 +121,7 @@ def _drift(workspace: Workspace, feed: FeedStatus, held: Held) -> Verdict:
     drifted = [
         (path, table)
         for path, table in held
-        if table.reading and any(doubt.kind in _DRIFT_DOUBTS for doubt in table.reading.doubts)
+        if table.reading and any(doubt.kind.endswith(_DRIFT) for doubt in table.reading.doubts)
     ]
     if faults or drifted:
         summary = f"Changes in the last load: {len(faults):,}. Tables held for a change: {len(drifted):,}."

@@ -13,9 +13,7 @@ class DagsterSite(Site):
         self.instance, self.cursors, self.options = instance, {}, {}
 
     def defs(self):
-        return pytheas_definitions(
-            **{"drops": self.drops, "resource": PytheasResource(**self._settings)} | self.options
-        )
+        return pytheas_definitions(**{"drops": self.drops, "resource": PytheasResource(**self.settings)} | self.options)
 
     def run(self, files=None, job="pytheas_ingest", **options):
         for path, content in (files or {}).items():

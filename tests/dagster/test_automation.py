@@ -73,6 +73,7 @@ def test_a_cron_takes_the_place_of_the_sensor(site):
     schedule = defs.resolve_schedule_def("pytheas_schedule")
     assert (schedule.cron_schedule, schedule.default_status) == ("0 6 * * *", dg.DefaultScheduleStatus.RUNNING)
     assert defs.resolve_sensor_def("pytheas_sensor").default_status == dg.DefaultSensorStatus.STOPPED
+    assert defs.resolve_schedule_def("pytheas_checks_schedule").default_status == dg.DefaultScheduleStatus.RUNNING
 
     def requests():
         with dg.instance_for_test() as instance:
