@@ -6,7 +6,9 @@ from pathlib import Path
 
 import duckdb
 
-ROWS_IN_500_MB = 4_750_000
+duckdb.sql("SET enable_progress_bar = false")
+
+ROWS_IN_500_MB = 5_000_000
 COLUMNS = "id,day,placed_at,customer,city,sku,quantity,amount,paid,note"
 
 _ROWS = """
@@ -69,3 +71,9 @@ def stacked(folder: Path, tables: int) -> None:
         text += f"Stock in week {table}\nItem,Count,Price\n"
         text += "".join(f"Part {chr(65 + row)},{table * 31 + row},{row + table}.50\n" for row in range(25)) + "\n"
     (folder / "stacked.csv").write_text(text)
+
+
+def tiny(folder: Path, files: int) -> None:
+    for number in range(files):
+        (day := folder / f"day={number // 1000}").mkdir(exist_ok=True)
+        (day / f"orders_{number}.csv").write_text(f"id,amount\n{number},1.50\n")

@@ -14,7 +14,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from sqlalchemy import insert
+
 from benchmarks import inputs
+from pytheas_core.catalog.models import Drop
+from pytheas_core.pipeline.locations import Location
+from pytheas_core.pipeline.workspace import Workspace
+from pytheas_core.settings import Settings
 from tests.servers import running_postgres
 from tests.site import query
 
@@ -26,6 +32,14 @@ CHECK = """SELECT count(*), sum(id), sum({goods}quantity), sum({goods}amount::DE
                   sum({goods}paid::INT), sum({order}day - DATE '2020-01-01'), max({order}placed_at)::TIMESTAMP,
                   sum(length({buyer}customer) + length({goods}sku) + coalesce(length({goods}note), 0))
            FROM drops.orders"""
+# A child starts with its parent's peak memory, so the parent must be small.
+STOPWATCH = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 PLAIN = CHECK.format(order="", buyer="", goods="")
 
 
@@ -66,13 +80,9 @@ class Bench:
             url = target()
             settings = {"DLT_DATA_DIR": str(self.out), "RUNTIME__DLTHUB_TELEMETRY": "false", "PYTHONPATH": str(ROOT)}
             words = [url if word is ... else word for word in command]
-            began = time.perf_counter()
-            child = subprocess.Popen(words, cwd=self.out, env=os.environ | settings | env, stdout=subprocess.DEVNULL)
-            _, status, used = os.wait4(child.pid, 0)
-            seconds = time.perf_counter() - began
-            if status:
-                raise SystemExit(f"{label} failed: {words}")
-            runs.append(Run(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, check and query(url, check)))
+            watched = [sys.executable, "-S", "-c", STOPWATCH, *words]
+            used = subprocess.check_output(watched, cwd=self.out, env=os.environ | settings | env)
+            runs.append(Run(*map(float, used.split()), check and query(url, check)))
         print(f"  {label:34}{min(runs)}", flush=True)
         return min(runs)
 
@@ -168,6 +178,27 @@ def doors(bench: Bench) -> None:
     agree(plain, bench.ingest(Path(archive).parent, "pytheas ingest, zipped"))
 
 
+def idle(bench: Bench) -> None:
+    """A pass over 100,000 known files with nothing new."""
+    drops, home = bench.input(inputs.tiny, 100_000), bench.folder / "idle-home"
+    shutil.rmtree(home, ignore_errors=True)
+    # The files are entered as known directly, since ingesting them all first would take half an hour.
+    location = Location(str(drops), "drop location")
+    with Workspace(Settings(home=home)) as workspace, workspace.catalog.write() as session:
+        known = [
+            {
+                "url": location.url(entry),
+                "source": location.name,
+                "path": entry.path,
+                "stamp": entry.stamp,
+                "sha256": "",
+            }
+            for entry in location.entries()
+        ]
+        session.execute(insert(Drop), known)
+    bench.time("pytheas ingest", [PYTHEAS, "ingest", drops, "--home", home])
+
+
 def corpus(bench: Bench) -> None:
     """`discover` on one core, on the CSV files under --corpus."""
     if bench.corpus:
@@ -176,7 +207,7 @@ def corpus(bench: Bench) -> None:
         print(f"  => {len(files) / run.cpu:.0f} files for each CPU second")
 
 
-CASES = {case.__name__: case for case in (large, postgresql, many, prose, shapes, start, doors, corpus, huge)}
+CASES = {case.__name__: case for case in (large, postgresql, many, prose, shapes, start, doors, idle, corpus, huge)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
