@@ -150,6 +150,7 @@ class Table(Base):
     # Why it is held, as a doubt's kind or "layout" or "no_table", and as a sentence.
     cause: Mapped[str | None]
     reason: Mapped[str | None]
+    # How its columns differ from the feed's, where that loses nothing.
     notices: Mapped[tuple[str, ...]] = mapped_column(Json(tuple[str, ...]), default=())
     confidence: Mapped[float]
     # The same for tables of one layout.

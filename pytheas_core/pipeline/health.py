@@ -115,9 +115,7 @@ def _drift(workspace: Workspace, feed: FeedStatus, held: Held) -> Verdict:
     last_load = tables.with_only_columns(func.max(Table.loaded_at)).correlate(None).scalar_subquery()
     last = tables.join(File).with_only_columns(File.path, Table.notices).where(Table.loaded_at == last_load)
     with workspace.catalog.read() as session:
-        noticed = [(path, notice) for path, notices in session.execute(last) for notice in notices]
-    # The notice about repeated rows is the only one that is not about columns.
-    faults = [(path, notice) for path, notice in noticed if not notice.endswith("are left out.")]
+        faults = [(path, notice) for path, notices in session.execute(last) for notice in notices]
     drifted = [
         (path, table)
         for path, table in held

@@ -78,7 +78,6 @@ def ask_about_feed(store: Store, candidate: Candidate, routed: bool, beside: Cal
                 np.packbits(repeats.omitted).tobytes(),
                 int(repeats.omitted.sum()),
             )
-            candidate.notices.append(f"{candidate.omitted_count:,} rows that the feed has already are left out.")
 
 
 def _repeats(store: Store, candidate: Candidate, beside: Callable[[Member], bool]) -> Repeats | None:

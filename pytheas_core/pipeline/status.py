@@ -41,8 +41,10 @@ class TableStatus:
 
     @classmethod
     def of(cls, table: Table) -> "TableStatus":
-        shown = ("id", "number", "version", "state", "reading", "confidence", "cause", "reason", "notices", "row_count")
-        return cls(feed=table.feed.name, load=table.load, **{name: getattr(table, name) for name in shown})
+        shown = ("id", "number", "version", "state", "reading", "confidence", "cause", "reason", "row_count", "load")
+        omitted = table.reading.row_count - table.row_count if table.reading else 0
+        notices = (*table.notices, *[f"{omitted:,} rows that the feed has already are left out."] * bool(omitted))
+        return cls(feed=table.feed.name, notices=notices, **{name: getattr(table, name) for name in shown})
 
 
 @dataclass(frozen=True)

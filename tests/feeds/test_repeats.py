@@ -21,6 +21,7 @@ def test_a_second_download_or_an_excerpt_is_held(site, again):
     assert "second download" in first_answer(site)
     site.answer()
     assert site.orders() == list(range(20))
+    assert "are left out" in site.report.files[0].tables[0].notices[0]
 
     retract(site.workspace, ["shop/sales.csv"], "tester")
     site.ingest()
