@@ -55,6 +55,9 @@ def decide(workspace: Workspace, rulings: Sequence[Ruling], who: str, read: Read
             reopen(table.file)
         for feed in {table.feed_id for table in tables if table.verdict == "accepted"}:
             requeue(session, Table.feed_id == feed, Table.guided.is_(True))
+        # What an earlier decision settled follows the correction of that decision.
+        for earlier in {table.decision_id for table in tables if table.decision_id}:
+            requeue(session, Table.decision_id == earlier)
         for family in {decision.family for decision in decisions if decision.memo}:
             requeue(session, _in_family(family), Table.verdict == "held")
         session.flush()

@@ -46,8 +46,8 @@ class Memory:
         self._memos: dict[str, list[tuple[Decision, Memo]]] = {}
 
     def recall(self, file: File, own: Sequence[Decision]) -> list[Decision]:
-        """The decisions on other files that fit this one, as if they had been made on it. They are never stored."""
-        memos = [pair for pair in self._of(file.path) if pair[0].file_key != file.key]
+        """The decisions on other files and sheets that fit, as if they had been made here. They are never stored."""
+        memos = self._of(file.path)
         if not memos or _has_passed(file):
             return []
         assert file.reading
@@ -61,7 +61,9 @@ class Memory:
             fits = [
                 (decision, memo, *found)
                 for decision, memo in memos
-                if memo.part == part_words(part.name) and (found := reader.fit(part.name, memo))
+                if (decision.file_key, decision.part) != (file.key, part.name)
+                and memo.part == part_words(part.name)
+                and (found := reader.fit(part.name, memo))
             ]
             # The latest word on the layout counts, with earlier decisions on its other tables.
             agreed = [each for each in fits if each[3].layouts == fits[-1][3].layouts]
@@ -124,7 +126,7 @@ def _has_passed(file: File) -> bool:
 
 
 def _moved(file: File, part: str, decision: Decision, memo: Memo, dialect: Hints, fit: Fit) -> Iterator[Decision]:
-    """One copy of the decision for each table that it is about, with this file's rows."""
+    """One copy of the decision for each table that it is about, with this file's rows, and with no file of its own."""
     assert file.reading
     found = {table.layout: table.layout_confidence for table in file.reading.tables if table.part == part}
     hints, untouched = replace(dialect, totals=fit.totals), []
@@ -141,7 +143,7 @@ def _moved(file: File, part: str, decision: Decision, memo: Memo, dialect: Hints
         yield Decision(
             id=decision.id,
             action=decision.action,
-            file_key=decision.file_key,
+            file_key=None,
             file_hints=Hints(parts={part: hints}) if hints != NO_HINTS else NO_HINTS,
             part=part,
             layout=layout,

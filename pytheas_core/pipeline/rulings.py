@@ -10,7 +10,9 @@ from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import BadHint, PytheasError
 from pytheas_core.feeds.memory import extent
 from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
+from pytheas_core.layout import Layout
 from pytheas_core.pipeline.recall import dialect_of, memo_of
+from pytheas_core.reading.wording import name_rows
 from pytheas_core.tables import table as tables
 from pytheas_core.tables.interpret import Interpretation
 
@@ -160,12 +162,17 @@ def in_words(hints: Hints) -> Iterator[str]:
         if (value := getattr(hints, name)) is not None:
             yield f"Set the {name.replace('_', ' ')} to {value!r}"
     if hints.layouts is not None:
-        yield "Set the rows: " + (", ".join(f"{each.first} to {each.last}" for each in hints.layouts) or "no table")
+        yield "Marked " + (" and ".join(map(_table_in_words, hints.layouts)) or "no table")
     for row, cells in hints.repairs.items():
         yield f"{'Left out' if cells is None else 'Repaired'} row {row}"
     for key, column in hints.columns.items():
         said = (f"{name.replace('_', ' ')} {value}" for name, value in vars(column).items() if value)
         yield f"Set {key}: {', '.join(said)}"
+
+
+def _table_in_words(layout: Layout) -> str:
+    header = f"its header in {name_rows(layout.header)}" if layout.header else "no header"
+    return f"a table in rows {layout.first} to {layout.last} with {header}"
 
 
 def _lessons(hints: Hints) -> Hints:

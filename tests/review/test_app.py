@@ -4,6 +4,7 @@ import re
 import pytest
 import requests
 from openpyxl import Workbook
+from reportlab import platypus
 
 from pytheas_core.review import listings
 from tests.review.samples import path, report
@@ -46,15 +47,19 @@ def test_the_queue_groups_searches_filters_and_orders(site, reviewer, monkeypatc
     assert reviewer.listed("/held?page=2") == ["b_sales.csv"]
 
 
-def test_each_view_shows_its_own(site, reviewer):
+@pytest.mark.parametrize("on_postgres", [False, True])
+def test_each_view_shows_its_own(site, serve, request, on_postgres):
+    site.configure(catalog=request.getfixturevalue("postgres_url") if on_postgres else None)
+    reviewer = Reviewer(serve())
     site.ingest({"a.csv": sales(range(5)), "b.csv": deliveries(0), "c.csv": "<html><body>Down</body></html>"})
+    assert reviewer.listed("/?order=teach&q=csv") == reviewer.listed("/held") == ["a.csv", "b.csv"]
+    assert "b.csv" in reviewer.get("/tables/2").text
     reviewer.post("decide", 1)
     reviewer.post("decide", 2, reject=True)
     assert (reviewer.listed("/loaded"), reviewer.listed("/rejected")) == (["a.csv"], ["b.csv"])
     assert "web page" in reviewer.get("/refused").text
     assert (reviewer.listed("/feeds"), reviewer.listed("/feeds/1")) == (["drops.a", "drops.b"], ["a.csv"])
     assert reviewer.listed("/decisions?q=tester") == ["b.csv", "a.csv"]
-    assert not (site.home / "warehouse.duckdb").exists() or site.query("SELECT count(*) FROM _pytheas.csvw") == [(0,)]
 
 
 def test_one_answer_for_all_of_a_layout_across_feeds(site, reviewer):
@@ -98,6 +103,28 @@ def test_the_grid_shows_a_broken_row_as_it_came(site, reviewer):
         "row": 5,
         "cells": ["A-0003", "2026-01-04", "Door, stop", "3.25"],
     }
+
+
+def test_the_app_works_while_the_warehouse_is_out_of_reach(site, serve):
+    site.ingest({"a.csv": sales(range(5))})
+    (site.home / "broken.duckdb").write_text("not a database")
+    site.configure(warehouse=str(site.home / "broken.duckdb"))
+    reviewer = Reviewer(serve())
+    assert reviewer.post("decide").ok
+    assert "Loads next run" in reviewer.get("/feeds/1").text
+
+
+def test_a_pdf_table_comes_with_its_page(site, reviewer):
+
+    rows, file = [line.split(",") for line in sales(range(6)).splitlines()], io.BytesIO()
+    platypus.SimpleDocTemplate(file).build([platypus.Table(rows, style=[("GRID", (0, 0), (-1, -1), 1, "black")])])
+    site.ingest({"sales.pdf": file.getvalue()})
+    assert 'src="/tables/1/pictures/0"' in reviewer.get("/tables/1").text
+    assert reviewer.get("/tables/1/pictures/0").content.startswith(b"\x89PNG")
+    draft = reviewer.post("preview", edit={"verb": "footnotes", "first": 7, "last": 7}).json()["draft"]
+    reviewer.post("decide", draft=draft)
+    site.ingest()
+    assert site.orders("drops.sales") == [0, 1, 2, 3, 4]
 
 
 def test_mistakes_get_a_sentence_and_change_nothing(site, reviewer):

@@ -1,13 +1,15 @@
+import io
 import json
 
 import pytest
+from openpyxl import Workbook
 
 from pytheas_core.errors import Conflict
 from pytheas_core.hints import Hints
 from pytheas_core.layout import Layout
 from pytheas_core.pipeline.decisions import Ruling, decide, undo
 from pytheas_core.pipeline.status import held_tables
-from tests.review.samples import correction, pallets, path, report
+from tests.review.samples import correction, lines, pallets, path, report
 
 
 def loaded(site):
@@ -84,6 +86,42 @@ def test_a_correction_overrules_a_reading_that_would_pass_the_gate(site):
     site.rule(table=site.report.files[0].tables[0].id, choices={}, corrections=correction(1))
     site.ingest({path(2): report(2)})
     assert loaded(site) == pallets(1, 2)
+
+
+def test_correcting_a_decision_corrects_what_it_settled(site):
+    site.ingest({path(month): report(month) for month in (1, 2, 3)})
+    table, wrong = site.held()[0].id, Hints(layouts=(Layout(header=(4, 5), first=6, last=12, subheaders=(6, 9)),))
+    site.rule(table=table, choices={}, corrections=wrong)
+    assert loaded(site) == [*pallets(1, 2, 3), 901, 902, 903]
+    site.rule(table=table, choices={}, corrections=correction(1))
+    assert loaded(site) == pallets(1, 2, 3)
+
+
+def test_one_sheet_settles_the_other_months_of_its_workbook(site):
+    book, file = Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for month, name in enumerate(("Jan 2026", "Feb 2026", "Mar 2026"), 1):
+        sheet = book.create_sheet(name)
+        for line in lines(month):
+            sheet.append(line.split(","))
+    book.save(file)
+    site.ingest({"depots/returns.xlsx": file.getvalue()})
+    site.rule(table=site.held()[0].id, choices={}, corrections=correction(1))
+    assert loaded(site) == pallets(1, 2, 3)
+
+
+def test_a_split_is_remembered_for_both_halves(site):
+    def lists(month):
+        return (
+            "Shelf,Books\n" + "".join(f"{'ABC'[at]},{month}{at}\n" for at in range(month)) + f"Van,Miles\nRed,{month}\n"
+        )
+
+    site.ingest({"counts_1.csv": lists(2)})
+    halves = (Layout(header=(1,), first=2, last=3), Layout(header=(4,), first=5, last=5))
+    decision = site.rule(table=site.held()[0].id, choices={}, corrections=Hints(layouts=halves))
+    assert site.ingest({"counts_2.csv": lists(3)}) == {"counts_2.csv": "loaded"}
+    assert [table.row_count for table in site.report.files[0].tables] == [3, 1]
+    assert all(f"Decision {decision}" in str(each) for each in site.query("SELECT document FROM _pytheas.csvw"))
 
 
 def test_a_rejected_layout_stays_rejected(site):

@@ -30,7 +30,7 @@ export class Grid {
     box.addEventListener("mousemove", (event) => event.buttons === 1 && this.#point(event, true));
     box.addEventListener("mousedown", (event) => event.detail === 2 && (event.preventDefault(), onOpen()));
     document.addEventListener("keydown", (event) => this.#key(event));
-    new ResizeObserver(() => this.view && this.#draw()).observe(box);
+    new ResizeObserver(() => this.#spacer.isConnected && this.#scrollTo(this.top)).observe(box);
   }
 
   get selection() {
@@ -46,7 +46,6 @@ export class Grid {
     this.top = clamp(this.top, this.#lastTop);
     await Promise.all(this.#wanted().map((block) => this.#fetch(block)));
     this.#widths = this.#measure();
-    this.#spacer.style.height = `${Math.min(TALLEST, (this.#lastTop - 1) * ROW_HEIGHT) + this.box.clientHeight}px`;
     if (!this.#spacer.isConnected) this.box.replaceChildren(this.#spacer);
     this.box.ariaRowCount = view.grid.rows;
     this.#scrollTo(this.top);
@@ -148,6 +147,7 @@ export class Grid {
     const count = Math.min(this.#height + 1, this.view.grid.rows - this.top + 1);
     const rows = Array.from({ length: Math.max(0, count) }, (_, at) => this.#row(this.top + at));
     this.#table.style.width = this.#spacer.style.width = `${Math.max(total, this.box.clientWidth)}px`;
+    this.#spacer.style.height = `${Math.min(TALLEST, (this.#lastTop - 1) * ROW_HEIGHT) + this.box.clientHeight}px`;
     this.#table.style.setProperty("--digits", `${digits}ch`);
     const head = element("thead", {}, element("tr", {}, ...headings, element("th")));
     this.#table.replaceChildren(head, element("tbody", {}, ...rows));
