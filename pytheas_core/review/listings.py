@@ -1,5 +1,6 @@
 """The app's lists, each one page of a query. They leave the stored readings alone, so they stay quick."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -51,28 +52,39 @@ class Page:
         return cls(rows[:PAGE], filters.page, len(rows) > PAGE)
 
 
-def held_by_cause(session: Session) -> dict[str, int]:
-    query = queue().with_only_columns(Table.cause, func.count()).group_by(Table.cause).order_by(None)
-    return dict(sorted(session.execute(query).tuples(), key=lambda pair: -pair[1]))  # type: ignore[arg-type]
+@dataclass(frozen=True)
+class Queue:
+    """The held tables by layout and reason."""
 
+    page: Page
+    # The first table of each group on the page, by its id.
+    firsts: dict[int, Row[Any]]
+    # How many tables each reason has, whichever reason is chosen.
+    causes: Counter[str]
 
-def groups(session: Session, filters: Filters) -> tuple[Page, dict[int, Row[Any]]]:
-    """The held tables by layout and reason, and the first table of each group by its id."""
-    first, size, least = func.min(Table.id).label("id"), func.count().label("size"), func.min(Table.confidence)
-    feeds, since = func.count(Table.feed_id.distinct()).label("feeds"), func.min(File.arrived_at).label("since")
-    # The model learns only from layouts, and most from those that it is least sure of.
-    teaches = case((Table.cause.in_(("layout", "no_table")), 0), else_=1)
-    orders: dict[str, list[Any]] = {"oldest": [], "largest": [size.desc()], "teach": [teaches, least, size.desc()]}
-    query = (
-        queue()
-        .with_only_columns(first, size, feeds, since, least.label("confidence"), Table.layout_key, Table.cause)
-        .where(*filters.on_tables())
-        .group_by(Table.layout_key, Table.cause)
-        .order_by(None)
-    )
-    page = Page.of(session, query.order_by(*orders[filters.order], first), filters)
-    firsts = session.execute(_tables().where(Table.id.in_([group.id for group in page.rows])))
-    return page, {table.id: table for table in firsts}
+    @classmethod
+    def of(cls, session: Session, filters: Filters) -> "Queue":
+        first, size, least = func.min(Table.id).label("id"), func.count().label("size"), func.min(Table.confidence)
+        feeds, since = func.count(Table.feed_id.distinct()).label("feeds"), func.min(File.arrived_at).label("since")
+        # The model learns only from layouts, and most from those that it is least sure of.
+        teaches = case((Table.cause.in_(("layout", "no_table")), 0), else_=1)
+        orders: dict[str, list[Any]] = {"oldest": [], "largest": [size.desc()], "teach": [teaches, least, size.desc()]}
+        query = (
+            select(first, size, feeds, since, least.label("confidence"), Table.layout_key, Table.cause)
+            .join(Table.file)
+            .where(_STATES["held"], *filters.model_copy(update={"cause": ""}).on_tables())
+            .group_by(Table.layout_key, Table.cause)
+            .order_by(*orders[filters.order], first)
+        )
+        # The pass over the tables is what takes time, so one gives both the page and the counts.
+        groups, causes = [], Counter[str]()
+        for group in session.execute(query):
+            causes[group.cause] += group.size
+            groups += [group] * (filters.cause in ("", group.cause))
+        shown = groups[(filters.page - 1) * PAGE :][:PAGE]
+        firsts = session.execute(_tables().where(Table.id.in_([group.id for group in shown])))
+        page = Page(shown, filters.page, len(groups) > filters.page * PAGE)
+        return cls(page, {table.id: table for table in firsts}, causes)
 
 
 def tables(session: Session, state: str, filters: Filters) -> Page:

@@ -47,9 +47,8 @@ def _named(request: Request, session: Session, kind: type[Stored]) -> Stored:
 
 @_at("/")
 def queue(request: Request, session: Session, filters: Filters) -> Response:
-    groups, firsts = listings.groups(session, filters)
-    causes, feed = listings.held_by_cause(session), session.get(Feed, filters.feed)
-    return page(request, "queue.html", page=groups, firsts=firsts, causes=causes, filters=filters, feed=feed)
+    held, feed = listings.Queue.of(session, filters), session.get(Feed, filters.feed)
+    return page(request, "queue.html", **vars(held), filters=filters, feed=feed)
 
 
 @_at("/held")

@@ -10,7 +10,8 @@ export function element(tag, properties = {}, ...children) {
 
 // Scroll a box sideways to a cell that is out of view.
 export function reveal(box, cell) {
-  if (cell && cell.offsetLeft + cell.offsetWidth > box.clientWidth) box.scrollLeft = cell.offsetLeft - box.clientWidth / 2;
+  if (cell && cell.offsetLeft + cell.offsetWidth > box.clientWidth)
+    box.scrollLeft = cell.offsetLeft - box.clientWidth / 2;
 }
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -5,7 +5,9 @@ import { $, element } from "./common.js";
 export function ask(dialog) {
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue || undefined), { once: true }));
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => resolve(dialog.returnValue || undefined), { once: true }),
+  );
 }
 
 // The row's new cells, or null to leave it out.
@@ -17,7 +19,11 @@ export async function askRepair(row, cells, view) {
 
   const draw = (focus = 0) => {
     const change = (label, title, at, ...splice) =>
-      element("button", { type: "button", className: "small", title, onclick: () => (cells.splice(at, ...splice), draw(at)) }, label);
+      element(
+        "button",
+        { type: "button", className: "small", title, onclick: () => (cells.splice(at, ...splice), draw(at)) },
+        label,
+      );
     const lines = cells.map((value, at) =>
       element(
         "div",
@@ -28,7 +34,8 @@ export async function askRepair(row, cells, view) {
           rows: 1,
           ariaLabel: `Cell ${at + 1}`,
           oninput: (event) => (cells[at] = event.target.value),
-          onkeydown: (event) => event.key === "Enter" && !event.shiftKey && (event.preventDefault(), dialog.close("save")),
+          onkeydown: (event) =>
+            event.key === "Enter" && !event.shiftKey && (event.preventDefault(), dialog.close("save")),
         }),
         change("Insert", "Put an empty cell here, and move the rest along", at, 0, ""),
         change("Remove", "Take this cell out, and move the rest back", at, 1),

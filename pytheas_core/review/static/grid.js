@@ -8,8 +8,15 @@ export const BLOCK = 100;
 // Browsers cap an element's height, so past this a pixel of scrolling stands for more than a pixel of rows.
 const TALLEST = 8_000_000;
 const LABELS = {
-  context: "Title", header: "Header", data: "Data", subheader: "Group", footnote: "Note",
-  total: "Total", skipped: "Not data", other: "Unused", blank: "",
+  context: "Title",
+  header: "Header",
+  data: "Data",
+  subheader: "Group",
+  footnote: "Note",
+  total: "Total",
+  skipped: "Not data",
+  other: "Unused",
+  blank: "",
 };
 
 export class Grid {
@@ -132,7 +139,8 @@ export class Grid {
     // While the bar is being dragged, only the place where it rests is fetched.
     clearTimeout(this.resting);
     const missing = this.#wanted().filter((block) => !this.#blocks.has(block));
-    const fetchMissing = () => Promise.all(missing.map((block) => this.#fetch(block))).then(() => this.#draw(), complain);
+    const fetchMissing = () =>
+      Promise.all(missing.map((block) => this.#fetch(block))).then(() => this.#draw(), complain);
     if (missing.length) this.resting = setTimeout(fetchMissing, 25);
 
     const digits = String(this.view.grid.rows).length;
@@ -140,7 +148,11 @@ export class Grid {
     const total = gutter + this.#widths.reduce((sum, width) => sum + width, 0);
     const headings = [gutter, ...this.#widths].map((width, at) => {
       const column = this.left + at - 1;
-      const heading = element("th", { className: at && this.doubted.columns.has(column) ? "doubted" : "" }, at ? column : "");
+      const heading = element(
+        "th",
+        { className: at && this.doubted.columns.has(column) ? "doubted" : "" },
+        at ? column : "",
+      );
       heading.style.width = `${width}px`;
       return heading;
     });
@@ -155,13 +167,21 @@ export class Grid {
   }
 
   #row(number) {
-    const row = this.#blocks.get(Math.floor((number - 1) / BLOCK))?.[(number - 1) % BLOCK] ?? { class: "blank", cells: [] };
+    const row = this.#blocks.get(Math.floor((number - 1) / BLOCK))?.[(number - 1) % BLOCK] ?? {
+      class: "blank",
+      cells: [],
+    };
     const { first, last } = this.selection;
     const table = this.view.table;
     const label = row.repair ? row.repair[0].toUpperCase() + row.repair.slice(1) : LABELS[row.class];
     const line = element(
       "tr",
-      { id: `row-${number}`, className: row.class, ariaRowIndex: number, ariaSelected: first <= number && number <= last },
+      {
+        id: `row-${number}`,
+        className: row.class,
+        ariaRowIndex: number,
+        ariaSelected: first <= number && number <= last,
+      },
       element("th", {}, element("span", {}, number), label),
     );
     line.classList.toggle("cursor", number === this.cursor);
@@ -179,7 +199,10 @@ export class Grid {
       if (runsOn && at === filled) cell.colSpan = this.#widths.length + 1 - at;
       else cell.classList.toggle("number", /^[^\p{L}]*\d[^\p{L}]*$/u.test(text));
       cell.classList.toggle("asked", this.doubted.rows.has(number) && this.doubted.columns.has(column));
-      cell.classList.toggle("outside", Boolean(table?.columns) && (column < table.columns[0] || column > table.columns[1]));
+      cell.classList.toggle(
+        "outside",
+        Boolean(table?.columns) && (column < table.columns[0] || column > table.columns[1]),
+      );
     }
     return line;
   }

@@ -41,7 +41,8 @@ async function load(draft, edit, remember = true) {
 }
 
 // Other rows or another dialect raise other doubts, so earlier choices lapse.
-const reshape = (corrections) => change((draft) => ({ ...draft, choices: {}, corrections: { ...draft.corrections, ...corrections } }));
+const reshape = (corrections) =>
+  change((draft) => ({ ...draft, choices: {}, corrections: { ...draft.corrections, ...corrections } }));
 
 function setColumn(key, hint) {
   change((draft) => {
@@ -89,17 +90,28 @@ function showQuestions() {
     const input = element("input", { type: "radio", name, checked, onchange });
     if (++count < 10) input.dataset.key = count;
     const key = count < 10 && element("kbd", {}, count);
-    return element("label", { className: "option" }, input, element("span", {}, label), note && element("small", {}, note), key);
+    return element(
+      "label",
+      { className: "option" },
+      input,
+      element("span", {}, label),
+      note && element("small", {}, note),
+      key,
+    );
   };
-  const choose = (doubt, choice) => () => change((draft) => ({ ...draft, choices: { ...draft.choices, [doubt]: choice } }));
-  const doubts = () => view.doubts.map((doubt, at) =>
-    element(
-      "fieldset",
-      {},
-      element("legend", { className: "question" }, doubt.message),
-      ...doubt.options.map((label, index) => option(`doubt${at}`, label, index === (view.draft.choices?.[at] ?? 0), choose(at, index))),
-    ),
-  );
+  const choose = (doubt, choice) => () =>
+    change((draft) => ({ ...draft, choices: { ...draft.choices, [doubt]: choice } }));
+  const doubts = () =>
+    view.doubts.map((doubt, at) =>
+      element(
+        "fieldset",
+        {},
+        element("legend", { className: "question" }, doubt.message),
+        ...doubt.options.map((label, index) =>
+          option(`doubt${at}`, label, index === (view.draft.choices?.[at] ?? 0), choose(at, index)),
+        ),
+      ),
+    );
 
   const layouts = view.draft.corrections?.layouts;
   const rivals = view.rivals.filter((rival) => rival.probability >= 0.005 || desk.dataset.cause === "layout");
@@ -108,15 +120,18 @@ function showQuestions() {
     if (rival?.rows.length) step(() => grid.goTo(rival.rows[0]));
   };
   const share = (rival) => (rival.probability < 0.01 ? "<1%" : `${Math.round(100 * rival.probability)}%`);
-  const readings = () => rivals.length ? [
-    element(
-      "fieldset",
-      {},
-      desk.dataset.cause !== "layout" && element("legend", { className: "quiet" }, "Other ways to read the rows"),
-      option("rival", "The rows are right as first marked", !layouts, take()),
-      ...rivals.map((rival) => option("rival", rival.label, rival.chosen, take(rival), share(rival))),
-    ),
-  ] : [];
+  const readings = () =>
+    rivals.length
+      ? [
+          element(
+            "fieldset",
+            {},
+            desk.dataset.cause !== "layout" && element("legend", { className: "quiet" }, "Other ways to read the rows"),
+            option("rival", "The rows are right as first marked", !layouts, take()),
+            ...rivals.map((rival) => option("rival", rival.label, rival.chosen, take(rival), share(rival))),
+          ),
+        ]
+      : [];
   const questions = desk.dataset.cause === "layout" ? [...readings(), ...doubts()] : [...doubts(), ...readings()];
   const focused = document.activeElement.closest("#doubts input")?.name;
   $("#doubts").replaceChildren(...questions);
@@ -130,14 +145,23 @@ function showFile() {
   $("#size").textContent = `${counted(rows, "row")}, ${counted(width, "column")}`;
   for (const label of document.querySelectorAll(".dialect")) label.hidden = !dialect;
   // As placeholders, since a browser offers only those suggestions that match a field's value.
-  const delimiter = Object.keys(DELIMITERS).find((name) => DELIMITERS[name] === dialect?.delimiter) ?? dialect?.delimiter;
+  const delimiter =
+    Object.keys(DELIMITERS).find((name) => DELIMITERS[name] === dialect?.delimiter) ?? dialect?.delimiter;
   Object.assign($("#encoding"), { value: "", placeholder: dialect?.encoding });
   Object.assign($("#delimiter"), { value: "", placeholder: delimiter });
 
   if (grid.left > width) grid.left = 1;
   const lefts = Array.from({ length: Math.ceil(width / BLOCK) }, (_, at) => at * BLOCK + 1);
-  offer($("#left"), lefts.map((left) => new Option(`${left} to ${Math.min(width, left + BLOCK - 1)}`, left)), grid.left);
-  offer($("#part"), view.parts.map((name) => new Option(name, name)), view.part);
+  offer(
+    $("#left"),
+    lefts.map((left) => new Option(`${left} to ${Math.min(width, left + BLOCK - 1)}`, left)),
+    grid.left,
+  );
+  offer(
+    $("#part"),
+    view.parts.map((name) => new Option(name, name)),
+    view.part,
+  );
 
   const { table, tables, columns } = view;
   $("#outcome").textContent = table ? `${counted(table.rowCount, "row")}, ${counted(columns.length, "column")}` : "";
@@ -145,7 +169,9 @@ function showFile() {
     const onclick = () => change((draft) => ({ ...draft, number, choices: {} }));
     return element("button", { ariaPressed: number === table.number, onclick }, `Rows ${first} to ${last}`);
   };
-  $("#tabs").replaceChildren(...(view.draft.corrections?.layouts && tables.length > 1 ? tables.slice(0, 12).map(tab) : []));
+  $("#tabs").replaceChildren(
+    ...(view.draft.corrections?.layouts && tables.length > 1 ? tables.slice(0, 12).map(tab) : []),
+  );
 }
 
 function offer(select, options, value) {
@@ -171,7 +197,10 @@ function decide(button, reject, remember) {
     const { decisions, also, next } = await post("decide", { ...subject, draft, reject, remember, alike });
     const settled = decisions.length > 1 ? counted(decisions.length, "table") : $("h1").textContent;
     const more = also && decisions.length === 1 ? ` That settled ${counted(also, "more table")}.` : "";
-    const message = next === subject.table ? "Recorded. This table has one more question." : `${reject ? "Rejected" : "Accepted"} ${settled}.${more}`;
+    const message =
+      next === subject.table
+        ? "Recorded. This table has one more question."
+        : `${reject ? "Rejected" : "Accepted"} ${settled}.${more}`;
     const onward = desk.dataset.state !== "held" ? `/feeds/${desk.dataset.feed}` : next ? `/tables/${next}` : "/";
     earlier.length = 0;
     leave(onward, message, { undo: decisions, back: `/next/${subject.table - 1}` });
@@ -201,7 +230,11 @@ on("#goto", "change", (field) => (grid.goTo(field.valueAsNumber || 1), (field.va
 on("#left", "change", (select) => ((grid.left = Number(select.value)), step(show)));
 on("#part", "change", ({ value }) => change(() => ({ part: value })));
 on("#encoding", "change", ({ value }) => (value && reshape({ encoding: value.trim() }), grid.box.focus()));
-on("#delimiter", "change", ({ value }) => (value && reshape({ delimiter: DELIMITERS[value] ?? value }), grid.box.focus()));
+on(
+  "#delimiter",
+  "change",
+  ({ value }) => (value && reshape({ delimiter: DELIMITERS[value] ?? value }), grid.box.focus()),
+);
 on("#accept", "click", (button) => decide(button, false, $("#remember").checked));
 on("#accept-all", "click", (button) => decide(button, false, $("#remember").checked));
 on("#reject", "click", (button) => decide(button, true, false));

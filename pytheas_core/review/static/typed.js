@@ -3,7 +3,13 @@
 import { $, element } from "./common.js";
 import { BLOCK } from "./grid.js";
 
-const TYPE_NAMES = { integer: "whole number", float: "approximate number", timestamp: "date and time", timestamptz: "date, time and zone", boolean: "yes or no" };
+const TYPE_NAMES = {
+  integer: "whole number",
+  float: "approximate number",
+  timestamp: "date and time",
+  timestamptz: "date, time and zone",
+  boolean: "yes or no",
+};
 const ORDERS = { dmy: "day first", mdy: "month first", ymd: "year first" };
 const MARKS = { ".": "1,234.5", ",": "1.234,5" };
 const NUMBERS = ["integer", "decimal", "float"];
@@ -43,7 +49,11 @@ function heading(column, at, setColumn) {
 
   const choice = (field, label, options) => {
     const all = Object.entries(column[field] ? options : { "": label, ...options });
-    const select = element("select", { ariaLabel: `${label} of ${column.key}` }, ...all.map(([value, text]) => new Option(text, value)));
+    const select = element(
+      "select",
+      { ariaLabel: `${label} of ${column.key}` },
+      ...all.map(([value, text]) => new Option(text, value)),
+    );
     select.value = column[field] ?? "";
     select.onchange = () => setColumn(column.key, { [field]: select.value });
     return select;
