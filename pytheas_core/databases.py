@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
-from pytheas_core.errors import PytheasError
+from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.urls import explain, public
 
 # PostgreSQL's text cannot hold the NUL character, so its picture stands in for it.
@@ -31,7 +31,11 @@ def engine_for(location: str, wait_seconds: float, *, pooled: bool) -> Engine:
             f"Cannot use {public(location)}: {explain(error, location)}. Check the URL, and install its driver."
         ) from None
 
-    Path(url.database or "").parent.mkdir(parents=True, exist_ok=True)
+    folder = Path(url.database or "").parent
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Unavailable(f"Cannot create the folder {folder}: {error.strerror}. Choose another.") from None
     # Python's sqlite3 would otherwise leave schema changes and reads outside the transaction.
     engine = create_engine(url, connect_args={"timeout": wait_seconds, "isolation_level": None}, **options)
 

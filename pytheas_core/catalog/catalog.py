@@ -1,7 +1,7 @@
 """Opening the catalog, and the transactions and locks that let many processes share it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,7 @@ class Catalog:
     def loading(self) -> Iterator[None]:
         """One loader at a time, which does not keep writers waiting. The lock ends with its process."""
         if self._on_sqlite:
-            with FileLock(f"{self.engine.url.database}.load.lock"):
+            with self._file_lock("load"):
                 yield
         else:
             with self.read() as session:
@@ -92,8 +92,14 @@ class Catalog:
 
     def _set_up_sqlite(self, connection: Any, _: object) -> None:
         # Switching to WAL does not wait for a busy database, so two first runs must take turns.
-        with FileLock(f"{self.engine.url.database}.open.lock"):
+        with self._file_lock("open"):
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")
+
+    def _file_lock(self, name: str) -> AbstractContextManager[object]:
+        try:
+            return FileLock(f"{self.engine.url.database}.{name}.lock").acquire()
+        except OSError as error:
+            raise Unavailable(f"Cannot write beside the catalog {self._url}: {error.strerror}.") from None
 
     def _migrate(self) -> None:
         with self.read() as session:

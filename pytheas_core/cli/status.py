@@ -89,8 +89,8 @@ def _show_drop(drop: "DropStatus") -> None:
             console.print(printable(file.message))
         for part in file.reading.parts:
             classes = " + ".join(f"{count:,} {row_class}" for row_class, count in part.accounting.items() if count)
-            rows = part.error or f"{part.row_count:,} rows = {classes or 0}"
-            console.print(printable(f"{part.name}: {rows}" if part.name else rows))
+            rows = f"{part.row_count:,} rows = {classes or 0}"
+            console.print(printable(part.error or (f"{part.name}: {rows}" if part.name else rows)))
         if file.tables:
             tables = [
                 (

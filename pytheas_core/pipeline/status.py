@@ -94,6 +94,7 @@ class DropStatus:
 @dataclass(frozen=True)
 class FeedStatus:
     name: str
+    family: str
     mode: str
     # The drop locations that its files came from.
     sources: tuple[str, ...]
@@ -168,7 +169,11 @@ def route_suggestions(feeds: Collection[FeedStatus]) -> list[list[FeedStatus]]:
     for feed in feeds:
         if header := [column.name for column in feed.columns if column.title]:
             alike.setdefault((feed.name.partition(".")[0], *header), []).append(feed)
-    return sorted((group for group in alike.values() if len(group) > 1), key=len, reverse=True)
+    return sorted(
+        (group for group in alike.values() if len({feed.family for feed in group}) == len(group) > 1),
+        key=len,
+        reverse=True,
+    )
 
 
 def _feed(session: Session, feed: Feed, held: int, oldest_held: datetime | None) -> FeedStatus:
@@ -182,6 +187,7 @@ def _feed(session: Session, feed: Feed, held: int, oldest_held: datetime | None)
     gaps = [later - earlier for earlier, later in pairwise(times) if later - earlier > _ONE_DELIVERY]
     return FeedStatus(
         name=feed.name,
+        family=feed.family,
         mode=feed.mode,
         sources=tuple(sorted({file.source for file in arrivals})),
         columns=tuple(History(session, feed).schema.columns.values()),

@@ -109,6 +109,7 @@ def test_an_unreachable_warehouse_gives_status_1_and_no_secret(run):
 def test_commands_on_a_missing_home_say_so_and_create_nothing(run):
     assert "Nothing has been ingested" in run("status", "--home", "typo", status=1)
     assert not Path("typo").exists()
+    assert "Cannot create" in run("ingest", "drops", "--home", "drops/larkfield/deliveries.csv/home", status=1)
 
 
 def test_help_imports_nothing_heavy():
