@@ -13,7 +13,8 @@ _ROW_RULE = 0.45
 
 
 class Body:
-    """`rows` has each row's phrases by column. `guessed` has the rows whose lines could be grouped another way."""
+    """`rows` has each row's phrases by column. `guessed` has the rows whose lines could be grouped another way,
+    or whose values look wrong."""
 
     def __init__(self, sheet: Sheet, first: int) -> None:
         self._sheet = sheet
@@ -121,9 +122,8 @@ class Body:
     def _interleave(self, above: int, below: int) -> bool:
         """Whether the lines overlap, as those of cells that are centred in one row do."""
         lines, cells = self._sheet.lines, self._sheet.cells
-        return lines[above].down(lines[below]) > 0.25 * self._sheet.size and cells[above].keys().isdisjoint(
-            cells[below]
-        )
+        overlap = lines[above].down(lines[below])
+        return overlap > 0.25 * self._sheet.size and cells[above].keys().isdisjoint(cells[below])
 
     def _is_outdented(self, index: int, group: list[int]) -> bool:
         label = hull(self._sheet.cells[index][0])

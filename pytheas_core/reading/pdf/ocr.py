@@ -1,6 +1,5 @@
 """A strip of a scan to its words, by the PP-OCR recogniser that RapidOCR ships."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
@@ -62,4 +61,4 @@ def _recogniser() -> tuple[onnxruntime.InferenceSession, list[str]]:
     # A strip is too small to share out. Files are read side by side instead.
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(str(distribution("rapidocr").locate_file(_MODEL)), options)
-    return session, ["", *re.split("\n", session.get_modelmeta().custom_metadata_map["character"].strip("\n")), " "]
+    return session, ["", *session.get_modelmeta().custom_metadata_map["character"].strip("\n").split("\n"), " "]

@@ -6,8 +6,9 @@ from itertools import dropwhile, takewhile
 
 from pytheas_core.reading.pdf.body import Body
 from pytheas_core.reading.pdf.header import header_lines, header_rows
+from pytheas_core.reading.pdf.judge import Located
 from pytheas_core.reading.pdf.lines import lines_of
-from pytheas_core.reading.pdf.locate import Located, locate
+from pytheas_core.reading.pdf.locate import locate
 from pytheas_core.reading.pdf.page import Box, Page
 from pytheas_core.reading.pdf.sheet import Cells, Sheet, text_of
 from pytheas_core.reading.pdf.surroundings import Surroundings, surroundings
@@ -93,7 +94,7 @@ def _spill(before: Sheet, page: Page, located: list[Located]) -> Sheet | None:
     """A table's last row or two, alone at the head of the next page, where they are too few to be found."""
     floor = min((table.sheet.box.top for table in located), default=page.height)
     lines = lines_of((word for word in page.words if word.y < min(floor, _MARGIN * page.height)), page.verticals)
-    is_row = before.fits_values if before.value_columns else before.fits
+    is_row = before.fits_row
     rows = list(takewhile(is_row, dropwhile(lambda line: not is_row(line), lines[:8])))
     if not rows or lines.index(rows[0]) > 4 or floor - rows[-1].bottom < 2 * before.size:
         return None

@@ -125,7 +125,7 @@ class Scan:
             left = _edge(places[start], places[max(start - 2, 0)], word.height) if start else word.x0
             right = _edge(places[stop - 1], places[stop:][:2][-1], word.height) if stop < len(text) else word.x1
             own = [each for each in characters[start:stop] if each.text != " "]
-            yield Word(left, word.top, max(right, left + 1), word.bottom, *_spelling(own))
+            yield Word(left, word.top, max(right, left + 1), word.bottom, *_spelling(own, opens=start == 0))
 
 
 def _edge(own: float, neighbour: float, size: float) -> float:
@@ -133,13 +133,16 @@ def _edge(own: float, neighbour: float, size: float) -> float:
     return (own + neighbour) / 2 + (0.13 if own > neighbour else -0.13) * size
 
 
-def _spelling(characters: list[Character]) -> tuple[str, bool]:
-    """The word, and whether it is sure."""
+def _spelling(characters: list[Character], opens: bool) -> tuple[str, bool]:
+    """The word, and whether it is sure. It `opens` if it is the first of its strip."""
     text = "".join(each.text for each in characters)
     if text in ("O", "o"):
         return "0", False
     if len(text) == 1 and unicodedata.east_asian_width(text) == "W":
         # The recogniser knows thousands of ideographs, and takes daggers and smudges for them.
+        return text, False
+    if opens and text[0] == "l":
+        # Without serifs this is also a capital I, however sure the recogniser is.
         return text, False
     least = _SURE_DIGIT if any(map(str.isdigit, text)) else _SURE_LETTER
     return text, all(each.probability >= least for each in characters)

@@ -61,6 +61,9 @@ class Sheet:
         values = [p.text for p in line.phrases if self.columns.span(p)[0] in self.value_columns]
         return self.fits(line) and 2 * sum(map(is_value, values)) > len(values)
 
+    def fits_row(self, line: Line) -> bool:
+        return self.fits_values(line) if self.value_columns else self.fits(line)
+
     def fits_label(self, line: Line) -> bool:
         return len(self.columns.span(line)) == 1 and not stands_outside(line.text)
 
