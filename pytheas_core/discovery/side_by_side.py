@@ -47,9 +47,8 @@ class _Side:
         counts = len(cells) > 2 and all(map(str.isdecimal, cells)) and all(len(cell) < 10 for cell in cells)
         if counts and set(np.diff(list(map(int, cells[:SAMPLE])))) == {1}:
             return True
-        return len(set(cells)) * 2 > self.height and sum(bool(_KEY.fullmatch(cell)) for cell in cells) >= 0.8 * len(
-            cells
-        )
+        names = sum(bool(_KEY.fullmatch(cell)) for cell in cells)
+        return len(set(cells)) * 2 > self.height and names >= 0.8 * len(cells)
 
 
 def split_side_by_side(grid: Grid, findings: list[Finding], search: Search) -> list[Finding]:
@@ -123,9 +122,8 @@ def _parts(grid: Grid, layout: Layout, search: Search) -> tuple[list[Finding], b
     uneven = len({(each.layout.first, each.layout.last) for each in pieces}) > 1
     # A header of several rows may span the gap, and stacks on either side are easily misread.
     simple = len(pieces) == len(strips) and all(len(each.layout.header) == 1 for each in pieces)
-    return pieces, simple and all(
-        repeats_key(side) or (uneven and side.has_key and all(side.header)) for side in others
-    )
+    distinct = all(repeats_key(side) or (uneven and side.has_key and all(side.header)) for side in others)
+    return pieces, simple and distinct
 
 
 def _sides(grid: Grid, layout: Layout) -> Iterator[_Side]:

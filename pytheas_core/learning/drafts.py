@@ -35,6 +35,8 @@ def drafts_of(grid: Grid, outline: Outline, layouts: Sequence[Layout]) -> Iterat
             if not has_text(cells):
                 blanks += 1
                 continue
+            if number in classes and classes[number] == LineClass.OTHER:
+                continue
             if number in classes or layout.first <= number <= layout.last:
                 draft.append(Line(classes.get(number, LineClass.DATA), cells, blanks))
             blanks = 0

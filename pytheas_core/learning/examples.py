@@ -96,7 +96,7 @@ def study_all(
     for example, fold, own in zip(examples, folds, drafts, strict=True):
         pools.setdefault((fold, example.source), []).extend(own)
     sizes = Counter(example.group for example in examples)
-    studies = []
+    studies: list[Study] = []
     for example, fold, outline, own in zip(examples, folds, outlines, drafts, strict=True):
         # Many files of one template teach little more than one.
         weight, others = sizes[example.group] ** -0.5, pools[fold, example.source] if mix else own

@@ -73,7 +73,9 @@ def improve(model: Model, examples: Sequence[Example], seed: int = 0, progress: 
 def tune(model: Model, examples: Sequence[Example], seed: int = 0, progress: Progress = quiet) -> Model:
     """Train each network further, then go halfway back, which keeps what it knew. The calibration stays."""
     progress(f"Learning from {len(examples)} decisions")
-    studies = study_all(examples, [0] * len(examples), VARIANTS, seed)
+    # The networks class whole rows, so tables side by side have nothing to teach them.
+    stacked = [example for example in examples if not any(layout.columns for layout in example.layouts)]
+    studies = study_all(stacked, [0] * len(stacked), VARIANTS, seed)
     lessons = lessons_from(studies, invent_exercises(REHEARSED, seed), model.weights)
     random, networks = np.random.default_rng(seed), []
     for member in range(len(model.decoder.networks["input"])):

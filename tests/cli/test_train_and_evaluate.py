@@ -83,3 +83,19 @@ def test_a_fold_has_no_say_in_the_model_that_judges_it(corpus):
     other = training.Trainer(examples).model(without=own)
     assert (model.weights, model.decoder.calibration) == (other.weights, other.decoder.calibration)
     assert (model.decoder.networks["input"] == other.decoder.networks["input"]).all()
+
+
+@pytest.mark.parametrize("arguments", [[], ["."], ["--out", "model"], ["--from-reviews", "--reset"], [".", "--reset"]])
+def test_train_takes_one_way_to_learn(arguments):
+    result = run("train", *arguments)
+    assert (result.exit_code, "Give one of" in result.output) == (2, True)
+
+
+def test_training_from_reviews_says_why_nothing_changed(tmp_path):
+    home = "--home", tmp_path / "home"
+    assert "Nothing has been ingested" in run("train", "--from-reviews", *home).output
+    (tmp_path / "drops").mkdir()
+    (tmp_path / "drops/fruit.csv").write_text("fruit,crates\napple,3\npear,5\n")
+    run("ingest", tmp_path / "drops", *home)
+    assert "Review more files, from more feeds. The model in use stays." in run("train", "--from-reviews", *home).output
+    assert "The shipped model is in use" in run("train", "--reset", *home).output

@@ -17,6 +17,12 @@ def small(monkeypatch):
         monkeypatch.setattr(improve_module, name, value)
 
 
+def one_network():
+    model = load_model()
+    networks = {name: values[:1] for name, values in model.decoder.networks.items()}
+    return replace(model, decoder=replace(model.decoder, networks=networks))
+
+
 def decision(number, closes_with_data):
     """A file whose last row looks like a record. Reviewers may say that it is not one."""
     random = Random(number)
@@ -29,14 +35,14 @@ def decision(number, closes_with_data):
 
 
 def test_a_model_learns_what_reviewers_agree_on():
-    verdict = improve(load_model(), [decision(number, False) for number in range(30)])
+    verdict = improve(one_network(), [decision(number, False) for number in range(30)])
     assert verdict.takes_over, verdict.reason
     assert (verdict.before.right, verdict.after.right) == (0, verdict.after.true)
 
 
 def test_a_model_that_does_worse_on_the_decisions_kept_aside_does_not_take_over():
     examples = [decision(number, is_kept_aside(decision(number, True))) for number in range(30)]
-    verdict = improve(load_model(), examples)
+    verdict = improve(one_network(), examples)
     assert not verdict.takes_over
     assert verdict.reason.startswith("On the decisions kept aside")
 

@@ -1,5 +1,6 @@
 """The cells of an outline's lines, as the decoder sees them."""
 
+import re
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -8,12 +9,16 @@ import numpy as np
 
 from pytheas_core.discovery.decoder.vocabulary import ROLES, roles
 from pytheas_core.discovery.paper.page import MAX_COLUMNS, Page
-from pytheas_core.discovery.signatures import DIGITS, LETTERS, Bools, Ints, Trait
-from pytheas_core.discovery.words import Keyword
+from pytheas_core.discovery.signatures import DIGITS, LETTERS, Bools, Case, Ints, Trait
+from pytheas_core.discovery.words import Keyword, is_null_like
 
 # Text from this length on reads as a sentence.
 PROSE = 50
 
+_NIL = re.compile(
+    r"(nil|nothing to|no (data|records?|results?|rows|transactions?|payments?)|keine daten|aucune donnée|sin datos)\b.*",
+    re.IGNORECASE,
+)
 _MULTIPLIERS = frozenset(
     form.format(sign + thousand)
     for form in ("{}", "({})")
@@ -102,9 +107,31 @@ class Cells:
 
     @cached_property
     def has_figures(self) -> Bools:
-        """Lines with a figure past their first value, or with nothing but one far from the left."""
-        found: Bools = (self.figures & self.later).any(axis=1) | self.figures.any(axis=1) & (self.first_column > 1)
+        """Lines with a figure past their first value, or with nothing but a figure."""
+        found: Bools = (self.figures & (self.later | (self.page.value_count == 1)[:, None])).any(axis=1)
         return found
+
+    @cached_property
+    def headings(self) -> Bools:
+        """Lines of one value that cannot be part of a header, because they name the whole table or a group of rows."""
+        page, lines = self.page, np.arange(len(self.rows))
+        lone = page.value_count == 1
+        under_lone, over_fuller = np.append(True, lone)[:-1], np.append(~lone, False)[1:]
+        # The last of the lines that stand alone at the left, with a gap below it.
+        left = lone & (self.first_column == 0)
+        titles = left & np.append(True, left)[:-1] & np.append(page.after_blank & ~left, False)[1:]
+        # The first of three or more that look alike, each above figures.
+        opens = lone & over_fuller & np.append(self.numeric, False)[1:]
+        looks = self.first_column * len(Case) + page.cells.trait(Trait.CASE)[lines, self.first_column]
+        found: Bools = titles | opens & ~under_lone & (np.bincount(looks, opens)[looks] > 2)
+        return found
+
+    @cached_property
+    def nil_return(self) -> bool:
+        """Whether the file ends by saying that it has no records, straight under its only line of several values."""
+        count = self.page.value_count
+        last_alone = len(count) > 1 and count[-1] == 1 and count[-2] > 2 and (count[:-2] < 3).all()
+        return bool(last_alone and _NIL.fullmatch("".join(self.rows[-1]).strip()))
 
     @cached_property
     def numeric(self) -> Bools:
@@ -118,7 +145,8 @@ class Cells:
 
 
 def _is_merged(row: list[str]) -> bool:
-    return len(row) > 2 and row[0] == row[1] == row[2] and len(row[0]) > 5 and set(row) <= {row[0], ""}
+    repeated = len(row) > 2 and row[0] == row[1] == row[2] and set(row) <= {row[0], ""}
+    return repeated and sum(map(str.isalpha, row[0])) > 5 and not is_null_like(row[0])
 
 
 def _spread(rows: list[list[str]]) -> list[list[str]]:

@@ -55,7 +55,8 @@ def allowed_steps(evidence: Evidence) -> Bools:
     """By line, the state of the line above and the line's own state."""
     allowed = np.where(evidence.after_run[:, None, None], _GOING_ON, _ANY_STEP)
     allowed[0] = _FIRST_STEP
-    allowed[-1] &= _LAST
+    allowed[-1] &= mask([State.FOOTNOTE, State.PROSE]) if evidence.nil_return else _LAST
+    allowed[evidence.headings, :, State.HEADER] = False
     allowed &= ~(evidence.has_figures[:, None, None] & _SUBHEADER)
     # With no header above it, a line of several values is a header or data.
     allowed[evidence.value_count > 1, :, State.FIRST_SUBHEADER] &= _HEADER

@@ -29,7 +29,7 @@ class Decoder:
 
     def lattice(self, evidence: Evidence, weights: Weights) -> Lattice:
         scores = step_scores(self.networks, evidence.matrix(weights)).mean(axis=0, dtype=np.float64)
-        return Lattice(scores, allowed_steps(evidence), evidence.value_count > 1)
+        return Lattice(scores, allowed_steps(evidence), (evidence.value_count > 1) | evidence.merged)
 
     def confidence(self, signs: Floats) -> float:
         return round(float(1 / (1 + np.exp(-signs @ self.calibration))), 4)

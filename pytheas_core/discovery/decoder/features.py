@@ -48,6 +48,9 @@ class Evidence:
     # Lines that would lose figures if they were taken for subheaders.
     has_figures: Bools
     value_count: Ints
+    merged: Bools
+    headings: Bools
+    nil_return: bool
 
     @classmethod
     def of(cls, outline: Outline, without: Collection[int] = ()) -> "Evidence":
@@ -74,6 +77,9 @@ class Evidence:
             after_run=_shift(hidden, 1) > 0,
             has_figures=cells.has_figures,
             value_count=page.value_count,
+            merged=cells.merged,
+            headings=cells.headings,
+            nil_return=cells.nil_return,
         )
 
     def __len__(self) -> int:
@@ -236,6 +242,9 @@ def _either_side(cells: Cells) -> Iterator[Feature]:
     at = lines, cells.first_column
     looks = cells.first_column * len(Case) + signatures.trait(Trait.CASE)[at]
     alike = np.bincount(looks, amid)[looks] - amid
+    opens = lone & (_shift(count, -1) > 1)
+    later = (opens & amid)[::-1].cumsum()[::-1] - (opens & amid)
+    yield np.array([opens & (later > 0), opens & (later > 0) & (alike > 0), opens & (later == 0) & (before == 0)])
     yield np.log1p(np.minimum([amid.sum() - amid, alike, amid.cumsum() - amid], 8)) * lone
     yield np.array([amid, np.full(len(lines), amid.mean()), signatures.trait(Trait.SYMBOL_SET)[at] == 1 << LETTERS])
 
@@ -261,6 +270,7 @@ def _place(cells: Cells, hidden: Ints) -> Iterator[Feature]:
     yield np.array(
         [fields / fields.max(), values / values.max(), fields < _shift(fields, 1), fields < _shift(fields, -1)]
     )
+    yield (fields != _shift(fields, 1)) & (_shift(fields, 1) == _shift(fields, -1))
     width = page.cells.codes.shape[1]
     shares = np.array([blanks > 0, page.value_count / width, numeric, page.value_count == 1]).mean(axis=1)
     yield np.array([*shares, np.log(width), width == 1])[:, None].repeat(len(lines), axis=1)

@@ -27,19 +27,19 @@ _TINY = 1e-300
 class Lattice:
     def __init__(self, scores: Floats, allowed: Bools, several_values: Bools) -> None:
         """`scores` and `allowed` are indexed by line, the state of the line above, and the line's own."""
-        self.steps, _ = step_probabilities(np.exp(scores.clip(-60, 60)) * allowed)
+        steps, _ = step_probabilities(np.exp(scores.clip(-60, 60)) * allowed)
         self.several_values = several_values
         # By line and state.
-        self.marginals: Floats = self.steps.sum(axis=1)
+        self.marginals: Floats = steps.sum(axis=1)
         # The probability of a line's state, given that of the line above.
-        self.onward: Floats = self.steps / (self.steps.sum(axis=2, keepdims=True) + _TINY)
+        self.onward: Floats = steps / (steps.sum(axis=2, keepdims=True) + _TINY)
 
     def __len__(self) -> int:
-        return len(self.steps)
+        return len(self.marginals)
 
     @cached_property
     def best(self) -> list[int]:
-        """The likeliest sequence of parts, with the likeliest state for each line in its part."""
+        """The likeliest sequence."""
         return self.best_with(np.ones((len(self), STATES), np.bool_))
 
     def best_with(self, possible: Bools) -> list[int]:
