@@ -71,31 +71,27 @@ def assert_no_half_load(site):
 
 
 def test_killed_ingests_end_in_the_same_tables(new_site, request):
-    expected, seconds = [], []
     with new_site() as calm:
-        for wave in WAVES:
-            for path, content in wave.items():
-                calm.drop(path, content)
-            child, began = start(calm), time.monotonic()
-            child.join()
-            seconds.append(time.monotonic() - began)
-            expected.append(contents(calm))
+        expected = [contents(calm) for wave in WAVES if calm.ingest(wave)]
     assert len(expected[-1][0][0]) == 1480
 
-    chance, kills = random.Random(7), 0
+    chance, kills, seconds = random.Random(7), 0, 1.0
     while kills < request.config.getoption("--kills"):
         with new_site() as site:
-            site.home.mkdir()
-            for wave, wanted, whole in zip(WAVES, expected, seconds, strict=True):
+            for wave, wanted in zip(WAVES, expected, strict=True):
                 for path, content in wave.items():
                     site.drop(path, content)
                 for _ in range(chance.randint(1, 3)):
                     child = start(site)
-                    child.join(chance.uniform(0, whole))
+                    child.join(chance.uniform(0, seconds))
                     child.kill()
                     child.join()
                     assert child.exitcode in (0, -9)
-                    kills += child.exitcode == -9
+                    # The moments settle on about the length of a run, however fast the machine is.
+                    seconds *= 1.08 if child.exitcode else 0.8
+                    if not child.exitcode:
+                        break
+                    kills += 1
                     if site.settings["warehouse"] or (site.home / "warehouse.duckdb").exists():
                         assert_no_half_load(site)
                 site.ingest()
