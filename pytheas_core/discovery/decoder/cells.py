@@ -16,7 +16,8 @@ from pytheas_core.discovery.words import Keyword, is_null_like
 PROSE = 50
 
 _NIL = re.compile(
-    r"(nil|nothing to|no (data|records?|results?|rows|transactions?|payments?)|keine daten|aucune donnée|sin datos)\b.*",
+    r"(nil|nothing to|no (data|records?|results?|rows|transactions?|payments?)"
+    r"|keine daten|aucune donnée|sin datos)\b.*",
     re.IGNORECASE,
 )
 _MULTIPLIERS = frozenset(
