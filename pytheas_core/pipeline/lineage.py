@@ -64,6 +64,6 @@ def lineage(workspace: Workspace, feed: str, most: int) -> Lineage:
         count, lowest = session.execute(loaded.with_only_columns(func.count(), func.min(Table.confidence))).one()
         tables = session.scalars(newest.limit(most)).all()
         batches = rows_of(workspace.store, tables[0]) if tables and not tables[0].file.pruned else ()
-        preview = next((batch[:_PREVIEW_ROWS].to_pylist() for batch in batches if len(batch)), [])
+        preview: list[dict[str, Any]] = next((batch[:_PREVIEW_ROWS].to_pylist() for batch in batches if len(batch)), [])
         latest = [(table.file.path, TableStatus.of(table)) for table in tables]
         return Lineage(count, lowest, latest, csvw_of(tables[0]) if tables else {}, preview)
