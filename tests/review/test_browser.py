@@ -94,6 +94,7 @@ def test_an_answer_shows_in_the_preview_and_a_second_reviewer_is_stopped(site, p
     site.rule(table=1, reject=True)
     press(page, "a")
     expect(page.locator("#toast")).to_contain_text("has changed since you opened it")
+    ready(page)
 
 
 def test_a_long_file_pages_to_any_row(site, page):

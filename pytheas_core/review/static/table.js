@@ -26,7 +26,7 @@ function step(work) {
   steps = steps
     // What was typed ahead of a step that failed would act on something that the reviewer did not mean.
     .then(() => failures === before && work())
-    .catch((error) => (failures++, complain(error), view && show()))
+    .catch((error) => (failures++, complain(error), view && show().catch(complain)))
     .finally(() => (desk.ariaBusy = Boolean(--waiting)));
 }
 
