@@ -126,6 +126,10 @@ class Settings(BaseSettings):
         """The first route whose glob matches the path under the drop folder, in any letter case."""
         return next((route for route in self.routes if matches(path, route.glob)), _DEFAULT_ROUTE)
 
+    def threshold_for(self, path: str) -> float:
+        own = self.route(path).threshold
+        return self.threshold if own is None else own
+
     def url(self, name: Literal["warehouse", "catalog", "store"]) -> str:
         given: SecretStr | None = getattr(self, name)
         if given:

@@ -11,8 +11,7 @@ from sqlalchemy.orm import Session, selectinload, undefer
 from pytheas_core.catalog.models import Decision, Drop, Feed, File, Spool, Table, Verdict
 from pytheas_core.errors import BadHint, Refused
 from pytheas_core.feeds.history import Member
-from pytheas_core.feeds.memory import decision_on, layout_key
-from pytheas_core.feeds.names import default_name
+from pytheas_core.feeds.memory import decision_on, family_of, layout_key
 from pytheas_core.feeds.routing import Feeds
 from pytheas_core.feeds.versions import choose_current
 from pytheas_core.pipeline.candidate import Candidate, Outdated, candidates_of
@@ -162,8 +161,8 @@ class _Batch:
             candidate.history.add(row, candidate.spool.fingerprints)
 
     def _record_no_table(self, file: File, row: Table | None, decisions: Sequence[Decision]) -> None:
-        route, family = self._workspace.settings.route(file.path), str(default_name(file.path))
-        row = self._row(file, row, 0, self._feeds.named(route.table or family, route.table or family).feed, None, None)
+        route, family = self._workspace.settings.route(file.path), family_of(self._workspace.settings, file.path)
+        row = self._row(file, row, 0, self._feeds.named(family, family).feed, None, None)
         decision = decision_on(None, decisions)
         row.verdict, row.decision_id = ("rejected", decision.id) if decision else ("held", None)
         row.cause, row.reason = "no_table", "The file has text, but no table was found in it."
@@ -190,8 +189,7 @@ class _Batch:
             return "rejected", None, None
         if table.doubts:
             return "held", table.doubts[0].kind, table.doubts[0].message
-        threshold = self._workspace.settings.route(file.path).threshold
-        if decision or table.confidence >= (self._workspace.settings.threshold if threshold is None else threshold):
+        if decision or table.confidence >= self._workspace.settings.threshold_for(file.path):
             return "accepted", None, None
         return "held", "layout", table.rivals[0].reason if table.rivals else "The layout is unusual."
 

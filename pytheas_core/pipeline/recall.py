@@ -84,8 +84,7 @@ class Memory:
     def _is_sure(self, file: File) -> bool:
         """An acceptance has nothing to add to such a file, which is then not read a second time."""
         settings, tables = self._workspace.settings, file.reading.tables if file.reading else ()
-        threshold = settings.route(file.path).threshold
-        threshold = settings.threshold if threshold is None else threshold
+        threshold = settings.threshold_for(file.path)
         return bool(tables) and all(table.confidence >= threshold and not table.doubts for table in tables)
 
 

@@ -42,8 +42,8 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
     databases = (
         Path(settings.url(name).partition(":///")[2] or settings.url(name)) for name in ("catalog", "warehouse")
     )
-    own = [*(path.resolve() for path in databases), f"{settings.home.resolve()}/models/"]
-    own.append(Location(settings.url("store"), "store").root + "/")
+    folders = (settings.home.resolve() / "models", Location(settings.url("store"), "store").root)
+    own = (*(str(path.resolve()) for path in databases), *(f"{folder}/" for folder in folders))
     with workspace.catalog.read() as session:
         # By URL, so that a file is known also when a folder above or below is given as the location.
         query = select(Drop.url, Drop.stamp).where(Drop.url.startswith(location.name, autoescape=True))
@@ -53,17 +53,16 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
         for entry in location.entries()
         if stamps.get(location.url(entry)) != entry.stamp
         and not _NOT_A_DROP.search(entry.path)
-        and not entry.raw.startswith(tuple(map(str, own)))
+        and not entry.raw.startswith(own)
         and not any(matches(entry.path, glob) for glob in settings.ignore)
     ]
     return sorted(fresh, key=lambda entry: (entry.modified, entry.path))
 
 
-def register(workspace: Workspace, drops: str, entries: Sequence[Entry] | None = None) -> Registered:
-    """Register all the arrivals, or those given."""
+def register(workspace: Workspace, drops: str) -> Registered:
     location = Location(drops, "drop location")
     result = Registered()
-    copies = _copies(workspace, location, arrivals(workspace, drops) if entries is None else entries, result)
+    copies = _copies(workspace, location, arrivals(workspace, drops), result)
     while batch := list(islice(copies, workspace.settings.batch_size)):
         with workspace.catalog.write() as session:
             urls = [location.url(entry) for entry, _ in batch]
