@@ -7,7 +7,7 @@ import numpy as np
 
 from pytheas_core.discovery.decoder.chain import STATES, State, step_probabilities
 from pytheas_core.discovery.decoder.features import Matrix
-from pytheas_core.discovery.decoder.network import REACHES, Network, from_above, from_below, step_scores
+from pytheas_core.discovery.decoder.network import REACHES, Network, gradients_of, step_scores
 from pytheas_core.discovery.signatures import Bools, Floats, Ints
 
 WIDTH = 48
@@ -73,49 +73,29 @@ def gradients(
     network: Network, batch: Sequence[Lesson], random: np.random.Generator | None = None
 ) -> tuple[float, dict[str, Matrix]]:
     """The loss of a batch, and its gradient for each weight. With no `random` there is no dropout."""
-    length = max(len(lesson.states) for lesson in batch)
-    features = np.zeros((len(batch), length, batch[0].features.shape[1]), np.float32)
-    present = np.zeros((len(batch), length, 1), np.float32)
+    lengths = np.array([len(lesson.states) for lesson in batch])
+    present = np.arange(lengths.max()) < lengths[:, None]
+    features = np.zeros((*present.shape, batch[0].features.shape[1]), np.float32)
     # On padding every state stays as it is, at a score of 0.
-    allowed = np.tile(np.eye(STATES, dtype=np.bool_), (len(batch), length, 1, 1))
-    taken = np.zeros(allowed.shape, np.float32)
-    for at, lesson in enumerate(batch):
-        states, lines = lesson.states, len(lesson.states)
-        features[at, :lines], present[at, :lines], allowed[at, :lines] = lesson.features, 1, lesson.allowed
-        taken[at, np.arange(lines), np.append(State.PROSE, states[:-1]), states] = 1
+    allowed = np.tile(np.eye(STATES, dtype=np.bool_), (*present.shape, 1, 1))
+    states = np.full((len(batch), lengths.max() + 1), State.PROSE.value)
+    for at, (lesson, lines) in enumerate(zip(batch, lengths.tolist(), strict=True)):
+        features[at, :lines], allowed[at, :lines] = lesson.features, lesson.allowed
+        states[at, 1 : lines + 1] = lesson.states
+    taken = *np.indices(present.shape, sparse=True), states[:, :-1], states[:, 1:]
     if random:
-        dropout = np.array([lesson.dropout for lesson in batch])[:, None, None]
-        kept = (random.random((len(batch), 1, features.shape[2])) > dropout) / (1 - dropout)
-        network = {**network, "scale": network["scale"] * kept.astype(np.float32)}
+        dropout = np.array([lesson.dropout for lesson in batch], np.float32)[:, None, None]
+        kept = (random.random((len(batch), 1, features.shape[2]), np.float32) > dropout) / (1 - dropout)
+        network = {**network, "scale": network["scale"] * kept}
 
     tape: list[Matrix] = []
-    scores = step_scores(network, features, present, tape).clip(-60, 60)
+    scores = step_scores(network, features, present[..., None].astype(np.float32), tape).clip(-60, 60)
     expected, scale = step_probabilities((np.exp(scores) * allowed).astype(np.float64).swapaxes(0, 1))
-    surprise: Floats = np.log(scale).sum(axis=0) - (scores * taken).sum(axis=(1, 2, 3))
+    surprise: Floats = np.log(scale).sum(axis=0) - scores[taken].sum(axis=1)
     weights = np.array([lesson.weight for lesson in batch])
-    pull = (weights / (1 + surprise / SURPRISE))[:, None, None, None] * present[..., None]
-    by_step = ((expected.swapaxes(0, 1) - taken) * pull).astype(np.float32)
+    errors = expected.swapaxes(0, 1)
+    errors[taken] -= 1
+    errors *= ((weights / (1 + surprise / SURPRISE))[:, None] * present)[..., None, None]
     # Tiny numbers slow the processor's arithmetic a hundredfold.
-    by_step[np.abs(by_step) < 1e-9] = 0
-    loss = float(weights @ np.log1p(surprise / SURPRISE)) * SURPRISE
-    return loss, _backward(
-        network, tape, np.concatenate([by_step.sum(axis=2), by_step.reshape(*present.shape[:2], -1)], axis=2)
-    )
-
-
-def _backward(network: Network, tape: list[Matrix], by_output: Matrix) -> dict[str, Matrix]:
-    found: dict[str, Matrix] = {}
-
-    def layer(name: str, gradient: Matrix) -> Matrix:
-        outputs, inputs = tape.pop(), tape.pop()
-        flat = (gradient if name == "output" else gradient * (outputs > 0)).reshape(-1, outputs.shape[-1])
-        found[name] = inputs.reshape(len(flat), -1).T @ flat
-        found[f"{name}_bias"] = flat.sum(axis=0, keepdims=True)
-        return flat if name == "input" else (flat @ network[name].T).reshape(inputs.shape)
-
-    hidden = layer("output", by_output)
-    for number, reach in reversed(list(enumerate(REACHES))):
-        own, above, below = np.split(layer(f"layer{number}", hidden), 3, axis=2)
-        hidden = hidden + own + from_below(above, reach) + from_above(below, reach)
-    layer("input", hidden)
-    return found
+    by_step = (errors * (np.abs(errors) > 1e-9)).astype(np.float32, order="C")
+    return float(weights @ np.log1p(surprise / SURPRISE)) * SURPRISE, gradients_of(network, tape, by_step)

@@ -48,7 +48,7 @@ _ANY_STEP = _GOING_ON | _steps(
 )
 _FIRST_STEP = _steps(([State.PROSE], [State.PROSE, *_NEW_TABLE]))
 _LAST = mask([State.HEADER, *_DATA, State.FOOTNOTE, State.PROSE])
-_HEADER, _SUBHEADER = mask([State.HEADER]), mask(SUBHEADERS)
+_HEADER, _SUBHEADER, _PROSE = mask([State.HEADER]), mask(SUBHEADERS), mask([State.PROSE])
 
 
 def allowed_steps(evidence: Evidence) -> Bools:
@@ -63,30 +63,23 @@ def allowed_steps(evidence: Evidence) -> Bools:
     return allowed
 
 
-def sweep(steps: Floats) -> tuple[Floats, Floats, Floats]:
+def step_probabilities(steps: Floats) -> tuple[Floats, Floats]:
     """The forward-backward algorithm, on weights indexed by line, any batch, and the two states.
 
-    Gives `before`, `after` and `scale`. `before[i]` and `after[i]` hold at the edge above line `i`, and their product
-    is the probability of each state of line `i - 1`. The product of the scales is the total weight of all sequences.
+    Gives the probability of each step, and for each line a scale. Their product is the total weight of all sequences.
     """
-    before = np.zeros((len(steps) + 1, *steps.shape[1:-2], 1, STATES))
-    after = np.ones((len(steps) + 1, *steps.shape[1:-2], STATES, 1))
-    scale = np.empty((*steps.shape[:-2], 1, 1))
-    before[0, ..., State.PROSE] = 1
-    for line, step in enumerate(steps):
-        reached = before[line] @ step
-        scale[line] = total = reached.sum(axis=-1, keepdims=True)
-        before[line + 1] = reached / total
-    scaled = steps / scale
-    for line in reversed(range(len(steps))):
-        after[line] = scaled[line] @ after[line + 1]
-    return before[..., 0, :], after[..., 0], scale[..., 0, 0]
-
-
-def step_probabilities(steps: Floats) -> tuple[Floats, Floats]:
-    """The probability of each step, and the scales of `sweep`."""
-    before, after, scale = sweep(steps)
-    return before[:-1, ..., None] * steps * after[1:, ..., None, :] / scale[..., None, None], scale
+    # The backward pass is the forward one on the chain reversed, so both run at once. A last column sums the others.
+    both = np.empty((len(steps), 2, *steps.shape[1:-1], STATES + 1))
+    both[:, 0, ..., :STATES], both[:, 1, ..., :STATES] = steps, steps[::-1].swapaxes(-1, -2)
+    both[..., STATES] = np.einsum("...s->...", both[..., :STATES])
+    reached = np.ones((len(steps) + 1, *both.shape[1:-2], 1, STATES + 1))
+    reached[0, 0, ..., :STATES] = _PROSE
+    weights, totals = reached[..., :STATES], reached[..., STATES:]
+    for above, total, step, own in zip(weights, totals, both, reached[1:], strict=False):
+        np.matmul(above / total, step, out=own)
+    shares = weights / totals
+    joint = shares[:-1, 0].swapaxes(-1, -2) * steps * shares[-2::-1, 1]
+    return joint / np.einsum("...ab->...", joint)[..., None, None], totals[1:, 0, ..., 0, 0]
 
 
 def states_of(layouts: Sequence[Layout], evidence: Evidence) -> Ints:

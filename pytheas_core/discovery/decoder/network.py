@@ -1,6 +1,7 @@
 """A small convolutional network. For each line it scores every step from the state of the line above to its own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
 
 import numpy as np
 
@@ -10,25 +11,11 @@ from pytheas_core.discovery.decoder.features import Matrix
 # Each layer mixes a line with the one so far above it and the one so far below, or with all the lines within FAR.
 FAR = 16
 REACHES = (1, FAR, 2, FAR, 1)
+# So many lines are mixed by one product of matrices.
+BLOCK = 48
 
 # The weights by name. With a leading axis on each, they are several networks that run at once.
 Network = Mapping[str, Matrix]
-
-
-def from_above(values: Matrix, reach: int) -> Matrix:
-    """What each line hears from the lines above it. `values` ends in lines by channels."""
-    heard = np.zeros_like(values)
-    if reach < FAR:
-        heard[..., reach:, :] = values[..., :-reach, :]
-        return heard
-    sums = values.cumsum(axis=-2)
-    heard[..., 1:, :] = sums[..., :-1, :]
-    heard[..., reach + 1 :, :] -= sums[..., : -reach - 1, :]
-    return heard * np.float32(2 / reach)
-
-
-def from_below(values: Matrix, reach: int) -> Matrix:
-    return from_above(values[..., ::-1, :], reach)[..., ::-1, :]
 
 
 def step_scores(
@@ -42,10 +29,11 @@ def step_scores(
     def layer(name: str, inputs: Matrix) -> Matrix:
         weights = network[name]
         # One product for a whole batch is much faster than one for each file.
-        flat = inputs.reshape(*weights.shape[:-2], -1, inputs.shape[-1])
-        outputs: Matrix = (flat @ weights + network[f"{name}_bias"]).reshape(*inputs.shape[:-1], -1)
+        outputs: Matrix = inputs.reshape(*weights.shape[:-2], -1, inputs.shape[-1]) @ weights
+        outputs += network[f"{name}_bias"]
+        outputs = outputs.reshape(*inputs.shape[:-1], -1)
         if name != "output":
-            np.maximum(outputs, 0, out=outputs)
+            np.maximum(outputs, np.float32(0), out=outputs)
         if present is not None:
             outputs *= present
         if tape is not None:
@@ -54,8 +42,51 @@ def step_scores(
 
     hidden = layer("input", (features - network["centre"]) * network["scale"])
     for number, reach in enumerate(REACHES):
-        heard = np.concatenate([hidden, from_above(hidden, reach), from_below(hidden, reach)], axis=-1)
-        hidden = hidden + layer(f"layer{number}", heard)
+        hidden = hidden + layer(f"layer{number}", _hear(hidden, reach))
     outputs = layer("output", hidden)
     by_step = outputs[..., STATES:].reshape(*outputs.shape[:-1], STATES, STATES)
     return by_step + outputs[..., None, :STATES]
+
+
+def gradients_of(network: Network, tape: list[Matrix], by_step: Matrix) -> dict[str, Matrix]:
+    """The gradient for each weight, from that for each score of a batch and the tape that it left."""
+    found: dict[str, Matrix] = {}
+
+    def layer(name: str, gradient: Matrix) -> Matrix:
+        outputs, inputs = tape.pop(), tape.pop()
+        flat = (gradient if name == "output" else gradient * (outputs > 0)).reshape(-1, outputs.shape[-1])
+        found[name] = inputs.reshape(len(flat), -1).T @ flat
+        found[f"{name}_bias"] = np.ones((1, len(flat)), np.float32) @ flat
+        return flat if name == "input" else (flat @ network[name].T).reshape(inputs.shape)
+
+    files, lines = by_step.shape[:2]
+    by_state = np.einsum("flab->flb", by_step)
+    hidden = layer("output", np.concatenate([by_state, by_step.reshape(files, lines, -1)], axis=2))
+    for number, reach in reversed(list(enumerate(REACHES))):
+        heard = layer(f"layer{number}", hidden).reshape(files, 3 * lines, -1)
+        for listeners, speakers, mixing in _blocks(lines, reach):
+            hidden[:, speakers] += mixing.T @ heard[:, listeners]
+    layer("input", hidden)
+    return found
+
+
+def _hear(hidden: Matrix, reach: int) -> Matrix:
+    """Each line's channels, then what it hears from above, then what it hears from below."""
+    blocks = [mixing @ hidden[..., speakers, :] for _, speakers, mixing in _blocks(hidden.shape[-2], reach)]
+    heard: Matrix = blocks[0] if len(blocks) == 1 else np.concatenate(blocks, axis=-2)
+    return heard.reshape(*hidden.shape[:-1], -1)
+
+
+def _blocks(lines: int, reach: int) -> Iterator[tuple[slice, slice, Matrix]]:
+    """The mixing of so many lines, as blocks of one matrix that has three rows and one column for each line."""
+    for start in range(0, lines, BLOCK):
+        stop, top, bottom = min(start + BLOCK, lines), max(start - reach, 0), min(start + BLOCK + reach, lines)
+        mixing = _band(reach)[: 3 * (stop - start), top - start + reach : bottom - start + reach]
+        yield slice(3 * start, 3 * stop), slice(top, bottom), mixing
+
+
+@cache
+def _band(reach: int) -> Matrix:
+    above = np.arange(BLOCK)[:, None] - np.arange(-reach, BLOCK + reach)
+    sides = [side == reach if reach < FAR else ((side > 0) & (side <= FAR)) * 2 / FAR for side in (above, -above)]
+    return np.stack([above == 0, *sides], axis=1, dtype=np.float32).reshape(3 * BLOCK, -1)
