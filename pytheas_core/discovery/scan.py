@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pytheas_core.reading.arrays import flags, from_numpy, offsets_and_bytes
+from pytheas_core.reading.arrays import flags, offsets_and_bytes, to_arrow
 from pytheas_core.reading.grid import Grid, Rows
 
 # A kind of cell is new in its column if none of this many rows above has it. A power of two.
@@ -90,7 +90,7 @@ def _kinds(cells: pa.Array, trimmed: bool = False) -> NDArray[np.uint8]:
     kinds[lengths == 0] = _EMPTY
     padded = np.flatnonzero(kinds == _PADDED)
     if len(padded):
-        kinds[padded] = _WORD if trimmed else _kinds(pc.utf8_trim_whitespace(cells.take(from_numpy(padded))), True)
+        kinds[padded] = _WORD if trimmed else _kinds(pc.utf8_trim_whitespace(cells.take(to_arrow(padded))), True)
     return kinds
 
 
@@ -165,6 +165,6 @@ def take_rows(grid: Grid, numbers: NDArray[np.int64]) -> list[list[str]]:
     for batch in grid.batches():
         wanted = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
         if len(wanted):
-            cells = pa.concat_arrays(batch.cells.take(from_numpy(wanted - batch.first)).columns).to_pylist()
+            cells = pa.concat_arrays(batch.cells.take(to_arrow(wanted - batch.first)).columns).to_pylist()
             rows += ([cell for cell in cells[row :: len(wanted)] if cell is not None] for row in range(len(wanted)))
     return rows

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pytheas_core.reading.arrays import flags, from_numpy, offsets_and_bytes
+from pytheas_core.reading.arrays import flags, offsets_and_bytes, to_arrow, to_numpy
 
 Hashes = NDArray[np.uint64]
 
@@ -68,24 +68,20 @@ def _bits(column: pa.Array) -> Hashes:
     if pa.types.is_boolean(kind):
         return flags(column).astype(np.uint64)
     if pa.types.is_date(kind):
-        return (_values(column, np.int32).astype(np.int64) * _MICROSECONDS_A_DAY).view(np.uint64)
+        return (to_numpy(column, np.int32).astype(np.int64) * _MICROSECONDS_A_DAY).view(np.uint64)
     if pa.types.is_decimal(kind):
         unscaled = np.frombuffer(column.buffers()[1], np.int64, 2 * len(column), 16 * column.offset)[::2]
         return (unscaled.astype(np.float64) / 10.0 ** int(kind.scale)).view(np.uint64)
     if pa.types.is_integer(kind):
-        return _values(column, np.int64).astype(np.float64).view(np.uint64)
-    return _values(column, np.int64).view(np.uint64)
-
-
-def _values(column: pa.Array, dtype: type[np.integer]) -> NDArray[np.integer]:
-    return np.frombuffer(column.buffers()[1], dtype, len(column), np.dtype(dtype).itemsize * column.offset)
+        return to_numpy(column, np.int64).astype(np.float64).view(np.uint64)
+    return to_numpy(column, np.int64).view(np.uint64)
 
 
 def _text_bits(column: pa.Array) -> Hashes:
     """The sum over a cell's eight-byte words, each mixed with its place in the cell."""
     offsets, data = offsets_and_bytes(column)
-    lengths, starts = np.diff(offsets), offsets[:-1] - offsets[0]
-    padded = np.concatenate([data[offsets[0] : offsets[-1]], np.zeros(8, np.uint8)])
+    lengths, starts = np.diff(offsets), offsets[:-1]
+    padded = np.concatenate([data, np.zeros(8, np.uint8)])
     word_at: Hashes = np.ndarray(len(padded) - 7, np.uint64, padded, strides=(1,))
 
     bits: Hashes = word_at[starts] & _WORD_MASKS[np.minimum(lengths, 8)]
@@ -99,7 +95,7 @@ def _text_bits(column: pa.Array) -> Hashes:
 
     # A column of numbers turns into text when one code joins it, and its old rows must still be known.
     if (numeric := np.flatnonzero(flags(pc.ascii_is_decimal(column)) & (lengths > 0) & (lengths < 16))).size:
-        bits[numeric] = _bits(column.take(from_numpy(numeric)).cast(pa.int64()))
+        bits[numeric] = _bits(column.take(to_arrow(numeric)).cast(pa.int64()))
     return bits
 
 

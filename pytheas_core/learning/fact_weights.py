@@ -11,7 +11,7 @@ from pytheas_core.facts.evidence import LINKS
 from pytheas_core.facts.graph import Floats, softmax
 from pytheas_core.facts.model import Links, Weights, year_choices
 from pytheas_core.facts.votes import KINDS, SCALED, SCALES, Ballot
-from pytheas_core.tables.arrays import Mask
+from pytheas_core.reading.arrays import Mask
 
 # A cell's scores lie in one row: its kinds, its scales for each scaled kind, and its years.
 _SCALES_AT, _YEARS_AT = len(KINDS), len(KINDS) + len(SCALED) * len(SCALES)

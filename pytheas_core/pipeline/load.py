@@ -20,7 +20,7 @@ from pytheas_core.feeds.history import History, unpack
 from pytheas_core.pipeline.long_tables import long_plan, long_tables
 from pytheas_core.pipeline.store import Store
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.reading.arrays import from_numpy
+from pytheas_core.reading.arrays import to_arrow
 from pytheas_core.tables.csvw import describe
 from pytheas_core.warehouse.interface import LoadError, Name, Warehouse, in_groups
 from pytheas_core.warehouse.ledger import Ledger
@@ -94,7 +94,7 @@ def rows_of(store: Store, table: Table) -> Iterator[pa.RecordBatch]:
 def _less(batches: Iterator[pa.RecordBatch], omitted: bytes) -> Iterator[pa.RecordBatch]:
     start = 0
     for batch in batches:
-        yield batch.take(from_numpy(np.flatnonzero(~unpack(omitted, start, len(batch))))) if omitted else batch
+        yield batch.take(to_arrow(np.flatnonzero(~unpack(omitted, start, len(batch))))) if omitted else batch
         start += len(batch)
 
 

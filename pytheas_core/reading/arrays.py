@@ -7,32 +7,60 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+Mask = NDArray[np.bool_]
+Integers = NDArray[np.integer[Any]]
+Bytes = NDArray[np.uint8]
+
 
 def strings(values: Sequence[str | None]) -> pa.Array:
     encoded = [value.encode() if value else b"" for value in values]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    present = np.packbits(np.array([value is not None for value in values], bool), bitorder="little")
-    buffers = [pa.py_buffer(buffer) for buffer in (present, offsets, b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(values), buffers)
+    return to_text(offsets, b"".join(encoded), np.array([value is not None for value in values], bool))
 
 
-def pieces(data: bytes, offsets: Sequence[int] | NDArray[Any]) -> pa.Array:
+def pieces(data: bytes, offsets: Sequence[int] | Integers) -> pa.Array:
     """The bytes between each offset and the next, without a copy."""
-    buffers = [None, pa.py_buffer(np.asarray(offsets, np.int32)), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers)
+    return to_text(np.asarray(offsets, np.int32), data).view(pa.binary())
 
 
-def from_numpy(numbers: NDArray[Any]) -> pa.Array:
-    buffer = pa.py_buffer(np.ascontiguousarray(numbers))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, buffer])
+def to_arrow(values: NDArray[Any], valid: Mask | None = None, type: pa.DataType | None = None) -> pa.Array:
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(type or pa.from_numpy_dtype(values.dtype), len(values), [_validity(valid), data])
 
 
-def flags(booleans: pa.Array) -> NDArray[np.bool_]:
-    """A boolean array that has no nulls."""
+def to_text(offsets: Integers, data: Bytes | bytes, valid: Mask | None = None) -> pa.Array:
+    buffers = [_validity(valid), pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def to_numpy(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
+    """The values of a fixed-width array. Those under its nulls mean nothing."""
+    return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[array.offset :]
+
+
+def flags(booleans: pa.Array) -> Mask:
+    """The values of a boolean array. Those under its nulls mean nothing."""
     bits = np.unpackbits(np.frombuffer(booleans.buffers()[1], np.uint8), bitorder="little")
     return bits[booleans.offset : booleans.offset + len(booleans)].view(bool)
 
 
-def offsets_and_bytes(column: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+def offsets_and_bytes(column: pa.Array) -> tuple[Integers, Bytes]:
+    """The offsets, counted from zero, and the bytes of a string array or a slice of one."""
     _, offsets, data = column.buffers()
-    return np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset), np.frombuffer(data or b"", np.uint8)
+    offsets = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
+    start, stop = int(offsets[0]), int(offsets[-1])
+    return offsets - start if start else offsets, np.frombuffer(data or b"", np.uint8, stop - start, start)
+
+
+def offsets_of(lengths: Integers) -> Integers:
+    offsets = np.zeros(len(lengths) + 1, np.int32)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def _validity(valid: Mask | None) -> pa.Buffer | None:
+    return None if valid is None or np.count_nonzero(valid) == len(valid) else _bits(valid)
+
+
+def _bits(flags: NDArray[Any]) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from pytheas_core.errors import BadHint
-from pytheas_core.reading.arrays import from_numpy
+from pytheas_core.reading.arrays import to_arrow
 from pytheas_core.reading.grid import Chunk, Grid, Repairs, batch_of, interleave
 
 
@@ -49,7 +49,7 @@ class _Patched:
         own = self.chunk.cells
         order = np.arange(len(own))
         order[np.array(self.rows) - self.first] = len(own) + np.arange(len(self.rows))
-        cells = interleave([own, self.patch], from_numpy(order), max(own.num_columns, self.patch.num_columns))
+        cells = interleave([own, self.patch], to_arrow(order), max(own.num_columns, self.patch.num_columns))
         # A column that only a broken row reached goes with it.
         width = max((i for i, column in enumerate(cells.columns, 1) if column.null_count < len(cells)), default=1)
         return cells.select(range(width))

@@ -5,8 +5,8 @@ from typing import get_args
 
 import numpy as np
 
+from pytheas_core.reading.arrays import Integers
 from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.arrays import Integers
 from pytheas_core.tables.body import Batch
 from pytheas_core.tables.reading import RowClass, TableReading
 

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from pytheas_core.layout import Layout
+from pytheas_core.reading.arrays import Integers, Mask, to_arrow
 from pytheas_core.reading.grid import Grid, Rows
-from pytheas_core.tables.arrays import Integers, Mask, to_arrow
 from pytheas_core.tables.cells import Cells
 
 Result = TypeVar("Result")

@@ -13,8 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pytheas_core.reading.arrays import flags, strings
-from pytheas_core.tables.arrays import Integers, Mask, string_buffers, to_arrow, to_numpy, to_text
+from pytheas_core.reading.arrays import Integers, Mask, flags, offsets_and_bytes, strings, to_arrow, to_numpy, to_text
 
 ZERO, NINE, MINUS = (np.uint8(ord(character)) for character in "09-")
 
@@ -23,13 +22,13 @@ class Cells:
     """Trimmed text. A field that a row lacks is empty."""
 
     def __init__(self, source: pa.Array) -> None:
-        self.offsets, self.data = string_buffers(source)
+        self.offsets, self.data = offsets_and_bytes(source)
         # Spaces, and every byte of a character beyond ASCII, are at most 32 when read with a sign.
         if len(self.data) and (source.null_count or self.data.view(np.int8).min() <= ord(" ")):
             if not self.data.all():
                 # Fixed-width exports pad with NULs as others do with spaces.
                 source = pc.utf8_trim(source, "\0 \t\r\n")
-            self.offsets, self.data = string_buffers(pc.utf8_trim_whitespace(source))
+            self.offsets, self.data = offsets_and_bytes(pc.utf8_trim_whitespace(source))
         self.filled: Mask = self.offsets[1:] > self.offsets[:-1]
         # Not a cached_property, whose lock in Python 3.11 would let only one thread work at a time.
         self._shaped: tuple[list[str], Integers] | None = None

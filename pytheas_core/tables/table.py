@@ -10,8 +10,7 @@ import pyarrow as pa
 
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Held
-from pytheas_core.reading.arrays import strings
-from pytheas_core.tables.arrays import Integers, to_arrow
+from pytheas_core.reading.arrays import Integers, strings, to_arrow
 from pytheas_core.tables.body import Batch, Body, read_rows
 from pytheas_core.tables.placing import Place
 from pytheas_core.tables.reading import Column, TableReading

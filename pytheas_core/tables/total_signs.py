@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from pytheas_core.discovery.words import TOTAL, fold, has_total_word
-from pytheas_core.tables.arrays import Integers, string_buffers, to_arrow, to_numpy
+from pytheas_core.reading.arrays import Integers, offsets_and_bytes, to_arrow, to_numpy
 from pytheas_core.tables.body import Batch
 
 # It says just "Total"; it has such a word among others; it has numbers alone; or it comes last, as "England" might.
@@ -71,7 +71,7 @@ def _sign_of(text: str) -> Sign | None:
 
 
 def _places_with_stems(batch: Batch, position: int) -> Integers:
-    offsets, data = string_buffers(batch.untrimmed(position))
+    offsets, data = offsets_and_bytes(batch.untrimmed(position))
     lowered = data | _LOWER_CASE
     hits = []
     # In a few bytes, a plain search rules a stem out sooner than arrays do.

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.hints import Hints
+from pytheas_core.reading.arrays import Integers, Mask, to_numpy
 from pytheas_core.reading.wording import show
-from pytheas_core.tables.arrays import Integers, Mask, to_numpy
 from pytheas_core.tables.body import Batch, Body
 from pytheas_core.tables.reading import Total
 from pytheas_core.tables.total_signs import Candidate, Sign, total_signs

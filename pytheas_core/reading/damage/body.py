@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytheas_core.layout import Layout
-from pytheas_core.reading.arrays import from_numpy
+from pytheas_core.reading.arrays import to_arrow
 from pytheas_core.reading.damage.fit import Profile
 from pytheas_core.reading.damage.survey import field_counts, last_filled, patterns
 from pytheas_core.reading.grid import Grid, Rows, lists_of
@@ -71,7 +71,7 @@ class Body:
         for batch in self.grid.batches(self.layout.first, self.layout.last) if self._odd else ():
             fields, filled = self._measure(batch)
             places = np.flatnonzero((fields != self.usual) & (filled > 0))
-            cells = batch.cells.take(from_numpy(places))
+            cells = batch.cells.take(to_arrow(places))
             if self._odd <= _FEW:
                 yield from zip((batch.first + places).tolist(), lists_of(cells), repeat(None))
                 continue
@@ -107,5 +107,5 @@ class Body:
             fields, filled = self._measure(batch)
             sound = (fields == self.usual) | (self.often_short & (fields <= self.width))
             places = np.flatnonzero(sound & (filled > 0))[::step]
-            sample |= zip((batch.first + places).tolist(), lists_of(batch.cells.take(from_numpy(places))), strict=True)
+            sample |= zip((batch.first + places).tolist(), lists_of(batch.cells.take(to_arrow(places))), strict=True)
         return sample

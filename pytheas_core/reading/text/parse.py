@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from pytheas_core.errors import Refused
-from pytheas_core.reading.arrays import from_numpy
+from pytheas_core.reading.arrays import to_arrow
 from pytheas_core.reading.grid import column_names, interleave
 from pytheas_core.reading.limits import MAX_COLUMNS
 
@@ -54,7 +54,7 @@ def parse(block: bytes, delimiter: str, quote: str, width: int) -> list[pa.Recor
             lines = (row.text.encode() + padding * (widest - row.actual_columns) + b"\n" for row in others[low:high])
             sources.append(_read(b"".join(lines), delimiter, quote, widest))
         order = np.argsort(np.argsort(is_other[start:stop], kind="stable"))
-        batches.append(interleave(sources, from_numpy(order), widest))
+        batches.append(interleave(sources, to_arrow(order), widest))
     return batches
 
 

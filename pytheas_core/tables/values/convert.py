@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytheas_core.hints import ColumnType, DateOrder, DecimalMark
-from pytheas_core.reading.arrays import flags, strings
-from pytheas_core.tables.arrays import Integers, Mask, to_arrow, to_numpy
+from pytheas_core.reading.arrays import Integers, Mask, flags, strings, to_arrow, to_numpy
 from pytheas_core.tables.cells import Cells
 from pytheas_core.tables.reading import Column
 from pytheas_core.tables.types import DECIMAL_DIGITS, INTEGER_DIGITS, NUMBERS, arrow_type

@@ -11,7 +11,7 @@ import numpy as np
 
 from pytheas_core.discovery.words import fold
 from pytheas_core.hints import DateOrder
-from pytheas_core.tables.arrays import Integers, Mask
+from pytheas_core.reading.arrays import Integers, Mask
 from pytheas_core.tables.calendar_words import MONTHS, WEEKDAYS
 from pytheas_core.tables.cells import ZERO, Cells
 

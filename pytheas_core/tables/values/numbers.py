@@ -10,8 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytheas_core.hints import DecimalMark
-from pytheas_core.reading.arrays import strings
-from pytheas_core.tables.arrays import Mask, offsets_of, string_buffers, to_arrow, to_text
+from pytheas_core.reading.arrays import Mask, offsets_and_bytes, offsets_of, strings, to_arrow, to_text
 from pytheas_core.tables.cells import NINE, Cells
 
 DROP = "\0"
@@ -141,7 +140,7 @@ def to_numbers(
     ]
     offsets, data = cells.offsets, cells.data
     if templates != shapes:
-        _, edits = string_buffers(strings(templates).take(to_arrow(cells.shape_ids)))
+        _, edits = offsets_and_bytes(strings(templates).take(to_arrow(cells.shape_ids)))
         data = edits + (data - edits) * (edits == NINE)
         if any(DROP in template for template in templates):
             data = data.compress(edits != 0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pytheas_core.hints import ColumnHint, DateOrder
-from pytheas_core.tables.arrays import Integers, Mask
+from pytheas_core.reading.arrays import Integers, Mask
 from pytheas_core.tables.body import Batch, Body
 from pytheas_core.tables.cells import Cells
 from pytheas_core.tables.values.moments import Fields, Moment
