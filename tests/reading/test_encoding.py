@@ -28,7 +28,9 @@ def test_common_encodings_need_no_review(grid_of, name):
     assert not grid.doubts
 
 
-@pytest.mark.parametrize("word", ["£12", "5 €", "O’Neil", "a – b", "4°C", "café", "Müller", "Muñoz", "1\xa0000"])
+@pytest.mark.parametrize(
+    "word", ["£12", "5 €", "O’Neil", "a – b", "4°C", "café", "Müller", "Muñoz", "1\xa0000", "Álvaro", "Nicolò"]
+)
 def test_one_western_character_is_no_doubt(grid_of, word):
     grid = grid_of(listing([word, "plain"]).encode("cp1252"))
     assert (grid.rows()[1][1], grid.doubts) == (word, ())
@@ -70,3 +72,23 @@ def test_a_pinned_encoding_that_does_not_fit_names_the_byte(refusal_of):
 def test_an_unknown_encoding_is_a_bad_hint(grid_of, name):
     with pytest.raises(BadHint, match=name):
         grid_of("a,b\n", Hints(encoding=name))
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("mac-roman", ["Göttingen"]),
+        ("mac-roman", ["Spieß"]),
+        ("mac-roman", ["Noëlle"]),
+        ("cp1252", ["naïve"]),
+        ("cp1254", ["Akça", "Uludağ"]),
+        ("cp932", ["森", "治"]),
+        ("euc-jp", ["青木", "香織", "国立市"]),
+        ("cp949", ["박영미", "속초시"]),
+    ],
+)
+def test_a_few_words_are_read_right_or_asked_about(grid_of, name, words):
+    content = listing(words).encode(name)
+    first = grid_of(content)
+    readings = [grid_of(content, option.hints) for doubt in first.doubts for option in doubt.options] or [first]
+    assert words in [[row[1] for row in grid.rows(2)] for grid in readings]

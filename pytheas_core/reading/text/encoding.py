@@ -33,7 +33,10 @@ _PRIOR = {_WESTERN: 1.3, "mac-roman": 0.8, "cp850": 0.8, "iso8859-2": 0.9}
 # A rival is plausible if it garbles no more words than the best, and has this share of its score.
 _USUALLY_CLOSE = 0.8
 # Less will do for the commonest encoding, and for Japanese names, which score as Chinese.
-_CLOSE = {_WESTERN: 0.5, "euc_jis_2004": 0.45}
+_CLOSE = {_WESTERN: 0.5, "euc_jis_2004": 0.3}
+# On so few words the scores are mostly chance, and a rival needs far less, unless the words are everyday Western ones.
+_FEW_WORDS, _CLOSE_ON_FEW = 16, 0.25
+_EVERYDAY = re.compile(r"(?i)[\0-\x7f\xa0ß-ïñ-öø-ü£¥€°ºª©®™²½±×–—‘’“”…]*")
 _EVIDENCE_LINES = 200
 _EVIDENCE_WORDS = 500
 _CONTEXT_BYTES = 120
@@ -187,20 +190,21 @@ def _weigh_rivals(evidence: bytes, scores: dict[str, float]) -> Detected:
         with suppress(UnicodeDecodeError):
             text = _decoder(name).decode(b"\n".join([*words, b""]))
             readings.setdefault(tuple(word[:_CONTEXT_BYTES] for word in text.split("\n")), name)
+    western = tuple(word.decode(_WESTERN, "replace")[:_CONTEXT_BYTES] for word in [*words, b""])
     garbled = {reading: sum(map(is_garbled, reading)) for reading in readings}
     fewest = min(garbled.values())
     plausible = [reading for reading in readings if garbled[reading] <= fewest * 1.1 + len(words) // 50]
     best, *others = plausible
-    rivals = [reading for reading in others if _is_close(readings[reading], readings[best], weights)]
+    everyday = all(map(_EVERYDAY.fullmatch, best)) and best == western
+    close = dict.fromkeys(weights, _USUALLY_CLOSE) | _CLOSE
+    if len(words) < _FEW_WORDS and not everyday:
+        close = dict.fromkeys(weights, _CLOSE_ON_FEW) | {_WESTERN: 0}
+    rivals = [each for each in others if weights[readings[each]] >= close[readings[each]] * weights[readings[best]]]
     if readings[best] == MIXED:
         rivals = [reading for reading in readings if reading != best][:1]
     if not rivals:
         return Detected(readings[best])
     return Detected(readings[best], (_doubt({readings[reading]: reading for reading in [best, *rivals[:2]]}),))
-
-
-def _is_close(rival: str, best: str, weights: dict[str, float]) -> bool:
-    return weights[rival] >= _CLOSE.get(rival, _USUALLY_CLOSE) * weights[best]
 
 
 def _doubt(readings: dict[str, tuple[str, ...]]) -> Doubt:

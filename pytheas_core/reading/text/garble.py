@@ -31,9 +31,10 @@ _GARBLED = re.compile(
 
 
 def is_garbled(word: str) -> bool:
-    if word.lower() in ("à", "é", "è", "å", "á", "í", "ó"):
-        return False
     signs = "".join(map(_sign, word))
+    # These are words by themselves, as is any ideograph.
+    if signs == "c" or word.lower() in ("à", "é", "è", "å", "á", "í", "ó"):
+        return False
     if _GARBLED.search(signs):
         return True
     runs = (word[match.start() : match.end()].lower() for match in re.finditer("[aAeE]+", signs))
@@ -49,9 +50,9 @@ def _sign(character: str) -> str:
     """
     if character.isascii():
         return "9" if character.isdigit() else "A" if character.isupper() else "a" if character.islower() else "."
-    if character in "’‘´–—…·•\xa0\xad¿¡ºªµ\u3000":
+    if character in "’´–—…·•\xa0\xadºªµ\u3000":
         return "'"
-    if character in "“”„«»":
+    if character in "‘“”„«»¿¡":
         return '"'
     if character in "£€¥¢°©®™§±×÷²½¼¾№":
         return "$"
