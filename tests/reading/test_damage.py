@@ -127,3 +127,11 @@ def test_a_remark_past_the_last_column_moves_no_cell(grid_of):
 
 def test_a_header_may_name_columns_that_no_row_reaches(grid_of):
     assert doubts_of(grid_of(text_of([f"{item},red,York" for item in ITEMS], "item,colour,depot,bin,note"))) == ()
+
+
+@pytest.mark.parametrize("short_rows", [8, 30])
+def test_a_number_lost_among_numbers_is_found_where_other_rows_leave_off_fields(grid_of, short_rows):
+    full = [f"P{i},{i + 1}.5,{4000 + i * 37},{i % 9}%" for i in range(14)]
+    short = [f"Q{i}" if i % 2 else f"Q{i},{i}.5" for i in range(short_rows)]
+    (doubt,) = doubts_of(grid_of(text_of([*full, "P99,4120,3%", *short], "ref,size,count,share")))
+    assert (doubt.kind, doubt.options[0].hints.repairs) == ("missing_field", {16: ("P99", "", "4120", "3%")})

@@ -19,6 +19,8 @@ _PROFILE_ROWS = 300
 _PROFILE_CELLS = 30_000
 # With more odd rows than this, one that is found sound vouches for the others of its pattern.
 _FEW = 100
+# How many delimiters a slip adds or loses.
+SLIP = 2
 
 
 class Body:
@@ -36,7 +38,7 @@ class Body:
         widths: Counter[int] = Counter()
         for (fields, _), count in shapes.items():
             widths[fields] += count
-        self._size = widths.total()
+        self._size, self._widths = widths.total(), widths
         self.usual = max(widths, key=lambda fields: (widths[fields], fields == named, fields), default=named)
         unnamed = sum(count for (fields, filled), count in shapes.items() if fields == self.usual and filled > named)
         mostly_unnamed = bool(named) and 2 * unnamed > widths[self.usual]
@@ -52,6 +54,12 @@ class Body:
         short = sum(count for fields, count in widths.items() if fields < self.width)
         self.often_short = short >= max(2, 0.02 * self._size)
         self._odd = self._size - widths[self.usual]
+
+    def slipped_from(self, fields: int) -> list[int]:
+        """The widths that rows of a rare width are just short of, and that far more rows have."""
+        count = self._widths[fields]
+        near = range(fields + 1, min(fields + SLIP, self.width) + 1) if count <= max(3, self._size // 50) else ()
+        return [each for each in near if self._widths[each] >= max(3 * count, self._size // 20)]
 
     def row(self, number: int) -> list[str]:
         return next(iter(self.grid.rows(number, number)), []) if number > 0 else []
@@ -102,10 +110,11 @@ class Body:
         """Rows from all over the body that are likely to be sound, by number."""
         wanted = max(20, min(_PROFILE_ROWS, _PROFILE_CELLS // max(1, self.width)))
         step = (self.layout.last - self.layout.first) // wanted + 1
+        short = (each for each in self._widths if self.often_short and each <= self.width)
+        sound = [self.usual, *(each for each in short if not self.slipped_from(each))]
         sample: dict[int, list[str]] = {}
         for batch in self.grid.batches(self.layout.first, self.layout.last):
             fields, filled = self._measure(batch)
-            sound = (fields == self.usual) | (self.often_short & (fields <= self.width))
-            places = np.flatnonzero(sound & (filled > 0))[::step]
+            places = np.flatnonzero(np.isin(fields, sound) & (filled > 0))[::step]
             sample |= zip((batch.first + places).tolist(), lists_of(batch.cells.take(to_arrow(places))), strict=True)
         return sample

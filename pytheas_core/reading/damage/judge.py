@@ -6,23 +6,22 @@ would fit the columns about as well with a delimiter put in or taken out.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from pytheas_core.errors import Refused
 from pytheas_core.reading.damage.alignment import Repair, align, padded
-from pytheas_core.reading.damage.body import Body
+from pytheas_core.reading.damage.body import SLIP, Body
 from pytheas_core.reading.grid import Repairs
 from pytheas_core.reading.limits import MAX_BROKEN_ROWS
 from pytheas_core.reading.wording import show
 
 # By how much a repair must fit better than the row as it stands, in the units of `Profile.cost`. A lone short row gets
-# no benefit of the doubt, and one in a file that often leaves off empty fields gets much.
-_LONE_SHORT_ROW, _TRIMMED_ROW, _TRAILING_DELIMITER = -1.5, 4.0, 0.0
+# no benefit of the doubt. One in a file that often leaves off empty fields gets much, unless few end where it does.
+_LONE_SHORT_ROW, _TRIMMED_ROW, _RARELY_TRIMMED, _TRAILING_DELIMITER = -1.5, 4.0, 0.0, 0.0
+_SLIGHT = 2.0
 # A row beside the body belongs to it if, once repaired, its cells are on average no more surprising than this.
 _BELONGS = 2.5
-# How many delimiters a slip adds or loses.
-_SLIP = 2
 # The cost of a cell past the last column, such as a remark in the margin.
 _UNNAMED_CELL = 4.0
 
@@ -70,25 +69,33 @@ class Judge:
             widened = Repair(tuple(cells), cost, "Keep the cells where they are, with the extra in a column of no name")
             return self._broken(row, cells, [widened, *self._repairs(cells)])
         # Many short rows, or a difference greater than a slip, speak of empty fields left off at the end.
-        trimmed = count <= width and (body.often_short or abs(count - body.usual) > _SLIP)
-        judged = body.usual if count > body.usual + _SLIP else count
+        trimmed = count <= width and (body.often_short or abs(count - body.usual) > SLIP)
+        judged = body.usual if count > body.usual + SLIP else count
         ordinary = trimmed and body.profile.is_ordinary(cells, range(judged))
         could_go_on = not ordinary or not body.profile.is_ordinary(cells, [count])
         if count < body.usual and could_go_on and (halves := self._cut_in_two(row, cells)):
             return halves
-        if ordinary:
+        if not trimmed:
+            margin = _LONE_SHORT_ROW if count < body.usual else _TRAILING_DELIMITER
+        elif body.slipped_from(count):
+            margin = _RARELY_TRIMMED
+        elif ordinary:
             return None
-        margin = _TRIMMED_ROW if trimmed else _LONE_SHORT_ROW if count < body.usual else _TRAILING_DELIMITER
+        else:
+            margin = _TRIMMED_ROW
         standing = Repair(padded(cells, width), body.profile.row_cost(cells, width), "Keep the cells where they are")
         repairs = self._repairs(cells)
         if repairs and standing.cost - repairs[0].cost > margin:
-            return self._broken(row, cells, [standing, *repairs])
+            # Where rows leave off fields, a repair that fits only a little better is not the likeliest answer.
+            return self._broken(
+                row, cells, [replace(standing, cost=standing.cost - (_SLIGHT if trimmed else 0)), *repairs]
+            )
         return None
 
     def _repairs(self, cells: list[str]) -> list[Repair]:
-        """To the usual width, or to the header's where most rows leave off its last columns."""
+        """To the usual width, or to another that is common where rows leave off their last columns."""
         body = self.body
-        targets = {body.usual, body.width} if len(cells) > body.width else {body.usual}
+        targets = {body.usual, body.width} if len(cells) > body.width else {body.usual, *body.slipped_from(len(cells))}
         found: dict[tuple[str, ...], Repair] = {}
         for target in sorted(targets):
             for repair in align(cells, target, self.delimiter, body.profile):
@@ -126,7 +133,7 @@ class Judge:
             {layout.first - 1, layout.last + 1, *layout.subheaders, *layout.skipped} - {*layout.header[:1]}
         ):
             cells = body.row(row)
-            if not 0 < abs(len(cells) - body.usual) <= _SLIP or 2 * sum(map(bool, cells)) <= max(body.usual, 4):
+            if not 0 < abs(len(cells) - body.usual) <= SLIP or 2 * sum(map(bool, cells)) <= max(body.usual, 4):
                 continue
             repairs = self._repairs(cells)
             standing = body.profile.row_cost(cells, body.width)
@@ -177,8 +184,13 @@ class Judge:
 
     def _broken(self, row: int, cells: list[str], repairs: list[Repair]) -> Broken:
         answers = [(repair.label, {row: repair.cells}) for repair in sorted(repairs, key=lambda each: each.cost)]
-        kind = "missing_field" if len(cells) < self.body.usual else "extra_field"
-        message = f"Row {row} has {len(cells)} fields, where the table's rows have {self.body.usual}."
+        usual = (
+            self.body.usual
+            if len(cells) < self.body.usual
+            else [self.body.usual, *self.body.slipped_from(len(cells))][-1]
+        )
+        kind = "missing_field" if len(cells) < usual else "extra_field"
+        message = f"Row {row} has {len(cells)} fields, where the table's rows have {usual}."
         return Broken(row, kind, message, [*answers, (f"Leave out row {row}", {row: None})])
 
     def _hopeless(self) -> Refused:
