@@ -1,12 +1,9 @@
 import bz2
-import datetime
 import gzip
 import io
 import lzma
 import tarfile
-import zipfile
 
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,27 +13,10 @@ from pytheas_core.hints import Hints
 from pytheas_core.layout import Layout
 from pytheas_core.reading import archive, source
 from pytheas_core.reading.damage import row_doubts
+from tests.reading.files import workbook, zipped
 
 TEXT = b"a,b\n1,2\n"
 ROWS = [["a", "b"], ["1", "2"]]
-
-
-def zipped(*members):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as file:
-        for name, content in members:
-            file.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return out.getvalue()
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for name, cells in sheets.items():
-        sheet = book.create_sheet(name)
-        for place, value in cells.items():
-            sheet[place] = value
-    book.save(out := io.BytesIO())
-    return out.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -123,29 +103,6 @@ def test_bombs_are_refused(refusal_of, monkeypatch):
     assert refusal_of(zipped(*((name, TEXT) for name in "abc"))).cause == "too_many_members"
 
 
-def test_a_sheets_values_are_plain_text_in_their_places(grid_of):
-    values = {
-        0.1 + 0.2: "0.3",
-        12.0: "12",
-        0.00000125: "0.00000125",
-        123456789012345: "123456789012345",
-        datetime.date(2024, 3, 2): "2024-03-02",
-        datetime.datetime(2024, 3, 2, 9, 30): "2024-03-02 09:30:00",
-        datetime.time(9, 30): "09:30:00",
-        datetime.timedelta(hours=26, minutes=5): "26:05:00",
-        True: "TRUE",
-        "#N/A": "#N/A",
-        '007,"x"\n1,y': '007,"x"\n1,y',
-    }
-    grid = grid_of(workbook(May={f"B{row}": value for row, value in enumerate(values, 3)}))
-    assert grid.rows() == [["", ""], ["", ""], *(["", text] for text in values.values())]
-    assert (grid.part, grid.decimal) == ("May", ".")
-
-
-def test_a_sheet_too_sparse_to_hold_is_refused(refusal_of):
-    assert refusal_of(workbook(May={"A1": 1, "XFD1048576": 2})).cause == "too_large"
-
-
 SEEDS = [
     b'Title\r\n\r\nid,name,n\r\n1,"a, ""b""\nc",2.5\r\n2,caf\xe9,3\r\n3,d,4\r\n',
     "id;name\n1;'é'\n2;\\;\n".encode("utf-16"),
@@ -171,10 +128,3 @@ def test_damaged_bytes_give_grids_or_a_named_refusal(grids_of, seed, edits):
     for grid in grids:
         assert len(grid.rows()) == grid.row_count
         assert all(doubt.options for doubt in row_doubts(grid, Layout(header=(1,), first=2, last=grid.row_count)))
-
-
-def test_a_formula_saved_without_its_result_is_a_doubt(grids_of):
-    content = workbook(May={"A1": "a"}, June={"A1": "a", "B1": "b", "A2": 1, "B2": "=A2*2"})
-    may, june = grids_of(content)
-    assert (may.doubts, [doubt.rows for doubt in june.doubts]) == ((), [(2,)])
-    assert not grids_of(content, june.doubts[0].options[0].hints.only_for("June", 1))[1].doubts

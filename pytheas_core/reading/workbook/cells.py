@@ -1,0 +1,80 @@
+"""A sheet's cells as the text that a person would have typed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from decimal import Decimal
+from operator import attrgetter
+from typing import Any
+
+from python_calamine import CalamineSheet, CellError
+
+from pytheas_core.reading.workbook.xlsx import Markup
+
+
+def values_of(sheet: CalamineSheet, markup: Markup) -> Iterator[list[Any]]:
+    """The rows from the top of the sheet, with the cells from its first column in use."""
+    assert sheet.start
+    left = sheet.start[1]
+    formats: dict[int, dict[int, str]] = defaultdict(dict)
+    for (row, column), code in (markup.padding | dict.fromkeys(markup.without_result, "")).items():
+        formats[row][column - left] = code
+    merges: dict[int, dict[int, int]] = defaultdict(dict)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if markup.may_merge else ():
+        merges[top][column - left] = bottom
+
+    # By column: the value of a cell that is merged downwards, and the last row that it covers.
+    spanning: dict[int, tuple[Any, int]] = {}
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for row, cells in enumerate(rows):
+        if row in formats:
+            cells = [
+                _padded(value, formats[row][at]) if at in formats[row] else value for at, value in enumerate(cells)
+            ]
+        if spanning := spanning and {at: each for at, each in spanning.items() if row <= each[1]}:
+            _fill(cells, spanning)
+        if row in merges:
+            spanning |= {at: (cells[at], bottom) for at, bottom in merges[row].items() if 0 <= at < len(cells)}
+        yield cells
+
+
+def texts_of(values: tuple[Any, ...]) -> list[str]:
+    return [_TEXT[type(value)](value) for value in values]
+
+
+def _fill(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None:
+    """A label holds for each row that it covers. An amount must count once, so a number does only before the data."""
+    first = next((at for at, value in enumerate(cells) if value != ""), None)
+    for at, (value, _) in spanning.items():
+        if first is not None and cells[at] == "" and (at < first or type(value) not in (int, float, timedelta)):
+            cells[at] = value
+
+
+def _padded(value: Any, code: str) -> Any:
+    """A whole number in a format such as `000-00`. With no format, the cell has no value."""
+    if not code:
+        return ""
+    if type(value) not in (int, float) or value < 0 or value % 1:
+        return value
+    digits = f"{value:0{code.count('0')}.0f}"
+    extra = len(digits) - code.count("0")
+    return digits[:extra] + code.replace("0", "{}").format(*digits[extra:])
+
+
+def _number(value: float) -> str:
+    """A spreadsheet keeps 15 digits. Any more are the noise of binary fractions."""
+    if "e" not in (text := "%.15g" % (value + 0.0)):
+        return text
+    return repr(value) if abs(value) >= 1e15 else f"{Decimal(text):f}" if abs(value) > 1e-10 else text
+
+
+def _duration(value: timedelta) -> str:
+    minutes, rest = divmod(abs(value), timedelta(minutes=1))
+    fraction = f".{rest.microseconds:06}" if rest.microseconds else ""
+    return f"{'-' * (value.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{rest.seconds:02}{fraction}"
+
+
+_TEXT: dict[type, Callable[[Any], str]] = defaultdict(
+    lambda: str,
+    {float: _number, bool: ("FALSE", "TRUE").__getitem__, timedelta: _duration, CellError: attrgetter("value")},
+)
