@@ -12,7 +12,7 @@ from pytheas_core.pipeline.register import register
 from pytheas_core.pipeline.status import file_statuses, held_tables, stopped_files
 from pytheas_core.urls import public
 from pytheas_dagster import markdown
-from pytheas_dagster.checks import evaluations, unchecked
+from pytheas_dagster.checks import evaluations, held_counts, unchecked
 from pytheas_dagster.feeds import materializations, unreported
 from pytheas_dagster.project import Project
 from pytheas_dagster.resource import resolve
@@ -100,7 +100,7 @@ def _discovery(project: Project) -> dg.AssetsDefinition:
     def discovery(**drops: Any) -> Any:
         return count(plan(**drops).map(discover).collect())
 
-    return discovery.map_asset_specs(lambda _: spec)
+    return dg.map_asset_specs(lambda _: spec, [discovery])[0]
 
 
 def _gate(project: Project) -> dg.AssetsDefinition:
@@ -138,8 +138,8 @@ def _load(project: Project) -> dg.AssetsDefinition:
             changed = unreported(context.instance, feeds)
             yield from materializations(project, workspace, changed)
             failed = {feed: spec for feed, spec in feeds.items() if feed.name in loaded.errors}
-            due = changed | failed | unchecked(context.instance, feeds)
-            yield from evaluations(project, workspace, context.instance, due)
+            due = changed | failed | unchecked(project, context.instance, feeds)
+            yield from evaluations(project, workspace, due)
         if loaded.errors:
             faults = (f"{feed} was not loaded. {error}" for feed, error in loaded.errors.items())
             raise dg.Failure("\n".join(faults))
@@ -150,6 +150,7 @@ def _load(project: Project) -> dg.AssetsDefinition:
                 "tables_loaded": sum(len(feed.added) for feed in loaded.feeds.values()),
                 "tables_removed": sum(len(feed.removed) for feed in loaded.feeds.values()),
                 "feeds": markdown.table(("Feed", "Tables loaded", "Tables removed", "Rows now"), rows),
+                **held_counts(feeds),
             }
         )
 

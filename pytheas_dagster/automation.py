@@ -95,7 +95,7 @@ def _survey(project: Project, context: Any) -> _Survey:
     away = {}
     with project.workspace(context) as workspace:
         work, decisions, feeds = unfinished(workspace), decisions_made(workspace), project.feeds(workspace)
-        work += map(repr, unreported(context.instance, feeds) | unchecked(context.instance, feeds))
+        work += map(repr, unreported(context.instance, feeds) | unchecked(project, context.instance, feeds))
         for name, drops in project.drops.items():
             try:
                 work += (f"{entry.raw!r} {entry.stamp}" for entry in arrivals(workspace, resolve(drops)))
@@ -108,7 +108,8 @@ def _survey(project: Project, context: Any) -> _Survey:
 
 
 def _is_running(instance: dg.DagsterInstance, job: str) -> bool:
-    for run in instance.get_runs(dg.RunsFilter(job_name=job, statuses=_UNDER_WAY)):
+    for record in instance.get_run_records(dg.RunsFilter(job_name=job, statuses=_UNDER_WAY)):
+        run = record.dagster_run
         last = instance.get_records_for_run(run.run_id, limit=1, ascending=False).records
         if run.status == dg.DagsterRunStatus.QUEUED or (last and time.time() - last[0].timestamp < _SILENCE_SECONDS):
             return True

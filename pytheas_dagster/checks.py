@@ -2,17 +2,16 @@
 
 import hashlib
 from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
-from dagster._core.definitions.asset_checks.asset_check_evaluation import (
-    AssetCheckEvaluationTargetMaterializationData as Target,
-)
 
 from pytheas_core.pipeline.health import FEED_CHECKS, Verdict, check_backlog, check_feeds, check_files
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_dagster import markdown
-from pytheas_dagster.feeds import last_materializations
 from pytheas_dagster.project import Feeds, Project
+
+_HELD = "held_by_feed"
 
 
 def step_checks(project: Project) -> list[dg.AssetChecksDefinition]:
@@ -70,27 +69,23 @@ def feed_checks(project: Project, feeds: Feeds) -> list[dg.AssetChecksDefinition
     ]
 
 
-def unchecked(instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
-    """The feeds that hold more or fewer tables than when they were last checked."""
-    keys = {feed: dg.AssetCheckKey(spec.key, "confidence") for feed, spec in feeds.items()}
-    latest = instance.event_log_storage.get_latest_asset_check_execution_by_key(list(keys.values()))
-    # A check that is only planned has no evaluation yet.
-    held = {key: last.evaluation and last.evaluation.metadata["held"].value for key, last in latest.items()}
-    return {feed: spec for feed, spec in feeds.items() if held.get(keys[feed], -1) not in (None, feed.held)}
+def held_counts(feeds: Feeds) -> markdown.Metadata:
+    """What the load step records, so that the next one knows whose checks are out of date."""
+    return {_HELD: dg.MetadataValue.json({feed.name: feed.held for feed in feeds if feed.held})}
 
 
-def evaluations(
-    project: Project, workspace: Workspace, instance: dg.DagsterInstance, feeds: Feeds
-) -> Iterator[dg.AssetCheckEvaluation]:
+def unchecked(project: Project, instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
+    """The feeds that hold more or fewer tables than at the last load."""
+    event = instance.get_latest_materialization_event(project.specs["warehouse"].key)
+    recorded = event.asset_materialization.metadata.get(_HELD) if event and event.asset_materialization else None
+    held: Any = recorded.value if recorded else {}
+    return {feed: spec for feed, spec in feeds.items() if held.get(feed.name, 0) != feed.held}
+
+
+def evaluations(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[dg.AssetCheckEvaluation]:
     """Results for a run that was not planned with these checks, since a feed may be new."""
-    # Dagster counts a result only if it names the materialization that it is about.
-    targets = {
-        key: Target(storage_id=last.storage_id, run_id=last.run_id, timestamp=last.timestamp)
-        for key, last in last_materializations(instance, feeds).items()
-    }
     for key, verdict in _verdicts(project, workspace, feeds):
-        target = targets.get(key.asset_key)
-        yield dg.AssetCheckEvaluation(**_result(project, key, verdict), target_materialization_data=target)
+        yield dg.AssetCheckEvaluation(**_result(project, key, verdict))
 
 
 def _verdicts(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[tuple[dg.AssetCheckKey, Verdict]]:

@@ -16,15 +16,11 @@ _DATA_VERSION = "dagster/data_version"
 _PREVIEW_COLUMNS = 30
 
 
-def last_materializations(instance: dg.DagsterInstance, feeds: Feeds) -> dict[dg.AssetKey, dg.EventLogRecord]:
-    entries = (record.asset_entry for record in instance.get_asset_records([spec.key for spec in feeds.values()]))
-    return {entry.asset_key: last for entry in entries if (last := entry.last_materialization_record)}
-
-
 def unreported(instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
     """The feeds whose loaded revision is not the one that Dagster last heard of."""
-    events = {key: last.asset_materialization for key, last in last_materializations(instance, feeds).items()}
-    reported = {key: event.tags.get(_DATA_VERSION) for key, event in events.items() if event and event.tags}
+    records = instance.get_asset_records([spec.key for spec in feeds.values()])
+    events = (last.asset_materialization for record in records if (last := record.asset_entry.last_materialization))
+    reported = {event.asset_key: event.tags.get(_DATA_VERSION) for event in events if event and event.tags}
     return {feed: spec for feed, spec in feeds.items() if feed.loaded_revision not in (None, reported.get(spec.key))}
 
 

@@ -4,7 +4,6 @@ import hashlib
 from urllib.parse import urlsplit
 
 import dagster as dg
-from dagster._core.remote_origin import GrpcServerCodeLocationOrigin
 
 from pytheas_dagster.project import Feeds, Project
 
@@ -26,9 +25,9 @@ def graph_sensor(project: Project, drawn: Feeds, seconds: int, webserver_url: st
         origin = context.code_location_origin
         if origin and webserver_url:
             ask_webserver(webserver_url, origin.location_name)
-        elif isinstance(origin, GrpcServerCodeLocationOrigin):
-            # The webserver and the daemon both watch the code server, and follow it.
-            origin.create_client().reload_code(timeout=context.instance.code_server_reload_timeout)
+        elif code_server := getattr(origin, "create_client", None):
+            # Dagster has no public way to a code server. The webserver and the daemon both watch it, and follow.
+            code_server().reload_code(timeout=context.instance.code_server_reload_timeout)
             if graph == context.cursor:
                 raise dg.Failure("The last reload drew no new feed. Serve the code with `dagster code-server start`.")
         else:

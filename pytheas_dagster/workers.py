@@ -4,8 +4,6 @@ import os
 
 import dagster as dg
 from dagster_celery import celery_executor
-from dagster_celery.make_app import make_app
-from dagster_celery.tasks import create_task
 
 from pytheas_dagster.resource import resolve
 
@@ -31,7 +29,8 @@ def __getattr__(name: str) -> object:
     """Only a worker asks for `app`, so only a worker must have the variable set when it imports this."""
     if name != "app":
         raise AttributeError(name)
+    from dagster_celery.app import app
+
     url = resolve(dg.EnvVar(_REDIS))
-    app = make_app({"broker": url, "backend": url, "config_source": _SETTINGS})  # type: ignore[no-untyped-call]
-    create_task(app)  # type: ignore[no-untyped-call]
+    app.conf.update(broker_url=url, result_backend=url, **_SETTINGS)
     return app

@@ -1,6 +1,10 @@
+import asyncio
+
 import dagster as dg
 import pytest
+from dagster._core.loader import LoadingContextForTest
 
+from pytheas_core.pipeline.health import FEED_CHECKS
 from pytheas_dagster import PytheasResource, pytheas_definitions
 from tests.site import Site
 
@@ -32,8 +36,20 @@ class DagsterSite(Site):
         return {name: entry.value for name, entry in event.asset_materialization.metadata.items()}
 
     def check(self, key, name):
+        return self._record(key, name).evaluation
+
+    def shown_checks(self, key):
+        """Whether each passed, of the results that Dagster's UI counts as being about the feed as it is now."""
+        records = {name: self._record(key, name) for name in FEED_CHECKS}
+        return {
+            name: record.evaluation.passed
+            for name, record in records.items()
+            if asyncio.run(record.targets_latest_materialization(LoadingContextForTest(self.instance)))
+        }
+
+    def _record(self, key, name):
         key = dg.AssetCheckKey(dg.AssetKey.from_user_string(key), name)
-        return self.instance.get_latest_asset_check_evaluation_record(key).evaluation
+        return self.instance.get_latest_asset_check_evaluation_record(key)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import dagster as dg
 from sqlalchemy import select
 
 from pytheas_core.catalog.models import File
+from pytheas_core.pipeline.health import FEED_CHECKS
 from tests.dagster.samples import VISITS, accept_day_first
 from tests.site import sales
 
@@ -31,7 +32,16 @@ def test_a_held_table_fails_confidence_then_the_backlog_until_it_is_reviewed(sit
     accept_day_first(site.workspace)
     run = site.run()
     assert failing(run) == set()
-    assert site.check("pytheas/county/visits", "confidence").target_materialization_data.run_id == run.run_id
+    assert site.shown_checks("pytheas/county/visits") == dict.fromkeys(FEED_CHECKS, True)
+
+
+def test_a_feed_is_checked_again_when_it_holds_more_though_nothing_was_loaded(site):
+    site.run({"shop/sales_01.csv": sales(range(8))})
+    site.ingest({"shop/sales_02.csv": sales(range(8, 16), "Order,Date,Item,Value")})
+    assert site.tick().run_requests
+    site.run()
+    assert site.shown_checks("pytheas/shop/sales")["confidence"] is False
+    assert site.tick().skip_message == "Nothing new."
 
 
 def test_rows_changed_by_hand_fail_row_accounting(site):
