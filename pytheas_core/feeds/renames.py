@@ -43,7 +43,10 @@ def rename_doubt(table: TableReading, history: History, hints: Hints, routed: bo
     periods = {_less_period(column) for column in gone} & {_less_period(column) for column in come} - {None}
     come, gone = ([column for column in side if _less_period(column) not in periods] for side in (come, gone))
     mapping = _suggest(come, gone, usual, samples) if come and gone else {}
-    lost = [column.name for column in gone if column.name in usual or column.name in mapping.values()]
+    # A column that never had a value can be left behind, with nothing to join to its new name.
+    lost = [
+        each.name for each in gone if (each.name in usual and known[each.name].type) or each.name in mapping.values()
+    ]
     if not (come and lost):
         return None
 
@@ -80,10 +83,13 @@ def _suggest(
         new_words, old_words = set(new.name.split("_")), set(old.name.split("_"))
         alike = SequenceMatcher(None, new.name, old.name).ratio()
         alike = max(alike, _ALIKE_NAMES) if new_words > old_words or old_words > new_words else alike
-        in_place = old.name in usual and new.position == old.position
-        in_place = in_place and _look_alike(new_values.get(new.name, []), old_values.get(old.name, []))
+        like_values = _look_alike(new_values.get(new.name, []), old_values.get(old.name, []))
+        in_place = old.name in usual and new.position == old.position and like_values
         lone_type = old.name in usual and new.type == old.type not in (None, "text") and types[new.type] == 2
-        return alike + (in_place + lone_type) / 3 if fits and (alike >= _ALIKE_NAMES or in_place or lone_type) else 0
+        if not (fits and (alike >= _ALIKE_NAMES or in_place or lone_type)):
+            return 0
+        # A like name outweighs a like place, and like values choose among like names.
+        return alike + (alike >= _ALIKE_NAMES) + (in_place + lone_type + like_values) / 3
 
     few = len(come) * len(gone) <= _MOST_PAIRS
     scored = [

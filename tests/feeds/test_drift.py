@@ -144,3 +144,41 @@ def test_a_file_of_only_yes_or_only_markers_takes_the_feeds_types(site):
     )
     site.ingest({"shop/sales_3.csv": sales(range(16, 24), header, lambda row: [*row[:3], "n/a", "yes"])})
     assert site.query("SELECT DISTINCT amount, paid FROM shop.sales WHERE _file LIKE '%3.csv'") == [(None, True)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "state"),
+    [
+        ("Invoice number", "Invoice No.", "loaded"),
+        ("Expense area", "Expenses Area", "loaded"),
+        ("Post code", "Postcode", "loaded"),
+        ("Payment date", "Date of payment", "loaded"),
+        ("Item", "Item name", "held"),
+        ("Number sold", "No sold", "held"),
+        ("Item 1 10", "Item 11 0", "held"),
+    ],
+)
+def test_a_header_that_is_only_spelled_another_way_needs_no_review(site, old, new, state):
+    site.ingest({"shop/fees_1.csv": sales(range(8), f"Order,Date,{old},Amount")})
+    assert site.ingest({"shop/fees_2.csv": sales(range(8, 16), f"Order,Date,{new},Amount")}) == {
+        "shop/fees_2.csv": state
+    }
+    if state == "loaded":
+        name = old.lower().replace(" ", "_")
+        assert site.query(f"SELECT count({name}) FROM shop.fees") == [(16,)]
+        assert [notice.endswith(f"is loaded as {name}.") for notice in notices(site)] == [True]
+
+
+def test_a_column_that_was_always_empty_may_go_as_another_comes(site):
+    site.ingest({"shop/fees_1.csv": sales(range(8), "Order,Date,Item,Amount,VAT id", lambda row: [*row, ""])})
+    second = sales(range(8, 16), "Order,Date,Item,Amount,Till", lambda row: [*row, "3"])
+    assert site.ingest({"shop/fees_2.csv": second}) == {"shop/fees_2.csv": "loaded"}
+
+
+def test_like_names_outweigh_like_places(site):
+    def costs(numbers, header):
+        return sales(numbers, f"Order,Date,{header},Amount", lambda row: [*row[:3], row[2], row[3]])
+
+    site.ingest({"shop/fees_1.csv": costs(range(8), "Cost area,Cost type")})
+    site.ingest({"shop/fees_2.csv": costs(range(8, 16), "Cost type level two,Cost area level two")})
+    assert "cost_type_level_two is cost_type" in site.held()[0].reading.doubts[0].options[0].label
