@@ -72,7 +72,8 @@ def _read(settings: "Settings", weights: Path | None, file: Path) -> Json:
         grid, reading = table.body.grid, table.reading
         prose = prose_of(grid, reading, found.reading.tables)
         where = {"table": reading.number} | ({"part": reading.part} if reading.part else {})
-        line["facts"] += [where | fact_json(fact) for fact in facts_of(grid, reading, prose, load_weights(weights))]
+        facts = facts_of(grid, reading, prose, load_weights(weights), settings.route(name).hints)
+        line["facts"] += [where | fact_json(fact) for fact in facts]
         for relation in settings.relations:
             line["relations"] += [where | asdict(each) for each in tuples_of(relation, grid, reading, prose)]
         line["in_doubt"] += [where | {"reasons": table.reasons}] * table.held

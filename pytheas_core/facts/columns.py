@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from pytheas_core.doubts import GATE
 from pytheas_core.facts import grounds
@@ -10,6 +11,7 @@ from pytheas_core.facts.cues import Cues, cues_of
 from pytheas_core.facts.evidence import shared_sources
 from pytheas_core.facts.fact import Fact, Part, facts_in
 from pytheas_core.facts.passage import Passage, Prose, Row, passages, prose_of
+from pytheas_core.facts.row_scales import row_scales
 from pytheas_core.facts.scales import Source
 from pytheas_core.tables.body import read_rows
 from pytheas_core.tables.interpret import Interpretation
@@ -42,6 +44,8 @@ def _explained(table: Table, tables: Sequence[TableReading]) -> TableReading:
         meanings = _weighed(table, prose, numeric)
     else:
         meanings = {column.position: _of_own_words(column) for column in numeric}
+    if scales := row_scales(table):
+        meanings[reading.columns[0].position] = Meaning(row_scales=scales)
     if not any(meanings.values()):
         return reading
     return replace(
@@ -91,7 +95,7 @@ def _weighed(table: Table, prose: Prose, numeric: list[Column]) -> dict[int | No
             "physical_unit": _sure(fact.physical_unit for fact in mine),
         }
         quotes = tuple(dict.fromkeys(part.quote for part in sure.values() if part))
-        values = {name: part.value if part else None for name, part in sure.items()}
+        values: dict[str, Any] = {name: part.value if part else None for name, part in sure.items()}
         meaning = Meaning(**values, quotes=quotes, stated_scale=scale, stated_currency=currency)
         meanings[column.position] = None if meaning == Meaning() else meaning
     return meanings

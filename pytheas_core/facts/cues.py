@@ -88,6 +88,11 @@ def cues_of(text: str) -> Cues:
     return cues
 
 
+def names_units(title: str) -> bool:
+    """Whether a column with this title gives the unit of each row."""
+    return cues_of(title).words.get("unit") == title
+
+
 _NOTHING = Token("", 0, 0)
 
 

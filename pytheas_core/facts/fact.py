@@ -13,6 +13,7 @@ from pytheas_core.facts.model import Beliefs, Weights, load_weights
 from pytheas_core.facts.passage import Cell, Passage, Prose, Row, passages
 from pytheas_core.facts.physical import bracketed_unit
 from pytheas_core.facts.votes import KINDS, SCALED, SCALES, Vote
+from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.headings import LEVEL_GAP
 from pytheas_core.tables.reading import TableReading
@@ -67,9 +68,11 @@ class Chances(NamedTuple):
     year: dict[str, float]
 
 
-def facts_of(grid: Grid, table: TableReading, prose: Prose, weights: Weights | None = None) -> Iterator[Fact]:
-    """In the order of the rows. Memory does not grow with the table."""
-    for passage in passages(grid, table, prose):
+def facts_of(
+    grid: Grid, table: TableReading, prose: Prose, weights: Weights | None = None, hints: Hints = NO_HINTS
+) -> Iterator[Fact]:
+    """In the order of the rows. Memory does not grow with the table. `hints` are those that gave the reading."""
+    for passage in passages(grid, table, prose, hints=hints):
         for cell, fact in zip(passage.cells, facts_in(passage, table.layout_confidence, weights), strict=True):
             yield _with_rare_unit(fact, cell)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 _TOKEN = re.compile(
     r"\d+(?:[.,]\d+)*|[a-z]{3,}(?=[A-Z])|[A-Z][a-z]{2,}(?=[A-Z])|[^\W\d_]+|[^\w\s'’‘`.-]|(?<!\.[A-Z])\.(?= [A-Z])"
 )
+_ZEROS = re.compile(r"(?<![\d-])1?000(?:000)?(?!\d)")
 _LONGEST_PHRASE = 5
 
 
@@ -42,6 +43,16 @@ def tokens_of(text: str) -> list[Token]:
         index += length
         tokens += [Token(words[index - length], start, found[index - 1].end(), *meaning) for meaning in meanings]
     return tokens
+
+
+def may_state_scale(text: str) -> bool:
+    """A quick look, which errs towards yes."""
+    return bool(_ZEROS.search(text)) or not _scale_openers().isdisjoint(map(str.casefold, set(_TOKEN.findall(text))))
+
+
+@cache
+def _scale_openers() -> set[str]:
+    return {phrase[0] for phrase, meanings in _phrases()[0].items() if meanings[-1][0] == "scale"}
 
 
 @cache

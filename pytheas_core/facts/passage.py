@@ -12,8 +12,9 @@ from decimal import Decimal
 from itertools import chain
 from typing import NamedTuple
 
-from pytheas_core.facts.cues import cues_of
+from pytheas_core.facts.cues import cues_of, names_units
 from pytheas_core.facts.lexicon import tokens_of
+from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.reading.arrays import strings
 from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.body import positions_of, read_rows
@@ -116,9 +117,11 @@ def prose_of(grid: Grid, table: TableReading, tables: Sequence[TableReading]) ->
     )
 
 
-def passages(grid: Grid, table: TableReading, prose: Prose, window: int = WINDOW) -> Iterator[Passage]:
-    """The table, `window` rows at a time."""
-    reader = _Reader(grid, table, prose)
+def passages(
+    grid: Grid, table: TableReading, prose: Prose, window: int = WINDOW, hints: Hints = NO_HINTS
+) -> Iterator[Passage]:
+    """The table, `window` rows at a time. A cell that the file's `hints` call missing has no number."""
+    reader = _Reader(grid, table, prose, hints.for_part(table.part).for_table(table.number))
     top, bottom = _span(table)
     for start in range(table.layout.first, max(bottom, table.layout.first) + 1, window):
         first, last = (top if start == table.layout.first else start), min(start + window - 1, bottom)
@@ -139,11 +142,17 @@ def _span(table: TableReading) -> tuple[int, int]:
 class _Reader:
     """Carries the header and the subheaders from one window to the next."""
 
-    def __init__(self, grid: Grid, table: TableReading, prose: Prose) -> None:
+    def __init__(self, grid: Grid, table: TableReading, prose: Prose, hints: Hints) -> None:
         self._grid, self._layout, self._prose = grid, table.layout, prose
         self._positions = positions_of(grid, table.layout)
         self._columns = {column.position: column for column in table.columns}
-        self._of_units = {column.position for column in table.columns if _names_units(column.title)}
+        self._missing = {
+            (column.position, line_of([text]))
+            for column in table.columns
+            if column.key in hints.columns
+            for text in hints.columns[column.key].missing or ()
+        }
+        self._of_units = {column.position for column in table.columns if names_units(column.title)}
         self._legend = legend_of(table.context + table.footnotes)
         self._not_data = {*table.layout.header, *table.layout.subheaders, *table.layout.skipped}
         self._header: dict[int, tuple[str, ...]] = dict.fromkeys(self._positions, ())
@@ -205,6 +214,8 @@ class _Reader:
         return {text: spellings[shape] for text, shape in zip(every, cells.shape_ids.tolist(), strict=True)}
 
     def _cell(self, row: int, at: int, text: str, spelled: dict[str, Spelling]) -> Cell | None:
+        if (at, text) in self._missing:
+            return None
         figure, word = text, ""
         if not spelled[text].number and (match := _WITH_WORD.fullmatch(text)):
             figure, word = match.groups()
@@ -264,10 +275,6 @@ class _Reader:
             text = line_of([*dict.fromkeys(text for at, text in cells.items() if at not in valued)])
             if text and (inner or not over or index > over[-1]):
                 self._headings = (text, *self._headings)[:_HEADINGS_KEPT]
-
-
-def _names_units(title: str) -> bool:
-    return cues_of(title).words.get("unit") == title
 
 
 def _value(text: str, number: Number, column: Column | None) -> Decimal:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pytheas_core.facts.fact import PARTS, Fact, facts_of
 from pytheas_core.facts.passage import Prose
 from pytheas_core.facts.relations import tuples_of
-from pytheas_core.hints import ColumnType
+from pytheas_core.hints import ColumnType, Hints
 from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.reading import Column, TableReading
 
@@ -50,9 +50,9 @@ COLUMNS = {
 }
 
 
-def fact_records(grid: Grid, table: TableReading, prose: Prose) -> Iterator[Record]:
+def fact_records(grid: Grid, table: TableReading, prose: Prose, hints: Hints) -> Iterator[Record]:
     names = {column.position: column.name for column in table.columns}
-    for fact in facts_of(grid, table, prose):
+    for fact in facts_of(grid, table, prose, hints=hints):
         parts = fact.parts
         yield {
             "_row": fact.row,

@@ -6,11 +6,15 @@ from dataclasses import replace
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.facts.grounds import same_currency
 from pytheas_core.feeds.history import History
+from pytheas_core.feeds.respelling import respellings
 from pytheas_core.feeds.schema import holding, own_columns
 from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
+from pytheas_core.reading.wording import show
 from pytheas_core.tables.reading import Column, Meaning, TableReading
 from pytheas_core.warehouse.columns import widen
 
+# The kinds of doubt that say a table's columns differ from its feed's.
+DRIFT_KINDS = frozenset({"rename", "type_change", "unit_change", "scale_change", "currency_change"})
 _NO_HINT = ColumnHint()
 
 
@@ -19,9 +23,11 @@ def feed_hints(table: TableReading, history: History, pinned: Hints) -> Hints:
     own = own_columns(table.columns)
     remembered = {column.key: history.remembered.columns.get(column.key, _NO_HINT) for column in own}
     taken = {key for key, hint in remembered.items() if hint.name in (None, key)}
+    respelled = respellings(own, history.schema.columns)
     columns = {}
     for column in own:
         hint = remembered[column.key]
+        hint = replace(hint, name=hint.name or respelled.get(column.key))
         # A file may have a column under both its old and its new name.
         hint = replace(hint, name=None) if hint.name in taken else hint
         taken.add(name := hint.name or column.name)
@@ -53,6 +59,8 @@ def drift_doubts(table: TableReading, history: History, hints: Hints) -> Iterato
                 yield _unit_change(column, history)
             if known.type != "text":
                 changes = dict(_meaning_changes(column, history)) | changes
+        else:
+            changes = dict(_row_scale_changes(column, history)) | changes
     yield from (doubt for key, doubt in changes.items() if key not in hints.answers)
 
 
@@ -66,6 +74,10 @@ def drift_notices(table: TableReading, history: History) -> Iterator[str]:
         yield f"New columns: {', '.join(added)}."
     if missing := [name for name in before if name not in present]:
         yield f"Missing columns, loaded as null: {', '.join(missing)}."
+    headed = {key for header in history.schema.headers for key in header}
+    for column in own_columns(table.columns):
+        if column.key not in headed and column.key != column.name and column.name in known:
+            yield f"{column.key} is loaded as {column.name}."
     if now != before and present == set(before):
         yield "The columns come in another order."
     for column in own_columns(table.columns):
@@ -126,6 +138,27 @@ def _meaning_changes(column: Column, history: History) -> Iterator[tuple[str, Do
         option = Option(f"Load the values as printed: each load's CSVW gives its {what}", Hints(answers={key: "load"}))
         message = f"The {what} of {column.name} changes from {old} in {history.feed.name} to {new} here."
         yield key, Doubt(kind=f"{what}_change", message=message, column=column.position, options=(option,))
+
+
+def _row_scale_changes(column: Column, history: History) -> Iterator[tuple[str, Doubt]]:
+    """A row that was "Revenue (£000)" is now "Revenue (£m)", or just "Revenue"."""
+    now, earlier = column.meaning.row_scales if column.meaning else (), history.schema.meanings[column.name]
+    before: dict[str, set[str]] = {}
+    for label, scale in (pair for each in earlier for pair in each.row_scales):
+        before.setdefault(label, set()).add(scale)
+    # A table in which no row has a scale keeps no labels.
+    if not now and all(each.row_scales for each in earlier):
+        now = tuple((label, "") for label in before)
+    changed = {label: scale for label, scale in now if scale not in before.get(label, {scale} if before else {""})}
+    if changed:
+        label, scale = next(iter(changed.items()))
+        old = " or ".join(sorted(each or "no scale" for each in before.get(label, {""})))
+        key = f"row_scales:{column.name}:{sorted(changed.items())}"
+        option = Option("Load the values as printed: each row's label gives its scale", Hints(answers={key: "load"}))
+        message = (
+            f"The scale of the row {show(label)} changes from {old} in {history.feed.name} to {scale or 'no scale'}."
+        )
+        yield key, Doubt(kind="scale_change", message=message, column=column.position, options=(option,))
 
 
 def _unit_key(column: Column) -> str:

@@ -92,7 +92,7 @@ def _records(workspace: Workspace, table: Table, sort: str) -> Iterator[Record]:
         grid = next(grid for grid in read_grids(local, table.hints, file.path) if grid.part == reading.part)
         prose = prose_of(grid, reading, file.reading.tables)
         if sort == "facts":
-            yield from fact_records(grid, reading, prose)
+            yield from fact_records(grid, reading, prose, table.hints)
         else:
             yield from tuple_records(grid, reading, prose, workspace.settings.relations)
 

@@ -127,3 +127,36 @@ def test_relations_are_loaded_and_follow_the_settings(site):
 def test_a_bad_relation_is_refused(arguments):
     with pytest.raises(PytheasError, match=r"relations\.0\.arguments"):
         Settings.load(relations=[{"name": "r", "arguments": arguments}])
+
+
+def measures(revenue, staff, start):
+    rows = [f"Revenue{revenue}", "Costs (£000)" if revenue else "Costs", f"Staff{staff}", "Branches", "Complaints"]
+    return "Measure,North,South\n" + "".join(
+        f"{row},{start + at}.5,{start * 2 + at}.5\n" for at, row in enumerate(rows)
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "held"),
+    [
+        ((" (£000)", ""), (" (£m)", ""), True),
+        ((" (£000)", " (thousands)"), (" (£000)", ""), True),
+        ((" (£000)", ""), ("", ""), True),
+        (("", ""), (" (£000)", ""), True),
+        ((" (£000)", ""), (" in thousands of pounds", ""), False),
+        ((" (£000)", ""), (" (£000)", " on leave"), False),
+    ],
+)
+def test_a_scale_that_changes_in_a_rows_label_is_asked_about_once(site, first, second, held):
+    site.ingest({"shop/key_01.csv": measures(*first, 100), "shop/key_02.csv": measures(*second, 300)})
+    assert [table.cause for table in site.held()] == ["scale_change"] * held
+    for table in site.held():
+        site.answer("as printed", table)
+    assert site.ingest({"shop/key_03.csv": measures(*second, 500)}) == {"shop/key_03.csv": "loaded"}
+
+
+def test_a_number_that_stands_for_missing_is_no_fact(site):
+    site.configure(facts=True, routes=[{"columns": {"revenue": {"missing": ["107.5"]}}}])
+    site.ingest({"shop/takings_01.csv": report("(in thousands of euros)")})
+    facts = site.query("SELECT value FROM shop.takings__facts WHERE column_name = 'revenue' ORDER BY 1")
+    assert facts == [(100.5 + 7 * at,) for at in (0, 2, 3, 4, 5)]
