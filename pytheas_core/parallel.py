@@ -1,6 +1,10 @@
-"""Work on many files with every core."""
+"""Work with every core: on many files in processes, and on the batches of one file in threads."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -8,6 +12,25 @@ Result = TypeVar("Result")
 
 # Starting the workers costs about as much as reading this many small files.
 WORTH_A_POOL = 64
+# Each thread holds a batch or two, so this bounds memory as well.
+THREADS = min(os.cpu_count() or 1, 4)
+
+
+def on_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int = THREADS) -> Iterator[Result]:
+    """`map`, in order and only a few items ahead. Arrow and NumPy let the threads run at once."""
+    items = iter(items)
+    # Most files are one batch, which is not worth a thread.
+    if len(first := list(islice(items, 2))) < 2:
+        yield from map(work, first)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        ahead: deque[Future[Result]] = deque()
+        for item in chain(first, items):
+            ahead.append(pool.submit(work, item))
+            if len(ahead) > threads + 1:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
 
 
 def each(work: Callable[[Item], Result], items: Sequence[Item], workers: int | None = None) -> Iterator[Result]:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pytheas_core.parallel import on_threads
 from pytheas_core.reading.arrays import flags, offsets_and_bytes, to_arrow
 from pytheas_core.reading.grid import Grid, Rows
 
@@ -36,11 +37,10 @@ def scan(grid: Grid) -> OddRows:
     numbers, shapes = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
     above = np.full((grid.width, WINDOW), _EMPTY, np.uint8)
     header = _LikelyHeader(0, {})
-    for block in _blocks(grid):
+    for block, own in on_threads(lambda block: (block, _kinds(pa.concat_arrays(block.cells.columns))), _blocks(grid)):
         kinds = np.full((grid.width, WINDOW + len(block.cells)), _EMPTY, np.uint8)
         kinds[:, :WINDOW] = above
-        cells = pa.concat_arrays(block.cells.columns)
-        kinds[: block.cells.num_columns, WINDOW:] = _kinds(cells).reshape(block.cells.num_columns, -1)
+        kinds[: block.cells.num_columns, WINDOW:] = own.reshape(block.cells.num_columns, -1)
         above = kinds[:, -WINDOW:]
         header = header if header.texts else _LikelyHeader.of(block, kinds[:, WINDOW:])
         odd, shape = _odd_rows(kinds, *header.repeats(block))
@@ -57,7 +57,8 @@ def _blocks(grid: Grid) -> Iterator[Rows]:
 
 
 def _kind_table() -> NDArray[np.uint8]:
-    """Kinds by first byte, and by whether the last is a digit or another end of a number, a letter, or a space."""
+    """Kinds by first byte and last."""
+    # By whether the last is a digit, another end of a number, a letter or a space.
     table = np.empty((256, 4), np.uint8)
     table[:] = (_CODE, _WORD, _WORD, _PADDED)
     table[ord("A") : ord("Z") + 1, 1:3] = _CAPITAL
@@ -65,25 +66,25 @@ def _kind_table() -> NDArray[np.uint8]:
     # The last two open the pound and euro signs.
     table[list(b"+-.($<\xc2\xe2"), :2] = _NUMBER
     table[: ord(" ") + 1] = _PADDED
-    return table.ravel()
+    ends = np.full(256, 2)
+    ends[list(b"0123456789")], ends[list(b"%)")] = 0, 1
+    # A no-break space and an ideographic one end in the last two.
+    ends[[*range(ord(" ") + 1), 0xA0, 0x80]] = 3
+    return table[:, ends].ravel()
 
 
 _KINDS = _kind_table()
-_ENDS = np.full(256, 2, np.uint8)
-_ENDS[list(b"0123456789")], _ENDS[list(b"%)")] = 0, 1
-# A no-break space and an ideographic one end in the last two.
-_ENDS[[*range(ord(" ") + 1), 0xA0, 0x80]] = 3
 
 
 def _kinds(cells: pa.Array, trimmed: bool = False) -> NDArray[np.uint8]:
-    narrow_offsets, text = offsets_and_bytes(cells)
+    offsets, text = offsets_and_bytes(cells)
     if not len(text):
         return np.full(len(cells), _EMPTY, np.uint8)
-    offsets = narrow_offsets.astype(np.intp)
     starts, lengths = offsets[:-1], offsets[1:] - offsets[:-1]
     first = text.take(starts, mode="clip")
-    end = _ENDS.take(text.take(offsets[1:] - 1, mode="clip"))
-    kinds: NDArray[np.uint8] = _KINDS.take(first.astype(np.uint16) * 4 + end)
+    ends = first * np.uint16(256)
+    ends += text.take(offsets[1:] - 1, mode="clip")
+    kinds: NDArray[np.uint8] = _KINDS.take(ends, mode="clip")
     short = np.flatnonzero((lengths == 4) & (kinds == _NUMBER))
     century = first[short].astype(np.int16) * 10 + text[starts[short] + 1] - 11 * ord("0")
     kinds[short[(century == 19) | (century == 20)]] = _YEAR

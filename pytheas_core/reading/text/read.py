@@ -1,8 +1,6 @@
 """Delimited text to a grid: decode, cut into well-formed blocks, parse, spool."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 from typing import IO
@@ -12,6 +10,7 @@ import pyarrow as pa
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
+from pytheas_core.parallel import on_threads
 from pytheas_core.reading.arrays import offsets_and_bytes
 from pytheas_core.reading.formats import require_delimited
 from pytheas_core.reading.grid import Chunk, Grid, Rows
@@ -22,8 +21,6 @@ from pytheas_core.reading.text.parse import parse
 from pytheas_core.reading.text.records import Block, Records
 from pytheas_core.reading.wording import name_rows
 
-# Parsing takes a little longer than all that comes before it, so more threads would only wait.
-_PARSERS = 2
 _NOTHING = b" \t\r\n\0\x1a"
 
 
@@ -52,7 +49,7 @@ def assemble(blocks: Iterable[Block], delimiter: str, quote: str, width: int, sp
     row_count = 0
     widths: set[int] = set()
     ragged = False
-    for block, batches in _parsed(blocks, lambda text: parse(text, delimiter, quote, width)):
+    for block, batches in on_threads(lambda block: (block, parse(block.text, delimiter, quote, width)), blocks):
         for cells in batches:
             chunks.append(spool.keep(Rows(row_count + 1, cells)))
             row_count += len(cells)
@@ -62,23 +59,6 @@ def assemble(blocks: Iterable[Block], delimiter: str, quote: str, width: int, sp
     return Grid(
         chunks=chunks, row_count=row_count, width=max(widths, default=0), rectangular=not ragged and len(widths) == 1
     ), unclosed
-
-
-def _parsed(
-    blocks: Iterable[Block], parser: Callable[[bytes], list[pa.RecordBatch]]
-) -> Iterator[tuple[Block, list[pa.RecordBatch]]]:
-    """In order, and only a few blocks ahead. The first is parsed on this thread, since most files have no second."""
-    blocks = iter(blocks)
-    if first := next(blocks, None):
-        yield first, parser(first.text)
-    pending: deque[tuple[Block, Future[list[pa.RecordBatch]]]] = deque()
-    with ThreadPoolExecutor(_PARSERS) as pool:
-        for block in blocks:
-            pending.append((block, pool.submit(parser, block.text)))
-            if len(pending) > _PARSERS:
-                done, future = pending.popleft()
-                yield done, future.result()
-        yield from ((done, future.result()) for done, future in pending)
 
 
 def _is_blank(cells: pa.RecordBatch) -> bool:

@@ -10,13 +10,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
-import pyarrow.compute as pc
 
 from pytheas_core.errors import Refused
-from pytheas_core.reading.arrays import flags, pieces
 from pytheas_core.reading.grid import Dialect
 from pytheas_core.reading.limits import MAX_ROW_BYTES, MIB
 from pytheas_core.reading.text.quotes import Splitter
+from pytheas_core.reading.text.soundness import Soundness
 
 # One character for each byte, so that a place in the text is the same place in the block.
 _BYTEWISE = "latin-1"
@@ -33,8 +32,7 @@ class Records:
     """`delimiter` and `quote` are those of the blocks that come out, which have no escapes."""
 
     def __init__(self, dialect: Dialect, width: int, trust_quotes: bool = False) -> None:
-        self._as_written = len(dialect.delimiter.encode()) == 1
-        self.delimiter = dialect.delimiter if self._as_written else "\x1f"
+        self.delimiter = dialect.delimiter if len(dialect.delimiter.encode()) == 1 else "\x1f"
         self.quote = dialect.quote or '"'
         # Known once the last block is out: whether the text lacks a last line end, and whether a later quote would
         # have closed an unclosed one, making one cell of several rows.
@@ -43,7 +41,7 @@ class Records:
         self._dialect = dialect
         self._width = width
         self._trust_quotes = trust_quotes
-        self._record = self._well_formed()
+        self._soundness = Soundness(dialect, self.delimiter, self.quote, width)
 
     def blocks(self, text: Iterable[bytes]) -> Iterator[Block]:
         stream = filter(None, text)
@@ -67,35 +65,17 @@ class Records:
             if block.text:
                 yield block
 
-    def _well_formed(self) -> str:
-        """A pattern for a record that Arrow reads right."""
-        d, q, e = ("".join(f"\\x{ord(c):02x}" for c in s) for s in (self.delimiter, self.quote, self._dialect.escape))
-        cell = rf"[^{d}{q}{e}\r\n]*"
-        if self._dialect.quote:
-            one_line = rf"(?:[^{q}{e}\r\n]|{q}{q})*"
-            # A cell of several lines may be swallowed rows, unless its delimiters are punctuation or too few for a row.
-            prose = rf"(?:[^{q}{e}{d}]|{d} |{q}{q})*"
-            stretch = rf"(?:[^{q}{e}{d}]|{q}{q})*"
-            few = f"{stretch}(?:{d}{stretch}){{0,{min(max(self._width - 2, 0), 20)}}}"
-            cell = f"(?:{q}(?:{one_line}|{prose}|{few}){q}|{cell})"
-        cells = f"{cell}(?:{d}{cell})*" if self._as_written else "" if self._dialect.delimiter else cell
-        return rf"(?:{cells}(?:\r\n|\n|\r))"
-
     def _whole_records(self, lines: bytes, more: bool) -> tuple[Block, int]:
         """The block, and how many bytes it took. A record that goes on in the text to come is left for later."""
-        if self._as_written and not any(mark.encode() in lines for mark in self.quote + self._dialect.escape):
-            return Block(lines), len(lines)
-        whole = pieces(lines, [0, len(lines)])
-        suspect = pc.replace_substring_regex(whole, rf"\A{self._record}+", "")[0].as_py()
-        if not suspect:
-            return Block(lines), len(lines)
-        sound = len(lines) - len(suspect)
-        block, used = self._mend(suspect, more)
+        sound = self._soundness.prefix(lines)
+        if sound == len(lines):
+            return Block(lines), sound
+        block, used = self._mend(lines[sound:], more)
         return Block(lines[:sound] + block.text, block.unclosed), sound + used
 
     def _mend(self, lines: bytes, more: bool) -> tuple[Block, int]:
-        starts = np.cumsum([0, *map(len, lines.splitlines(keepends=True))]).tolist()
-        sound = flags(pc.match_substring_regex(pieces(lines, starts), rf"\A{self._record}\z")).tolist()
+        places = np.cumsum([0, *map(len, lines.splitlines(keepends=True))])
+        starts, sound = places.tolist(), self._soundness.of_lines(lines, places).tolist()
         text = lines.decode(_BYTEWISE)
         splitter = Splitter(
             self._dialect.delimiter.encode().decode(_BYTEWISE), self._dialect.quote, self._dialect.escape
