@@ -15,7 +15,7 @@ from pytheas_core.databases import engine_for
 from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.urls import explain, public
 
-# The newest migration. Knowing it here saves importing Alembic on every run.
+# The newest migration. Knowing it here saves importing Alembic, unless there is an older catalog to upgrade.
 HEAD = "0001"
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -105,19 +105,27 @@ class Catalog:
         with self.read() as session:
             if _revision(session.connection()) == HEAD:
                 return
-        from alembic import command, config, util
-
         with self.write() as session:
             if not self._on_sqlite:
                 session.execute(text("CREATE SCHEMA IF NOT EXISTS pytheas_catalog"))
-            alembic = config.Config(attributes={"connection": session.connection()})
-            alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            try:
-                command.upgrade(alembic, "head")
-            except util.CommandError as error:
-                raise PytheasError(
-                    f"The catalog at {public(self._url)} was written by a newer Pytheas ({error}). Upgrade this one."
-                ) from None
+            if _revision(connection := session.connection()):
+                self._upgrade(connection)
+            else:
+                Base.metadata.create_all(connection, checkfirst=False)
+                connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)"))
+                connection.execute(text("INSERT INTO alembic_version VALUES (:head)"), {"head": HEAD})
+
+    def _upgrade(self, connection: Connection) -> None:
+        from alembic import command, config, util
+
+        alembic = config.Config(attributes={"connection": connection})
+        alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        try:
+            command.upgrade(alembic, "head")
+        except util.CommandError as error:
+            raise PytheasError(
+                f"The catalog at {public(self._url)} was written by a newer Pytheas ({error}). Upgrade this one."
+            ) from None
 
 
 def _revision(connection: Connection) -> str | None:

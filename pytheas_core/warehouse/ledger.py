@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from pytheas_core.errors import PytheasError
 from pytheas_core.hints import ColumnType
+from pytheas_core.reading.arrays import strings
 from pytheas_core.tables.reading import Column
 from pytheas_core.tables.types import arrow_type
 from pytheas_core.warehouse.interface import Name, Transaction
@@ -85,5 +86,10 @@ class Ledger:
 
     def _append(self, name: Name, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            schema = pa.schema((column.name, arrow_type(column)) for column in _TABLES[name])
-            self._sql.append(name, _TABLES[name], pa.Table.from_pylist(rows, schema).to_reader())
+            columns = {column.name: _array([row[column.name] for row in rows], column) for column in _TABLES[name]}
+            self._sql.append(name, _TABLES[name], pa.Table.from_arrays([*columns.values()], [*columns]).to_reader())
+
+
+def _array(values: Sequence[Any], column: Column) -> pa.Array:
+    """By way of text, since `pa.array` would import pandas."""
+    return strings([None if value is None else str(value) for value in values]).cast(arrow_type(column))

@@ -1,11 +1,14 @@
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
 from pytheas_core.catalog.catalog import HEAD, MIGRATIONS, Catalog
 from pytheas_core.catalog.models import Base
+from pytheas_core.databases import engine_for
 from pytheas_core.errors import PytheasError, Unavailable
 from tests.site import query, sales
 
@@ -17,7 +20,16 @@ def url(request, tmp_path):
 
 def test_the_migrations_give_the_models(url):
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == HEAD
+    with engine_for(url, 1, pooled=False).begin() as connection:
+        alembic = Config(attributes={"connection": connection})
+        alembic.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(alembic, "head")
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_a_new_catalog_is_as_the_last_migration_leaves_one(url):
     with Catalog(url).read() as session:
+        assert MigrationContext.configure(session.connection()).get_current_revision() == HEAD
         assert compare_metadata(MigrationContext.configure(session.connection()), Base.metadata) == []
 
 
