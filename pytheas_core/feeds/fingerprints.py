@@ -78,31 +78,53 @@ def _bits(column: pa.Array) -> Hashes:
 
 
 def _text_bits(column: pa.Array) -> Hashes:
-    """The sum over a cell's eight-byte words, each mixed with its place in the cell."""
+    """A cell's first eight bytes, plus each further eight mixed with their place in the cell."""
     offsets, data = offsets_and_bytes(column)
-    lengths, starts = np.diff(offsets), offsets[:-1]
-    padded = np.concatenate([data, np.zeros(8, np.uint8)])
-    word_at: Hashes = np.ndarray(len(padded) - 7, np.uint64, padded, strides=(1,))
+    starts = offsets[:-1].astype(np.intp)
+    lengths = offsets[1:] - starts
+    words = np.zeros(len(data) // 8 + 2, np.uint64)
+    words.view(np.uint8)[: len(data)] = data
 
-    bits: Hashes = word_at[starts] & _WORD_MASKS[np.minimum(lengths, 8)]
-    if (long := np.flatnonzero(lengths > 8)).size:
-        counts = (lengths[long] - 1) >> 3
-        firsts = np.cumsum(counts) - counts
-        into = 8 * (np.arange(1, counts.sum() + 1) - np.repeat(firsts, counts))
-        left = np.repeat(lengths[long], counts) - into
-        words = word_at[np.repeat(starts[long], counts) + into] & _WORD_MASKS[np.minimum(left, 8)]
-        bits[long] += np.add.reduceat(_mix(words + into.view(np.uint64) * _ODD), firsts)
+    bits = _words_at(words, starts, lengths)
+    rows, into = np.flatnonzero(lengths > 8), 8
+    while len(rows):
+        # Each round takes as many words of every cell as they have left on average.
+        left = lengths.take(rows) - into
+        steps = np.arange(0, left.sum() // len(rows), 8)[:, None]
+        mixed = _words_at(words, starts.take(rows) + (steps + into), left - steps)
+        mixed += (steps + into).view(np.uint64) * _ODD
+        _mix(mixed)
+        if len(steps) > 1:
+            mixed *= left > steps
+        bits[rows] += mixed.sum(axis=0)
+        rows, into = rows[left > 8 * len(steps)], into + 8 * len(steps)
 
     # A column of numbers turns into text when one code joins it, and its old rows must still be known.
-    if (numeric := np.flatnonzero(flags(pc.ascii_is_decimal(column)) & (lengths > 0) & (lengths < 16))).size:
-        bits[numeric] = _bits(column.take(to_arrow(numeric)).cast(pa.int64()))
+    if (numeric := flags(pc.ascii_is_decimal(column))).any():
+        rows = np.flatnonzero(numeric & (lengths > 0) & (lengths < 16))
+        bits[rows] = _bits(column.take(to_arrow(rows)).cast(pa.int64()))
     return bits
 
 
+def _words_at(words: Hashes, places: NDArray[np.intp], lengths: NDArray[np.intp]) -> Hashes:
+    """Up to eight bytes from each place. NumPy is far quicker at two aligned words than at one that is not."""
+    index, shift = places >> 3, ((places & 7) << 3).view(np.uint64)
+    found: Hashes = words.take(index, mode="clip")
+    found >>= shift
+    found |= words[1:].take(index, mode="clip") << (np.uint64(64) - shift)
+    found &= _WORD_MASKS.take(lengths, mode="clip")
+    return found
+
+
 def _mix(bits: Hashes) -> Hashes:
-    bits = (bits ^ (bits >> np.uint64(32))) * _ODD
-    bits = (bits ^ (bits >> np.uint64(29))) * _ODD
-    return bits ^ (bits >> np.uint64(32))
+    """In place."""
+    shifted = bits >> np.uint64(32)
+    for shift in (np.uint64(29), np.uint64(32)):
+        bits ^= shifted
+        bits *= _ODD
+        np.right_shift(bits, shift, out=shifted)
+    bits ^= shifted
+    return bits
 
 
 def _number_repeats(hashes: Hashes) -> Hashes:

@@ -84,7 +84,7 @@ def _copies(
     copied = []
     for entry in entries:
         try:
-            copied.append((entry, workspace.store.put_file(_blocks(location, entry))[0]))
+            copied.append((entry, workspace.store.put_file(_blocks(location, entry))))
         except _Unreadable as error:
             result.unreadable[location.url(entry)] = str(error)
     if copied and location.is_local:

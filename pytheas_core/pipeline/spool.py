@@ -39,9 +39,8 @@ def _spool(store: Store, sha256: str, table: Table, hints: Hints) -> Spooled:
     digest = hashlib.sha256(repr((sha256, reading.part, reading.layout, reading.columns, repairs)).encode())
 
     def written(writer: pa.ipc.RecordBatchStreamWriter) -> Iterator[Hashes]:
-        for batch in table.batches():
+        for batch, hashes in table.map(lambda batch: (batch, row_hashes(batch))):
             writer.write_batch(batch)
-            hashes = row_hashes(batch)
             digest.update(hashes.data)
             yield hashes
 

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import uuid
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Literal
 
 import pyarrow as pa
 
+from pytheas_core.parallel import on_threads
 from pytheas_core.pipeline.locations import Location
 
 Shelf = Literal["files", "spools"]
@@ -24,16 +26,20 @@ class Store:
         self._fallback = fallback
         self._is_local = self._place.is_local
 
-    def put_file(self, blocks: Iterable[bytes]) -> tuple[str, int]:
-        """Returns the SHA-256 and the size."""
-        digest, size = hashlib.sha256(), 0
+    def put_file(self, blocks: Iterable[bytes]) -> str:
+        """Returns the SHA-256."""
+        digest = hashlib.sha256()
+
+        def hashed(block: bytes) -> bytes:
+            digest.update(block)
+            return block
+
         with self.draft() as draft:
             with draft.open("wb") as target:
-                for block in blocks:
-                    digest.update(block)
-                    size += target.write(block)
+                # One thread writes while this one reads and hashes.
+                deque(on_threads(target.write, map(hashed, blocks), threads=1), maxlen=0)
             self.keep(draft, "files", digest.hexdigest())
-        return digest.hexdigest(), size
+        return digest.hexdigest()
 
     @contextmanager
     def draft(self) -> Iterator[Path]:

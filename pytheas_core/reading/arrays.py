@@ -18,6 +18,11 @@ def strings(values: Sequence[str | None]) -> pa.Array:
     return to_text(offsets, b"".join(encoded), np.array([value is not None for value in values], bool))
 
 
+def repeated(text: str, count: int) -> pa.Array:
+    data = text.encode()
+    return to_text(np.arange(count + 1, dtype=np.int32) * len(data), data * count)
+
+
 def pieces(data: bytes, offsets: Sequence[int] | Integers) -> pa.Array:
     """The bytes between each offset and the next, without a copy."""
     return to_text(np.asarray(offsets, np.int32), data).view(pa.binary())

@@ -1,22 +1,22 @@
 """The data rows of one table, as a stream of batches."""
 
-from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from pytheas_core.layout import Layout
+from pytheas_core.parallel import on_threads
 from pytheas_core.reading.arrays import Integers, Mask, to_arrow
 from pytheas_core.reading.grid import Grid, Rows
-from pytheas_core.tables.cells import Cells
+from pytheas_core.tables.cells import Cells, Known
 
 Result = TypeVar("Result")
 
-# Each thread holds a batch or two, so this bounds memory as well.
-MOST_THREADS = 4
+# What the first pass finds out about a large table is kept for the next, up to this many cells at a byte each.
+REMEMBERED_CELLS = 1 << 27
 
 
 class Batch:
@@ -26,6 +26,7 @@ class Batch:
         self.rows = rows
         self._source = source
         self._cells: dict[int, Cells] = {}
+        self.known: dict[int, Known] = {}
 
     @classmethod
     def of(cls, chunk: Rows) -> "Batch":
@@ -33,7 +34,7 @@ class Batch:
 
     def __getitem__(self, position: int) -> Cells:
         if position not in self._cells:
-            self._cells[position] = Cells(self.untrimmed(position))
+            self._cells[position] = Cells(self.untrimmed(position), self.known.setdefault(position, Known()))
         return self._cells[position]
 
     def untrimmed(self, position: int) -> pa.Array:
@@ -65,14 +66,17 @@ class Body:
         self.left_out = frozenset(left_out)
         self.positions = positions_of(grid, layout)
         self._not_data = np.array(sorted({*layout.subheaders, *layout.skipped, *left_out}), np.int64)
+        self._known: dict[tuple[int, int], dict[int, Known]] = {}
         # A small file's cells and shapes are worked out once, for every pass.
         self._kept = list(map(self._batch, self._chunks())) if len(grid.chunks) == 1 else None
 
     def without(self, rows: Collection[int]) -> "Body":
-        return Body(self.grid, self.layout, self.left_out | set(rows))
+        body = Body(self.grid, self.layout, self.left_out | set(rows))
+        body._known = self._known
+        return body
 
     def map(self, work: Callable[[Batch], Result]) -> Iterator[Result]:
-        """The result of `work` on each batch that has rows, in order. Arrow and NumPy let the threads run at once."""
+        """The result of `work` on each batch that has rows, in order."""
         if self._kept is not None:
             yield from (work(batch) for batch in self._kept if len(batch.rows))
             return
@@ -81,15 +85,7 @@ class Body:
             batch = self._batch(chunk)
             return [work(batch)] if len(batch.rows) else []
 
-        threads = min(pa.cpu_count(), MOST_THREADS)
-        with ThreadPoolExecutor(threads) as pool:
-            ahead: deque[Future[list[Result]]] = deque()
-            for chunk in self._chunks():
-                ahead.append(pool.submit(attempt, chunk))
-                if len(ahead) > threads:
-                    yield from ahead.popleft().result()
-            while ahead:
-                yield from ahead.popleft().result()
+        yield from chain.from_iterable(on_threads(attempt, self._chunks()))
 
     def last_batch(self) -> Batch | None:
         spans = [(max(each.first, self.layout.first), min(each.last, self.layout.last)) for each in self.grid.chunks]
@@ -104,7 +100,10 @@ class Body:
         dropped = batch.empty_in(self.positions)
         if len(self._not_data):
             dropped |= batch.holds(self._not_data)
-        return batch.only(~dropped)
+        batch = batch.only(~dropped)
+        if (chunk.last - self.layout.first) * len(self.positions) < REMEMBERED_CELLS:
+            batch.known = self._known.setdefault((chunk.first, len(batch.rows)), {})
+        return batch
 
 
 def positions_of(grid: Grid, layout: Layout) -> range:

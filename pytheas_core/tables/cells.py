@@ -6,6 +6,7 @@ operations carry the result to every row.
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,23 +16,40 @@ from numpy.typing import NDArray
 
 from pytheas_core.reading.arrays import Integers, Mask, flags, offsets_and_bytes, strings, to_arrow, to_numpy, to_text
 
-ZERO, NINE, MINUS = (np.uint8(ord(character)) for character in "09-")
+ZERO, NINE, MINUS, SPACE = map(np.uint8, b"09- ")
+FEW_SHAPES = 255
+
+
+@dataclass(slots=True)
+class Known:
+    """What is worked out once about some cells, and is small enough to outlast them."""
+
+    is_padded: bool | None = None
+    shaped: tuple[list[str], Integers] | None = None
 
 
 class Cells:
     """Trimmed text. A field that a row lacks is empty."""
 
-    def __init__(self, source: pa.Array) -> None:
+    def __init__(self, source: pa.Array, known: Known | None = None) -> None:
+        self._known = known = known or Known()
         self.offsets, self.data = offsets_and_bytes(source)
-        # Spaces, and every byte of a character beyond ASCII, are at most 32 when read with a sign.
-        if len(self.data) and (source.null_count or self.data.view(np.int8).min() <= ord(" ")):
+        if known.is_padded is None:
+            known.is_padded = bool(len(self.data) and (source.null_count or self._may_be_padded()))
+        if known.is_padded:
             if not self.data.all():
                 # Fixed-width exports pad with NULs as others do with spaces.
                 source = pc.utf8_trim(source, "\0 \t\r\n")
             self.offsets, self.data = offsets_and_bytes(pc.utf8_trim_whitespace(source))
         self.filled: Mask = self.offsets[1:] > self.offsets[:-1]
-        # Not a cached_property, whose lock in Python 3.11 would let only one thread work at a time.
-        self._shaped: tuple[list[str], Integers] | None = None
+
+    def _may_be_padded(self) -> bool:
+        # Spaces, and every byte of a character beyond ASCII, are at most 32 when read with a sign.
+        signed = self.data.view(np.int8)
+        if signed.min() > SPACE:
+            return False
+        edges = self.offsets.astype(np.intp)
+        return bool(min(signed.take(edges, mode="clip").min(), signed.take(edges - 1, mode="clip").min()) <= SPACE)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -48,12 +66,12 @@ class Cells:
     @property
     def shapes(self) -> list[str]:
         """The distinct shapes."""
-        return (self._shaped or self._shape())[0]
+        return (self._known.shaped or self._shape())[0]
 
     @property
     def shape_ids(self) -> Integers:
         """Each cell's place in `shapes`."""
-        return (self._shaped or self._shape())[1]
+        return (self._known.shaped or self._shape())[1]
 
     def _shape(self) -> tuple[list[str], Integers]:
         shaped = NINE - self.data
@@ -65,8 +83,12 @@ class Cells:
             zeros = (self.data.take(starts, mode="clip") == ZERO) & (starts < self.offsets[1:])
             shaped[starts[zeros]] = ZERO
         encoded = to_text(self.offsets, shaped).dictionary_encode()
-        self._shaped = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32).astype(np.intp)
-        return self._shaped
+        shapes, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
+        if len(shapes) > FEW_SHAPES:
+            # Prose has as many shapes as cells, which would outlast their batch.
+            self._known = Known()
+        self._known.shaped = shapes, ids.astype(np.min_scalar_type(len(shapes)))
+        return self._known.shaped
 
     def spread(self, by_shape: Sequence[Any], dtype: type[np.generic] = np.bool_) -> NDArray[Any]:
         """One value for each shape, as one for each cell."""

@@ -1,6 +1,6 @@
 """A table: what was concluded about it, and its typed rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ import pyarrow as pa
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Held
 from pytheas_core.reading.arrays import Integers, strings, to_arrow
-from pytheas_core.tables.body import Batch, Body, read_rows
+from pytheas_core.tables.body import Batch, Body, Result, read_rows
 from pytheas_core.tables.placing import Place
 from pytheas_core.tables.reading import Column, TableReading
 from pytheas_core.tables.types import arrow_type
@@ -65,12 +65,16 @@ class Table:
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         """The typed rows, a bounded number at a time."""
+        return self.map(lambda batch: batch)
+
+    def map(self, work: Callable[[pa.RecordBatch], Result]) -> Iterator[Result]:
+        """The result of `work` on each batch of typed rows, in order. It runs on the thread that typed them."""
         if self.held:
             raise Held(
                 f"Table {self.reading.number} is in doubt. {' '.join(self.reasons)} "
                 "Pass hints that settle this, or call accept() on the table to take its likeliest reading."
             )
-        return self.body.map(self._typed)
+        return self.body.map(lambda batch: work(self._typed(batch)))
 
     def to_arrow(self) -> pa.Table:
         return pa.Table.from_batches(self.batches(), self.schema)

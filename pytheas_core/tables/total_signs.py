@@ -15,7 +15,8 @@ from pytheas_core.tables.body import Batch
 Sign = Literal["label", "word", "bare", "last"]
 
 # Each word for a total holds one of these. Bytes are searched for them first, which is far quicker than for words.
-_STEMS = (b"tota", b"sum", b"gesamt", b"overall", b"somme", b"zusammen", b"ensemble")
+# Stems that share their first and third letters share a pass: those of sum, gesamt, somme, zusammen and ensemble.
+_STEMS = (b"tota", b"verall", b"sum", b"samt", b"somme", b"sammen", b"semble")
 _LOWER_CASE = np.uint8(0x20)
 _LONGEST_LABEL = 100
 # A text on more rows of a batch than this is a name or a category, as "Total Gas" is.
@@ -73,11 +74,17 @@ def _sign_of(text: str) -> Sign | None:
 def _places_with_stems(batch: Batch, position: int) -> Integers:
     offsets, data = offsets_and_bytes(batch.untrimmed(position))
     lowered = data | _LOWER_CASE
-    hits = []
+    hits = [np.empty(0, np.intp)]
     # In a few bytes, a plain search rules a stem out sooner than arrays do.
-    for stem in _STEMS if len(data) > 20_000 else filter(lowered.tobytes().__contains__, _STEMS):
-        starts = np.flatnonzero((lowered[:-2] == stem[0]) & (lowered[1:-1] == stem[1]) & (lowered[2:] == stem[2]))
-        for place in range(3, len(stem)):
-            starts = starts[lowered.take(starts + place, mode="clip") == stem[place]]
-        hits.append(starts)
-    return np.unique(offsets.searchsorted(np.concatenate(hits), "right") - 1) if hits else offsets[:0]
+    stems = _STEMS if len(data) > 20_000 else list(filter(lowered.tobytes().__contains__, _STEMS))
+    for first, third in {(stem[0], stem[2]) for stem in stems}:
+        likely = lowered[:-2] == first
+        likely &= lowered[2:] == third
+        starts = np.flatnonzero(likely)
+        for stem in stems if len(starts) else ():
+            found = starts
+            for place, letter in enumerate(stem):
+                found = found[lowered.take(found + place, mode="clip") == letter]
+            hits.append(found)
+    places = np.concatenate(hits)
+    return np.unique(offsets.searchsorted(places, "right") - 1) if len(places) else places

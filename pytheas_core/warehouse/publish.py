@@ -10,13 +10,16 @@ from typing import Any
 import pyarrow as pa
 
 from pytheas_core.databases import VISIBLE_NUL
+from pytheas_core.reading.arrays import repeated
 from pytheas_core.tables.reading import Column, Meaning
 from pytheas_core.tables.types import arrow_type
 from pytheas_core.warehouse.columns import LINEAGE, converts_in_place, widen
 from pytheas_core.warehouse.interface import LoadError, Name, Transaction
 from pytheas_core.warehouse.ledger import Ledger, Owned
 
-_ROWS_A_BATCH = 50_000
+# Databases pay for each batch. This is DuckDB's row group, and it copies once more any batch that does not fill one.
+_ROWS_A_BATCH = 122_880
+_BYTES_A_BATCH = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ def publish(sql: Transaction, plan: Plan) -> Published:
     schema = pa.schema((column.name, _arrow_type(column)) for column in columns)
     for group in [[load] for load in loads] if plan.key else filter(None, [loads]):
         rows = (_conform(batch, schema, load.entry) for load in group for batch in load.batches)
-        sql.append(plan.name, columns, pa.RecordBatchReader.from_batches(schema, _coalesce(rows)))
+        sql.append(plan.name, columns, pa.RecordBatchReader.from_batches(schema, _regrouped(rows)))
         if plan.key and set(plan.key) <= set(schema.names):
             sql.delete_older(plan.name, plan.key, group[0].entry["load"])
     ledger.record([load.entry for load in loads if load.entry["load"] not in present])
@@ -144,8 +147,8 @@ def _arrow_type(column: Column) -> pa.DataType:
 
 def _conform(batch: pa.RecordBatch, schema: pa.Schema, entry: dict[str, Any]) -> pa.RecordBatch:
     given = dict(zip(batch.schema.names, batch.columns, strict=True))
-    given |= {f"_{name}": pa.repeat(entry[name], len(batch)) for name in ("file", "load")}
-    arrays = [_cast(given.get(field.name), field.type, len(batch)) for field in schema]
+    given |= {f"_{name}": repeated(entry[name], len(batch)) for name in ("file", "load")}
+    arrays = [_cast(given.get(name), type, len(batch)) for name, type in zip(schema.names, schema.types, strict=True)]
     return pa.RecordBatch.from_arrays(arrays, schema=schema)
 
 
@@ -163,15 +166,17 @@ def _cast(values: pa.Array | None, to: pa.DataType, length: int) -> pa.Array:
     return values.cast(to)
 
 
-def _coalesce(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Databases pay for each batch, and small files give small ones."""
+def _regrouped(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Batches of `_ROWS_A_BATCH`, or of fewer rows where those are long."""
     waiting: list[pa.RecordBatch] = []
-    rows = 0
+    rows = size = 0
     for batch in batches:
-        waiting.append(batch)
-        rows += len(batch)
-        if rows >= _ROWS_A_BATCH or len(batch) >= _ROWS_A_BATCH // 10 or batch.nbytes > 1 << 20:
-            yield pa.concat_batches(waiting) if len(waiting) > 1 else batch
-            waiting, rows = [], 0
+        size += batch.get_total_buffer_size()
+        while len(batch):
+            waiting.append(batch.slice(0, _ROWS_A_BATCH - rows))
+            rows, batch = rows + len(waiting[-1]), batch.slice(len(waiting[-1]))
+            if rows == _ROWS_A_BATCH or size > _BYTES_A_BATCH:
+                yield pa.concat_batches(waiting)
+                waiting, rows, size = [], 0, 0
     if rows:
         yield pa.concat_batches(waiting)

@@ -55,3 +55,15 @@ def test_the_index_finds_every_table_that_has_a_row(tables, wanted):
     found = zip(*index.find(np.array(wanted, np.uint64)), strict=True)
     expected = [(at, id) for at, row in enumerate(wanted) for id, rows in enumerate(tables) if row in rows and id != 1]
     assert sorted(found) == expected
+
+
+def test_long_texts_keep_their_stored_fingerprints():
+    texts = ["x" * 8, "x" * 9, "Seal renewed, then tested. " * 20, "é" * 33, "0042", "y" * 4001]
+    assert hashes(note=texts) == [
+        8018989633937842305,
+        15947899636368027895,
+        12024694853738210665,
+        8953065867781286926,
+        13275486197645688538,
+        11795037048538751027,
+    ]

@@ -133,14 +133,20 @@ class Fields:
 
     def _read(self, spans: Spans, rows: slice | Integers) -> None:
         data, width = self._cells.data, max(stop for _, _, stop in spans)
-        # Every run of `width` bytes, so that one step picks out the cells.
-        windows = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
-        digits = windows[self._cells.offsets[:-1][rows]].view(np.uint8).reshape(-1, width) - ZERO
+        if not isinstance(rows, slice) or len(data) != width * len(self._cells):
+            # Every run of `width` bytes, so that one step picks out the cells.
+            windows = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
+            data = windows[self._cells.offsets[:-1][rows]].view(np.uint8)
+        digits = data - ZERO
+        # At each place, the number that two digits from there make.
+        pairs = digits * np.uint8(10)
+        pairs[:-1] += digits[1:]
         for field, start, stop in spans:
-            value = digits[:, start].astype(np.int32)
-            for place in range(start + 1, stop):
-                value *= 10
-                value += digits[:, place]
+            odd = (stop - start) % 2
+            value = (digits if odd else pairs)[start::width].astype(np.int32)
+            for place in range(start + 2 - odd, stop, 2):
+                value *= 100
+                value += pairs[place::width]
             self._values[field][rows] = value * 10 ** (_PLACES[field] - stop + start) if field in _PLACES else value
 
     def _where(self, trait: str, wanted: object = None) -> Mask | None:
