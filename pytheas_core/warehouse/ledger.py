@@ -86,7 +86,7 @@ class Ledger:
 
     def _append(self, name: Name, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            columns = {column.name: _array([row[column.name] for row in rows], column) for column in _TABLES[name]}
+            columns = {column.name: _array([row.get(column.name) for row in rows], column) for column in _TABLES[name]}
             self._sql.append(name, _TABLES[name], pa.Table.from_arrays([*columns.values()], [*columns]).to_reader())
 
 
