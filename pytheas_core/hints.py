@@ -58,7 +58,7 @@ class Hints:
     tables: dict[int, "Hints"] = field(default_factory=dict)
 
     def __or__(self, other: "Hints") -> "Hints":
-        return _overlay(self, other)
+        return self if other is NO_HINTS else other if self is NO_HINTS else _overlay(self, other)
 
     def for_part(self, name: str) -> "Hints":
         return self | self.parts[name] if name in self.parts else self

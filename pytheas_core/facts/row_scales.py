@@ -1,6 +1,5 @@
 """The scales that a table's rows state for themselves, as "Revenue (£m)" does, so that a feed can notice a change."""
 
-
 from pytheas_core.facts.cues import cues_of, names_units
 from pytheas_core.facts.labels import is_unit
 from pytheas_core.facts.lexicon import may_state_scale, tokens_of

@@ -1,45 +1,24 @@
 """Step two: interpret each registered file. It needs nothing of any other file, so it runs anywhere, in parallel."""
 
-import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import chain
 from operator import or_
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog.models import Decision, File, FileState, Spool
+from pytheas_core.catalog.models import Decision, File, Spool
 from pytheas_core.discovery.model import load_model
-from pytheas_core.errors import BadHint, Refused, Unavailable
 from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.parallel import apart, each
-from pytheas_core.pipeline.spool import Spooled, read_and_spool
-from pytheas_core.pipeline.store import Store
+from pytheas_core.parallel import WORTH_A_POOL, apart, each
+from pytheas_core.pipeline.job import Job, Outcome, carry_out, failure
+from pytheas_core.pipeline.spool import Spooled
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.settings import Settings
-from pytheas_core.tables.reading import Reading
 
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Job:
-    file: int
-    round: int
-    sha256: str
-    path: str
-    hints: Hints
-
-
-@dataclass(frozen=True)
-class Outcome:
-    state: FileState
-    reading: Reading | None = None
-    spools: Sequence[Spooled] = ()
-    cause: str | None = None
-    message: str | None = None
+# Workers run at most this many files ahead of the catalog.
+_AHEAD = 10_000
 
 
 def undiscovered(workspace: Workspace) -> list[int]:
@@ -47,26 +26,28 @@ def undiscovered(workspace: Workspace) -> list[int]:
         return list(session.scalars(select(File.id).where(File.state == "registered").order_by(File.id)))
 
 
-def discover(
-    workspace: Workspace, files: Sequence[int] | None = None, advance: Callable[[], object] = lambda: None
-) -> list[int]:
+def discover(workspace: Workspace, files: Sequence[int] | None = None) -> list[int]:
     """Discover all the registered files, or those given. Returns the files whose outcome it recorded."""
     files = undiscovered(workspace) if files is None else files
-    settings, done = workspace.settings.model_copy(update={"model": workspace.model_path()}), []
-    for start in range(0, len(files), settings.batch_size):
-        jobs = _jobs(workspace, files[start : start + settings.batch_size])
-        if jobs:
-            load_model(settings.model, settings.method)  # A bad model is the batch's fault, not each file's.
-        outcomes = []
-        work = partial(_discover, workspace.store, settings)
-        try:
-            for outcome in each(work, jobs, settings.workers):
-                outcomes.append(outcome)
-                advance()
-        except BrokenExecutor:
-            outcomes += [_alone(work, job) for job in jobs[len(outcomes) :]]
-        done += _record(workspace, jobs, outcomes)
-    return done
+    return list(chain.from_iterable(discovered_batches(workspace, files)))
+
+
+def discovered_batches(
+    workspace: Workspace, files: Sequence[int], advance: Callable[[], object] = lambda: None
+) -> Iterator[list[int]]:
+    """The files of each batch, once it is recorded. The workers go on while the caller deals with those."""
+    size = workspace.settings.batch_size
+    for start in range(0, len(files), _AHEAD):
+        jobs = _jobs(workspace, files[start : start + _AHEAD])
+        batch, left = [], len(jobs)
+        for job, outcome in zip(jobs, _outcomes(workspace, jobs), strict=True):
+            batch.append((job, outcome))
+            advance()
+            left -= 1
+            # Batches shrink towards the end, so that little remains to do once the workers stop.
+            if len(batch) == size or not left or WORTH_A_POOL <= left <= len(batch):
+                yield _record(workspace, batch)
+                batch = []
 
 
 def standing_decisions(session: Session, keys: Iterable[str]) -> dict[str, list[Decision]]:
@@ -105,20 +86,16 @@ def _jobs(workspace: Workspace, ids: Sequence[int]) -> list[Job]:
         ]
 
 
-def _discover(store: Store, settings: Settings, job: Job) -> Outcome:
+def _outcomes(workspace: Workspace, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    model, method = workspace.model_path(), workspace.settings.method
+    load_model(model, method)  # A bad model is the batch's fault, not each file's.
+    work, done = partial(carry_out, workspace.store, model, method), 0
     try:
-        model = load_model(settings.model, settings.method)
-        return Outcome("discovered", *read_and_spool(store, job.sha256, job.path, job.hints, model))
-    except Refused as refusal:
-        return Outcome("refused", cause=refusal.cause, message=refusal.message)
-    except BadHint as error:
-        return Outcome("refused", cause="settings", message=f"{error} Then run `pytheas retry`.")
-    except Unavailable:
-        raise
-    except Exception as error:
-        # One file must never stop its batch. It is recorded as failed, and never as having no tables.
-        log.exception("Reading %s failed", job.path)
-        return _failure(f"{type(error).__name__}: {error}")
+        for outcome in each(work, jobs, workspace.settings.workers):
+            yield outcome
+            done += 1
+    except BrokenExecutor:
+        yield from (_alone(work, job) for job in jobs[done:])
 
 
 def _alone(work: Callable[[Job], Outcome], job: Job) -> Outcome:
@@ -126,22 +103,18 @@ def _alone(work: Callable[[Job], Outcome], job: Job) -> Outcome:
     try:
         return apart(work, job)
     except BrokenExecutor:
-        return _failure("its process was killed, perhaps for lack of memory")
+        return failure("its process was killed, perhaps for lack of memory")
 
 
-def _failure(what: str) -> Outcome:
-    return Outcome("failed", cause="fault", message=f"Reading it failed ({what}). `pytheas retry` tries again.")
-
-
-def _record(workspace: Workspace, jobs: Sequence[Job], outcomes: Sequence[Outcome]) -> list[int]:
+def _record(workspace: Workspace, batch: Sequence[tuple[Job, Outcome]]) -> list[int]:
     with workspace.catalog.write() as session:
-        query = select(File).where(File.id.in_([job.file for job in jobs]), File.state == "registered")
+        query = select(File).where(File.id.in_([job.file for job, _ in batch]), File.state == "registered")
         files = {(file.id, file.round): file for file in session.scalars(query)}
         recorded = []
-        for job, outcome in zip(jobs, outcomes, strict=True):
+        for job, outcome in batch:
             if file := files.get((job.file, job.round)):
                 file.state, file.cause, file.message = outcome.state, outcome.cause, outcome.message
                 file.reading, file.spools = outcome.reading, tuple(spool.id for spool in outcome.spools)
                 recorded.append(file.id)
-        save_spools(session, (spool for outcome in outcomes for spool in outcome.spools))
+        save_spools(session, (spool for _, outcome in batch for spool in outcome.spools))
         return recorded

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from pytheas_core.errors import Unavailable
-from pytheas_core.pipeline.discover import discover, undiscovered
+from pytheas_core.pipeline.discover import discovered_batches, undiscovered
 from pytheas_core.pipeline.gate import gate
 from pytheas_core.pipeline.load import Loaded, load
 from pytheas_core.pipeline.register import Registered, register
@@ -44,8 +44,10 @@ def carry_on(
     """Take every file that is under way through the steps that remain."""
     pending, done = undiscovered(workspace), count(1)
     progress("Discovering", 0, len(pending))
-    files = discover(workspace, pending, lambda: progress("Discovering", next(done), len(pending)))
-    progress("Gating", len(pending), len(pending))
+    files: list[int] = []
+    for batch in discovered_batches(workspace, pending, lambda: progress("Discovering", next(done), len(pending))):
+        files += batch + gate(workspace)
+    # Decisions and interrupted runs leave files that need only the gate.
     files += gate(workspace)
     progress("Loading", len(pending), len(pending))
     try:

@@ -185,14 +185,14 @@ def test_a_table_past_the_limits_of_a_server_does_not_stop_another(site, postgre
 
 
 def test_a_file_that_kills_its_worker_fails_alone(site, monkeypatch):
-    work = discover._discover
+    work = discover.carry_out
 
-    def deadly(store, settings, job):
+    def deadly(store, model, method, job):
         import os
 
-        return os._exit(1) if "bad" in job.path else work(store, settings, job)
+        return os._exit(1) if "bad" in job.path else work(store, model, method, job)
 
-    monkeypatch.setattr(discover, "_discover", deadly)
+    monkeypatch.setattr(discover, "carry_out", deadly)
     site.configure(workers=2)
     files = {f"shop/sales_{n}.csv": sales(range(8 * n, 8 * n + 8)) for n in range(WORTH_A_POOL)}
     states = site.ingest({**files, "shop/bad.csv": sales(range(8)), "shop/fees.csv": sales(range(8))})

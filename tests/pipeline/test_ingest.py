@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from pytheas_core.errors import Unavailable
-from pytheas_core.pipeline import discover, register
+from pytheas_core.pipeline import job, register
 from pytheas_core.pipeline.batches import unfinished
 from tests.site import sales
 
@@ -84,8 +84,8 @@ def test_a_bad_file_is_refused_by_name_and_the_rest_go_on(site, content, cause):
 
 
 def test_a_fault_in_one_file_does_not_fail_its_batch(site, monkeypatch):
-    read = discover.read_and_spool
-    monkeypatch.setattr(discover, "read_and_spool", lambda *given: 1 / 0 if "bad" in given[2] else read(*given))
+    read = job.read_and_spool
+    monkeypatch.setattr(job, "read_and_spool", lambda *given: 1 / 0 if "bad" in given[2] else read(*given))
     states = site.ingest({"shop/bad.csv": sales(range(8)), "shop/sales.csv": sales(range(8))})
     assert states == {"shop/bad.csv": "failed", "shop/sales.csv": "loaded"}
 
