@@ -1,5 +1,6 @@
 """One settings model for every interface. Arguments win over `PYTHEAS_*` variables, and those over `pytheas.toml`."""
 
+import os
 import re
 import tomllib
 from fnmatch import fnmatchcase
@@ -19,6 +20,7 @@ Threshold = Annotated[float, Field(ge=0, le=1)]
 Word = Annotated[str, Field(pattern=r"^(\w[^*]*\*?|\*[^*]*\w)[^*]*$")]
 
 SETTINGS_FILE = "pytheas.toml"
+_DEFAULT_HOME = Path(".pytheas")
 _NAME = r"[^\W_]\w*"
 
 
@@ -72,7 +74,7 @@ class Relation(BaseModel):
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PYTHEAS_", env_ignore_empty=True, frozen=True)
 
-    home: Path = Path(".pytheas")
+    home: Path = _DEFAULT_HOME
     # URLs. Each defaults to a place in the home folder.
     warehouse: SecretStr | None = None
     catalog: SecretStr | None = None
@@ -136,6 +138,12 @@ class Settings(BaseSettings):
             return given.get_secret_value()
         home = self.home.resolve()
         return str(home / {"warehouse": "warehouse.duckdb", "catalog": "catalog.sqlite", "store": "store"}[name])
+
+    def keep_home_out_of_git(self) -> None:
+        """The default home lies inside a project, and holds copies of the drops, the warehouse and the app's token."""
+        ignore = self.home / ".gitignore"
+        if self.home.name == _DEFAULT_HOME.name and os.access(self.home, os.W_OK) and not ignore.exists():
+            ignore.write_text(f"*\n!{SETTINGS_FILE}\n")
 
 
 _DEFAULT_ROUTE = Route()

@@ -32,7 +32,9 @@ class Workspace:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return Catalog(self.settings.url("catalog"))
+        catalog = Catalog(self.settings.url("catalog"))
+        self.settings.keep_home_out_of_git()
+        return catalog
 
     @cached_property
     def store(self) -> Store:
