@@ -88,7 +88,7 @@ def _discovery(project: Project) -> dg.AssetsDefinition:
     def count(context: dg.OpExecutionContext) -> dg.Output[None]:
         with project.workspace(context) as workspace:
             files, tables = at_the_gate(workspace)
-            stopped = [(file.path, file.message) for file in reversed(stopped_files(workspace))]
+            stopped = [(file.path, file.message) for file in stopped_files(workspace)]
         causes = markdown.table(("File", "Cause"), stopped)
         return dg.Output(None, metadata={"files": files, "tables": tables, "refused": len(stopped), "causes": causes})
 

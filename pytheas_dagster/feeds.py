@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
+from pytheas_core.pipeline.feed_status import FeedStatus, feed_statuses
 from pytheas_core.pipeline.lineage import FeedMark, Lineage, lineage
-from pytheas_core.pipeline.status import FeedStatus, feed_statuses
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.tables.reading import Column
 from pytheas_core.warehouse.columns import LINEAGE
@@ -60,7 +60,7 @@ def _origin(project: Project, origin: Lineage) -> markdown.Metadata:
     files = (
         (
             markdown.review_link(table, project.review_url),
-            f"{path} ({table.reading.part})" if table.reading.part else path,
+            table.place(path),
             f"{table.reading.layout.first} to {table.reading.layout.last}",
             table.row_count,
             f"{table.confidence:.2f}",

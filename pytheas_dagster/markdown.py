@@ -8,6 +8,7 @@ from typing import Any
 
 import dagster as dg
 
+from pytheas_core.phrases import rounded_down
 from pytheas_core.pipeline.health import Held
 from pytheas_core.pipeline.status import TableStatus
 
@@ -44,7 +45,10 @@ def review_link(table: TableStatus, review_url: str) -> Link:
 
 
 def held_table(held: Held, review_url: str) -> dg.MetadataValue[str]:
-    rows = ((review_link(each, review_url), path, f"{each.confidence:.2f}", each.reason) for path, each in held)
+    rows = (
+        (review_link(each, review_url), each.place(path), rounded_down(each.confidence), each.reason)
+        for path, each in held
+    )
     return table(("Review", "File", "Confidence", "Reason"), rows)
 
 

@@ -26,6 +26,13 @@ def site(tmp_path):
         yield site
 
 
+@pytest.fixture
+def wary_site(tmp_path):
+    """Every layout is held, however sure the model is, so that only a decision loads a table."""
+    with Site(tmp_path, threshold=1) as site:
+        yield site
+
+
 @pytest.fixture(params=["duckdb", "postgresql", "sqlite"])
 def warehouse_url(request, tmp_path):
     if request.param == "postgresql":

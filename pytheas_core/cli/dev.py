@@ -27,7 +27,7 @@ _DAGSTER = ("-m", "dagster", "dev", "-m", "pytheas_dagster.standalone", "--log-l
 @access_options
 @options.with_workspace(create=True)
 def dev(workspace: "Workspace", drops: str, dagster_port: int, who: str, **serving: Any) -> None:
-    """Watch a drop folder with Dagster, and serve the review app beside it."""
+    """Watch a drop folder with Dagster, and serve the review app."""
     from pytheas_core.review.access import Access
     from pytheas_core.review.app import listen, server
 

@@ -1,6 +1,5 @@
 """A file as people see it in a terminal: its rows coloured by class, and what is unsure about each table."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, zip_longest
 
@@ -10,6 +9,7 @@ from rich.text import Text
 
 from pytheas_core.discovery.line_classes import listed_classes
 from pytheas_core.errors import Refused
+from pytheas_core.phrases import counted, rounded_down
 from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.reading import PartReading, Reading, TableReading
 
@@ -64,7 +64,7 @@ def printable(text: str) -> str:
 
 def _heading(name: str, part: PartReading) -> Text:
     facts = [f"{count:,} {row_class}" for row_class, count in part.accounting.items() if count]
-    about = f"{_count(part.row_count, 'row')}: {', '.join(facts)}"
+    about = f"{counted(part.row_count, 'row')}: {', '.join(facts)}"
     if part.dialect:
         separator = f"separated by {part.dialect.delimiter!r}" if part.dialect.delimiter else "one column"
         about = f"{part.dialect.encoding}, {separator}, {about}"
@@ -74,10 +74,8 @@ def _heading(name: str, part: PartReading) -> Text:
 
 def _summary(table: TableReading) -> Text:
     columns = sum(column.position is not None for column in table.columns)
-    # Rounded down, so that a table under a threshold never seems to reach it.
-    confidence = math.floor(round(table.confidence * 100, 6)) / 100
-    size = f"{_count(table.row_count, 'row')}, {_count(columns, 'column')}"
-    return Text.assemble((f"Table {table.number}", "bold"), f": {size}, confidence {confidence:.2f}")
+    size = f"{counted(table.row_count, 'row')}, {counted(columns, 'column')}"
+    return Text.assemble((f"Table {table.number}", "bold"), f": {size}, confidence {rounded_down(table.confidence)}")
 
 
 def _questions(table: TableReading) -> Iterator[Text]:
@@ -85,9 +83,10 @@ def _questions(table: TableReading) -> Iterator[Text]:
         yield Text.assemble((f"Doubt {place}: ", "bold red"), printable(doubt.message))
         for number, option in enumerate(doubt.options, 1):
             yield Text(f"  {number}. {printable(option.label)}")
-    for rival in table.rivals:
+    for number, rival in enumerate(table.rivals, 1):
         if rival.probability >= LEAST_RIVAL:
-            yield Text.assemble((f"Runner-up ({rival.probability:.2f}): ", "bold yellow"), printable(rival.reason))
+            label = f"Runner-up {number} ({rival.probability:.2f}): "
+            yield Text.assemble((label, "bold yellow"), printable(rival.reason))
 
 
 def _table_rows(grid: Grid, table: TableReading) -> Iterator[Text]:
@@ -117,7 +116,7 @@ def _rows(
     previous = None
     for row, label in labels.items():
         if previous is not None and row > previous + 1:
-            yield Text(f"{'⋮':>{margin}}  {_count(row - previous - 1, 'more row')}", "dim")
+            yield Text(f"{'⋮':>{margin}}  {counted(row - previous - 1, 'more row')}", "dim")
         previous = row
         label = label if cells[row] else "blank"
         line = Text(no_wrap=True, overflow="ellipsis")
@@ -143,7 +142,3 @@ def _aligned(cells: Sequence[str], widths: Sequence[int], style: str) -> Text:
 
 def _edges(rows: Sequence[int]) -> list[int]:
     return list(rows) if len(rows) <= 3 * EDGE else [*rows[:EDGE], *rows[-EDGE:]]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

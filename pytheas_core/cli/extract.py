@@ -14,6 +14,7 @@ from pytheas_core.cli.output import Json, error_json, file_json, print_json, tab
 from pytheas_core.doubts import GATE
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
+from pytheas_core.phrases import counted, rounded_down
 
 if TYPE_CHECKING:
     from pytheas_core.tables.export import FileFormat, Outputs
@@ -52,7 +53,7 @@ def extract(
     as_json: bool,
     **hints: Any,
 ) -> None:
-    """Write each table of FILES as clean CSV or Parquet, beside its CSVW metadata.
+    """Write each table as clean CSV or Parquet, with its CSVW.
 
     A table in doubt goes to the folder `held` inside --out, and the exit status is then 3.
     """
@@ -134,7 +135,7 @@ def _report(line: Json) -> None:
     for problem in [line["error"]] if "error" in line else line.get("unread", ()):
         click.echo(printable(f"{line['file']}: {problem}"), err=True)
     for table in line.get("tables", ()):
-        rows = f"{table['row_count']:,} row{'s' * (table['row_count'] != 1)}"
-        click.echo(printable(f"{line['file']} -> {table['path']}: {rows}, confidence {table['confidence']:.2f}"))
+        about = f"{counted(table['row_count'], 'row')}, confidence {rounded_down(table['confidence'])}"
+        click.echo(printable(f"{line['file']} -> {table['path']}: {about}"))
         for reason in table["reasons"] if table["state"] == "held" else ():
             click.echo(printable(f"  held: {reason}"))

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 @options.as_json
 @options.with_workspace(create=True)
 def ingest(workspace: "Workspace", drops: str, dry_run: bool, as_json: bool) -> None:
-    """Load the new files of a folder or bucket, and hold what is in doubt.
+    """Load new files, and hold what is in doubt.
 
-    Held and refused files are outcomes. The exit status is 1 only when something is left for another run.
+    DROPS is a folder or a bucket. Held and refused files are outcomes: the exit status is 1 only when something is
+    left for another run.
     """
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn

@@ -18,6 +18,7 @@ from pytheas_core.cli.ingest import ingest
 from pytheas_core.cli.operations import prune, reprocess, restore, retract, retry
 from pytheas_core.cli.review import review
 from pytheas_core.cli.status import status
+from pytheas_core.cli.trace import trace
 from pytheas_core.cli.train import train
 from pytheas_core.errors import PytheasError
 
@@ -41,6 +42,7 @@ class Commands(click.Group):
         facts,
         ingest,
         status,
+        trace,
         review,
         dev,
         retry,

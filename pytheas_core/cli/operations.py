@@ -8,6 +8,7 @@ import click
 
 from pytheas_core.cli import options
 from pytheas_core.cli.ingest import finish
+from pytheas_core.phrases import counted
 
 if TYPE_CHECKING:
     from pytheas_core.pipeline.workspace import Workspace
@@ -20,7 +21,7 @@ _files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @options.as_json
 @options.with_workspace()
 def retry(workspace: "Workspace", files: Sequence[str], as_json: bool) -> None:
-    """Read refused and failed files again, and load whatever is waiting."""
+    """Read refused and failed files again, and load what waits."""
     from pytheas_core.pipeline import operations
 
     _carry_out(workspace, operations.retry(workspace, files), as_json)
@@ -59,7 +60,7 @@ def retract(workspace: "Workspace", files: Sequence[str], who: str, as_json: boo
 @options.as_json
 @options.with_workspace()
 def restore(workspace: "Workspace", file: str, version: int | None, who: str, as_json: bool) -> None:
-    """Bring back a retracted file, or an earlier version of a corrected one."""
+    """Bring back a retracted file, or an earlier version."""
     from pytheas_core.pipeline import operations
 
     _carry_out(workspace, operations.restore(workspace, file, version, who), as_json)
@@ -78,7 +79,7 @@ def prune(workspace: "Workspace", days: float) -> None:
     from pytheas_core.pipeline import operations
 
     files, size = operations.prune(workspace, timedelta(days=days))
-    click.echo(f"Pruned {files:,} files and freed {size / 1e6:,.1f} MB.")
+    click.echo(f"Pruned {counted(files, 'file')} and freed {size / 1e6:,.1f} MB.")
 
 
 def _carry_out(workspace: "Workspace", files: list[int], as_json: bool) -> None:

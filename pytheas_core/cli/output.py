@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from datetime import date, time
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -57,4 +58,9 @@ def error_json(file: str, message: str, cause: str) -> Json:
 
 
 def print_json(line: Json) -> None:
-    click.echo(json.dumps(line))
+    click.echo(json.dumps(line, default=_as_text))
+
+
+def _as_text(value: object) -> str:
+    """Dates and times in ISO 8601, and decimals with every digit."""
+    return value.isoformat() if isinstance(value, date | time) else f"{value:f}"

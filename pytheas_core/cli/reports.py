@@ -9,11 +9,13 @@ from rich.text import Text
 
 from pytheas_core.cli.display import printable
 from pytheas_core.cli.output import Json, error_json, file_json, table_json
+from pytheas_core.phrases import counted
 from pytheas_core.pipeline.status import FileStatus, TableStatus
 
 STYLES = {"loaded": "green", "accepted": "green", "held": "yellow", "refused": "red", "failed": "red"}
 # A closing summary names this many of each kind. `pytheas status` has them all.
 _SHOWN = 20
+_LET_IN = ("loaded", "accepted")
 
 
 def status_json(file: FileStatus) -> Json:
@@ -47,7 +49,7 @@ def state(name: str) -> Text:
 
 def summarise(console: Console, files: Sequence[FileStatus]) -> None:
     tables = [(file, table) for file in files for table in file.tables]
-    for heading in ("loaded", "accepted"):
+    for heading in _LET_IN:
         rows: Counter[str] = Counter()
         counts = Counter(table.feed for _, table in tables if table.state == heading)
         for _, table in tables:
@@ -55,20 +57,25 @@ def summarise(console: Console, files: Sequence[FileStatus]) -> None:
         _section(
             console, heading, ("Feed", "Tables", "Rows"), [(feed, n, rows[feed]) for feed, n in sorted(counts.items())]
         )
-    held = [(table.id, file.path, table.reason) for file, table in tables if table.state == "held"]
+    held = [(table.id, table.place(file.path), table.reason) for file, table in tables if table.state == "held"]
     _section(console, "held", ("Id", "File", "Reason"), held)
     for heading in ("refused", "failed"):
         _section(
             console, heading, ("File", "Cause"), [(file.path, file.message) for file in files if file.state == heading]
         )
-    notices = [(file.path, notice) for file, table in tables if table.state != "held" for notice in table.notices]
+    # A correction comes with the version that it replaced, and the two are one file to whoever sent it.
+    latest = {file.url: file for file in files}
+    replaced = [file for file in files if file.state == "replaced" and latest[file.url] is not file]
+    files = [file for file in files if file.state != "replaced" or latest[file.url] is file]
+    notices = [(file.path, "It replaces the rows of its earlier version.") for file in replaced]
+    notices += [(file.path, " ".join(each.notices)) for file, each in tables if each.notices and each.state in _LET_IN]
     notices += [(file.path, sentence) for file in files if file.reading.tables for sentence in file.reading.unread]
     _section(console, "notices", ("File", "Notice"), notices)
 
     states = ", ".join(f"{count:,} {name}" for name, count in Counter(file.state for file in files).most_common())
-    console.print(Text(f"{len(files):,} file{'s' * (len(files) != 1)}: {states}." if files else "Nothing new.", "bold"))
+    console.print(Text(f"{counted(len(files), 'file')}: {states}." if files else "Nothing new.", "bold"))
     if held:
-        console.print("See why with `pytheas review show ID`.", markup=False, highlight=False)
+        console.print(Text("Clear them with `pytheas review`, or see why with `pytheas review show ID`."))
 
 
 def _section(console: Console, heading: str, headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
@@ -9,8 +10,10 @@ import click
 
 from pytheas_core.cli import options
 from pytheas_core.cli.output import print_json
-from pytheas_core.cli.serving import access_options
+from pytheas_core.cli.serving import access_options, add_user, remove_user
+from pytheas_core.errors import PytheasError
 from pytheas_core.hints import ColumnHint, ColumnType, DateOrder, Hints
+from pytheas_core.phrases import counted, rounded_down
 
 if TYPE_CHECKING:
     from pytheas_core.pipeline.workspace import Workspace
@@ -20,14 +23,14 @@ Command = TypeVar("Command", bound=Callable[..., None])
 _ids = click.argument("ids", nargs=-1, type=click.IntRange(1, 2**31 - 1), metavar="ID...")
 
 
-@click.group(invoke_without_command=True)
+@click.group(invoke_without_command=True, commands=[add_user, remove_user])
 @access_options
 @click.option(
     "--home", type=click.Path(file_okay=False, path_type=Path), help="The catalog's folder.  [default: .pytheas]"
 )
 @click.pass_context
 def review(context: click.Context, /, home: Path | None, who: str, **serving: Any) -> None:
-    """Serve the review app, or accept and reject held tables from here."""
+    """Serve the review app, or decide on held tables from here."""
     if context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"home": home, "who": who}}
         return
@@ -41,29 +44,6 @@ def review(context: click.Context, /, home: Path | None, who: str, **serving: An
         app, listener = server(workspace, access), listen(access)
         click.echo(f"Review app: {access.entrance}\nCtrl-C stops it.")
         app.run([listener])
-
-
-@review.command()
-@click.argument("name")
-@click.password_option(help="Asked for if not given.")
-@options.with_workspace(create=True)
-def add_user(workspace: "Workspace", name: str, password: str) -> None:
-    """Let someone sign in to the app, or set their password. The app then asks everyone to sign in."""
-    from pytheas_core.review.access import Reviewers
-
-    Reviewers(workspace.settings.home).add(name.strip(), password)
-    click.echo(f"{name} can sign in. If this is the first reviewer, restart the app.")
-
-
-@review.command()
-@click.argument("name")
-@options.with_workspace(create=True)
-def remove_user(workspace: "Workspace", name: str) -> None:
-    """Stop someone from signing in, and end their sessions."""
-    from pytheas_core.review.access import Reviewers
-
-    Reviewers(workspace.settings.home).remove(name)
-    click.echo(f"{name} can no longer sign in.")
 
 
 @review.command("list")
@@ -81,7 +61,7 @@ def list_held(workspace: "Workspace", as_json: bool) -> None:
         for path, table in held:
             print_json(held_json(path, table))
     elif held:
-        rows = [(table.id, path, table.feed, f"{table.confidence:.3f}", table.reason) for path, table in held]
+        rows = [(t.id, t.place(path), t.feed, rounded_down(t.confidence), t.reason) for path, t in held]
         Console().print(listing("Id", "File", "Feed", "Confidence", "Reason", rows=rows))
     else:
         click.echo("Nothing is held.")
@@ -92,12 +72,11 @@ def list_held(workspace: "Workspace", as_json: bool) -> None:
 @options.with_workspace()
 def show(workspace: "Workspace", id: int) -> None:
     """Show a table's rows, its doubts and their answers."""
-    from dataclasses import replace
-
     from rich.console import Console
 
     from pytheas_core.cli.display import display
-    from pytheas_core.pipeline.decisions import reread, table_by_id
+    from pytheas_core.pipeline.queries import table_by_id
+    from pytheas_core.pipeline.rereading import reread
 
     with workspace.catalog.read() as session:
         table = table_by_id(session, id)
@@ -122,6 +101,9 @@ def _pair_option(name: str, metavar: str, help: str) -> Callable[[Command], Comm
 @_ids
 @click.option("--all", "every", is_flag=True, help="Every held table.")
 @_pair_option("--answer", "DOUBT=N", "Take another answer to a doubt, numbered as `review show` does.")
+@click.option(
+    "--runner-up", type=click.IntRange(1), metavar="N", help="Take another reading of the rows, by its number."
+)
 @_pair_option("--rename", "COLUMN=NAME", "Load a column under another name.")
 @_pair_option("--type", "COLUMN=TYPE", f"Set a column's type: {', '.join(get_args(ColumnType))}.")
 @click.option("--date-order", type=click.Choice(get_args(DateOrder)), help="The order of day, month and year.")
@@ -134,20 +116,28 @@ def accept(
     ids: Sequence[int],
     every: bool,
     answer: dict[str, str],
+    runner_up: int | None,
     once: bool,
     who: str,
     **changes: Any,
 ) -> None:
-    """Accept tables, in their likeliest reading unless told otherwise. The next run loads them."""
-    from pytheas_core.pipeline.decisions import Ruling, accept_all, decide
+    """Accept tables. The next run loads them.
+
+    Each is taken in its likeliest reading, unless the options say otherwise.
+    """
+    from pytheas_core.pipeline.decisions import accept_all, decide
+    from pytheas_core.pipeline.rulings import Ruling
 
     corrections = _corrections(**changes)
-    if every == bool(ids) or (every and (answer or once or corrections != Hints())):
+    if every == bool(ids) or (every and (answer or runner_up or once or corrections != Hints())):
         raise click.UsageError("Name the tables by id, or pass --all with no other option.")
     if not all(number.isdecimal() for pair in answer.items() for number in pair):
         raise click.BadParameter("write two numbers, as in 1=2", param_hint="--answer")
     choices = {int(doubt) - 1: int(option) - 1 for doubt, option in answer.items()}
-    rulings = [Ruling(table=id, choices=choices, corrections=corrections, remember=not once) for id in ids]
+    rulings = [
+        Ruling(table=id, choices=choices, corrections=corrections | _rows(workspace, id, runner_up), remember=not once)
+        for id in ids
+    ]
     _settle(workspace, accept_all(workspace, who) if every else decide(workspace, rulings, who), ids)
 
 
@@ -163,7 +153,8 @@ def accept(
 @options.with_workspace()
 def reject(workspace: "Workspace", ids: Sequence[int], remember: bool | None, who: str) -> None:
     """Reject tables. The next run takes out any of their rows that were loaded."""
-    from pytheas_core.pipeline.decisions import Ruling, decide
+    from pytheas_core.pipeline.decisions import decide
+    from pytheas_core.pipeline.rulings import Ruling
 
     if not ids:
         raise click.UsageError("Name the tables by id.")
@@ -192,18 +183,31 @@ def _corrections(rename: dict[str, str], type: dict[str, Any], **spellings: Any)
     return Hints(columns=columns, **spellings)
 
 
+def _rows(workspace: "Workspace", id: int, runner_up: int | None) -> Hints:
+    from pytheas_core.pipeline.queries import table_by_id
+
+    if runner_up is None:
+        return Hints()
+    with workspace.catalog.read() as session:
+        reading = table_by_id(session, id).reading
+    if not reading or runner_up > len(reading.rivals):
+        raise PytheasError(f"Table {id} has no runner-up {runner_up}. `pytheas review show {id}` numbers them.")
+    return Hints(layouts=reading.rivals[runner_up - 1].layouts)
+
+
 def _settle(workspace: "Workspace", decisions: Sequence[int], ids: Sequence[int]) -> None:
+    from pytheas_core.catalog.models import Decision
     from pytheas_core.cli.display import printable
     from pytheas_core.pipeline.decisions import settle
     from pytheas_core.pipeline.status import held_tables
 
     settle(workspace)
     held = held_tables(workspace)
-    if decisions:
-        click.echo(
-            f"Recorded decision {decisions[0]}." if len(decisions) == 1 else f"Recorded {len(decisions):,} decisions."
-        )
-    for _, table in held:
-        if table.id in ids:
-            click.echo(printable(f"Table {table.id} has another doubt: {table.reason}"))
-    click.echo(f"{len(held):,} still held. The next run brings the warehouse in line.")
+    if ids:
+        with workspace.catalog.read() as session:
+            lines = [f"Recorded decision {id}: {session.get_one(Decision, id).summary}." for id in decisions]
+    else:
+        lines = [f"Recorded {counted(len(decisions), 'decision')}."] * bool(decisions)
+    lines += [f"Table {table.id} has another doubt: {table.reason}" for _, table in held if table.id in ids]
+    for line in (*lines, f"{len(held):,} still held. The next `pytheas ingest` or Dagster run updates the warehouse."):
+        click.echo(printable(line))

@@ -1,13 +1,16 @@
-"""The options that say where the review app is served and who may use it."""
+"""The options and commands that say where the review app is served and who may use it."""
 
 from collections.abc import Callable
 from functools import reduce
 from ipaddress import ip_network
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pytheas_core.cli import options
+
+if TYPE_CHECKING:
+    from pytheas_core.pipeline.workspace import Workspace
 
 
 def _networks(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[Any, ...]:
@@ -33,3 +36,26 @@ def access_options(command: Callable[..., None]) -> Callable[..., None]:
         options.who,
     )
     return reduce(lambda inner, add: add(inner), reversed(added), command)
+
+
+@click.command()
+@click.argument("name")
+@click.password_option(help="Asked for if not given.")
+@options.with_workspace(create=True)
+def add_user(workspace: "Workspace", name: str, password: str) -> None:
+    """Let someone sign in to the app, or set their password. The app then asks everyone to sign in."""
+    from pytheas_core.review.access import Reviewers
+
+    Reviewers(workspace.settings.home).add(name.strip(), password)
+    click.echo(f"{name} can sign in. If this is the first reviewer, restart the app.")
+
+
+@click.command()
+@click.argument("name")
+@options.with_workspace(create=True)
+def remove_user(workspace: "Workspace", name: str) -> None:
+    """Stop someone from signing in, and end their sessions."""
+    from pytheas_core.review.access import Reviewers
+
+    Reviewers(workspace.settings.home).remove(name)
+    click.echo(f"{name} can no longer sign in.")

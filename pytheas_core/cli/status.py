@@ -1,18 +1,20 @@
 """`pytheas status`: how the feeds are doing, or what happened to a file."""
 
 import json
+import shlex
 from dataclasses import asdict
 from datetime import timedelta
-from os.path import commonpath
 from typing import TYPE_CHECKING
 
 import click
 
 from pytheas_core.cli import options
 from pytheas_core.cli.output import print_json
+from pytheas_core.phrases import rounded_down
 
 if TYPE_CHECKING:
-    from pytheas_core.pipeline.status import DropStatus, FeedStatus
+    from pytheas_core.pipeline.feed_status import FeedStatus, Suggestion
+    from pytheas_core.pipeline.status import DropStatus
     from pytheas_core.pipeline.workspace import Workspace
 
 
@@ -28,49 +30,62 @@ if TYPE_CHECKING:
 @options.as_json
 @options.with_workspace()
 def status(workspace: "Workspace", files: tuple[str, ...], days: float | None, as_json: bool) -> None:
-    """Show the feeds and which have gone quiet, or all that happened to a file."""
-    from pytheas_core.cli.reports import status_json
-    from pytheas_core.pipeline.status import drop_statuses, feed_statuses
+    """Show the feeds, or all that happened to a file."""
+    from pytheas_core.pipeline.feed_status import feed_statuses
+    from pytheas_core.pipeline.status import drop_statuses
 
     after = timedelta(days=days) if days else None
-    for drop in (drop for name in files for drop in drop_statuses(workspace, name)):
-        if as_json:
-            *earlier, latest = map(status_json, drop.versions)
-            decisions = [asdict(each) | {"made_at": each.made_at.isoformat()} for each in drop.decisions]
-            print_json(latest | {"earlier_versions": earlier, "decisions": decisions})
-        else:
-            _show_drop(drop)
-    if not files and as_json:
+    if files:
+        for drop in (drop for name in files for drop in drop_statuses(workspace, name)):
+            (_print_drop if as_json else _show_drop)(drop)
+    elif as_json:
         for feed in feed_statuses(workspace):
-            counts = {name: getattr(feed, name) for name in ("mode", "row_count", "files", "held", "error")}
-            arrival = {"last_arrival": feed.last_arrival.isoformat(), "quiet": feed.is_quiet(after)}
-            print_json({"feed": feed.name, **counts, **arrival})
-    elif not files:
+            _print_feed(feed, after)
+    else:
         _show_feeds(workspace, feed_statuses(workspace), after)
+
+
+def _print_feed(feed: "FeedStatus", after: timedelta | None) -> None:
+    about = {name: getattr(feed, name) for name in ("mode", "row_count", "held", "error", "last_arrival")}
+    print_json({"feed": feed.name, **about, "files": len(feed.paths), "quiet": feed.is_quiet(after)})
+
+
+def _print_drop(drop: "DropStatus") -> None:
+    from pytheas_core.cli.reports import status_json
+
+    *earlier, latest = map(status_json, drop.versions)
+    print_json(latest | {"earlier_versions": earlier, "decisions": list(map(asdict, drop.decisions))})
 
 
 def _show_feeds(workspace: "Workspace", feeds: list["FeedStatus"], after: timedelta | None) -> None:
     from rich.console import Console
 
     from pytheas_core.cli.reports import listing, state
-    from pytheas_core.pipeline.status import route_suggestions, stopped_files
+    from pytheas_core.pipeline.feed_status import route_suggestions
+    from pytheas_core.pipeline.status import stopped_files
 
-    def remark(feed: "FeedStatus") -> str:
-        return feed.error or ("waiting to load" if feed.is_behind else "quiet" if feed.is_quiet(after) else "")
+    def row(feed: "FeedStatus") -> tuple[object, ...]:
+        remark = feed.error or ("waiting to load" if feed.is_behind else "quiet" if feed.is_quiet(after) else "")
+        return feed.name, feed.row_count, len(feed.paths), feed.held, f"{feed.last_arrival:%Y-%m-%d %H:%M}", remark
 
     console = Console(markup=False, highlight=False)
-    rows = [(f.name, f.row_count, f.files, f.held, f"{f.last_arrival:%Y-%m-%d %H:%M}", remark(f)) for f in feeds]
-    console.print(listing("Feed", "Rows", "Files", "Held", "Last file (UTC)", "", rows=rows))
+    console.print(listing("Feed", "Rows", "Files", "Held", "Last file (UTC)", "", rows=map(row, feeds)))
     if stopped := stopped_files(workspace):
         console.print()
         console.print(listing("File", "", "Cause", rows=[(f.path, state(f.state), f.message) for f in stopped]))
-    for group in route_suggestions(feeds)[:3]:
-        schema = group[0].name.partition(".")[0]
-        names = ", ".join(feed.name for feed in group[:3]) + ", ..." * (len(group) > 3)
-        console.print(f"\n{len(group)} feeds have the same header ({names}).")
-        console.print("If they are one feed, add a route to pytheas.toml and reprocess its files:\n")
-        glob = json.dumps(f"{commonpath([feed.last_path for feed in group])}/*".lstrip("/"))
-        console.print(f'  [[routes]]\n  glob = {glob}\n  table = "{schema}.combined"', soft_wrap=True)
+    for suggestion in route_suggestions(feeds):
+        console.print(_advice(suggestion), soft_wrap=True)
+
+
+def _advice(suggestion: "Suggestion") -> str:
+    feeds, glob = suggestion.feeds, suggestion.glob
+    alike = f"\n{len(feeds)} feeds have the same header: {', '.join(feeds[:3])}{', ...' * (len(feeds) > 3)}\n"
+    if glob is None or not glob.isprintable():
+        return f"{alike}If they are one feed, route each one's files to the same table in pytheas.toml."
+    return (
+        f"{alike}If they are one feed, add this to pytheas.toml, and run `pytheas reprocess {shlex.quote(glob)}`:\n\n"
+        f'  [[routes]]\n  glob = {json.dumps(glob, ensure_ascii=False)}\n  table = "{suggestion.table}"'
+    )
 
 
 def _show_drop(drop: "DropStatus") -> None:
@@ -93,25 +108,13 @@ def _show_drop(drop: "DropStatus") -> None:
             console.print(printable(part.error or (f"{part.name}: {rows}" if part.name else rows)))
         if file.tables:
             tables = [
-                (
-                    t.id,
-                    state(t.state),
-                    t.feed,
-                    t.row_count,
-                    f"{t.confidence:.3f}",
-                    " ".join((t.reason or "", *t.notices)),
-                )
+                (t.id, state(t.state), t.feed, t.row_count, rounded_down(t.confidence), t.reason or " ".join(t.notices))
                 for t in file.tables
             ]
             console.print(listing("Id", "State", "Feed", "Rows", "Confidence", "", rows=tables))
     if drop.decisions:
         made = [
-            (
-                d.id,
-                f"{d.made_at:%Y-%m-%d %H:%M}",
-                d.who,
-                d.summary + (f" (undone by {d.undone_by})" if d.undone_by else ""),
-            )
+            (d.id, f"{d.made_at:%Y-%m-%d %H:%M}", d.who, d.summary + f" (undone by {d.undone_by})" * bool(d.undone_by))
             for d in drop.decisions
         ]
         console.print()

@@ -4,42 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog.models import Decision, Feed, File, Table
 from pytheas_core.catalog.types import now
 from pytheas_core.errors import Conflict, PytheasError
 from pytheas_core.feeds.memory import decision_on, family_of
-from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.pipeline.discover import discover, standing_decisions
 from pytheas_core.pipeline.gate import gate, requeue
-from pytheas_core.pipeline.rulings import Proposal, Read
-from pytheas_core.pipeline.rulings import Ruling as Ruling
+from pytheas_core.pipeline.queries import queue, table_by_id
+from pytheas_core.pipeline.rereading import check_stored, reread
+from pytheas_core.pipeline.rulings import Proposal, Read, Ruling
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.tables.interpret import Interpretation, interpret
 
 # Answering one doubt can bring up the next, but not without end.
 _MOST_ROUNDS = 10
-
-
-def queue() -> Select[tuple[Table]]:
-    """The held tables, in order of arrival."""
-    held = (Table.verdict == "held", ~File.replaced, ~File.retracted)
-    return select(Table).join(File).where(*held).order_by(File.id, Table.number)
-
-
-def table_by_id(session: Session, id: int) -> Table:
-    if table := session.get(Table, id):
-        return table
-    raise PytheasError(f"There is no table {id}. `pytheas review list` shows the held ones.")
-
-
-def reread(workspace: Workspace, table: Table, hints: Hints = NO_HINTS) -> Interpretation:
-    """The table's file as the gate read it, or as it would be with further hints."""
-    check_stored(table.file)
-    with workspace.store.file(table.file.sha256) as path:
-        return interpret(path, table.hints | hints, name=table.file.path, model=workspace.model)
 
 
 def decide(workspace: Workspace, rulings: Sequence[Ruling], who: str, read: Read | None = None) -> list[int]:
@@ -106,11 +86,6 @@ def reopen(file: File) -> None:
     """Send a file back to discovery."""
     check_stored(file)
     file.state, file.round = "registered", file.round + 1
-
-
-def check_stored(file: File) -> None:
-    if file.pruned:
-        raise PytheasError(f"{file.path} was pruned from the store, so it cannot be read again.")
 
 
 def _outcome(workspace: Workspace, ruling: Ruling, read: Read) -> tuple[Ruling, Decision]:

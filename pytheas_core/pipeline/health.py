@@ -8,8 +8,10 @@ from sqlalchemy import func, select
 
 from pytheas_core.catalog.models import Feed, File, Table
 from pytheas_core.catalog.types import now
-from pytheas_core.pipeline.decisions import queue
-from pytheas_core.pipeline.status import FeedStatus, TableStatus, feed_statuses, held_tables, stopped_files
+from pytheas_core.feeds.drift import DRIFT_KINDS
+from pytheas_core.pipeline.feed_status import FeedStatus, feed_statuses
+from pytheas_core.pipeline.queries import queue
+from pytheas_core.pipeline.status import TableStatus, held_tables, stopped_files
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.warehouse.interface import Name
 from pytheas_core.warehouse.ledger import LOADS
@@ -22,8 +24,6 @@ FEED_CHECKS = {
     "drift": "The columns, types and units of the last load and of the held tables are those that the feed had.",
     "quiet": "Files still arrive as often as they used to.",
 }
-# How the kinds of the doubts about drift end.
-_DRIFT = ("rename", "_change")
 _HOUR = timedelta(hours=1)
 
 
@@ -72,7 +72,7 @@ def check_backlog(workspace: Workspace, limit: timedelta) -> Verdict:
 
 
 def check_files(workspace: Workspace) -> Verdict:
-    faults = [(file.path, file.message or "") for file in reversed(stopped_files(workspace))]
+    faults = [(file.path, file.message or "") for file in stopped_files(workspace)]
     summary = f"Files refused or failed: {len(faults):,}. Drop each again, or `pytheas retract` it."
     return Verdict(not faults, summary if faults else "Every file was read.", {"refused": len(faults)}, faults)
 
@@ -119,7 +119,7 @@ def _drift(workspace: Workspace, feed: FeedStatus, held: Held) -> Verdict:
     drifted = [
         (path, table)
         for path, table in held
-        if table.reading and any(doubt.kind.endswith(_DRIFT) for doubt in table.reading.doubts)
+        if table.reading and any(doubt.kind in DRIFT_KINDS for doubt in table.reading.doubts)
     ]
     if faults or drifted:
         summary = f"Changes in the last load: {len(faults):,}. Tables held for a change: {len(drifted):,}."

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import joinedload, undefer
 
 from pytheas_core.catalog.models import Drop, Feed, File, Table
-from pytheas_core.pipeline.decisions import queue
+from pytheas_core.pipeline.feed_status import held_by_feed
 from pytheas_core.pipeline.load import csvw_of, rows_of
 from pytheas_core.pipeline.locations import Location
 from pytheas_core.pipeline.status import TableStatus
@@ -46,9 +46,8 @@ def feed_marks(workspace: Workspace, drops: Mapping[str, str]) -> list[FeedMark]
     names = [Location(url, "drop location").name for url in drops.values()]
     files = select(Table.id).join(File).join(Drop).where(Table.feed_id == Feed.id)
     fed = [files.where((Drop.url + "/").startswith(f"{name}/", autoescape=True)).exists() for name in names]
-    waiting = queue().order_by(None).with_only_columns(Table.feed_id, func.count()).group_by(Table.feed_id)
     with workspace.catalog.read() as session:
-        held = dict(session.execute(waiting).tuples().all())
+        held = held_by_feed(session)
         feeds = session.execute(select(Feed, *fed).order_by(Feed.id)).all()
     return [
         FeedMark(feed.name, tuple(compress(drops, sources)), feed.loaded_revision, held.get(feed.id, 0))

@@ -3,47 +3,29 @@
 import time
 from collections.abc import Sequence
 from datetime import timedelta
-from pathlib import Path
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog.models import Action, Decision, Drop, Feed, File, Table
+from pytheas_core.catalog.models import Action, Decision, Feed, File, Table
 from pytheas_core.catalog.types import now
 from pytheas_core.errors import PytheasError
 from pytheas_core.feeds.versions import choose_current
 from pytheas_core.pipeline.decisions import reopen
 from pytheas_core.pipeline.gate import requeue, revise
+from pytheas_core.pipeline.queries import find_drops, stopped
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.settings import matches
 
 # Whatever is newer may belong to a run that has not noted it in the catalog yet.
 _IN_FLIGHT_SECONDS = 24 * 3600
 
 
-def find_drops(session: Session, name: str) -> list[Drop]:
-    """By URL or local path, by path under the drop folder, by file name, or by a glob."""
-    exact = Drop.url.in_((name, Path(name).resolve().as_posix()))
-    for test in (exact, Drop.path == name, Drop.url.endswith(f"/{name}", autoescape=True)):
-        if found := list(session.scalars(select(Drop).where(test).order_by(Drop.id))):
-            if len(found) > 1:
-                raise PytheasError(f"{name} could be {found[0].url} or {found[1].url}. Give the whole path.")
-            return found
-    if found := [drop for drop in session.scalars(select(Drop).order_by(Drop.id)) if matches(drop.path, name)]:
-        return found
-    raise PytheasError(f"No file {name} has been ingested. Give its path under the drop folder, or a glob.")
-
-
 def retry(workspace: Workspace, names: Sequence[str] = ()) -> list[int]:
     """Read refused and failed files again: those named, or all."""
     with workspace.catalog.write() as session:
-        stopped = select(File).where(File.state.in_(("refused", "failed")), ~File.pruned, ~File.retracted)
-        drops = {drop for name in names for drop in find_drops(session, name)}
-        files = [
-            file
-            for file in session.scalars(stopped)
-            if file is file.drop.versions[-1] and (not names or file.drop in drops)
-        ]
+        query = stopped().where(~File.pruned)
+        drops = {drop.id for name in names for drop in find_drops(session, name)}
+        files = [file for file in session.scalars(query) if not names or file.drop_id in drops]
         for file in files:
             reopen(file)
         return [file.id for file in files]

@@ -61,10 +61,10 @@ def ask_about_feed(store: Store, candidate: Candidate, routed: bool, beside: Cal
     if rename := rename_doubt(reading, history, hints, routed, samples):
         candidate.doubts.append(rename)
     candidate.doubts += drift_doubts(reading, history, hints)
-    candidate.notices += drift_notices(reading, history)
     if rename:
-        # Rows can be compared only once the columns are matched.
+        # Which columns are new, and which rows, is known only once the columns are matched.
         return
+    candidate.notices += drift_notices(reading, history)
     if history.feed.mode == "merge":
         if doubt := key_doubt(reading, store.spool(candidate.spool.id), history.feed.key):
             candidate.answered.append(doubt.kind)

@@ -15,7 +15,8 @@ from pytheas_core.feeds.memory import family_of
 from pytheas_core.learning.examples import Example
 from pytheas_core.learning.improve import Verdict, improve
 from pytheas_core.learning.training import Progress, quiet
-from pytheas_core.pipeline.decisions import queue, reopen
+from pytheas_core.pipeline.decisions import reopen
+from pytheas_core.pipeline.queries import queue
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading.source import read_grids
 

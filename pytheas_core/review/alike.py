@@ -10,7 +10,7 @@ from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import BadHint
 from pytheas_core.feeds.memory import family_of
 from pytheas_core.hints import Hints
-from pytheas_core.pipeline.decisions import queue
+from pytheas_core.pipeline.queries import queue
 from pytheas_core.pipeline.rulings import Ruling
 from pytheas_core.review.desk import Desk
 

@@ -13,6 +13,7 @@ from starlette.routing import Route
 from pytheas_core.catalog.models import Table
 from pytheas_core.errors import Conflict
 from pytheas_core.pipeline import decisions
+from pytheas_core.pipeline.queries import table_by_id
 from pytheas_core.review.alike import rulings_alike
 from pytheas_core.review.desk import Desk
 from pytheas_core.review.editing import Edit
@@ -68,7 +69,7 @@ def _looking(show: Callable[[Preview, Look], Any]) -> Callable[[Request], Awaita
 def _decide(desk: Desk, verdict: Verdict, who: str) -> dict[str, Any]:
     workspace = desk.workspace
     with workspace.catalog.read() as session:
-        table = decisions.table_by_id(session, verdict.table)
+        table = table_by_id(session, verdict.table)
         ruling = verdict.draft.ruling(table, version=verdict.version, reject=verdict.reject, remember=verdict.remember)
         rulings = [ruling, *(rulings_alike(desk, session, table, ruling, verdict.alike) if verdict.alike else ())]
     made = decisions.decide(workspace, rulings, who, desk.read)

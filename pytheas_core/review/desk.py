@@ -4,16 +4,16 @@ import logging
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import replace
+from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, TypeVar
 
 from pytheas_core.catalog.models import Table
 from pytheas_core.hints import Hints
-from pytheas_core.pipeline.decisions import check_stored, reread, settle
+from pytheas_core.pipeline.decisions import settle
+from pytheas_core.pipeline.rereading import reread, source_grid, unrepaired
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading.grid import Grid
-from pytheas_core.reading.source import read_grids
 from pytheas_core.tables.interpret import Interpretation
 
 Result = TypeVar("Result")
@@ -25,10 +25,17 @@ _MOST_READINGS, _MOST_BYTES = 32, 400 << 20
 _PATIENCE_SECONDS = 2
 
 
+@dataclass
+class _Kept:
+    size: int
+    result: Any = None
+    lock: Lock = field(default_factory=Lock)
+
+
 class Desk:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._kept: OrderedDict[tuple[str, ...], tuple[int, Any]] = OrderedDict()
+        self._kept: OrderedDict[tuple[str, ...], _Kept] = OrderedDict()
         self._lock = Lock()
         self._settler = ThreadPoolExecutor(1)
         self._settling: Future[None] | None = None
@@ -40,16 +47,8 @@ class Desk:
         """The grid with no row repaired, which is what a reviewer has to judge."""
         if not found.grids[part].repairs:
             return found.grids[part]
-        said = (table.hints | hints).for_part(part)
-        hints = replace(said, repairs={}, layouts=None, parts={}, tables={})
-
-        def read() -> Grid:
-            check_stored(table.file)
-            with self.workspace.store.file(table.file.sha256) as path:
-                grids = read_grids(path, Hints(parts={part: hints}), table.file.path)
-            return next(grid for grid in grids if grid.part == part)
-
-        return self._once(table, f"source {part}", hints, read)
+        hints = unrepaired(part, table.hints | hints)
+        return self._once(table, "source", hints, lambda: source_grid(self.workspace, table.file, part, hints))
 
     def settle(self, patience: float = _PATIENCE_SECONDS) -> None:
         """Act on the decisions so far. One that settles thousands of files goes on in the background."""
@@ -64,15 +63,16 @@ class Desk:
         self._settler.shutdown(cancel_futures=True)
 
     def _once(self, table: Table, what: str, hints: Hints, work: Callable[[], Result]) -> Result:
+        """Whoever asks while the work is under way waits for its result. A failure is not kept."""
         key = (table.file.sha256, table.file.path, what, repr(hints))
         with self._lock:
-            kept = self._kept.get(key)
-        size, result = kept or (min(2 * table.file.size, 128 << 20), work())
-        with self._lock:
-            self._kept[key] = size, result
+            kept = self._kept.setdefault(key, _Kept(min(2 * table.file.size, 128 << 20)))
             self._kept.move_to_end(key)
-            while len(self._kept) > _MOST_READINGS or sum(size for size, _ in self._kept.values()) > _MOST_BYTES:
+            while len(self._kept) > _MOST_READINGS or sum(each.size for each in self._kept.values()) > _MOST_BYTES:
                 self._kept.popitem(last=False)
+        with kept.lock:
+            result: Result = kept.result or work()
+            kept.result = result
         return result
 
 

@@ -6,18 +6,17 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Row, Select, case, exists, func, or_, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import ColumnElement, Row, Select, case, func, or_, select
+from sqlalchemy.orm import Session
 
 from pytheas_core.catalog.models import Decision, Feed, File, Table
-from pytheas_core.pipeline.decisions import queue
+from pytheas_core.pipeline.queries import HELD, STANDING, queue, stopped
 
 PAGE = 50
 
-_STANDING = ~File.replaced & ~File.retracted
 _STATES = {
-    "held": (Table.verdict == "held") & _STANDING,
-    "loaded": (Table.verdict == "accepted") & _STANDING & ~Table.displaced,
+    "held": HELD,
+    "loaded": (Table.verdict == "accepted") & STANDING & ~Table.displaced,
     "rejected": (Table.verdict == "rejected") & ~File.retracted,
 }
 
@@ -72,7 +71,7 @@ class Queue:
         query = (
             select(first, size, feeds, since, least.label("confidence"), Table.layout_key, Table.cause)
             .join(Table.file)
-            .where(_STATES["held"], *filters.model_copy(update={"cause": ""}).on_tables())
+            .where(HELD, *filters.model_copy(update={"cause": ""}).on_tables())
             .group_by(Table.layout_key, Table.cause)
             .order_by(*orders[filters.order], first)
         )
@@ -98,17 +97,12 @@ def tables_of(session: Session, feed: Feed, filters: Filters) -> Page:
 
 
 def refused(session: Session, filters: Filters) -> Page:
-    later = aliased(File)
-    is_last = ~exists().where(later.drop_id == File.drop_id, later.id > File.id)
-    stopped = File.state.in_(("refused", "failed")), ~File.retracted, is_last
-    query = select(File.path, File.cause, File.message, File.arrived_at)
-    return Page.of(
-        session, query.where(*stopped, *filters.search(File.path, File.message)).order_by(File.id.desc()), filters
-    )
+    query = stopped().with_only_columns(File.path, File.cause, File.message, File.arrived_at)
+    return Page.of(session, query.where(*filters.search(File.path, File.message)), filters)
 
 
 def feeds(session: Session, filters: Filters) -> Page:
-    held, last = func.count().filter(_STATES["held"]).label("held"), func.max(File.arrived_at).label("last")
+    held, last = func.count().filter(HELD).label("held"), func.max(File.arrived_at).label("last")
     query = select(Feed, held, last, func.count(File.id.distinct()).label("files"))
     query = query.select_from(Table).join(Table.feed).join(Table.file)
     return Page.of(session, query.where(*filters.search(Feed.name)).group_by(Feed.id).order_by(Feed.name), filters)
@@ -121,6 +115,13 @@ def decisions(session: Session, filters: Filters) -> Page:
     query = select(Decision, path.label("path"), table.label("table_id"))
     query = query.where(*filters.search(Decision.who, Decision.summary, path))
     return Page.of(session, query.order_by(Decision.id.desc()), filters)
+
+
+def unloaded(session: Session) -> int:
+    """How many feeds the next run has changes for."""
+    return session.execute(
+        select(func.count()).where(Feed.revision.is_distinct_from(Feed.loaded_revision))
+    ).scalar_one()
 
 
 def next_held(session: Session, start: int) -> int | None:

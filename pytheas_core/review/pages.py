@@ -1,19 +1,23 @@
 """The app's pages."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, get_args
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import PurePosixPath
+from typing import IO, Any, TypeVar, get_args
+from urllib.parse import quote
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from pytheas_core.catalog.models import Decision, Feed, Table
 from pytheas_core.errors import Refused
 from pytheas_core.feeds.history import History
 from pytheas_core.hints import ColumnType
+from pytheas_core.pipeline.rereading import stored
 from pytheas_core.review import listings
 from pytheas_core.review.alike import held_alike
 from pytheas_core.review.listings import Filters
@@ -48,7 +52,9 @@ def _named(request: Request, session: Session, kind: type[Stored]) -> Stored:
 @_at("/")
 def queue(request: Request, session: Session, filters: Filters) -> Response:
     held, feed = listings.Queue.of(session, filters), session.get(Feed, filters.feed)
-    return page(request, "queue.html", **vars(held), filters=filters, feed=feed)
+    first = session.get(Table, held.page.rows[0].id) if held.page.rows else None
+    unloaded = listings.unloaded(session)
+    return page(request, "queue.html", **vars(held), filters=filters, feed=feed, upcoming=first, unloaded=unloaded)
 
 
 @_at("/held")
@@ -99,20 +105,42 @@ def table(request: Request, session: Session, filters: Filters) -> Response:
         "decisions": session.scalars(select(Decision).where(about).order_by(Decision.id.desc())).all(),
         "feed_columns": History(session, table.feed).schema.columns,
         "types": get_args(ColumnType),
+        "upcoming": session.get(Table, listings.next_held(session, table.id + 1) or 0),
     }
     return page(request, "table.html", table=table, busy=busy, alike=alike, last_alike=last_alike, **values)
 
 
 @_at("/tables/{id:int}/pictures/{index:int}")
 def picture(request: Request, session: Session, filters: Filters) -> Response:
-    """A page of a PDF, with the table's box drawn on it."""
+    """The table as a PDF prints it, or with `?whole` its page."""
     table, index = _named(request, session, Table), request.path_params["index"]
     if not table.reading or index >= len(table.reading.regions):
         raise HTTPException(404, "The table has no such page.")
     from pytheas_core.reading.pdf.picture import page_png
 
     try:
-        with request.app.state.desk.workspace.store.file(table.file.sha256) as path:
-            return Response(page_png(path, table.reading.regions[index]), media_type="image/png")
+        with stored(request.app.state.desk.workspace, table.file) as path:
+            png = page_png(path, table.reading.regions[index], close_up="whole" not in request.query_params)
+        return Response(png, media_type="image/png")
     except Refused as refusal:
         raise HTTPException(404, refusal.message) from None
+
+
+@_at("/tables/{id:int}/file")
+def original(request: Request, session: Session, filters: Filters) -> Response:
+    """The file as it came. A browser saves it, and never shows it as one of the app's pages."""
+    file = _named(request, session, Table).file
+    # Once it is open, a bucket's temporary copy can go.
+    with stored(request.app.state.desk.workspace, file) as path:
+        source = path.open("rb")
+    name = quote(PurePosixPath(file.path).name, safe="", errors="replace")
+    return StreamingResponse(
+        _blocks(source),
+        headers={"content-disposition": f"attachment; filename*=utf-8''{name}"},
+        media_type="application/octet-stream",
+    )
+
+
+def _blocks(source: IO[bytes]) -> Iterator[bytes]:
+    with source:
+        yield from iter(partial(source.read, 1 << 20), b"")

@@ -1,6 +1,7 @@
 """A table as the reviewer's unsaved changes would leave it, as JSON for the page."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -113,7 +114,7 @@ class Preview:
             {
                 "class": name,
                 "cells": [cell[:LETTERS] for cell in cells[left - 1 : left - 1 + COLUMNS]],
-                "repair": row in repaired.repairs and ("left out" if repaired.repairs[row] is None else "repaired"),
+                "repair": _repair(cells, repaired.repairs.get(row, cells)),
             }
             for row, (name, cells) in enumerate(zip(classes, self._grid.rows(first, last), strict=True), first)
         ]
@@ -151,6 +152,11 @@ def _outline(table: tables.Table) -> dict[str, Any]:
         "last": layout.last,
         "columns": layout.columns,
     }
+
+
+def _repair(cells: list[str], repaired: Sequence[str] | None) -> str | None:
+    """A row is confirmed by a repair that changes nothing."""
+    return "left out" if repaired is None else "repaired" if list(repaired) != cells else None
 
 
 def _shown(value: object) -> str | None:

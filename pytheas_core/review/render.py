@@ -1,7 +1,6 @@
 """Pages from templates. Everything in them is escaped, and they hold no inline script or style."""
 
 from datetime import datetime
-from math import floor
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
@@ -9,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from pytheas_core.catalog.types import now
+from pytheas_core.phrases import counted, percent
 
 _CAUSES = {
     "layout": "Unsure of the rows",
@@ -50,12 +50,8 @@ def _ago(moment: datetime) -> str:
     seconds = (now() - moment).total_seconds()
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= length:
-            return f"{_counted(int(seconds // length), unit)} ago"
+            return f"{counted(int(seconds // length), unit)} ago"
     return "just now"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _link(request: Request, **changes: object) -> str:
@@ -67,10 +63,9 @@ _TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, tri
 _TEMPLATES.filters |= {
     "ago": _ago,
     "cause": cause_in_words,
-    "counted": _counted,
+    "counted": counted,
     "link": _link,
     "number": "{:,}".format,
-    # Rounded down, so that a held table never shows the threshold.
-    "percent": lambda share: f"{floor(share * 100)}%",
+    "percent": lambda confidence: f"{percent(confidence)}%",
     "sentence": sentence,
 }

@@ -10,7 +10,8 @@ from sqlalchemy.orm import undefer
 
 from pytheas_core.catalog.models import Base, Decision
 from pytheas_core.feeds.memory import Memo
-from pytheas_core.pipeline.status import drop_statuses, feed_statuses
+from pytheas_core.pipeline.feed_status import feed_statuses
+from pytheas_core.pipeline.status import drop_statuses
 
 
 @pytest.mark.parametrize("dump", sorted(Path(__file__).with_name("released").glob("*.sql")), ids=lambda path: path.stem)

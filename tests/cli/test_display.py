@@ -30,7 +30,7 @@ def test_a_long_body_is_elided_except_for_rows_in_question():
     output = shown(LONG, table(Layout(header=(1,), first=2, last=5000), doubts=(doubt,), rivals=(rival,)))
     assert len(output.splitlines()) < 25
     assert "2,494 more rows" in output and "2500? data      item 2500" in output
-    assert "Doubt 1: One field too many." in output and "Runner-up (0.04): row 5000 may be a note" in output
+    assert "Doubt 1: One field too many." in output and "Runner-up 1 (0.04): row 5000 may be a note" in output
 
 
 def test_thousands_of_subheaders_are_elided_too():

@@ -1,5 +1,5 @@
+from pytheas_core.pipeline.feed_status import feed_statuses, route_suggestions
 from pytheas_core.pipeline.operations import reprocess
-from pytheas_core.pipeline.status import feed_statuses, route_suggestions
 from tests.site import sales
 
 STAFF = "Depot,Bays,Opened\n" + "".join(f"Depot {name},{ord(name)},2020-09-{ord(name) - 50}\n" for name in "ABCDEFG")
@@ -47,7 +47,7 @@ def test_stacked_tables_keep_their_feeds_in_any_order(site):
 def test_feeds_that_share_a_header_are_suggested_and_a_route_joins_them(site):
     site.ingest({"shop/till.csv": sales(range(8)), "shop/web.csv": sales(range(8, 16))})
     (group,) = route_suggestions(feed_statuses(site.workspace))
-    assert [feed.name for feed in group] == ["shop.till", "shop.web"]
+    assert (group.feeds, group.glob) == (["shop.till", "shop.web"], "shop/*")
 
     site.configure(routes=[{"glob": "shop/*", "table": "shop.sales"}])
     reprocess(site.workspace, ["shop/*"])

@@ -5,14 +5,11 @@ import pytest
 
 from pytheas_core.review.access import Access
 from pytheas_core.review.app import listen, server
-from tests.site import Site
 
 
 @pytest.fixture
-def site(tmp_path):
-    """Every layout is held, however sure the model is, so that only a decision loads a table."""
-    with Site(tmp_path, threshold=1) as site:
-        yield site
+def site(wary_site):
+    return wary_site
 
 
 @pytest.fixture

@@ -4,10 +4,11 @@ import re
 import pytest
 import requests
 from openpyxl import Workbook
+from PIL import Image
 from reportlab import platypus
 
 from pytheas_core.review import listings
-from tests.review.samples import path, report
+from tests.reports import path, report
 from tests.site import sales
 
 
@@ -112,15 +113,24 @@ def test_the_app_works_while_the_warehouse_is_out_of_reach(site, serve):
     reviewer = Reviewer(serve())
     assert reviewer.post("decide").ok
     assert "Loads next run" in reviewer.get("/feeds/1").text
+    assert "Changes to 1 feed wait" in reviewer.get("/").text
+
+
+def test_the_file_can_be_saved_as_it_came(site, reviewer):
+    site.ingest({'März "1".csv': sales(range(5))})
+    (site.drops / 'März "1".csv').unlink()
+    file = reviewer.get("/tables/1/file")
+    assert file.text == sales(range(5))
+    assert file.headers["content-disposition"] == "attachment; filename*=utf-8''M%C3%A4rz%20%221%22.csv"
 
 
 def test_a_pdf_table_comes_with_its_page(site, reviewer):
-
     rows, file = [line.split(",") for line in sales(range(6)).splitlines()], io.BytesIO()
     platypus.SimpleDocTemplate(file).build([platypus.Table(rows, style=[("GRID", (0, 0), (-1, -1), 1, "black")])])
     site.ingest({"sales.pdf": file.getvalue()})
     assert 'src="/tables/1/pictures/0"' in reviewer.get("/tables/1").text
-    assert reviewer.get("/tables/1/pictures/0").content.startswith(b"\x89PNG")
+    near, whole = (Image.open(io.BytesIO(reviewer.get(f"/tables/1/pictures/0{how}").content)) for how in ("", "?whole"))
+    assert near.width < whole.width / 2 and near.height < whole.height / 2
     draft = reviewer.post("preview", edit={"verb": "footnotes", "first": 7, "last": 7}).json()["draft"]
     reviewer.post("decide", draft=draft)
     site.ingest()

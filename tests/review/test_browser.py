@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.review.samples import pallets, path, report
+from tests.reports import pallets, path, report
 from tests.site import sales
 
 pytestmark = pytest.mark.system

@@ -1,6 +1,6 @@
 // Keys, filters and undo. A control with `data-key` is pressed, or entered, by that key.
 
-import { $, toast, undoAndShow } from "./common.js";
+import { $, readAhead, toast, undoAndShow } from "./common.js";
 
 const TYPED_IN = "input:not([type=radio], [type=checkbox]), select, textarea";
 
@@ -33,6 +33,8 @@ document.addEventListener("click", (event) => {
 });
 
 $(".filters")?.addEventListener("change", (event) => event.target.matches("select") && event.target.form.submit());
+
+if (!$("#desk")) readAhead();
 
 if (sessionStorage.toast) {
   const [message, options] = JSON.parse(sessionStorage.toast);

@@ -26,6 +26,12 @@ export async function post(name, body) {
   throw new Error(problem.error);
 }
 
+// Have the server read the table that is likely to be opened next. If that fails, opening it will say why.
+export function readAhead() {
+  const { upcoming, upcomingVersion } = document.body.dataset;
+  if (upcoming) post("preview", { table: Number(upcoming), version: Number(upcomingVersion) }).catch(() => {});
+}
+
 let fading;
 
 export function toast(message, { error = false, undo, back } = {}) {

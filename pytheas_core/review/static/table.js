@@ -1,6 +1,6 @@
 // The table's page. The reviewer's choices and changes are a draft, which the server turns into what is shown.
 
-import { $, complain, counted, element, leave, post, reveal } from "./common.js";
+import { $, complain, counted, element, leave, post, readAhead, reveal } from "./common.js";
 import { ask, askRepair, askTable } from "./dialogs.js";
 import { BLOCK, Grid } from "./grid.js";
 import { showColumns, showTyped } from "./typed.js";
@@ -36,6 +36,7 @@ async function load(draft, edit, remember = true) {
   const next = await post("preview", { ...subject, draft, edit });
   if (view && remember) earlier.push(view.draft);
   const opening = next.part !== view?.part;
+  if ($("#pictures")) $("#pictures").hidden = !next.isOwn;
   view = next;
   await show(opening);
 }
@@ -248,4 +249,4 @@ document.addEventListener("keydown", (event) => {
 window.addEventListener("beforeunload", (event) => earlier.length && view.changes.length && event.preventDefault());
 
 grid.box.focus();
-step(() => load({}));
+step(() => load({}).then(readAhead));

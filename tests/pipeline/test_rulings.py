@@ -1,6 +1,13 @@
+import pytest
+
 from pytheas_core.hints import Hints
 from pytheas_core.pipeline.decisions import accept_all
 from tests.site import sales
+
+
+@pytest.fixture
+def site(wary_site):
+    return wary_site
 
 
 def test_a_correction_outweighs_the_default_answer(site):

@@ -9,7 +9,12 @@ from pytheas_core.hints import Hints
 from pytheas_core.layout import Layout
 from pytheas_core.pipeline.decisions import Ruling, decide, undo
 from pytheas_core.pipeline.status import held_tables
-from tests.review.samples import correction, lines, pallets, path, report
+from tests.reports import correction, lines, pallets, path, report
+
+
+@pytest.fixture
+def site(wary_site):
+    return wary_site
 
 
 def loaded(site):

@@ -9,8 +9,13 @@ from pytheas_core.pipeline import retrain
 from pytheas_core.pipeline.decisions import accept_all, undo
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import Settings
-from tests.review.samples import correction, layout, path, report
+from tests.reports import correction, layout, path, report
 from tests.site import sales
+
+
+@pytest.fixture
+def site(wary_site):
+    return wary_site
 
 
 def test_examples_are_the_decisions_that_someone_looked_at_and_that_stand(site):

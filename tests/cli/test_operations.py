@@ -1,0 +1,14 @@
+from tests.site import query
+
+
+def test_operators_commands_carry_through_to_the_warehouse(run):
+    def rows():
+        return query(".pytheas/warehouse.duckdb", "SELECT count(*) FROM larkfield.sales")[0][0]
+
+    run("ingest", "drops")
+    assert "1 retracted" in run("retract", "sales_2026-01.csv")
+    assert rows() == 24
+    run("restore", "sales_2026-01.csv")
+    run("reprocess", "larkfield/2026/*")
+    assert rows() == 36
+    assert "Pruned 10 files" in run("prune", "--older-than", 0)

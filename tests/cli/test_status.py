@@ -1,0 +1,38 @@
+from pathlib import Path
+
+from tests.site import sales
+
+
+def test_status_accounts_for_every_row(run):
+    run("ingest", "drops")
+    (file,) = run("status", "larkfield/2026/sales_2026-01.csv", "--json")
+    lines = len(Path("drops/larkfield/2026/sales_2026-01.csv").read_text().splitlines())
+    assert sum(file["rows"].values()) == lines
+    assert f"{lines} rows = " in run("status", "sales_2026-01.csv")
+    assert "stock_levels.csv" in run("status")
+    assert all(feed["quiet"] for feed in run("status", "--quiet-after", "1e-9", "--json"))
+
+
+def test_a_suggested_route_takes_in_its_feeds_and_no_other(run):
+    def drop(name, text):
+        Path("drops/shop/2026", name).write_text(text)
+
+    Path("drops/shop/2026").mkdir(parents=True)
+    drop("till_north_01.csv", sales(range(8)))
+    drop("till_south_01.csv", sales(range(8, 16)))
+    drop("stock.csv", sales(range(8), "Line,Counted,Article,Value"))
+    run("ingest", "drops")
+    route = run("status").partition("`pytheas reprocess 'shop/*/till_*'`:")[2]
+    Path("pytheas.toml").write_text(route)
+    run("reprocess", "shop/*/till_*")
+    rows = {feed["feed"]: feed["row_count"] for feed in run("status", "--json") if feed["feed"].startswith("shop.")}
+    assert {feed: count for feed, count in rows.items() if count} == {"shop.till": 16, "shop.stock": 8}
+
+
+def test_no_route_is_suggested_that_would_take_in_other_files(run):
+    Path("drops/larkfield/till.csv").write_text(sales(range(8)))
+    Path("drops/larkfield/web.csv").write_text(sales(range(8, 16)))
+    run("ingest", "drops")
+    said = run("status")
+    assert "larkfield.till, larkfield.web" in said
+    assert "[[routes]]" not in said
