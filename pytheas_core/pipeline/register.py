@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import func, select
 
 from pytheas_core.catalog.models import Drop, File
 from pytheas_core.errors import Unavailable
+from pytheas_core.parallel import on_threads
 from pytheas_core.pipeline.locations import Entry, Location
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import SETTINGS_FILE, matches
@@ -24,6 +24,8 @@ _NOT_A_DROP = re.compile(
     re.IGNORECASE,
 )
 _BLOCK = 4 << 20
+# A small object in a bucket is nearly all waiting.
+_REQUESTS_AT_ONCE = 16
 
 
 @dataclass
@@ -32,6 +34,24 @@ class Registered:
     moved: dict[str, str] = field(default_factory=dict)
     growing: list[str] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
+
+
+class _Sources:
+    """A file is named from the first location that took it in, so that a pass over a folder above or below does not
+    send a feed's next file elsewhere."""
+
+    def __init__(self, workspace: Workspace, location: Location) -> None:
+        self._location = location
+        with workspace.catalog.read() as session:
+            known = session.scalars(select(Drop.source).group_by(Drop.source).order_by(func.min(Drop.id))).all()
+        here = f"{location.name}/"
+        self._related = [each for each in known if here.startswith(f"{each}/") or each.startswith(here)]
+
+    def of(self, entry: Entry) -> tuple[str, str]:
+        """The location, and the path under it."""
+        url = self._location.url(entry)
+        source = next((each for each in self._related if url.startswith(f"{each}/")), None)
+        return (source, url[len(source) + 1 :]) if source else (self._location.name, entry.path)
 
 
 def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
@@ -48,31 +68,42 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
         # By URL, so that a file is known also when a folder above or below is given as the location.
         query = select(Drop.url, Drop.stamp).where(Drop.url.startswith(location.name, autoescape=True))
         stamps = dict(session.execute(query).tuples().all())
+    sources = _Sources(workspace, location)
     fresh = [
         entry
         for entry in location.entries()
         if stamps.get(location.url(entry)) != entry.stamp
         and not _NOT_A_DROP.search(entry.path)
         and not entry.raw.startswith(own)
-        and not any(matches(entry.path, glob) for glob in settings.ignore)
+        and not any(matches(sources.of(entry)[1], glob) for glob in settings.ignore)
     ]
     return sorted(fresh, key=lambda entry: (entry.modified, entry.path))
 
 
 def register(workspace: Workspace, drops: str) -> Registered:
     location = Location(drops, "drop location")
-    result = Registered()
+    sources, result = _Sources(workspace, location), Registered()
     copies = _copies(workspace, location, arrivals(workspace, drops), result)
     while batch := list(islice(copies, workspace.settings.batch_size)):
         with workspace.catalog.write() as session:
             urls = [location.url(entry) for entry, _ in batch]
             known = {drop.url: drop for drop in session.scalars(select(Drop).where(Drop.url.in_(urls)))}
             twins: dict[str, list[Drop]] = {}
-            for drop in session.scalars(select(Drop).where(Drop.sha256.in_({sha256 for _, sha256 in batch}))):
-                twins.setdefault(drop.sha256, []).append(drop)
-            files = [_note(session, location, entry, sha256, known, twins, result) for entry, sha256 in batch]
+            for twin in session.scalars(select(Drop).where(Drop.sha256.in_({sha256 for _, sha256 in batch}))):
+                twins.setdefault(twin.sha256, []).append(twin)
+            files = []
+            for entry, sha256 in batch:
+                url = location.url(entry)
+                drop = known.get(url)
+                if drop is None and entry.size and (drop := _vanished(twins.get(sha256, []), location)):
+                    result.moved[url] = drop.url
+                drop = drop or Drop()
+                drop.url, (drop.source, drop.path), drop.stamp = url, sources.of(entry), entry.stamp
+                if drop.sha256 != sha256:
+                    files.append(_new_version(drop, sha256, entry.size))
+            session.add_all(files)
             session.flush()
-            result.files += [file.id for file in files if file]
+            result.files += [file.id for file in files]
     return result
 
 
@@ -80,13 +111,17 @@ def _copies(
     workspace: Workspace, location: Location, entries: Sequence[Entry], result: Registered
 ) -> Iterator[tuple[Entry, str]]:
     """Copy each file, and vouch for those that have then been still for `settle_seconds`."""
-    listed = time.time()
-    copied = []
-    for entry in entries:
+    listed, store = time.time(), workspace.store
+    on_this_machine = location.is_local and store.is_local
+
+    def copy(entry: Entry) -> tuple[Entry, str] | None:
         try:
-            copied.append((entry, workspace.store.put_file(_blocks(location, entry))))
+            return entry, store.put_file(_blocks(location, entry))
         except _Unreadable as error:
             result.unreadable[location.url(entry)] = str(error)
+            return None
+
+    copied = list(filter(None, map(copy, entries) if on_this_machine else on_threads(copy, entries, _REQUESTS_AT_ONCE)))
     if copied and location.is_local:
         # A bucket shows an object only when it is whole.
         last_change = min(listed, max(entry.modified for entry, _ in copied))
@@ -113,28 +148,10 @@ def _blocks(location: Location, entry: Entry) -> Iterator[bytes]:
         raise _Unreadable(str(error)) from None
 
 
-def _note(
-    session: Session,
-    location: Location,
-    entry: Entry,
-    sha256: str,
-    known: dict[str, Drop],
-    twins: dict[str, list[Drop]],
-    result: Registered,
-) -> File | None:
-    url = location.url(entry)
-    drop = known.get(url)
-    if drop is None and entry.size and (drop := _vanished(twins.get(sha256, []), location)):
-        result.moved[url] = drop.url
-    unchanged = drop is not None and drop.sha256 == sha256
-    drop = drop or Drop()
-    drop.url, drop.source, drop.path, drop.stamp, drop.sha256 = url, location.name, entry.path, entry.stamp, sha256
-    if unchanged:
-        return None
-    key = hashlib.sha256(f"{url}\n{sha256}".encode()).hexdigest()[:32]
-    file = File(drop=drop, key=key, path=entry.path, sha256=sha256, size=entry.size)
-    session.add(file)
-    return file
+def _new_version(drop: Drop, sha256: str, size: int) -> File:
+    drop.sha256 = sha256
+    key = hashlib.sha256(f"{drop.url}\n{sha256}".encode()).hexdigest()[:32]
+    return File(drop=drop, key=key, path=drop.path, sha256=sha256, size=size)
 
 
 def _vanished(twins: Sequence[Drop], location: Location) -> Drop | None:

@@ -24,7 +24,7 @@ class Store:
         self._place = Location(url, "store")
         self._fs = self._place.fs
         self._fallback = fallback
-        self._is_local = self._place.is_local
+        self.is_local = self._place.is_local
 
     def put_file(self, blocks: Iterable[bytes]) -> str:
         """Returns the SHA-256."""
@@ -44,7 +44,7 @@ class Store:
     @contextmanager
     def draft(self) -> Iterator[Path]:
         """A local path to write to. Only `keep` makes it part of the store, so nobody sees half of it."""
-        folder = Path(self._place.root, "drafts") if self._is_local else Path(gettempdir())
+        folder = Path(self._place.root, "drafts") if self.is_local else Path(gettempdir())
         path = folder / f"pytheas-{uuid.uuid4().hex}"
         with self._place.reachable():
             folder.mkdir(parents=True, exist_ok=True)
@@ -55,7 +55,7 @@ class Store:
 
     def keep(self, draft: Path, shelf: Shelf, name: str) -> None:
         target = self._path(shelf, name)
-        if self._is_local:
+        if self.is_local:
             Path(target).parent.mkdir(parents=True, exist_ok=True)
             draft.replace(target)
         else:
@@ -66,7 +66,7 @@ class Store:
         """A file's bytes at a local path."""
         holder = self._holder("files", sha256)
         path = holder._path("files", sha256)
-        if holder._is_local:
+        if holder.is_local:
             with self._place.reachable():
                 Path(path).stat()
             yield Path(path)
@@ -79,7 +79,7 @@ class Store:
     def spool(self, name: str) -> Iterator[pa.RecordBatch]:
         holder = self._holder("spools", name)
         path = holder._path("spools", name)
-        with self._place.reachable(), pa.OSFile(path) if holder._is_local else holder._fs.open(path, "rb") as source:
+        with self._place.reachable(), pa.OSFile(path) if holder.is_local else holder._fs.open(path, "rb") as source:
             yield from pa.ipc.open_stream(source)
 
     def prune(self, is_spare: Callable[[str, float], bool]) -> int:

@@ -9,6 +9,7 @@ import pytest
 from pytheas_core.errors import Unavailable
 from pytheas_core.pipeline import job, register
 from pytheas_core.pipeline.batches import unfinished
+from pytheas_core.pipeline.ingest import ingest
 from tests.site import sales
 
 AMBIGUOUS = "Ref,Paid,Amount\nK-1,04/07/2024,1.50\nK-2,11/02/2024,2.50\nK-3,03/09/2024,3.50\nK-4,08/01/2024,4.50\n"
@@ -192,3 +193,15 @@ def test_everything_can_live_on_postgresql_and_s3(site, postgres_url, s3_url):
     assert site.ingest() == {"shop/sales_2.csv": "loaded"}
     assert (site.orders(), site.query("SELECT count(*) FROM shop.paid")) == (list(range(16)), [(4,)])
     assert not site.home.exists()
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "feed"),
+    [("", "shop", "shop.sales"), ("", "shop/sales_2.csv", "shop.sales"), ("shop", "", "drops.sales")],
+)
+def test_a_pass_over_a_folder_above_or_below_keeps_to_the_feed(site, first, later, feed):
+    site.drop("shop/sales_1.csv", sales(range(8)))
+    ingest(site.workspace, str(site.drops / first))
+    site.drop("shop/sales_2.csv", sales(range(8, 16)))
+    ingest(site.workspace, str(site.drops / later))
+    assert site.query(f"SELECT count(*) FROM {feed}") == [(16,)]
