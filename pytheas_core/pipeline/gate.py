@@ -120,7 +120,7 @@ class _Batch:
             candidate.covers = tuple(id for each in inherited for id in each.covers)
             ask_about_feed(store, candidate, candidate.history.feed.name == route.table, beside)
             self._record(file, rows.pop(candidate.reading.number, None), candidate)
-        if not candidates:
+        if not candidates or (file.reading and file.reading.missed):
             self._record_no_table(file, rows.pop(0, None), decisions)
         for row in rows.values():
             file.tables.remove(row)
@@ -165,7 +165,8 @@ class _Batch:
         row = self._row(file, row, 0, self._feeds.named(family, family).feed, None, None)
         decision = decision_on(None, decisions)
         row.verdict, row.decision_id = ("rejected", decision.id) if decision else ("held", None)
-        row.cause, row.reason = "no_table", "The file has text, but no table was found in it."
+        missed = file.reading.missed if file.reading and file.reading.tables else ()
+        row.cause, row.reason = "no_table", " ".join(missed[:5]) or "The file has text, but no table was found in it."
         row.confidence, row.layout_key, row.hints = 0, "no_table", route.hints | decided_hints(decisions)
 
     def _row(

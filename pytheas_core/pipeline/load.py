@@ -200,7 +200,7 @@ def _entry(table: Table) -> dict[str, Any]:
         "last_row": reading.layout.last,
         "row_count": table.row_count,
         "title": reading.title or None,
-        "notes": "\n".join((*reading.context[1:], *reading.footnotes)) or None,
+        "notes": "\n".join((*reading.context[1:], *reading.footnotes, *reading.file_notes)) or None,
         "period": reading.period,
         "decision": table.decision and table.decision.label,
         "confidence": reading.confidence,

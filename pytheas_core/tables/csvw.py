@@ -50,7 +50,7 @@ def describe(
         "dc:title": table.title,
         "dc:description": "\n".join(table.context[1:]),
         "dc:temporal": table.period,
-        "notes": [_note(text, url) for text in table.footnotes],
+        "notes": [_note(text, url) for text in (*table.footnotes, *table.file_notes)],
         "prov:wasDerivedFrom": _lineage(table, source, sha256),
         **_ours(
             confidence=table.confidence,

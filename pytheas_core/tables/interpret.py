@@ -1,8 +1,10 @@
 """The one pure function from a file and hints to its reading and its tables."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import chain
 from operator import or_
 from os import PathLike
 from pathlib import Path
@@ -14,8 +16,9 @@ from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.source import read_grids
 from pytheas_core.tables.accounting import count_rows
+from pytheas_core.tables.covers import cover_lines
 from pytheas_core.tables.draft import Draft
-from pytheas_core.tables.placing import place_tables
+from pytheas_core.tables.placing import Place, place_tables
 from pytheas_core.tables.reading import PartReading, Reading
 from pytheas_core.tables.table import Table
 from pytheas_core.tables.values.conventions import Evidence
@@ -40,20 +43,27 @@ def interpret(
     """Read a file. `name` is its path as the user knows it, which may give its period. The gate is not applied."""
     name = name or path.name
     grids = read_grids(path, hints, name)
+    placed = {grid.part: place_tables(grid, hints.for_part(grid.part), model) for grid in grids}
+    covers = _covers(grids, placed, hints) if len(grids) > 1 else {}
+    notes = tuple(chain.from_iterable(covers.values()))
     tables: list[Table] = []
     parts = []
     for grid in grids:
-        found = _tables_of(grid, hints.for_part(grid.part), model, name, len(tables) + 1)
+        places = () if grid.part in covers else placed[grid.part]
+        found = _tables_of(places, hints.for_part(grid.part), name, len(tables) + 1)
+        accounting = count_rows(found[0].body.grid if found else grid, [table.reading for table in found])
+        if grid.part in covers:
+            accounting["context"] = accounting.pop("other", 0)
         part = PartReading(
             name=grid.part,
             dialect=grid.dialect,
             row_count=grid.row_count,
-            accounting=count_rows(found[0].body.grid if found else grid, [table.reading for table in found]),
+            accounting=accounting,
             error=grid.refused.message if grid.refused else None,
             cause=grid.refused.cause if grid.refused else None,
         )
         parts.append(part)
-        tables += found
+        tables += [replace(each, reading=replace(each.reading, file_notes=notes)) for each in found] if notes else found
     reading = Reading(parts=tuple(parts), tables=tuple(table.reading for table in tables))
     return Interpretation(reading, {grid.part: grid for grid in grids}, tables)
 
@@ -70,8 +80,14 @@ def read_tables(
     return tables
 
 
-def _tables_of(grid: Grid, hints: Hints, model: Model | None, name: str, first_number: int) -> list[Table]:
-    places = enumerate(place_tables(grid, hints, model), first_number)
-    drafts = [Draft(place, number, hints.for_table(number), name) for number, place in places]
+def _covers(grids: Sequence[Grid], placed: dict[str, list[Place]], hints: Hints) -> dict[str, tuple[str, ...]]:
+    """The lines of each part that is only notes on the file's tables, if the file has any."""
+    unmarked = (grid for grid in grids if not hints.for_part(grid.part).layouts)
+    covers = {grid.part: lines for grid in unmarked if (lines := cover_lines(grid, placed[grid.part]))}
+    return covers if any(places for part, places in placed.items() if part not in covers) else {}
+
+
+def _tables_of(places: Sequence[Place], hints: Hints, name: str, first_number: int) -> list[Table]:
+    drafts = [Draft(place, number, hints.for_table(number), name) for number, place in enumerate(places, first_number)]
     evidence = reduce(or_, (draft.evidence for draft in drafts), Evidence())
     return [draft.finish(evidence) for draft in drafts]

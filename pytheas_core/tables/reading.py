@@ -1,5 +1,6 @@
 """A reading is all that `interpret` concluded about a file, as plain data that can be stored and shown."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,6 +10,8 @@ from pytheas_core.layout import Layout, Rival
 from pytheas_core.reading.grid import Dialect, Region
 
 RowClass = Literal["context", "header", "data", "subheader", "footnote", "other", "total", "skipped", "blank"]
+_NO_TABLES = ("binary", "html", "xml", "json", "rtf", "document", "not_a_file")
+_NAMED_AS_DATA = re.compile(r"(?i)\.(?:[ctp]sv|xls[xmb]?|ods)$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +81,8 @@ class TableReading:
     title: str = ""
     context: tuple[str, ...] = ()
     footnotes: tuple[str, ...] = ()
+    # The lines of the file's cover sheets and read-me members.
+    file_notes: tuple[str, ...] = ()
     # The period that the file's name or the title gives, as ISO 8601: "2024", "2024-03" or "2024-04-01/2024-04-30".
     period: str | None = None
     totals: tuple[Total, ...] = ()
@@ -111,9 +116,24 @@ class Reading:
     @property
     def unread(self) -> list[str]:
         """A sentence for each sheet or member that holds something and gave no table."""
+        return list(self._unread().values())
+
+    @property
+    def missed(self) -> list[str]:
+        """Those of `unread` that may be data, unlike a logo, or a letter in which no table is printed."""
+        unread = self._unread()
+        return [unread[part.name] for part in self.parts if part.name in unread and _may_be_data(part)]
+
+    def _unread(self) -> dict[str, str]:
         with_tables = {table.part for table in self.tables}
-        return [
-            part.error or f"No table was found in {part.name or 'the file'}."
+        return {
+            part.name: part.error or f"No table was found in {part.name or 'the file'}."
             for part in self.parts
             if part.error or (part.accounting.get("other") and part.name not in with_tables)
-        ]
+        }
+
+
+def _may_be_data(part: PartReading) -> bool:
+    if part.cause in _NO_TABLES:
+        return bool(_NAMED_AS_DATA.search(part.name))
+    return part.cause != "empty" and not part.name.lower().endswith(".pdf/text")
