@@ -14,6 +14,7 @@ from sqlalchemy.types import TypeEngine
 from pytheas_core.databases import VISIBLE_NUL
 from pytheas_core.tables.reading import Column
 from pytheas_core.warehouse.interface import Name
+from pytheas_core.warehouse.postgresql_views import views_set_aside
 from pytheas_core.warehouse.sqlalchemy import AnyDatabase, Statements
 
 _LEDGER_LOCK = 0x70797403
@@ -30,8 +31,14 @@ class PostgreSQL(AnyDatabase):
 
 class PostgreSQLStatements(Statements):
     def type(self, column: Column) -> TypeEngine[Any]:
-        # Unbounded, so that more decimals never need an ALTER, which a view on the column would forbid.
+        # Unbounded, so that more decimals never need an ALTER.
         return sa.Numeric() if column.type == "decimal" else super().type(column)
+
+    def retype(self, name: Name, old: Column, new: Column, *, keep_values: bool) -> None:
+        if not self.same_type(old, new):
+            table = self.connection.dialect.identifier_preparer.format_table(self.table(name))
+            with views_set_aside(self.connection, table, new.name):
+                super().retype(name, old, new, keep_values=keep_values)
 
     def append(self, name: Name, columns: Sequence[Column], rows: pa.RecordBatchReader) -> None:
         names = self.connection.dialect.identifier_preparer

@@ -95,13 +95,12 @@ class Statements:
             table.drop_column(column.name)
 
     def retype(self, name: Name, old: Column, new: Column, *, keep_values: bool) -> None:
-        old_type, new_type = (self.type(column).compile(self.connection.dialect) for column in (old, new))
-        if old_type == new_type:
+        if self.same_type(old, new):
             return
         if not keep_values:
             self.connection.execute(self.table(name, new.name).update().values({new.name: sa.null()}))
         quoted = self.connection.dialect.identifier_preparer.quote_identifier(new.name)
-        using = f"{quoted if keep_values else 'NULL'}::{new_type}"
+        using = f"{quoted if keep_values else 'NULL'}::{self.type(new).compile(self.connection.dialect)}"
         with self._alter(name) as table:
             table.alter_column(new.name, type_=self.type(new), postgresql_using=using)
 
@@ -143,6 +142,9 @@ class Statements:
 
     def type(self, column: Column) -> TypeEngine[Any]:
         return sa.Numeric(MAX_PRECISION, column.decimals) if column.type == "decimal" else _TYPES[column.type]
+
+    def same_type(self, one: Column, other: Column) -> bool:
+        return len({self.type(column).compile(self.connection.dialect) for column in (one, other)}) == 1
 
     def table(self, name: Name, *columns: "str | sa.Column[Any]") -> sa.Table:
         schema, table = self.locate(name)
