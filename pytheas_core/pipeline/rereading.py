@@ -8,27 +8,37 @@ from pathlib import Path
 from pytheas_core.catalog.models import File, Table
 from pytheas_core.errors import PytheasError
 from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.pipeline.recall import dialect_of
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.source import read_grids
-from pytheas_core.tables.interpret import Interpretation, interpret
+from pytheas_core.tables.interpret import Interpretation, interpret_grids
 
 
 def reread(workspace: Workspace, table: Table, hints: Hints = NO_HINTS) -> Interpretation:
     """The table's file as the gate read it, or as it would be with further hints."""
-    with stored(workspace, table.file) as path:
-        return interpret(path, table.hints | hints, name=table.file.path, model=workspace.model)
+    hints = table.hints | hints
+    return interpret_grids(grids_of(workspace, table.file, hints), hints, table.file.path, workspace.model)
 
 
-def source_grid(workspace: Workspace, file: File, part: str, hints: Hints) -> Grid:
-    """A sheet's or member's rows as they came, with none repaired."""
+def grids_of(workspace: Workspace, file: File, hints: Hints) -> list[Grid]:
     with stored(workspace, file) as path:
-        grids = read_grids(path, unrepaired(part, hints), file.path)
-    return next(grid for grid in grids if grid.part == part)
+        return read_grids(path, hints, file.path)
 
 
-def unrepaired(part: str, hints: Hints) -> Hints:
-    return Hints(parts={part: replace(hints.for_part(part), repairs={}, layouts=None, parts={}, tables={})})
+def on_text(hints: Hints, *, repairs: bool = True) -> Hints:
+    """Those of the hints that the grids depend on. Without the repairs, they give the rows as they came."""
+    parts = {name: on_text(own, repairs=repairs) for name, own in hints.parts.items()}
+    return replace(
+        dialect_of(hints),
+        stray_quotes=hints.stray_quotes,
+        repairs=hints.repairs if repairs else {},
+        parts={name: own for name, own in parts.items() if own != NO_HINTS},
+    )
+
+
+def part_of(grids: list[Grid], name: str) -> Grid:
+    return next(grid for grid in grids if grid.part == name)
 
 
 @contextmanager

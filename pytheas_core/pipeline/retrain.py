@@ -17,8 +17,8 @@ from pytheas_core.learning.improve import Verdict, improve
 from pytheas_core.learning.training import Progress, quiet
 from pytheas_core.pipeline.decisions import reopen
 from pytheas_core.pipeline.queries import queue
+from pytheas_core.pipeline.rereading import grids_of
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.reading.source import read_grids
 
 # Every example is held in memory, and a large file teaches no more than a small one.
 _MOST_EXAMPLES, _LARGEST_FILE = 1000, 2 << 20
@@ -54,8 +54,7 @@ def examples(workspace: Workspace) -> Iterator[Example]:
             # A rejected table may be a real one, and a PDF's tables are not found by this model.
             if any(table.reading and (table.verdict != "accepted" or table.reading.regions) for table in tables):
                 continue
-            with workspace.store.file(file.sha256) as path:
-                grids = read_grids(path, tables[0].hints, file.path)
+            grids = grids_of(workspace, file, tables[0].hints)
             layouts, group = tuple(each.layout for each in readings), family_of(workspace.settings, file.path)
             yield from (Example(grid, layouts, group, name=file.path) for grid in grids if grid.part == part)
 

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from pytheas_core.catalog.models import Table
 from pytheas_core.errors import PytheasError
 from pytheas_core.pipeline.load import rows_of
-from pytheas_core.pipeline.rereading import check_stored, source_grid
+from pytheas_core.pipeline.rereading import check_stored, grids_of, on_text, part_of
 from pytheas_core.pipeline.workspace import Workspace
 
 
@@ -51,7 +51,8 @@ def trace(workspace: Workspace, load: str, row: int) -> Trace:
         assert reading
         check_stored(file)
         values = _values(workspace, table, row)
-        (source,) = source_grid(workspace, file, reading.part, table.hints).rows(row, row)
+        grids = grids_of(workspace, file, on_text(table.hints, repairs=False))
+        (source,) = part_of(grids, reading.part).rows(row, row)
         texts = list(table.hints.for_part(reading.part).repairs.get(row) or source)
         text_at = dict(enumerate(texts, 1))
         return Trace(

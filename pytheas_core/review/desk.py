@@ -2,53 +2,66 @@
 
 import logging
 from collections import OrderedDict
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
-from threading import Lock
-from typing import Any, TypeVar
+from threading import Lock, RLock
 
-from pytheas_core.catalog.models import Table
+from pytheas_core.catalog.models import File, Table
 from pytheas_core.hints import Hints
 from pytheas_core.pipeline.decisions import settle
-from pytheas_core.pipeline.rereading import reread, source_grid, unrepaired
+from pytheas_core.pipeline.rereading import grids_of, on_text, part_of
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.interpret import Interpretation
-
-Result = TypeVar("Result")
+from pytheas_core.tables.interpret import Interpretation, interpret_grids
 
 log = logging.getLogger(__name__)
 
-# A reading keeps at most 128 MiB of its file in memory.
-_MOST_READINGS, _MOST_BYTES = 32, 400 << 20
+# A file's grids keep at most 128 MiB of it in memory. Its readings add little to that.
+_MOST_FILES, _MOST_BYTES, _MOST_READINGS = 16, 400 << 20, 8
 _PATIENCE_SECONDS = 2
 
 
-@dataclass
-class _Kept:
-    size: int
-    result: Any = None
-    lock: Lock = field(default_factory=Lock)
+class _Parsed:
+    """A file's grids, and its latest readings. Whoever asks while one is being made waits for it."""
+
+    def __init__(self, workspace: Workspace, file: File, hints: Hints) -> None:
+        self.size = min(2 * file.size, 128 << 20)
+        self._workspace, self._hints = workspace, hints
+        self._grids: list[Grid] = []
+        self._readings: dict[str, Interpretation] = {}
+        self._lock = RLock()
+
+    def grids(self, file: File) -> list[Grid]:
+        with self._lock:
+            self._grids = self._grids or grids_of(self._workspace, file, self._hints)
+            return self._grids
+
+    def reading(self, file: File, hints: Hints) -> Interpretation:
+        key = repr((hints, self._workspace.model_path()))
+        with self._lock:
+            found = self._readings.pop(key, None) or interpret_grids(
+                self.grids(file), hints, file.path, self._workspace.model
+            )
+            self._readings = dict([*self._readings.items(), (key, found)][-_MOST_READINGS:])
+            return found
 
 
 class Desk:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._kept: OrderedDict[tuple[str, ...], _Kept] = OrderedDict()
+        self._kept: OrderedDict[tuple[str, ...], _Parsed] = OrderedDict()
         self._lock = Lock()
         self._settler = ThreadPoolExecutor(1)
         self._settling: Future[None] | None = None
 
     def read(self, table: Table, hints: Hints) -> Interpretation:
-        return self._once(table, "tables", table.hints | hints, lambda: reread(self.workspace, table, hints))
+        """As `reread`, but a change of layout or of a column does not parse the file again."""
+        hints = table.hints | hints
+        return self._parsed(table.file, on_text(hints)).reading(table.file, hints)
 
-    def source(self, table: Table, found: Interpretation, hints: Hints, part: str) -> Grid:
+    def source(self, table: Table, hints: Hints, part: str) -> Grid:
         """The grid with no row repaired, which is what a reviewer has to judge."""
-        if not found.grids[part].repairs:
-            return found.grids[part]
-        hints = unrepaired(part, table.hints | hints)
-        return self._once(table, "source", hints, lambda: source_grid(self.workspace, table.file, part, hints))
+        as_it_came = on_text(table.hints | hints, repairs=False)
+        return part_of(self._parsed(table.file, as_it_came).grids(table.file), part)
 
     def settle(self, patience: float = _PATIENCE_SECONDS) -> None:
         """Act on the decisions so far. One that settles thousands of files goes on in the background."""
@@ -62,18 +75,14 @@ class Desk:
     def close(self) -> None:
         self._settler.shutdown(cancel_futures=True)
 
-    def _once(self, table: Table, what: str, hints: Hints, work: Callable[[], Result]) -> Result:
-        """Whoever asks while the work is under way waits for its result. A failure is not kept."""
-        key = (table.file.sha256, table.file.path, what, repr(hints))
+    def _parsed(self, file: File, hints: Hints) -> _Parsed:
+        key = (file.sha256, file.path, repr(hints))
         with self._lock:
-            kept = self._kept.setdefault(key, _Kept(min(2 * table.file.size, 128 << 20)))
+            parsed = self._kept.setdefault(key, _Parsed(self.workspace, file, hints))
             self._kept.move_to_end(key)
-            while len(self._kept) > _MOST_READINGS or sum(each.size for each in self._kept.values()) > _MOST_BYTES:
+            while len(self._kept) > _MOST_FILES or sum(each.size for each in self._kept.values()) > _MOST_BYTES:
                 self._kept.popitem(last=False)
-        with kept.lock:
-            result: Result = kept.result or work()
-            kept.result = result
-        return result
+        return parsed
 
 
 def _report(settling: Future[None]) -> None:

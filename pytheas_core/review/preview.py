@@ -52,7 +52,7 @@ class Preview:
             raise BadHint(f"The file has no sheet or member {proposal.part}.")
         self._tables = [each for each in proposal.found.tables if each.reading.part == proposal.part]
         self._result = proposal.result
-        self._grid = desk.source(table, proposal.found, proposal.file_hints, proposal.part)
+        self._grid = desk.source(table, proposal.file_hints, proposal.part)
 
     def after(self, edit: Edit) -> "Preview":
         found, part = self._proposal.found, self._proposal.part

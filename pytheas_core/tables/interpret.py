@@ -42,7 +42,10 @@ def interpret(
 ) -> Interpretation:
     """Read a file. `name` is its path as the user knows it, which may give its period. The gate is not applied."""
     name = name or path.name
-    grids = read_grids(path, hints, name)
+    return interpret_grids(read_grids(path, hints, name), hints, name, model)
+
+
+def interpret_grids(grids: list[Grid], hints: Hints, name: str, model: Model | None) -> Interpretation:
     placed = {grid.part: place_tables(grid, hints.for_part(grid.part), model) for grid in grids}
     covers = _covers(grids, placed, hints) if len(grids) > 1 else {}
     notes = tuple(chain.from_iterable(covers.values()))
