@@ -6,15 +6,14 @@ from statistics import median
 
 from pytheas_core.reading.pdf.page import hull
 from pytheas_core.reading.pdf.sheet import Cells, Sheet, text_of
-from pytheas_core.reading.pdf.wording import is_number, is_two_numbers, is_value, runs_on
+from pytheas_core.reading.pdf.wording import is_number, runs_on
 
 # A rule along this share of the table's width parts two rows.
 _ROW_RULE = 0.45
 
 
 class Body:
-    """`rows` has each row's phrases by column. `guessed` has the rows whose lines could be grouped another way,
-    or whose values look wrong."""
+    """`rows` has each row's phrases by column. `guessed` has the rows whose lines could be grouped another way."""
 
     def __init__(self, sheet: Sheet, first: int) -> None:
         self._sheet = sheet
@@ -27,7 +26,6 @@ class Body:
         self.guessed = [number for number, group in enumerate(groups) if self._unsure.intersection(group)]
         if self._ruled:
             self._lift_merged_cells()
-        self.guessed += self._odd_values()
 
     def _bands(self) -> list[list[int]]:
         bands: list[list[int]] = []
@@ -107,7 +105,12 @@ class Body:
         anchored = not anchors.isdisjoint(group)
         if anchored and below + 1 in anchors and self._interleave(below, below + 1):
             return False
-        if self._is_tight(below) or self._label_runs_on(above, below):
+        if self._is_tight(below):
+            return True
+        if self._label_runs_on(above, below):
+            # Where rows are padded, a line as far down as a row would be may be one, whatever its words say.
+            if self._gap(below) > max(0.9 * self._usual_gap(), 0.7 * sheet.size):
+                self._unsure.add(below)
             return True
         if not anchored and below in anchors and 0 not in lower:
             return True
@@ -184,16 +187,6 @@ class Body:
         if spanning:
             self._unsure.update(group)
         return cells
-
-    def _odd_values(self) -> list[int]:
-        """The rows with a cell that looks like two run together, or like a number with a letter misread in it."""
-        odd = []
-        for column in self._sheet.value_columns:
-            texts = {number: text_of(row[column]) for number, row in enumerate(self.rows) if column in row}
-            mixed = [number for number, text in texts.items() if not is_value(text) and any(map(str.isdigit, text))]
-            odd += mixed if 2 * len(mixed) <= len(texts) else []
-            odd += [number for number, text in texts.items() if is_two_numbers(text)]
-        return odd
 
     def _lift_merged_cells(self) -> None:
         """A ruled cell that spans rows has its text in the first of them, as in a spreadsheet."""

@@ -41,8 +41,8 @@ def levelling(ink: Image) -> Affine:
     return cv2.getRotationMatrix2D((ink.shape[1] / 2, ink.shape[0] / 2), best, 1).T.astype(np.float64)
 
 
-def find_text(ink: Image, scale: float) -> tuple[dict[Word, Box], Image]:
-    """Each run of letters as a word with no text, with the box of its ink, and the ink that is not text."""
+def find_text(ink: Image, scale: float) -> tuple[dict[Word, Box], list[Box], Image]:
+    """Each run of letters as a word with no text, with the box of its ink. Then lone marks, in points, and art."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
     width, height = stats[:, cv2.CC_STAT_WIDTH] / scale, stats[:, cv2.CC_STAT_HEIGHT] / scale
     is_art = height > _TALLEST
@@ -54,13 +54,14 @@ def find_text(ink: Image, scale: float) -> tuple[dict[Word, Box], Image]:
     )
     tall = height[is_letter & (height > 3)]
     if not len(tall):
-        return {}, art
+        return {}, [], art
     size = (float(np.percentile(tall, 70)) - 2 / scale) / _CAPITAL
     smeared = cv2.morphologyEx(letters, cv2.MORPH_CLOSE, kernel(0.42 * size * scale, 1))
     boxes = [line for blot in blots(smeared, 1) for line in _lines(letters, blot, size * scale)]
     # A bar that is taller than the type is a stub of a rule.
     boxes = [box for box in boxes if box.height < 1.1 * size * scale or box.width > 0.25 * box.height]
-    return _sized(_with_marks(boxes, letters, size * scale), letters, size, scale), art
+    texts, marks = _with_marks(boxes, letters, size * scale)
+    return _sized(texts, letters, size, scale), [mark.moved(np.eye(3, 2) / scale) for mark in marks], art
 
 
 def _lines(letters: Image, blot: Box, size: float) -> list[Box]:
@@ -79,13 +80,13 @@ def _lines(letters: Image, blot: Box, size: float) -> list[Box]:
     return [box]
 
 
-def _with_marks(boxes: list[Box], letters: Image, size: float) -> list[Box]:
-    """Dots, accents and signs go to the text that they stand by. Specks that stand alone are dropped."""
+def _with_marks(boxes: list[Box], letters: Image, size: float) -> tuple[list[Box], list[Box]]:
+    """Dots, accents and signs go to the text that they stand by. Those that stand alone come second, less any dust."""
     texts = [box for box in boxes if box.height >= 0.5 * size]
     if not texts:
-        return []
+        return [], []
     edges = np.array([box.edges for box in texts])
-    dashes = []
+    dashes, alone = [], []
     for mark in (box for box in boxes if box.height < 0.5 * size):
         across = np.maximum(edges[:, 0] - mark.x1, mark.x0 - edges[:, 2])
         down = np.maximum(edges[:, 1] - mark.y, mark.y - edges[:, 3])
@@ -95,7 +96,9 @@ def _with_marks(boxes: list[Box], letters: Image, size: float) -> list[Box]:
             text.x0, text.x1, text.top = min(text.x0, mark.x0), max(text.x1, mark.x1), min(text.top, mark.top)
         elif mark.width < 1.5 * size and _is_dash(letters[mark.pixels]):
             dashes.append(mark)
-    return texts + dashes
+        elif mark.width > 0.35 * size and mark.height > 0.15 * size:
+            alone.append(mark)
+    return texts + dashes, alone
 
 
 def _is_dash(ink: Image) -> bool:

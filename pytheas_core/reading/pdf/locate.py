@@ -1,6 +1,8 @@
 """Where a page's tables are. Rules, alignment and fragments each propose some, and the network helps to choose."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 
 from pytheas_core.reading.pdf.aligned import aligned_candidates
 from pytheas_core.reading.pdf.fragments import merged_fragments
@@ -8,7 +10,7 @@ from pytheas_core.reading.pdf.gutters import page_columns
 from pytheas_core.reading.pdf.header import header_lines
 from pytheas_core.reading.pdf.judge import Located, Source, judged
 from pytheas_core.reading.pdf.lines import Line, lines_beside
-from pytheas_core.reading.pdf.page import Page, Word, hull
+from pytheas_core.reading.pdf.page import Page, Word, hull, inverse, then
 from pytheas_core.reading.pdf.ruled import ruled_candidates
 from pytheas_core.reading.pdf.sheet import Sheet
 
@@ -20,11 +22,44 @@ def locate(page: Page) -> list[Located]:
     found: list[Located] = []
     used: set[Word] = set()
     for source, words in _candidates(page, found, used):
-        if words and used.isdisjoint(words) and (table := judged(Sheet(page, words), source)):
+        for table in _tables_in(Sheet(page, words), source) if words and used.isdisjoint(words) else ():
             found.append(table)
-            used.update(words)
+            used.update(table.sheet.words)
     found.sort(key=lambda table: (table.sheet.box.top, table.sheet.box.x0))
-    return _rejoined([table._replace(sheet=_grown(table.sheet, used)) for table in found])
+    found = _rejoined([table._replace(sheet=_grown(table.sheet, used)) for table in found])
+    if pasted := page.pasted and list(_pasted(page, page.pasted, found)):
+        return sorted(found + pasted, key=lambda table: table.sheet.box.top)
+    return found
+
+
+def _tables_in(sheet: Sheet, source: Source) -> list[Located]:
+    """A table and a chart that stand close make one candidate, which is neither. So it is cut at its widest gap."""
+    if table := judged(sheet, source):
+        return [table]
+    gap, cut = max(
+        ((-upper.down(lower), (upper.y + lower.y) / 2) for upper, lower in pairwise(sheet.lines)), default=(0, 0)
+    )
+    if source != "alignment" or gap < 1.5 * sheet.size:
+        return []
+    halves = ([word for word in sheet.words if (word.y < cut) == upper] for upper in (True, False))
+    tables = (judged(Sheet(sheet.page, words), source) for words in halves if words)
+    return [table for table in tables if table and table.sure and table.sheet.value_columns]
+
+
+def _pasted(page: Page, scan: Page, typeset: list[Located]) -> Iterator[Located]:
+    """The tables in a page's pictures. Their captions and notes are among the page's own words."""
+    to_scan = then(page.to_shown, inverse(scan.to_shown))
+    upright = to_scan[0, 0] > abs(to_scan[0, 1])
+    words = [Word(*word.moved(to_scan).edges, word.text, word.sure) for word in page.words if upright]
+    taken = [table.sheet.box.moved(to_scan) for table in typeset]
+    for sheet, sure in locate(scan):
+        # Most pictures are charts, whose scales and legends stand in rows too but are read far worse.
+        unclear = sum(not word.sure for word in sheet.words) / len(sheet.words)
+        has_values = sum(bool(sheet.values(index)) for index in range(len(sheet.lines))) > 1
+        is_table = (sure or unclear < 0.3) if has_values else unclear < 0.1
+        if is_table and all(sheet.box.share_in(box) < 0.5 for box in taken):
+            around = [word for word in words if not any(box.holds(word) for box in (sheet.box, *taken))]
+            yield Located(Sheet(replace(scan, words=[*scan.words, *around]), sheet.words), sure)
 
 
 def _candidates(page: Page, found: list[Located], used: set[Word]) -> Iterator[tuple[Source, list[Word]]]:

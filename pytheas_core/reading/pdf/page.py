@@ -1,6 +1,6 @@
 """What a page holds, whether it was typeset or scanned. Lengths are in points, from the top left of upright text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,6 +90,10 @@ class Page:
     art: Image
     # To the page as a viewer shows it, on which the text may be turned or skewed.
     to_shown: Affine
+    # In a scan: ink by itself that is too small to be read.
+    marks: Sequence[Box] = ()
+    # On a page of text: its pictures as a scan, if they seem to hold a table.
+    pasted: "Page | None" = None
 
     def words_in(self, box: Box) -> list[Word]:
         return [word for word in self.words if box.holds(word)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 
 from pytheas_core.reading.pdf.body import Body
+from pytheas_core.reading.pdf.checks import suspect_rows, unread_marks
 from pytheas_core.reading.pdf.header import header_lines, header_rows
 from pytheas_core.reading.pdf.judge import Located
 from pytheas_core.reading.pdf.lines import lines_of
@@ -12,7 +13,7 @@ from pytheas_core.reading.pdf.locate import locate
 from pytheas_core.reading.pdf.page import Box, Page
 from pytheas_core.reading.pdf.sheet import Cells, Sheet, text_of
 from pytheas_core.reading.pdf.surroundings import Surroundings, surroundings
-from pytheas_core.reading.pdf.wording import names_table, says_continued
+from pytheas_core.reading.pdf.wording import UNKNOWN, names_table, says_continued
 
 # A table that a page's end cut off stops within this share of the page's foot, and resumes within it of the head.
 _MARGIN = 0.25
@@ -58,7 +59,7 @@ class Tables:
             if before and index == 0 and (piece := self._continuation(before, sheet, around)):
                 self.found[-1].append(piece)
                 if len(sheet.columns) < len(before.columns):
-                    sheets[0] = Sheet(page, sheet.words, before.columns)
+                    sheets[0] = Sheet(sheet.page, sheet.words, before.columns)
             else:
                 self.found.append([_piece(sheet, header_lines(sheet), around, sure)])
         self._open = sheets[-1] if sheets else None
@@ -106,6 +107,9 @@ def _spill(before: Sheet, page: Page, located: list[Located]) -> Sheet | None:
 def _piece(sheet: Sheet, header: int, around: Surroundings, sure: bool, guessed: Sequence[int] = ()) -> Piece:
     labels, body = header_rows(sheet, header), Body(sheet, header)
     rows = labels + body.rows
+    misread = {index: [UNKNOWN] for index in unread_marks(sheet, rows) if index >= len(labels)}
+    misread |= {index: words for index, row in enumerate(rows) if (words := _misread(row))}
+    suspects = suspect_rows(sheet, rows, len(labels))
     return Piece(
         page=sheet.page.number,
         box=sheet.box.moved(sheet.page.to_shown),
@@ -113,8 +117,8 @@ def _piece(sheet: Sheet, header: int, around: Surroundings, sure: bool, guessed:
         header=len(labels),
         around=around,
         sure=sure,
-        guessed=sorted({*guessed, *(len(labels) + index for index in body.guessed)}),
-        misread={index: words for index, row in enumerate(rows) if (words := _misread(row))},
+        guessed=sorted({*guessed, *suspects, *(len(labels) + index for index in body.guessed)}),
+        misread=dict(sorted(misread.items())),
     )
 
 

@@ -14,6 +14,7 @@ from pytheas_core.reading.grid import Grid, Printed, Region, Repairs
 from pytheas_core.reading.pdf.document import open_pdf
 from pytheas_core.reading.pdf.lines import lines_of
 from pytheas_core.reading.pdf.page import Page
+from pytheas_core.reading.pdf.pasted import with_pasted
 from pytheas_core.reading.pdf.pieces import Piece, Tables
 from pytheas_core.reading.pdf.typeset import read_typeset
 from pytheas_core.reading.wording import name_rows
@@ -50,7 +51,7 @@ def pages_of(file: IO[bytes], resumes: Callable[[], bool] = bool) -> Iterator[Pa
         for index in range(len(document)):
             with closing(document[index]) as page:
                 if typeset := read_typeset(page, index + 1):
-                    yield typeset
+                    yield with_pasted(typeset, page)
                 else:
                     from pytheas_core.reading.pdf.scan import read_scan
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -35,19 +36,37 @@ _WORD = re.compile(r"(?:\d\. (?=\d)|\d, (?=\d{3}\b)|\S)+")
 
 def read_scan(page: pdfium.PdfPage, number: int, resumes: bool) -> Page:
     """With `resumes`, the head of the page is read too, since a table may have run on to it."""
+    scan = _upright(_turned(page, number, (0, 1, 3, 2)))
+    return _read(scan, scan.likely + [Box(0, 0, scan.page.width, scan.page.height / 8)] * resumes)
+
+
+def read_pasted(page: pdfium.PdfPage, number: int, sideways: bool) -> Page | None:
+    """Most pictures are no tables, and are not worth turning round."""
+    scans = _turned(page, number, (1, 3) if sideways else (0, 2))
+    if not (first := next(scans)).likely:
+        return None
+    scan = _upright(chain([first], scans))
+    return _read(scan, scan.likely)
+
+
+def _turned(page: pdfium.PdfPage, number: int, turns: Sequence[int]) -> Iterator["Scan"]:
     # A camera's picture may have been given a point for each pixel. It is read as if it were A4.
     shrink = max(page.get_size()) / _A4 if max(page.get_size()) > 1.5 * _A4 else 1
     grey, _ = render(page, PIXELS_TO_THE_POINT / shrink)
-    scans = []
-    for turns in (0, 1, 3, 2):
-        scans.append(Scan(page, number, grey, turns))
-        if scans[-1].legibility >= 0.6:
-            break
-    scan = max(scans, key=lambda scan: scan.legibility)
-    unread = scan.page
-    boxes = [hull(words) for words in (*ruled_candidates(unread), *aligned_candidates(unread, unread.words, ()))]
-    likely = [box for box, likeness in zip(boxes, table_likeness(unread, boxes), strict=True) if likeness > 0.02]
-    scan.read(likely + [Box(0, 0, unread.width, unread.height / 8)] * resumes)
+    return (Scan(page, number, grey, each) for each in turns)
+
+
+def _upright(scans: Iterator["Scan"]) -> "Scan":
+    tried = []
+    for scan in scans:
+        if scan.legibility >= 0.6:
+            return scan
+        tried.append(scan)
+    return max(tried, key=lambda scan: scan.legibility)
+
+
+def _read(scan: "Scan", boxes: Sequence[Box]) -> Page:
+    scan.read(boxes)
     # With their text, the tables may prove to reach further.
     scan.read([table.sheet.box for table in locate(scan.page)])
     return scan.page
@@ -64,7 +83,7 @@ class Scan:
         self._grey = cv2.warpAffine(grey, level.T, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
         smooth = smoothed(self._grey)
         ruling = find_rules(smooth, scale, lettered=True)
-        self._inks, art = find_text(ink_of(smooth) & ~ruling.mask, scale)
+        self._inks, marks, art = find_text(ink_of(smooth) & ~ruling.mask, scale)
         upright = frame_of(page, turns) * max(size) / max(page.get_size())
         self.page = Page(
             number=number,
@@ -75,6 +94,7 @@ class Scan:
             verticals=ruling.verticals,
             art=by_the_point(art, scale),
             to_shown=then(inverse(then(upright, level) / scale), frame_of(page, 0)),
+            marks=marks,
         )
 
     @cached_property
@@ -85,6 +105,13 @@ class Scan:
         readings = [recognise(strip[:, : 5 * len(strip)])[:6] for strip in strips]
         read = sum(len(some) > 1 and min(each.probability for each in some) > 0.8 for some in readings)
         return read / len(readings) if readings else float(not self._inks)
+
+    @cached_property
+    def likely(self) -> list[Box]:
+        """What may be a table, by its look alone."""
+        page = self.page
+        boxes = [hull(words) for words in (*ruled_candidates(page), *aligned_candidates(page, page.words, ()))]
+        return [box for box, likeness in zip(boxes, table_likeness(page, boxes), strict=True) if likeness > 0.02]
 
     def read(self, boxes: Sequence[Box]) -> None:
         wanted = [box.padded(_CAPTIONS / 2, _CAPTIONS) for box in boxes]

@@ -7,7 +7,8 @@ UNKNOWN = "\ufffd"
 LEADERS = re.compile(r"(?:[.·] ?){3,}[.·]|…[….]+")
 _NUMBER = re.compile(r"[^\w]{0,4}[⁰¹²³⁴-⁹]*\d[\d\W⁰¹²³⁴-⁹]*(?:[a-zA-Z]{1,2}\W{0,2})?")
 _NO_VALUE = re.compile(r"(?i)[-–—−.…*†‡#:x]{1,3}|\(?n[./]?[ad]\.?\)?|\([a-z†*]\)")
-_TWO_NUMBERS = re.compile(r"[\d%)] -?\d")
+_TWO_NUMBERS = re.compile(r"[\d%)] -?\d|[%)][\d(]\d")
+_FIGURES = re.compile(r"\W?\d+[.,]\d[\d.,]*\W?")
 _SPACED_THOUSANDS = re.compile(r"\D*\d{1,3}(?: \d{3})+(?:[.,]\d+)?\D*")
 _YEARS = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?\D{0,3}")
 _NUMBERED = r"\s*(?:[A-Z]{1,3}[-–.]?)?(?:\d|[IVX]+\b|[A-Z]\b)"
@@ -25,6 +26,11 @@ _UNFINISHED = re.compile(r"(?:[-,/&–]|\b(?:and|or|of|the|for|in|to|by|with|fro
 def is_number(text: str) -> bool:
     """Dates, ranges and amounts with a sign or a short unit count too."""
     return bool(_NUMBER.fullmatch(text))
+
+
+def is_figure(text: str) -> bool:
+    """A number with a point or a comma in it, which a label seldom is."""
+    return bool(_FIGURES.fullmatch(text))
 
 
 def is_value(text: str) -> bool:

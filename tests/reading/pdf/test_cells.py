@@ -128,3 +128,38 @@ def test_a_label_that_may_wrap_or_head_a_group_is_doubted(read):
         *HARVEST[4:],
     ]
     assert read(table(rows)) == (rows, ["unclear_cells"])
+
+
+PESTS = [
+    ["Pest", "Signs", "Remedy"],
+    ["Sawfly", "Scars", "Pick"],
+    ["Aphid", "Fluff", "Scrub"],
+    ["Mite", "Webs", "Wash"],
+]
+LEFT = [("ALIGN", *ALL, "LEFT")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        # Text that stands on the bottom line of its row, in rows with no padding.
+        (
+            [*PESTS, ["Moth", "Holes", "Hang traps in\nlate May"], ["Scab", "Spots", "Prune"]],
+            {"style": [*LEFT, ("TOPPADDING", *ALL, 0), ("BOTTOMPADDING", *ALL, 0)], "look": "three rules"},
+        ),
+        # Values too wide for their cells.
+        (
+            [HARVEST[0], *([name, "(77)", "8871.0%", price] for name, _, _, price in HARVEST[1:])],
+            {"widths": [130, 40, 38, 70], "look": "grid"},
+        ),
+        # A row with no values, after a label that ends as an unfinished one does.
+        (
+            [*HARVEST[:2], ["Those not accounted for", "1", "2", "3.00"], ["Other orchards", "", "", ""], *HARVEST[2:]],
+            {"style": [("TOPPADDING", *ALL, 7)]},
+        ),
+    ],
+    ids=["torn", "overflowing", "padded"],
+)
+def test_what_could_be_grouped_another_way_is_right_or_asked_about(read, rows, options):
+    cells, doubts = read(table(rows, **options))
+    assert cells == unwrapped(rows) or "unclear_cells" in doubts

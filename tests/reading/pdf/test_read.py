@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Image as Picture
 
 from pytheas_core import read_tables
 from pytheas_core.cli.main import pytheas
@@ -153,3 +154,23 @@ def test_past_a_limit(report, monkeypatch, limit):
 def test_without_the_extra_the_message_says_what_to_install(report, monkeypatch):
     monkeypatch.setattr(source, "_PDF_EXTRA", ("a_package_that_is_not_installed",))
     assert "pytheas-dagster[pdf]" in refusal(report).message
+
+
+@pytest.mark.parametrize(("look", "dpi", "degrees"), [("grid", 200, 0), ("three rules", 96, 0), ("plain", 200, 90)])
+def test_a_table_pasted_as_a_picture_is_read_with_the_caption_above_it(tmp_path, look, dpi, degrees):
+    original = pdfium.PdfDocument(write_pdf(tmp_path / "a.pdf", table(HARVEST, look), **CARD))[0]
+    original.render(dpi / 72, degrees, crop=(0, 0, 0, 0) if degrees else (20, 105, 30, 25)).to_pil().save(
+        tmp_path / "a.png"
+    )
+    picture = Picture(tmp_path / "a.png", *((260, 420) if degrees else (370, 130)), hAlign="LEFT")
+    path = write_pdf(tmp_path / "b.pdf", text(PROSE), text("Table 1: Harvest in 2024"), picture, text(PROSE))
+    [found] = read_tables(path)
+    assert found.cells() == HARVEST
+    assert degrees or found.reading.title == "Table 1: Harvest in 2024"
+
+
+@pytest.mark.parametrize("mark", ["*****", "..", "*"])
+def test_a_scanned_cell_of_small_marks_is_read_or_asked_about(tmp_path, mark):
+    rows = [*HARVEST[:3], [*HARVEST[3][:2], mark, HARVEST[3][3]], *HARVEST[4:]]
+    [found] = read_tables(scan(write_pdf(tmp_path / "a.pdf", table(rows, "three rules"), **CARD), tmp_path / "b.pdf"))
+    assert found.cells() == rows or [(doubt.kind, doubt.rows) for doubt in found.doubts] == [("misread", (4,))]
