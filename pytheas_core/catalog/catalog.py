@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -126,6 +127,14 @@ class Catalog:
             raise PytheasError(
                 f"The catalog at {public(self._url)} was written by a newer Pytheas ({error}). Upgrade this one."
             ) from None
+
+
+def new_table_ids(session: Session) -> Iterator[int]:
+    """Ids that no table has had, for a writer that needs them before its rows are flushed."""
+    if session.get_bind().dialect.name == "sqlite":
+        yield from count((session.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = 'tables'")) or 0) + 1)
+    while True:
+        yield session.execute(text("SELECT nextval(pg_get_serial_sequence('tables', 'id'))")).scalar_one()
 
 
 def _revision(connection: Connection) -> str | None:

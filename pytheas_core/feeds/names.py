@@ -21,6 +21,7 @@ _COPY = re.compile(r"^copy of | (- )?copy( \(?\d+\)?)?$", re.IGNORECASE)
 _RESERVED = re.compile(r"pg_.*|information_schema|memory|system|temp|warehouse|pytheas_catalog")
 
 
+@lru_cache(maxsize=1 << 8)
 def default_name(path: str) -> Name:
     *folders, file = map(unquote, PurePosixPath(path).parts)
     named = [name for folder in folders if (name := _folder_name(folder))]

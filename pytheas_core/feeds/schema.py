@@ -16,6 +16,7 @@ class Schema:
         self.meanings: dict[str, set[Meaning]] = {}
         self.headers: set[tuple[str, ...]] = set()
         self.subjects: set[tuple[str, ...]] = set()
+        self._seen: set[Column] = set()
         self._date_orders: set[DateOrder] = set()
         self._decimals: set[DecimalMark] = set()
         for shape in shapes:
@@ -25,6 +26,9 @@ class Schema:
         self.headers.add(header_of(shape.columns))
         self.subjects.add(shape.subject)
         for column in shape.columns:
+            if column in self._seen:
+                continue
+            self._seen.add(column)
             if column.type:
                 self.units.setdefault(column.name, set()).add(column.unit)
                 self.meanings.setdefault(column.name, set()).add(column.meaning or Meaning())

@@ -16,7 +16,7 @@ from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.pipeline.discover import decided_hints, save_spools
 from pytheas_core.pipeline.spool import Spooled, read_and_spool
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.tables.reading import TableReading
+from pytheas_core.tables.reading import Reading, TableReading
 
 
 @dataclass(kw_only=True)
@@ -36,7 +36,6 @@ class Candidate:
     notices: list[str] = field(default_factory=list)
     answered: list[str] = field(default_factory=list)
     omitted: bytes = b""
-    omitted_count: int = 0
     covers: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
@@ -78,47 +77,56 @@ def candidates_of(
 ) -> list[Candidate]:
     assert file.reading
     route, decided = workspace.settings.route(file.path), decided_hints(decisions)
-    pinned, readings, spools = route.hints, file.reading.tables, None
+    readings, spools = file.reading.tables, file.spools
     moved = {each.part: each for each in decisions if each.file_key != file.key and each.file_hints != NO_HINTS}
     if moved:
         # Discovery knew only of the file's own decisions.
-        again, spools = read_and_spool(workspace.store, file.sha256, file.path, pinned | decided, workspace.model)
+        again, spools = _read_again(workspace, session, file, route.hints | decided)
         readings, file.reading = again.tables, replace(file.reading, parts=again.parts)
+
     histories = feeds.route(file.path, route, readings, decided)
     guidance = {
-        table.number: feed_hints(table, history, pinned) for table, history in zip(readings, histories, strict=True)
+        table.number: hints
+        for table, history in zip(readings, histories, strict=True)
+        if (hints := feed_hints(table, history, route.hints)) != NO_HINTS
     }
-
-    hints = pinned | Hints(tables={number: each for number, each in guidance.items() if each != NO_HINTS}) | decided
-    guided, stored = any(each != NO_HINTS for each in guidance.values()), file.spools
-    if guided and file.state == "requeued" and all(row.hints == hints for row in file.tables):
-        # Each decision requeues the feed's held files, and tells most of them nothing new.
-        readings, spools = tuple(map(_own_reading, file.tables)), None
-        stored = tuple(str(row.spool_id) for row in file.tables)
-    elif guided:
-        again, spools = read_and_spool(workspace.store, file.sha256, file.path, hints, workspace.model)
-        if [table.layout for table in again.tables] != [table.layout for table in readings]:
-            # The model or the settings changed since the file was discovered.
-            raise Outdated
-        readings = again.tables
-    if spools is None:
-        spools = [Spooled(id, stored_fingerprints(session, id)) for id in stored]
-    else:
-        save_spools(session, spools)
+    hints = route.hints | (Hints(tables=guidance) if guidance else NO_HINTS) | decided
+    if guidance:
+        readings, spools = _guided(workspace, session, file, hints, readings)
 
     untouched = dict(pair for decision in decisions for pair in decision.untouched)
     return [
         Candidate(
             reading=replace(table, layout_confidence=untouched.get(table.layout, table.layout_confidence)),
-            spool=spool,
+            spool=Spooled(spool, stored_fingerprints(session, spool)),
             history=history,
             file_hints=hints,
-            guidance=guidance[table.number],
+            guidance=guidance.get(table.number, NO_HINTS),
             decision=decision_on(table, decisions),
             moved=moved.get(table.part),
         )
         for table, spool, history in zip(readings, spools, histories, strict=True)
     ]
+
+
+def _guided(
+    workspace: Workspace, session: Session, file: File, hints: Hints, unguided: Sequence[TableReading]
+) -> tuple[tuple[TableReading, ...], tuple[str, ...]]:
+    rows = [row for row in file.tables if row.number]
+    if file.state == "requeued" and rows and all(row.hints == hints for row in rows):
+        # Each decision requeues the feed's held files, and tells most of them nothing new.
+        return tuple(map(_own_reading, rows)), tuple(str(row.spool_id) for row in rows)
+    again, spools = _read_again(workspace, session, file, hints)
+    if [table.layout for table in again.tables] != [table.layout for table in unguided]:
+        # The model or the settings changed since the file was discovered.
+        raise Outdated
+    return again.tables, spools
+
+
+def _read_again(workspace: Workspace, session: Session, file: File, hints: Hints) -> tuple[Reading, tuple[str, ...]]:
+    reading, spools = read_and_spool(workspace.store, file.sha256, file.path, hints, workspace.model)
+    save_spools(session, spools)
+    return reading, tuple(spool.id for spool in spools)
 
 
 def _own_reading(row: Table) -> TableReading:

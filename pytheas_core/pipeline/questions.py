@@ -74,10 +74,7 @@ def ask_about_feed(store: Store, candidate: Candidate, routed: bool, beside: Cal
         candidate.doubts += filter(None, [repeats.doubt])
         candidate.covers = tuple(dict.fromkeys((*candidate.covers, *repeats.covers)))
         if repeats.omitted is not None:
-            candidate.omitted, candidate.omitted_count = (
-                np.packbits(repeats.omitted).tobytes(),
-                int(repeats.omitted.sum()),
-            )
+            candidate.omitted = np.packbits(repeats.omitted).tobytes()
 
 
 def _repeats(store: Store, candidate: Candidate, beside: Callable[[Member], bool]) -> Repeats | None:

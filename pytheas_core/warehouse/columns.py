@@ -17,6 +17,8 @@ LINEAGE = (
 
 def widen(old: Column, new: Column) -> Column | None:
     """`old` with a type that holds the values of both, or None if only text would."""
+    if old.type == new.type and old.digits >= new.digits and old.decimals >= new.decimals:
+        return old
     types = {old.type, new.type} - {None}
     digits, decimals = max(old.digits, new.digits), max(old.decimals, new.decimals)
     if len(types) <= 1:
