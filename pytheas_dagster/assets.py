@@ -76,7 +76,8 @@ def _discovery(project: Project) -> dg.AssetsDefinition:
     )
     def discover(context: dg.OpExecutionContext) -> None:
         first, last = map(int, str(context.get_mapping_key()).split("_"))
-        with project.workspace(context, **({"workers": 1} if project.fans_out else {})) as workspace:
+        # An executor shares the batches out, so each takes one core.
+        with project.workspace(context, **({"workers": 1} if project.executor else {})) as workspace:
             context.log.info(f"Discovered {len(discover_batch(workspace, first, last)):,} files.")
 
     @dg.op(

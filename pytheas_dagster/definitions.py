@@ -57,7 +57,7 @@ def pytheas_definitions(
         review_url=(review_url or os.environ.get("PYTHEAS_REVIEW_URL") or "http://127.0.0.1:8765").rstrip("/"),
         review_within=timedelta(hours=review_hours),
         quiet_after=timedelta(hours=quiet_hours) if quiet_hours else None,
-        fans_out=executor is not None,
+        executor=executor,
     )
     steps, feeds = step_assets(project), _feeds_to_draw(project)
     checks = [*step_checks(project), *feed_checks(project, feeds)]

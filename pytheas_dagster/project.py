@@ -16,6 +16,8 @@ from pytheas_dagster.translator import Kind, PytheasAsset, PytheasTranslator
 
 log = logging.getLogger(__name__)
 
+_ON_ONE_MACHINE = ("in_process", "multiprocess", "multi_or_in_process_executor")
+
 Feeds = dict[FeedMark, dg.AssetSpec]
 
 # Each step's asset: the one that it follows, if not the drops, and what it is.
@@ -37,12 +39,20 @@ class Project:
     review_url: str
     review_within: timedelta
     quiet_after: timedelta | None
-    # An executor shares the batches out, so each takes one core.
-    fans_out: bool
+    executor: dg.ExecutorDefinition | None
 
     def workspace(self, context: Any, **overrides: Any) -> Workspace:
         resource: PytheasResource = getattr(context.resources, self.name)
-        return resource.workspace(**overrides)
+        workspace = resource.workspace(**overrides)
+        unset = [name for name in ("catalog", "store", "warehouse") if not getattr(workspace.settings, name)]
+        elsewhere = self.executor and self.executor.name not in _ON_ONE_MACHINE
+        if unset and elsewhere and "home" not in workspace.settings.model_fields_set:
+            # Each machine would keep a part of the rows in a home folder of its own, and nothing would say so.
+            raise dg.Failure(
+                f"Steps may run on other machines, but the {unset[0]} is in this one's home folder. "
+                f"Set PYTHEAS_{unset[0].upper()} on every machine, or PYTHEAS_HOME if there is only one."
+            )
+        return workspace
 
     @cached_property
     def specs(self) -> dict[str, dg.AssetSpec]:

@@ -5,7 +5,7 @@ import dagster as dg
 import pytest
 
 from pytheas_core.pipeline.decisions import Ruling, decide, settle
-from pytheas_dagster import automation
+from pytheas_dagster import PytheasResource, automation, workers
 from tests.dagster.samples import VISITS
 from tests.site import sales
 
@@ -84,3 +84,12 @@ def test_a_cron_takes_the_place_of_the_sensor(site):
     assert not requests()
     site.drop("shop/sales.csv", sales(range(8)))
     assert len(requests()) == 1
+
+
+def test_no_run_goes_to_other_machines_with_a_default_home(site):
+    site.drop("shop/sales.csv", sales(range(8)))
+    site.options = {"executor": workers.executor, "resource": PytheasResource(catalog="shared.sqlite")}
+    with pytest.raises(dg.Failure, match="PYTHEAS_STORE"):
+        site.tick()
+    site.options["executor"] = dg.multiprocess_executor
+    assert site.tick().run_requests
