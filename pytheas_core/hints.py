@@ -77,6 +77,11 @@ NO_HINTS = Hints()
 _VALUE_FIELDS = ("date_order", "decimal", "columns", "usual_date_order", "usual_decimal", "answers")
 
 
+def delimiter_named(text: str) -> str:
+    """A delimiter as people type it. A shell, and TOML's single quotes, pass `\\t` on as two characters."""
+    return {"\\t": "\t", "tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}.get(text.lower(), text)
+
+
 def _overlay(under: Patch, over: Patch) -> Patch:
     changes: dict[str, Any] = {}
     for name in (each.name for each in fields(over)):

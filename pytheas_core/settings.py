@@ -1,26 +1,43 @@
 """One settings model for every interface. Arguments win over `PYTHEAS_*` variables, and those over `pytheas.toml`."""
 
+import json
 import os
 import re
 import tomllib
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict, TomlConfigSettingsSource
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from pytheas_core.doubts import GATE
 from pytheas_core.errors import PytheasError
-from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark, Hints
+from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark, Hints, delimiter_named
+from pytheas_core.tables.names import safe_name
 
 Mode = Literal["append", "replace", "merge"]
+LocalPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 # A wildcard needs a letter or a digit beside it, and one is enough.
 Word = Annotated[str, Field(pattern=r"^(\w[^*]*\*?|\*[^*]*\w)[^*]*$")]
 
 SETTINGS_FILE = "pytheas.toml"
 _DEFAULT_HOME = Path(".pytheas")
+_FAULTS = {
+    **dict.fromkeys(("extra_forbidden", "unexpected_keyword_argument"), "there is no such setting"),
+    "tuple_type": 'give a list, as in ["a", "b"], or under [[double brackets]]',
+}
 _NAME = r"[^\W_]\w*"
 
 
@@ -29,18 +46,24 @@ class Route(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    glob: str = "*"
+    glob: Annotated[str, AfterValidator(lambda glob: glob.replace("\\", "/").removeprefix("./").lstrip("/"))] = "*"
     table: str | None = None
     mode: Mode = "append"
     key: tuple[str, ...] = ()
     threshold: Threshold | None = None
     encoding: str | None = None
-    delimiter: Annotated[str, Field(min_length=1)] | None = None
+    delimiter: Annotated[str, Field(min_length=1), AfterValidator(delimiter_named)] | None = None
     quote: Annotated[str, Field(max_length=1)] | None = None
     escape: Annotated[str, Field(max_length=1)] | None = None
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
     columns: dict[str, ColumnHint] = {}
+
+    @field_validator("columns")
+    @classmethod
+    def _by_default_name(cls, columns: dict[str, ColumnHint]) -> dict[str, ColumnHint]:
+        """A column may be given by its header, as the file spells it."""
+        return {safe_name(header): hint for header, hint in columns.items()}
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -74,7 +97,7 @@ class Relation(BaseModel):
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="PYTHEAS_", env_ignore_empty=True, frozen=True)
 
-    home: Path = _DEFAULT_HOME
+    home: LocalPath = _DEFAULT_HOME
     # URLs. Each defaults to a place in the home folder.
     warehouse: SecretStr | None = None
     catalog: SecretStr | None = None
@@ -82,9 +105,9 @@ class Settings(BaseSettings):
 
     threshold: Threshold = GATE
     method: Literal["decoder", "paper"] = "decoder"
-    model: Path | None = None
+    model: LocalPath | None = None
     routes: tuple[Route, ...] = ()
-    ignore: tuple[str, ...] = ()
+    ignore: Annotated[tuple[str, ...], NoDecode] = ()
     # Load each feed's facts too, and the tuples of any relations, as long tables beside it.
     facts: bool = False
     relations: tuple[Relation, ...] = ()
@@ -95,6 +118,14 @@ class Settings(BaseSettings):
     wait_seconds: Annotated[float, Field(ge=0)] = 20
     batch_size: Annotated[int, Field(ge=1, le=5000)] = 500
     workers: Annotated[int, Field(ge=1)] | None = None
+
+    @field_validator("ignore", mode="before")
+    @classmethod
+    def _one_or_several(cls, globs: object) -> object:
+        """A variable holds one glob, or a JSON list of them."""
+        if not isinstance(globs, str):
+            return globs
+        return json.loads(globs) if re.match(r'\[\s*["\]]', globs) else [globs]
 
     @model_validator(mode="after")
     def _routes_agree(self) -> Self:
@@ -108,21 +139,15 @@ class Settings(BaseSettings):
     def load(cls, **given: Any) -> Self:
         """Read the settings files of the current folder and of the home folder. None means not given."""
         given = {name: value for name, value in given.items() if value is not None}
-        files = [Path(SETTINGS_FILE)]
         try:
-            files.append(cls._read(files, given).home / SETTINGS_FILE)
-            return cls._read(files, given)
-        except tomllib.TOMLDecodeError as error:
-            raise PytheasError(f"{files[-1]} is not valid TOML: {error}") from None
+            stronger = cls(**given).model_dump(exclude_unset=True)
+            here = _read(Path(SETTINGS_FILE))
+            return cls(**here | _read(cls(**here | stronger).home / SETTINGS_FILE) | stronger)
+        except SettingsError as error:
+            raise PytheasError(f"A list in a PYTHEAS_ variable must be JSON: {error}.") from None
         except ValidationError as error:
-            # Pydantic's own message quotes the values, which may hold a password.
-            faults = (f"{'.'.join(map(str, fault['loc'])) or 'routes'}: {fault['msg']}" for fault in error.errors())
-            raise PytheasError(f"Bad settings in {files[-1]} or the environment. " + "; ".join(faults)) from None
-
-    @classmethod
-    def _read(cls, files: list[Path], given: dict[str, Any]) -> Self:
-        stronger = cls(**given).model_dump(exclude_unset=True)
-        return cls(**TomlConfigSettingsSource(cls, files)() | stronger)
+            faults = "; ".join(map(_fault, error.errors()))
+            raise PytheasError(f"Bad settings in {SETTINGS_FILE} or the environment. {faults}.") from None
 
     def route(self, path: str) -> Route:
         """The first route whose glob matches the path under the drop folder, in any letter case."""
@@ -135,7 +160,7 @@ class Settings(BaseSettings):
     def url(self, name: Literal["warehouse", "catalog", "store"]) -> str:
         given: SecretStr | None = getattr(self, name)
         if given:
-            return given.get_secret_value()
+            return os.path.expanduser(given.get_secret_value())  # noqa: PTH111 - a Path would spoil a URL
         home = self.home.resolve()
         return str(home / {"warehouse": "warehouse.duckdb", "catalog": "catalog.sqlite", "store": "store"}[name])
 
@@ -147,6 +172,23 @@ class Settings(BaseSettings):
 
 
 _DEFAULT_ROUTE = Route()
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text("utf-8-sig")) if file.is_file() else {}
+    except OSError as error:
+        raise PytheasError(f"Cannot read {file}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise PytheasError(f"{file} is not in UTF-8, as TOML must be. Save it again in that encoding.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise PytheasError(f"{file} is not valid TOML: {error}") from None
+
+
+def _fault(error: Mapping[str, Any]) -> str:
+    """Pydantic's own message quotes the values, which may hold a password."""
+    place = " ".join(str(step + 1 if isinstance(step, int) else step) for step in error["loc"]) or "routes"
+    return f"{place}: {_FAULTS.get(error['type'], error['msg'].removeprefix('Value error, '))}"
 
 
 def matches(path: str, glob: str) -> bool:

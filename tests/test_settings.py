@@ -33,16 +33,45 @@ def test_the_first_matching_route_counts(folder):
     assert settings.route("other.csv").hints.encoding == "cp1252"
 
 
+def test_settings_as_people_type_and_save_them(folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder / "me"))
+    text = """home = "~/state"
+        warehouse = "~/all.duckdb"
+        ignore = "*.bak"
+        [[routes]]
+        glob = './bank\\*.txt'
+        delimiter = '\\t'
+        columns."Account No." = { type = "text" }"""
+    (folder / "pytheas.toml").write_text(text, "utf-8-sig", newline="\r\n")
+    settings = Settings.load()
+    assert (settings.home, settings.url("warehouse")) == (folder / "me/state", str(folder / "me/all.duckdb"))
+    hints = settings.route("bank/jan.txt").hints
+    assert (settings.ignore, hints.delimiter, list(hints.columns)) == (("*.bak",), "\t", ["account_no"])
+    for given, globs in {"[ab]*.old": ("[ab]*.old",), '["a", "b"]': ("a", "b")}.items():
+        monkeypatch.setenv("PYTHEAS_IGNORE", given)
+        assert Settings.load().ignore == globs
+
+
+def test_a_file_or_a_variable_that_cannot_be_read_is_named(folder, monkeypatch):
+    (folder / "pytheas.toml").write_text("threshold = 0.9", "utf-16")
+    with pytest.raises(PytheasError, match="not in UTF-8"):
+        Settings.load()
+    monkeypatch.setenv("PYTHEAS_ROUTES", "bank/*")
+    with pytest.raises(PytheasError, match=r"must be JSON.*routes"):
+        Settings.load()
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [
         ("threshold = ", "not valid TOML"),
-        ("treshold = 0.9", "treshold"),
+        ("treshold = 0.9", "treshold: there is no such setting"),
+        ('[routes]\nglob = "a"', "double brackets"),
         ("threshold = 95", "threshold"),
         ('[[routes]]\nmode = "merge"', "go together"),
         ('[[routes]]\ntable = "Sales"', "schema.table"),
         ('[[routes]]\ntable = "_pytheas.loads"', "schema.table"),
-        ('[[routes]]\ncolumns.a = { tpye = "text" }', "tpye"),
+        ('[[routes]]\ncolumns.a = { tpye = "text" }', "routes 1 columns a tpye"),
         ('[[routes]]\ntable = "a.b"\n[[routes]]\ntable = "a.b"\nmode = "replace"', "same mode"),
         ('warehose = "postgresql://me:hunter2@db/x"', "warehose"),
     ],

@@ -13,7 +13,7 @@ from pytheas_core.cli.options import as_json
 from pytheas_core.cli.output import Json, error_json, file_json, print_json, table_json
 from pytheas_core.doubts import GATE
 from pytheas_core.errors import Refused
-from pytheas_core.hints import Hints
+from pytheas_core.hints import Hints, delimiter_named
 from pytheas_core.phrases import counted, rounded_down
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ SOME_REFUSED, SOME_HELD = 1, 3
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read dates such as 01/02/2024.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
 @click.option("--encoding", help="The files' encoding, in place of detection.")
-@click.option("--delimiter", help="The files' delimiter, in place of detection.")
+@click.option("--delimiter", type=delimiter_named, metavar="TEXT", help="The files' delimiter, such as ';' or tab.")
 @click.option("--model", type=click.Path(exists=True, path_type=Path), help="A model from `pytheas train`.")
 @as_json
 def extract(

@@ -61,7 +61,7 @@ def _show_feeds(workspace: "Workspace", feeds: list["FeedStatus"], after: timede
     from rich.console import Console
 
     from pytheas_core.cli.reports import listing, state
-    from pytheas_core.pipeline.feed_status import route_suggestions
+    from pytheas_core.pipeline.feed_status import idle_routes, route_suggestions
     from pytheas_core.pipeline.status import stopped_files
 
     def row(feed: "FeedStatus") -> tuple[object, ...]:
@@ -73,6 +73,8 @@ def _show_feeds(workspace: "Workspace", feeds: list["FeedStatus"], after: timede
     if stopped := stopped_files(workspace):
         console.print()
         console.print(listing("File", "", "Cause", rows=[(f.path, state(f.state), f.message) for f in stopped]))
+    for sentence in idle_routes(workspace.settings.routes, feeds):
+        console.print(f"\n{sentence}")
     for suggestion in route_suggestions(feeds):
         console.print(_advice(suggestion), soft_wrap=True)
 

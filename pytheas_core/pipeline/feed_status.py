@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise, takewhile
@@ -16,7 +16,7 @@ from pytheas_core.catalog.types import now
 from pytheas_core.feeds.history import History
 from pytheas_core.pipeline.queries import queue
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.settings import matches
+from pytheas_core.settings import Route, matches
 from pytheas_core.tables.reading import Column
 
 # Files that arrive this close together are one delivery, and a feed is quiet after this many of its usual gaps.
@@ -78,6 +78,22 @@ def route_suggestions(feeds: Collection[FeedStatus], most: int = 3) -> list[Sugg
             alike.setdefault((feed.name.partition(".")[0], *header), []).append(feed)
     groups = [group for group in alike.values() if len({feed.family for feed in group}) == len(group) > 1]
     return [_suggestion(group, feeds) for group in sorted(groups, key=len, reverse=True)[:most]]
+
+
+def idle_routes(routes: Sequence[Route], feeds: Collection[FeedStatus]) -> Iterator[str]:
+    """A sentence for each route, and each column of one, that has applied to nothing. It may be misspelled."""
+    unclaimed = {feed.name: set(feed.paths) for feed in feeds}
+    for route in routes:
+        claimed = {name: {path for path in paths if matches(path, route.glob)} for name, paths in unclaimed.items()}
+        unclaimed = {name: paths - claimed[name] for name, paths in unclaimed.items()}
+        if not any(claimed.values()):
+            yield f"The route {route.glob} has taken no file. Its glob is a path under the drop folder."
+        known = {
+            name for feed in feeds if claimed[feed.name] for each in feed.columns for name in (each.key, each.name)
+        }
+        for key, hint in route.columns.items():
+            if known and not known & {key, hint.name}:
+                yield f"The route {route.glob} names the column {key}, which its feeds do not have."
 
 
 def _suggestion(group: Sequence[FeedStatus], feeds: Collection[FeedStatus]) -> Suggestion:

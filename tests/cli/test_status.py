@@ -36,3 +36,15 @@ def test_no_route_is_suggested_that_would_take_in_other_files(run):
     said = run("status")
     assert "larkfield.till, larkfield.web" in said
     assert "[[routes]]" not in said
+
+
+def test_a_route_or_a_column_that_applies_to_nothing_is_named(run):
+    Path("pytheas.toml").write_text(
+        '[[routes]]\nglob = "drops/larkfield/*"\n'
+        '[[routes]]\nglob = "larkfield/2026/*"\ncolumns.SKU = { name = "article" }\ncolumns.stor = { type = "text" }'
+    )
+    run("ingest", "drops")
+    assert [line for line in run("status").splitlines() if line.startswith("The route")] == [
+        "The route drops/larkfield/* has taken no file. Its glob is a path under the drop folder.",
+        "The route larkfield/2026/* names the column stor, which its feeds do not have.",
+    ]

@@ -234,7 +234,7 @@ on("#encoding", "change", ({ value }) => (value && reshape({ encoding: value.tri
 on(
   "#delimiter",
   "change",
-  ({ value }) => (value && reshape({ delimiter: DELIMITERS[value] ?? value }), grid.box.focus()),
+  ({ value }) => (value && reshape({ delimiter: DELIMITERS[value.toLowerCase()] ?? value.replace("\\t", "\t") }), grid.box.focus()),
 );
 on("#accept", "click", (button) => decide(button, false, $("#remember").checked));
 on("#accept-all", "click", (button) => decide(button, false, $("#remember").checked));
