@@ -20,6 +20,8 @@ class ColumnHint:
     decimal: DecimalMark | None = None
     # Further spellings of "no value". They load as null and are kept in `_marks`.
     missing: tuple[str, ...] | None = None
+    # Whether a spreadsheet swapped the day and the month of those dates that it converted, and wrote year first.
+    swapped: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,7 @@ tells a code from an amount. A million amounts have a dozen shapes, so Python re
 operations carry the result to every row.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,7 @@ from pytheas_core.reading.arrays import Integers, Mask, flags, offsets_and_bytes
 
 ZERO, NINE, MINUS, SPACE = map(np.uint8, b"09- ")
 FEW_SHAPES = 255
+_WIDE_DIGIT = re.compile(rb"\xef\xbc[\x90-\x99]")
 
 
 @dataclass(slots=True)
@@ -50,6 +52,16 @@ class Cells:
             return False
         edges = self.offsets.astype(np.intp)
         return bool(min(signed.take(edges, mode="clip").min(), signed.take(edges - 1, mode="clip").min()) <= SPACE)
+
+    def narrowed(self) -> "Cells":
+        """The cells with East Asian full-width digits and signs as plain ones, for reading as numbers or dates."""
+        # A cell that begins or ends beyond ASCII counts as padded.
+        if not (self._known.is_padded and _WIDE_DIGIT.search(self.data.data)):
+            return self
+        text = self.text()
+        for plain in "0123456789.,-+%/:()":
+            text = pc.replace_substring(text, chr(ord(plain) + 0xFEE0), plain)
+        return Cells(text)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -59,3 +59,11 @@ def test_hints_override_what_is_found(grid_of):
 def test_an_impossible_dialect_is_a_bad_hint(grid_of, hints):
     with pytest.raises(BadHint):
         grid_of("a,b\n", hints)
+
+
+def test_a_pinned_delimiter_that_the_file_lacks_is_a_doubt(grid_of):
+    text, pinned = "item\tprice\nHinge\t4.50\nBolt\t0.20\n", Hints(delimiter=";")
+    (doubt,) = grid_of(text, pinned).doubts
+    answered = [grid_of(text, pinned | option.hints) for option in doubt.options]
+    assert [(grid.width, grid.doubts) for grid in answered] == [(2, ()), (1, ())]
+    assert not grid_of("item\nHinge\nBolt\n", pinned).doubts

@@ -38,6 +38,9 @@ def sniff(head: bytes, encoding: str, hints: Hints, declared: str | None = None)
         trial, rival = choose_delimiter(text, hints.quote)
     else:
         trial, rival = try_delimiter(text, delimiter, hints.quote), None
+        # A delimiter that was set, and that the file does not have: its sender may have changed to another.
+        if delimiter and trial.width == 1 and (found := choose_delimiter(text, hints.quote)[0]).width > 1:
+            trial, rival = found, ""
     escape = _escape(head, text, trial) if hints.escape is None else hints.escape
     if escape == trial.quote:
         escape = ""  # A doubled quote is always understood.

@@ -22,6 +22,7 @@ from pytheas_core.tables.values.subjects import subject_of
 from pytheas_core.tables.values.survey import Tally
 
 BIRTH_PIVOT = 30
+_POWERS = "Some numbers are in the form 2.5E+04, which a spreadsheet may have rounded."
 
 
 @dataclass(frozen=True)
@@ -43,18 +44,22 @@ class Surveyed:
     hint: ColumnHint
     legend: Legend
     is_first: bool
+    # The most digits before and after the mark in cells such as 2.5E+04, where those stand among exact numbers.
+    powers: tuple[int, int] | None = None
 
     @cached_property
     def choice(self) -> Choice:
         if self.hint.type:
             return Choice(self.hint.type)
-        return choose_type(self.tally, subject_of(self.column.path), self.is_first)
+        choice = choose_type(self.tally, subject_of(self.column.path), self.is_first)
+        return Choice("decimal", (_POWERS,)) if self.powers and choice.type == "float" else choice
 
     def evidence(self) -> Evidence:
         type = self.choice.type
         order = shown_order(self.tally) if type in DATES else None
         decimal = shown_decimal(self.tally) if type in NUMBERS else None
-        return Evidence({order} if order else set(), {decimal} if decimal else set())
+        dotted = type in DATES and any(each.moment and each.moment.open == "." for each in self.tally.spellings)
+        return Evidence({order} if order else set(), {decimal} if decimal else set(), dotted)
 
     def told(self, hint: ColumnHint) -> "Surveyed":
         """The column with more said about its type or spelling."""
@@ -83,10 +88,12 @@ class Surveyed:
             decimal=verdict.way,
             drop_zeros=literal or are_padded_amounts(self.tally, subject_of(column.path)),
             cites_notes=self.legend.numbered and not (literal or in_brackets),
+            powers=bool(self.powers),
         )
         numbers = [each.number for each in self.tally.spellings if each.number and format.fits(each)]
-        digits = max((number.forms[verdict.way].digits for number in numbers), default=0)
-        decimals = max((number.forms[verdict.way].decimals for number in numbers), default=0)
+        forms = [number.forms[verdict.way] for number in numbers if not number.exponent]
+        sizes = [self.powers or (0, 0), *((form.digits, form.decimals) for form in forms)]
+        digits, decimals = map(max, zip(*sizes, strict=True))
         if format.type == "float":
             digits = decimals = 0
         elif digits + decimals > DECIMAL_DIGITS:
@@ -116,7 +123,9 @@ class Surveyed:
         if format.type == "timestamptz":
             notes.append("Times are given in UTC.")
         column = replace(column, date_order=verdict.way if verdict.known else None, notes=tuple(notes))
-        decision = self._checked(column, replace(format, order=verdict.way, pivot=pivot))
+        decision = self._checked(
+            column, replace(format, order=verdict.way, pivot=pivot, swapped=bool(self.hint.swapped))
+        )
         return replace(decision, rival_orders=verdict.rivals)
 
     def _checked(self, column: Column, format: Format, signs_vary: bool = False) -> Decision:

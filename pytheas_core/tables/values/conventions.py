@@ -31,9 +31,13 @@ class Evidence:
 
     orders: set[DateOrder] = field(default_factory=set)
     decimals: set[DecimalMark] = field(default_factory=set)
+    # Dates such as 31.12.2024, which mostly go with a decimal comma.
+    dotted_dates: bool = False
 
     def __or__(self, other: "Evidence") -> "Evidence":
-        return Evidence(self.orders | other.orders, self.decimals | other.decimals)
+        return Evidence(
+            self.orders | other.orders, self.decimals | other.decimals, self.dotted_dates or other.dotted_dates
+        )
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,11 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
     commas_part_fields = delimiter == ","
     if all(number.unit in ("£", "$") for number in unsure) and not points:
         return Verdict(".")
-    if around.file.decimals or (points and any(number.forms[","].decimals for number in unsure)):
+    if (
+        around.file.decimals
+        or around.table.dotted_dates
+        or (points and any(number.forms[","].decimals for number in unsure))
+    ):
         sure = False
     elif points:
         sure = commas_part_fields and not grouping and all(number.unit in ("", "%", "£", "$") for number in unsure)
@@ -90,6 +98,7 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
     if sure:
         return Verdict(".")
     comma_first = points == grouping if delimiter == ";" else points and grouping
+    comma_first |= around.table.dotted_dates and delimiter != ";"
     if around.likely_decimal:
         comma_first = around.likely_decimal == ","
     return Verdict(",", rivals=(".",)) if comma_first else Verdict(".", rivals=(",",))

@@ -31,6 +31,9 @@ class Format:
     # Whether 007 may be read as 7, and whether (1) could refer to a note and not be minus one.
     drop_zeros: bool = False
     cites_notes: bool = False
+    # Whether an exact column may have 2.5E+04, and whether dates written year first have day and month swapped.
+    powers: bool = False
+    swapped: bool = False
 
     def fits(self, spelling: Spelling) -> bool:
         if self.type in NUMBERS:
@@ -41,7 +44,9 @@ class Format:
                 return False
             if self.type == "float":
                 return self.drop_zeros or not number.padded
-            if number.exponent or (number.like_code and not self.drop_zeros):
+            if number.exponent and not (self.powers and self.type == "decimal"):
+                return False
+            if number.like_code and not self.drop_zeros:
                 return False
             if self.type == "integer":
                 return not form.decimals and form.digits <= INTEGER_DIGITS
@@ -64,7 +69,7 @@ class Plan:
 
 class Converted:
     def __init__(self, cells: Cells, plan: Plan) -> None:
-        self._cells = cells
+        self._cells = cells if plan.format.type == "text" else cells.narrowed()
         self._plan = plan
         self._declared = cells.among(plan.format.missing) if plan.format.missing else np.zeros(len(cells), bool)
         self.valid = cells.filled & ~self._declared
@@ -95,7 +100,7 @@ class Converted:
         fields = Fields(cells, [each.moment if each else None for each in fitting])
         values: Integers = np.zeros(1, np.int32)
         if format.type != "time":
-            values, in_calendar = fields.days(format.order, format.pivot)
+            values, in_calendar = fields.days(format.order, format.pivot, format.swapped)
             self.valid &= in_calendar
         if format.type != "date":
             microseconds, on_clock = fields.clock()

@@ -155,12 +155,16 @@ class Fields:
         flags = [bool(value) if wanted is None else value == wanted for value in values]
         return self._cells.spread(flags) if any(flags) else None
 
-    def days(self, order: DateOrder, pivot: int = PIVOT) -> tuple[Integers, Mask]:
+    def days(self, order: DateOrder, pivot: int = PIVOT, swapped: bool = False) -> tuple[Integers, Mask]:
         """Days since 1970, and whether each date is in the calendar."""
         year, month, day = (self._values[field] for field in ("year", "month", "day"))
         short = self._where("short_year")
         if self._where("month") is not None:
             month = month + self._cells.spread([moment.month if moment else 0 for moment in self._moments], np.int32)
+        if swapped and (either := self._where("open")) is not None:
+            month, day = np.where(either, month, day), np.where(either, day, month)
+        elif swapped:
+            month, day = day, month
         if order != "dmy" and (either := self._where("open")) is not None:
             if order == "mdy":
                 month, day = np.where(either, day, month), np.where(either, month, day)

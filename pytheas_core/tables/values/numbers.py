@@ -22,6 +22,8 @@ _SIGN = "[-+−–]"
 _NUMBER = re.compile(
     rf"(?P<before>\**[-+−–(\s]*(?:(?P<prefix>{_CURRENCY}|%)[-+−–(\s]*)?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?)(?P<exponent>[eE][-+]?\d{1,3})?"
+    # "12.–" and "12,-" have no cents, and their dash is no sign.
+    r"(?P<no_cents>[.,][-–—]{1,2})?"
     rf"(?P<after>[-)\s]*(?:(?P<suffix>{_CURRENCY}|[%‰])[-)\s]*)?)"
 )
 _SIGNS = re.compile(rf"(?:{_SIGN}?\||\(\|\)|\|-)")
@@ -118,7 +120,7 @@ def _form(match: re.Match[str], mark: DecimalMark) -> Form | None:
     parts = _DIGITS[mark].fullmatch(match["digits"])
     if not parts or not all(character.isascii() for character in match["digits"] if character.isdigit()):
         return None
-    if parts["gap"] and match["exponent"]:
+    if (parts["gap"] and match["exponent"]) or (match["no_cents"] and (parts["part"] or match["no_cents"][0] != mark)):
         return None
     before = DROP * len(match["before"].encode())
     if match.string.startswith("-"):

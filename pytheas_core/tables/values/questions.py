@@ -15,6 +15,7 @@ from pytheas_core.tables.types import DATES, NUMBERS
 from pytheas_core.tables.values.columns import Decision, Surveyed
 from pytheas_core.tables.values.conventions import Surroundings
 from pytheas_core.tables.values.convert import Converted, Plan
+from pytheas_core.tables.values.resaved import swap_doubt, with_powers
 from pytheas_core.tables.values.spellings import read_shape
 from pytheas_core.tables.values.survey import survey
 
@@ -63,8 +64,11 @@ class Misfits:
 
 def check_fit(body: Body, surveyed: Surveyed, around: Surroundings) -> tuple[Decision, list[Doubt]]:
     """The decision to show for a column, with a doubt if some of its cells give no value."""
+    surveyed = with_powers(body, surveyed)
     decision = surveyed.decide(around)
     if not decision.has_misfits or not (misfits := _find_misfits(body, decision.plan)).count:
+        if doubt := swap_doubt(body, surveyed, decision.plan):
+            return surveyed.told(ColumnHint(swapped=True)).decide(around), [doubt]
         return decision, []
     column = decision.plan.column
     answers = _answers(body, surveyed, decision.plan, misfits, around)
@@ -171,7 +175,7 @@ def _ask(body: Body, kind: str, plans: list[Plan], question: str, answers: list[
     plan = plans[0]
 
     def open_cells(batch: Batch) -> tuple[list[int], list[str]]:
-        cells = batch[plan.position]
+        cells = batch[plan.position].narrowed()
         spellings = [read_shape(shape, plan.format.legend) for shape in cells.shapes]
         flags = [
             bool((each.number and each.number.ambiguous) or (each.moment and each.moment.open)) for each in spellings

@@ -28,6 +28,7 @@ _MARKER = re.compile(
     re.IGNORECASE,
 )
 _EXPLAINED = re.compile(r"(?:^|[;,.:]\s+)(?:[(\['\"]?([a-zA-Z])[)\]'\"]?\s*[=:–-]\s*|([b-zB-HJ-Z])\s+)[^\W\d]{2}")
+_SCALE = re.compile(r"(?i)(?:in )?(?:thousand|tausend|[mb]illi|trilli|mio\b|lakh|crore)")
 
 
 class Legend(NamedTuple):
@@ -65,7 +66,9 @@ def read_flag(text: str) -> bool | None:
 
 
 def legend_of(notes: Sequence[str]) -> Legend:
-    letters = frozenset(marked or plain for note in notes for marked, plain in _EXPLAINED.findall(note))
+    # "3.1m" under "m = million" is no 3.1 with a footnote.
+    explained = (match for note in notes for match in _EXPLAINED.finditer(note))
+    letters = frozenset(each[1] or each[2] for each in explained if not _SCALE.match(each.string, each.end() - 2))
     return Legend(letters, numbered=any(re.match(r"\(\d\)", note) for note in notes))
 
 

@@ -34,7 +34,10 @@ _SUBJECTS: list[tuple[Subject, re.Pattern[str]]] = [
             r"fips|phone|telephone|tel|fax|barcode|version|serial|section|clause|icd\d*)\W*(?:number|no|\d+|\(.*\))?\W*$"
         ),
     ),
-    ("numbered", re.compile(r"(?:\b(?:number|no|num|nr|numero|account|invoice|transaction)|nummer|#)\W*(?:\(.*\))?$")),
+    (
+        "numbered",
+        re.compile(r"(?:\b(?:number|no|num|nr|numero|account|invoice|transaction|card)|nummer|#)\W*(?:\(.*\))?$"),
+    ),
     ("length", re.compile(r"\b(?:duration|length|elapsed|pace|lap|split|ratio|scale|score|odds|dauer|duree)\b")),
     ("amount", re.compile(_AMOUNT)),
 ]

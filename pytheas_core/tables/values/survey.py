@@ -91,6 +91,7 @@ def _tally(cells: Cells, hint: ColumnHint, legend: Legend, thorough: bool) -> Ta
     if not len(cells.data):
         return tally
     counted = ~cells.among(hint.missing) if hint.missing else None
+    cells = cells.narrowed()
     ids = cells.shape_ids if counted is None else cells.shape_ids[counted]
     counts = np.bincount(ids, minlength=len(cells.shapes)).tolist()
     if len(ids) < len(cells):

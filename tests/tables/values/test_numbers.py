@@ -1,4 +1,5 @@
 import json
+from datetime import date
 from decimal import Decimal
 
 import pyarrow as pa
@@ -175,3 +176,19 @@ def test_hints_give_a_type_and_further_markers():
     assert values(table) == [True, False, None, True]
     assert marks(table) == [None, None, {"x": "9"}, None]
     assert not table.doubts
+
+
+@pytest.mark.parametrize(
+    ("cells", "read"),
+    [
+        (["１２", "－３", "１，２５０", "7"], [12, -3, 1250, 7]),
+        (["２０２４／０３／１５", "2024/03/16"], [date(2024, 3, 15), date(2024, 3, 16)]),
+        (["００１", "００２"], ["００１", "００２"]),
+        (["１丁目", "２丁目"], ["１丁目", "２丁目"]),
+        (["CHF 1'250.–", "CHF -3.-", "CHF 4.50"], [1250, -3, Decimal("4.5")]),
+        (["1.250,-", "3,--"], [1250, 3]),
+    ],
+)
+def test_full_width_digits_and_a_dash_for_no_cents(cells, read):
+    table = column_of(cells)
+    assert (values(table), table.doubts) == (read, ())

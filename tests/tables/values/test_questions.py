@@ -142,3 +142,19 @@ def test_no_cell_is_lost(case):
         marks = json.loads(row.get("_marks") or "{}")
         for header, cell in zip(rows[0], rows[number - 1], strict=True):
             assert row[header.lower()] is not None or marks.get(header.lower(), "") == cell
+
+
+@pytest.mark.parametrize(("cell", "value"), [("1,618", Decimal("1.618")), ("45.646", 45646)])
+def test_dates_with_points_speak_against_the_custom_of_a_comma_separated_file(cell, value):
+    table = table_of([["Datum", "Wert"], ["13.03.2024", cell], ["14.03.2024", cell]])
+    assert (kinds(table), values(table)[0]) == (["decimal_mark"], value)
+
+
+def test_a_letter_that_stands_for_a_scale_is_no_footnote():
+    rows = [
+        ["who", "Amount"],
+        *(["somebody", cell] for cell in ("950", "3.1m", "720", "15p")),
+        ["m = million; p = provisional"],
+    ]
+    table = table_of(rows, last=5, footnotes=(6,))
+    assert (kinds(table), values(table)) == (["misfit"], [950, None, 720, 15])
