@@ -72,7 +72,8 @@ def summarise(console: Console, files: Sequence[FileStatus]) -> None:
     notices += [(file.path, sentence) for file in files if file.reading.tables for sentence in file.reading.unread]
     _section(console, "notices", ("File", "Notice"), notices)
 
-    states = ", ".join(f"{count:,} {name}" for name, count in Counter(file.state for file in files).most_common())
+    counts = Counter(file.state for file in files)
+    states = ", ".join(f"{counts[name]:,} {name}" for name in dict.fromkeys((*STYLES, *counts)) if counts[name])
     console.print(Text(f"{counted(len(files), 'file')}: {states}." if files else "Nothing new.", "bold"))
     if held:
         console.print(Text("Clear them with `pytheas review`, or see why with `pytheas review show ID`."))

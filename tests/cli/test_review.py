@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 from tests.site import query, sales
@@ -7,9 +6,7 @@ WAREHOUSE = ".pytheas/warehouse.duckdb"
 
 
 def test_a_table_goes_from_held_to_loaded_and_back(run):
-    assert "8 files: 6 loaded, 1 held, 1 refused" in re.sub(
-        "1 refused, 1 held", "1 held, 1 refused", run("ingest", "drops")
-    )
+    assert "8 files: 6 loaded, 1 held, 1 refused" in run("ingest", "drops")
     (held,) = run("review", "list", "--json")
     assert "deliveries.csv" in run("review", "list")
     assert "Doubt 1" in run("review", "show", held["id"])

@@ -1,12 +1,9 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from pytheas_core.settings import Route, Settings
-
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+from tests.docs.manual import PAGES, ROOT
 
 
 def anchors(page):
@@ -28,9 +25,5 @@ def test_every_setting_is_documented():
     assert [name for name in names if not re.search(rf"(?m)[`\[]{name}\b|^{name} =", page)] == []
 
 
-def test_the_example_settings_are_valid(tmp_path):
-    examples = [text for page in PAGES for text in re.findall(r"(?s)```toml\n(.*?)```", page.read_text())]
-    assert examples
-    for text in examples:
-        (tmp_path / "pytheas.toml").write_text(text)
-        assert Settings.load(home=tmp_path) != Settings(home=tmp_path)
+def test_the_readme_leads_to_every_page():
+    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
