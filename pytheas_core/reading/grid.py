@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Refused
-from pytheas_core.hints import DecimalMark
 from pytheas_core.layout import Layout
 from pytheas_core.reading.arrays import strings
 
@@ -86,8 +85,8 @@ class Grid:
     dialect: Dialect | None = None
     # Doubts about the text itself. One with no rows concerns every table of the grid.
     doubts: tuple[Doubt, ...] = ()
-    # The decimal mark, where the format fixes it, as a workbook does.
-    decimal: DecimalMark | None = None
+    # In a workbook: the columns whose numbers it stores as such. They have a point, wherever they were typed.
+    stored: frozenset[int] | None = None
     # Known to have as many fields in each row as in any other, empty lines aside.
     rectangular: bool = False
     # The last row has no line end, as when a file is cut off.

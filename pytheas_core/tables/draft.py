@@ -59,8 +59,10 @@ class Draft:
         }
         tallies, self._row_count = survey(self._body, hints, legends)
         kept = [at for at, column in self._columns.items() if column.title or tallies[at].spellings]
+        stored = self._body.grid.stored or ()
         self._surveyed = [
-            Surveyed(at, self._columns[at], tallies[at], hints[at], legends[at], at == kept[0]) for at in kept
+            Surveyed(at, self._columns[at], tallies[at], hints[at], legends[at], at == kept[0], at in stored)
+            for at in kept
         ]
         self._evidence = reduce(or_, (each.evidence() for each in self._surveyed), Evidence())
 

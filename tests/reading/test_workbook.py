@@ -28,7 +28,7 @@ def test_a_sheets_values_are_plain_text_in_their_places(grid_of):
     }
     grid = grid_of(workbook(May={f"B{row}": value for row, value in enumerate(values, 3)}))
     assert grid.rows() == [["", ""], ["", ""], *(["", text] for text in values.values())]
-    assert (grid.part, grid.decimal) == ("May", ".")
+    assert (grid.part, grid.stored) == ("May", {1, 2})
 
 
 def test_a_sheet_too_sparse_to_hold_is_refused(refusal_of):

@@ -1,5 +1,6 @@
 """A sheet's cells as the text that a person would have typed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import timedelta
@@ -10,6 +11,8 @@ from typing import Any
 from python_calamine import CalamineSheet, CellError
 
 from pytheas_core.reading.workbook.xlsx import Markup
+
+_FIGURES = re.compile(r"(?m)^[^\d\n]{0,5}+\d[\d.,]*[.,]\d++[^\d\n]{0,5}$")
 
 
 def values_of(sheet: CalamineSheet, markup: Markup) -> Iterator[list[Any]]:
@@ -40,6 +43,12 @@ def values_of(sheet: CalamineSheet, markup: Markup) -> Iterator[list[Any]]:
 
 def texts_of(values: tuple[Any, ...]) -> list[str]:
     return [_TEXT[type(value)](value) for value in values]
+
+
+def has_figures_as_text(values: tuple[Any, ...]) -> bool:
+    """Whether a column has text such as "1.234", whose point or comma may be either mark."""
+    texts = [value for value in values if type(value) is str] if str in set(map(type, values)) else []
+    return bool(_FIGURES.search("\n".join(texts)))
 
 
 def _fill(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None:

@@ -15,7 +15,7 @@ from itertools import islice
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
 from pytheas_core.reading.limits import MAX_WORKBOOK_MEMORY
-from pytheas_core.reading.workbook.cells import texts_of, values_of
+from pytheas_core.reading.workbook.cells import has_figures_as_text, texts_of, values_of
 from pytheas_core.reading.workbook.xlsx import Markup, markup_of
 
 LOCKED, UNREADABLE = 3, 4
@@ -40,14 +40,17 @@ def answers(content: bytes) -> Iterator[object]:
         yield {"name": about.name, "without_result": sorted({row + 1 for row, _ in markup.without_result})}
         rows, margin = values_of(sheet, markup), sheet.start[1]
         while batch := list(islice(rows, _BATCH_CELLS // (margin + sheet.width) + 100)):
-            yield [CELL_END * len(batch)] * margin + [_joined(texts_of(each)) for each in zip(*batch, strict=True)]
+            columns = [("",) * len(batch)] * margin + list(zip(*batch, strict=True))
+            yield [_column(values) for values in columns]
         yield None
     yield None
 
 
-def _joined(texts: list[str]) -> bytes:
+def _column(values: tuple[object, ...]) -> tuple[bytes, bool]:
+    """Its cells, and whether some are figures that the sheet holds as text."""
     end = CELL_END.decode(errors="surrogateescape")
-    return (end.join(texts) + end).encode(errors="surrogateescape")
+    cells = (end.join(texts_of(values)) + end).encode(errors="surrogateescape")
+    return cells, (b"." in cells or b"," in cells) and has_figures_as_text(values)
 
 
 def main() -> int:

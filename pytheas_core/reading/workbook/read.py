@@ -28,14 +28,17 @@ def read_workbook(file: IO[bytes], spool: Spool) -> list[Grid]:
     return grids
 
 
-def _grid(sheet: dict[str, Any], batches: Iterator[list[bytes]], spool: Spool) -> Grid:
+def _grid(sheet: dict[str, Any], batches: Iterator[list[tuple[bytes, bool]]], spool: Spool) -> Grid:
     chunks: list[Chunk] = []
     row_count = width = 0
+    as_text: set[int] = set()
     for columns in batches:
-        cells = pa.RecordBatch.from_arrays([*map(_column, columns)], column_names(width := len(columns)))
+        cells = pa.RecordBatch.from_arrays([_column(each) for each, _ in columns], column_names(width := len(columns)))
+        as_text.update(position for position, (_, has_figures) in enumerate(columns, 1) if has_figures)
         chunks.append(spool.keep(Rows(row_count + 1, cells)))
         row_count += len(cells)
-    grid = Grid(chunks=chunks, row_count=row_count, width=width, part=sheet["name"], decimal=".", rectangular=True)
+    stored = frozenset(range(1, width + 1)) - as_text
+    grid = Grid(chunks=chunks, row_count=row_count, width=width, part=sheet["name"], stored=stored, rectangular=True)
     # A row that has nothing but such formulas may lie past the last value.
     lacking = sorted({min(row, row_count) for row in sheet["without_result"]})
     return replace(grid, doubts=(_formula_doubt(grid, lacking),)) if lacking else grid

@@ -10,6 +10,7 @@ from pytheas_core.tables.values.choice import Choice, are_padded_amounts, choose
 from pytheas_core.tables.values.conventions import (
     Evidence,
     Surroundings,
+    Verdict,
     settle_decimal,
     settle_order,
     shown_decimal,
@@ -44,6 +45,8 @@ class Surveyed:
     hint: ColumnHint
     legend: Legend
     is_first: bool
+    # Its numbers come from a workbook's own, so they say nothing of how the file's text spells them.
+    is_stored: bool = False
     # The most digits before and after the mark in cells such as 2.5E+04, where those stand among exact numbers.
     powers: tuple[int, int] | None = None
 
@@ -57,7 +60,7 @@ class Surveyed:
     def evidence(self) -> Evidence:
         type = self.choice.type
         order = shown_order(self.tally) if type in DATES else None
-        decimal = shown_decimal(self.tally) if type in NUMBERS else None
+        decimal = shown_decimal(self.tally) if type in NUMBERS and not self.is_stored else None
         dotted = type in DATES and any(each.moment and each.moment.open == "." for each in self.tally.spellings)
         return Evidence({order} if order else set(), {decimal} if decimal else set(), dotted)
 
@@ -79,7 +82,8 @@ class Surveyed:
         return self._checked(column, format)
 
     def _numbers(self, column: Column, format: Format, around: Surroundings) -> Decision:
-        verdict = settle_decimal(self.tally, self.hint.decimal, around)
+        fixed = self.is_stored and not self.hint.decimal
+        verdict = Verdict[DecimalMark](".") if fixed else settle_decimal(self.tally, self.hint.decimal, around)
         # A type together with a decimal mark says that every cell which looks like a number is one.
         literal = bool(self.hint.type and self.hint.decimal)
         in_brackets = any(each.number and each.number.negate and not each.number.note for each in self.tally.spellings)

@@ -67,9 +67,6 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
     if not shown and not unsure:
         return Verdict(".")
     points = any(number.forms["."].decimals for number in unsure)
-    # A workbook's own numbers have a point, wherever it was written.
-    if around.grid.decimal and not hinted and (shown == "." or (points and not shown)):
-        return Verdict(".")
     if given := hinted or around.hints.decimal or shown:
         return Verdict(given, known=True)
     for seen in (around.table.decimals, around.file.decimals):
@@ -82,7 +79,8 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
     wholes = [number.forms["."].digits for number in numbers if not number.ambiguous]
     grouping = bool(wholes) and max(wholes) <= 3
     delimiter = around.grid.dialect.delimiter if around.grid.dialect else ","
-    commas_part_fields = delimiter == ","
+    # Figures that a workbook holds as text are often those that it could not read.
+    commas_part_fields = delimiter == "," and not (points and around.grid.stored is not None)
     if all(number.unit in ("£", "$") for number in unsure) and not points:
         return Verdict(".")
     if (

@@ -4,7 +4,9 @@ from decimal import Decimal
 import pytest
 
 from pytheas_core.hints import ColumnHint, Hints
-from tests.tables.helpers import column_of, kinds, values
+from pytheas_core.layout import Layout
+from tests.reading.files import workbook
+from tests.tables.helpers import column_of, interpreted, kinds, values
 
 AMOUNTS = ["120.50", "7.25", "-40.00", "3108.14"]
 
@@ -49,3 +51,19 @@ def test_dates_in_two_spellings_are_no_doubt_by_themselves(more):
 def test_the_answer_may_be_a_setting():
     hints = Hints(columns={"x": ColumnHint(swapped=True)})
     assert values(column_of(["2024-01-03"], hints=hints)) == [date(2024, 3, 1)]
+
+
+@pytest.mark.parametrize(
+    ("count", "price", "read", "doubts"),
+    [
+        (2.332, "4,50", Decimal("2.332"), []),
+        ("2.332", "4,50", 2332, []),
+        ("2.332", "4.50", Decimal("2.332"), []),
+        ("2.332", 4.5, Decimal("2.332"), ["decimal_mark"]),
+        ("2,332", 4.5, 2332, []),
+    ],
+)
+def test_a_workbooks_own_numbers_say_nothing_of_those_that_it_holds_as_text(count, price, read, doubts):
+    cells = {"A1": "Count", "B1": "Price", "A2": count, "B2": price, "A3": count, "B3": price}
+    [table] = interpreted(workbook(May=cells), Hints(layouts=(Layout(header=(1,), first=2, last=3),))).tables
+    assert (values(table, 0)[0], kinds(table)) == (read, doubts)
