@@ -4,6 +4,7 @@ It depends on the columns' names and values, but not on their order, on empty ce
 Fingerprints are stored in the catalog, so the arithmetic here is a stored format.
 """
 
+import math
 import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pytheas_core.reading.arrays import flags, offsets_and_bytes, to_arrow, to_numpy
+from pytheas_core.reading.arrays import Bytes, Integers, flags, offsets_and_bytes, runs, to_arrow, to_numpy
 
 Hashes = NDArray[np.uint64]
 
@@ -80,24 +81,17 @@ def _bits(column: pa.Array) -> Hashes:
 def _text_bits(column: pa.Array) -> Hashes:
     """A cell's first eight bytes, plus each further eight mixed with their place in the cell."""
     offsets, data = offsets_and_bytes(column)
-    starts = offsets[:-1].astype(np.intp)
-    lengths = offsets[1:] - starts
-    words = np.zeros(len(data) // 8 + 2, np.uint64)
-    words.view(np.uint8)[: len(data)] = data
-
-    bits = _words_at(words, starts, lengths)
-    rows, into = np.flatnonzero(lengths > 8), 8
+    lengths = np.subtract(offsets[1:], offsets[:-1], dtype=np.intp)
+    data = np.concatenate([data, np.zeros(lengths.max() + 8, np.uint8)])
+    words = _words(data, offsets[:-1], lengths)
+    bits: Hashes = words[0] + _mixed_sum(words[1:], 8, lengths) if len(words) > 1 else words[0]
+    done = 8 * len(words)
+    rows = np.flatnonzero(lengths > done)
     while len(rows):
-        # Each round takes as many words of every cell as they have left on average.
-        left = lengths.take(rows) - into
-        steps = np.arange(0, left.sum() // len(rows), 8)[:, None]
-        mixed = _words_at(words, starts.take(rows) + (steps + into), left - steps)
-        mixed += (steps + into).view(np.uint64) * _ODD
-        _mix(mixed)
-        if len(steps) > 1:
-            mixed *= left > steps
-        bits[rows] += mixed.sum(axis=0)
-        rows, into = rows[left > 8 * len(steps)], into + 8 * len(steps)
+        words = _words(data, offsets[rows] + done, lengths[rows] - done)
+        bits[rows] += _mixed_sum(words, done, lengths[rows])
+        done += 8 * len(words)
+        rows = rows[lengths[rows] > done]
 
     # A column of numbers turns into text when one code joins it, and its old rows must still be known.
     if (numeric := flags(pc.ascii_is_decimal(column))).any():
@@ -106,14 +100,21 @@ def _text_bits(column: pa.Array) -> Hashes:
     return bits
 
 
-def _words_at(words: Hashes, places: NDArray[np.intp], lengths: NDArray[np.intp]) -> Hashes:
-    """Up to eight bytes from each place. NumPy is far quicker at two aligned words than at one that is not."""
-    index, shift = places >> 3, ((places & 7) << 3).view(np.uint64)
-    found: Hashes = words.take(index, mode="clip")
-    found >>= shift
-    found |= words[1:].take(index, mode="clip") << (np.uint64(64) - shift)
-    found &= _WORD_MASKS.take(lengths, mode="clip")
-    return found
+def _words(data: Bytes, starts: Integers, lengths: Integers) -> Hashes:
+    """Eight-byte words by place and then by cell: enough for all but the longest cells, and zero past a cell's end."""
+    longest = min(int(lengths.max()), 2 * int(lengths.sum()) // len(lengths))
+    width = 8 * max(1, math.ceil(longest / 8))
+    words: Hashes = _WORD_MASKS.take(lengths - np.arange(0, width, 8)[:, None], mode="clip")
+    words &= runs(data, starts, width).view(np.uint64).T
+    return words
+
+
+def _mixed_sum(words: Hashes, first: int, lengths: Integers) -> Hashes:
+    places = np.arange(first, first + 8 * len(words), 8)[:, None]
+    mixed = _mix(words + places.view(np.uint64) * _ODD)
+    mixed *= places < lengths
+    total: Hashes = mixed.sum(axis=0)
+    return total
 
 
 def _mix(bits: Hashes) -> Hashes:

@@ -57,6 +57,13 @@ def offsets_and_bytes(column: pa.Array) -> tuple[Integers, Bytes]:
     return offsets - start if start else offsets, np.frombuffer(data or b"", np.uint8, stop - start, start)
 
 
+def runs(data: Bytes, starts: Integers, width: int) -> Bytes:
+    """A row of `width` bytes from each start."""
+    everywhere = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
+    found: Bytes = everywhere[starts].view(np.uint8).reshape(-1, width)
+    return found
+
+
 def offsets_of(lengths: Integers) -> Integers:
     offsets = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=offsets[1:])

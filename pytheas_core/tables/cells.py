@@ -15,7 +15,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pytheas_core.reading.arrays import Integers, Mask, flags, offsets_and_bytes, strings, to_arrow, to_numpy, to_text
+from pytheas_core.reading.arrays import (
+    Bytes,
+    Integers,
+    Mask,
+    flags,
+    offsets_and_bytes,
+    strings,
+    to_arrow,
+    to_numpy,
+    to_text,
+)
 
 ZERO, NINE, MINUS, SPACE = map(np.uint8, b"09- ")
 FEW_SHAPES = 255
@@ -90,20 +100,35 @@ class Cells:
         shaped *= shaped < 10
         shaped += self.data
         if len(shaped):
-            starts = self.offsets[:-1].astype(np.intp)
-            starts += self.data.take(starts, mode="clip") == MINUS
-            zeros = (self.data.take(starts, mode="clip") == ZERO) & (starts < self.offsets[1:])
-            shaped[starts[zeros]] = ZERO
-        encoded = to_text(self.offsets, shaped).dictionary_encode()
-        shapes, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
+            shaped[self._leading_zeros()] = ZERO
+        width = int(self.offsets[1]) if len(self) else 0
+        if _repeats(shaped, width, len(self)) and (self.offsets[1:] - self.offsets[:-1] == width).all():
+            shapes, ids = [shaped[:width].tobytes().decode()], np.zeros(len(self), np.uint8)
+        else:
+            encoded = to_text(self.offsets, shaped).dictionary_encode()
+            shapes, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
         if len(shapes) > FEW_SHAPES:
             # Prose has as many shapes as cells, which would outlast their batch.
             self._known = Known()
         self._known.shaped = shapes, ids.astype(np.min_scalar_type(len(shapes)))
         return self._known.shaped
 
+    def _leading_zeros(self) -> Integers:
+        firsts = self.data.take(self.offsets[:-1], mode="clip")
+        rows = np.flatnonzero((firsts == ZERO) | (firsts == MINUS))
+        if not len(rows):
+            return rows
+        places = self.offsets[rows] + (firsts[rows] == MINUS)
+        zeros: Integers = places[(self.data.take(places, mode="clip") == ZERO) & (places < self.offsets[rows + 1])]
+        return zeros
+
     def spread(self, by_shape: Sequence[Any], dtype: type[np.generic] = np.bool_) -> NDArray[Any]:
         """One value for each shape, as one for each cell."""
         if len(set(by_shape)) == 1:
             return np.full(len(self), by_shape[0], dtype)
         return np.array(by_shape, dtype).take(self.shape_ids)
+
+
+def _repeats(data: Bytes, width: int, times: int) -> bool:
+    """Dates and codes often have one shape, which is quicker to see than to hash."""
+    return 0 < len(data) == width * times and bool((data[width:] == data[:-width]).all())

@@ -18,6 +18,8 @@ from pytheas_core.warehouse.interface import LoadError, Name
 _TYPES = {None: "VARCHAR", "text": "VARCHAR", "integer": "BIGINT", "float": "DOUBLE"}
 # Loads stream, so more memory would only become a cache that nothing reads.
 _MEMORY_LIMIT = "512MB"
+# Each comment copies the definitions of all the table's columns. A wider table gets the rest with its next loads.
+_COPIED_FOR_COMMENTS = 500_000
 
 
 class DuckDB:
@@ -113,8 +115,13 @@ class Statements:
     def comment(self, name: Name, text: str, columns: Mapping[str, str]) -> None:
         table = self._table(name)
         self._run(f"COMMENT ON TABLE {table} IS {_literal(text)}")
-        for column, remark in columns.items():
-            self._run(f"COMMENT ON COLUMN {table}.{_quote(column)} IS {_literal(remark)}")
+        now = self._run(
+            "SELECT column_name, comment FROM duckdb_columns() WHERE database_name = current_database() "
+            f"AND lower(schema_name) = {_literal(name.schema)} AND lower(table_name) = {_literal(name.table)}"
+        ).fetchall()
+        changed = [column for column, remark in now if columns.get(column, remark) != remark]
+        for column in changed[: _COPIED_FOR_COMMENTS // len(now)]:
+            self._run(f"COMMENT ON COLUMN {table}.{_quote(column)} IS {_literal(columns[column])}")
 
     def append(self, name: Name, columns: Sequence[Column], rows: pa.RecordBatchReader) -> None:
         self._connection.register("_pytheas_rows", rows)

@@ -130,3 +130,13 @@ def test_titles_and_notes_become_comments(warehouse_url):
         "postgresql": "SELECT obj_description('shop.sales'::regclass), col_description('shop.sales'::regclass, 1)",
     }
     assert query(warehouse_url, comments[warehouse_url.partition(":")[0]]) == [("Sales'; --\\␀", "It's 100%. Unit: £")]
+
+
+def test_a_wide_duckdb_table_gets_its_comments_over_several_loads(tmp_path, monkeypatch):
+    monkeypatch.setattr("pytheas_core.warehouse.duckdb._COPIED_FOR_COMMENTS", 4 * 7)
+    url, columns = f"duckdb:///{tmp_path}/w.duckdb", [column(name, "integer", title=name.upper()) for name in "abcd"]
+    counted = "SELECT count(comment) FROM duckdb_columns() WHERE NOT internal"
+    put(url, columns, {"a": []})
+    assert query(url, counted) == [(4,)]
+    put(url, columns, {"a": [], "b": []})
+    assert query(url, counted) == [(7,)]

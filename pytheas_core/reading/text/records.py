@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -44,7 +45,9 @@ class Records:
         self._soundness = Soundness(dialect, self.delimiter, self.quote, width)
 
     def blocks(self, text: Iterable[bytes]) -> Iterator[Block]:
-        stream = filter(None, text)
+        # Each column of each block has a cost of its own, so a wide file gets larger blocks.
+        pieces, together = filter(None, text), min(self._width // 100 + 1, 4)
+        stream = iter(lambda: b"".join(islice(pieces, together)), b"")
         rest, piece = b"", next(stream, None)
         while piece is not None:
             data, piece = rest + piece, next(stream, None)

@@ -11,7 +11,7 @@ import numpy as np
 
 from pytheas_core.discovery.words import fold
 from pytheas_core.hints import DateOrder
-from pytheas_core.reading.arrays import Integers, Mask
+from pytheas_core.reading.arrays import Integers, Mask, runs
 from pytheas_core.tables.calendar_words import MONTHS, WEEKDAYS
 from pytheas_core.tables.cells import ZERO, Cells
 
@@ -134,9 +134,7 @@ class Fields:
     def _read(self, spans: Spans, rows: slice | Integers) -> None:
         data, width = self._cells.data, max(stop for _, _, stop in spans)
         if not isinstance(rows, slice) or len(data) != width * len(self._cells):
-            # Every run of `width` bytes, so that one step picks out the cells.
-            windows = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
-            data = windows[self._cells.offsets[:-1][rows]].view(np.uint8)
+            data = runs(data, self._cells.offsets[:-1][rows], width).ravel()
         digits = data - ZERO
         # At each place, the number that two digits from there make.
         pairs = digits * np.uint8(10)
