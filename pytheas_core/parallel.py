@@ -4,6 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -35,12 +37,17 @@ def on_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: i
 
 def each(work: Callable[[Item], Result], items: Sequence[Item], workers: int | None = None) -> Iterator[Result]:
     """`map`, in order, on `workers` processes or on one for each core. `work` and `items` must pickle."""
-    if len(items) < WORTH_A_POOL or workers == 1:
-        return map(work, items)
-    from joblib import Parallel, delayed
+    return _in_pool(work, items, workers) if _is_worth_a_pool(len(items), workers) else map(work, items)
 
-    results: Iterator[Result] = Parallel(workers or -1, return_as="generator")(delayed(work)(item) for item in items)
-    return results
+
+@contextmanager
+def starting_workers(module: str, items: int, workers: int | None = None) -> Iterator[None]:
+    """Meanwhile, have the processes that `each` will use for so many items import the module of their work."""
+    started = _in_pool(_import, [module] * (workers or THREADS), workers) if _is_worth_a_pool(items, workers) else ()
+    try:
+        yield
+    finally:
+        deque(started, maxlen=0)
 
 
 def apart(work: Callable[[Item], Result], item: Item) -> Result:
@@ -49,3 +56,18 @@ def apart(work: Callable[[Item], Result], item: Item) -> Result:
 
     result: Result = Parallel(2)([delayed(work)(item)])[0]
     return result
+
+
+def _is_worth_a_pool(items: int, workers: int | None) -> bool:
+    return items >= WORTH_A_POOL and workers != 1
+
+
+def _in_pool(work: Callable[[Item], Result], items: Sequence[Item], workers: int | None) -> Iterator[Result]:
+    from joblib import Parallel, delayed
+
+    results: Iterator[Result] = Parallel(workers or -1, return_as="generator")(delayed(work)(item) for item in items)
+    return results
+
+
+def _import(module: str) -> None:
+    import_module(module)

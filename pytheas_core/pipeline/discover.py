@@ -77,11 +77,9 @@ def _jobs(workspace: Workspace, ids: Sequence[int]) -> list[Job]:
             select(File).where(File.id.in_(ids), File.state == "registered").order_by(File.id)
         ).all()
         decisions = standing_decisions(session, (file.key for file in files))
-        route = workspace.settings.route
+        decided, route = {key: decided_hints(made) for key, made in decisions.items()}, workspace.settings.route
         return [
-            Job(
-                file.id, file.round, file.sha256, file.path, route(file.path).hints | decided_hints(decisions[file.key])
-            )
+            Job(file.id, file.round, file.sha256, file.size, file.path, route(file.path).hints | decided[file.key])
             for file in files
         ]
 

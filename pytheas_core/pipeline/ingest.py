@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itertools import count
 
 from pytheas_core.errors import Unavailable
+from pytheas_core.parallel import starting_workers
+from pytheas_core.pipeline import job
 from pytheas_core.pipeline.discover import discovered_batches, undiscovered
 from pytheas_core.pipeline.gate import gate
 from pytheas_core.pipeline.load import Loaded, load
-from pytheas_core.pipeline.register import Registered, register
+from pytheas_core.pipeline.register import Registered, arrivals, register
 from pytheas_core.pipeline.status import FileStatus, file_statuses
 from pytheas_core.pipeline.workspace import Workspace
 
@@ -35,7 +37,10 @@ def ingest(workspace: Workspace, drops: str, *, dry_run: bool = False, progress:
     """A dry run stops before loading, and changes nothing."""
     progress("Registering", 0, None)
     with workspace.rehearsal() if dry_run else nullcontext(workspace) as place:
-        return carry_on(place, register(place, drops), dry_run=dry_run, progress=progress)
+        entries = arrivals(place, drops)
+        with starting_workers(job.__name__, len(entries), place.settings.workers):
+            registered = register(place, drops, entries)
+        return carry_on(place, registered, dry_run=dry_run, progress=progress)
 
 
 def carry_on(

@@ -15,12 +15,15 @@ from pytheas_core.tables.reading import Reading
 
 log = logging.getLogger(__name__)
 
+_CUT_SHORT = "Its copy in the store is cut short, as after a power cut. Drop it again, then run `pytheas retry`."
+
 
 @dataclass(frozen=True)
 class Job:
     file: int
     round: int
     sha256: str
+    size: int
     path: str
     hints: Hints
 
@@ -36,6 +39,8 @@ class Outcome:
 
 def carry_out(store: Store, model: Path | None, method: Method, job: Job) -> Outcome:
     try:
+        if store.size(job.sha256) != job.size:
+            return Outcome("failed", cause="fault", message=_CUT_SHORT)
         return Outcome("discovered", *read_and_spool(store, job.sha256, job.path, job.hints, load_model(model, method)))
     except Refused as refusal:
         return Outcome("refused", cause=refusal.cause, message=refusal.message)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session, joinedload, undefer
@@ -85,17 +84,21 @@ def csvw_of(table: Table) -> dict[str, Any]:
 
 def rows_of(store: Store, table: Table) -> Iterator[pa.RecordBatch]:
     """The rows that a table loads."""
-    assert table.spool_id
+    assert table.spool_id and table.reading
     if table.file.pruned:
         raise LoadError(f"{table.file.path} must be loaded again, but it was pruned from the store.")
-    return _less(store.spool(table.spool_id), table.omitted)
+    return _spooled(store.spool(table.spool_id), table.reading.row_count, table.omitted, table.file.path)
 
 
-def _less(batches: Iterator[pa.RecordBatch], omitted: bytes) -> Iterator[pa.RecordBatch]:
+def _spooled(batches: Iterator[pa.RecordBatch], count: int, omitted: bytes, path: str) -> Iterator[pa.RecordBatch]:
     start = 0
-    for batch in batches:
-        yield batch.take(to_arrow(np.flatnonzero(~unpack(omitted, start, len(batch))))) if omitted else batch
-        start += len(batch)
+    # A power cut can leave a spool short.
+    with suppress(pa.ArrowInvalid):
+        for batch in batches:
+            yield batch.filter(to_arrow(~unpack(omitted, start, len(batch)))) if omitted else batch
+            start += len(batch)
+    if start != count:
+        raise LoadError(f"The store has {start:,} of the {count:,} rows of {path}. Run `pytheas reprocess` on it.")
 
 
 def _groups(session: Session, feeds: Sequence[Feed]) -> list[list[Feed]]:

@@ -80,10 +80,11 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
     return sorted(fresh, key=lambda entry: (entry.modified, entry.path))
 
 
-def register(workspace: Workspace, drops: str) -> Registered:
+def register(workspace: Workspace, drops: str, entries: Sequence[Entry] | None = None) -> Registered:
+    """`entries` are the location's `arrivals`, if the caller has listed them already."""
     location = Location(drops, "drop location")
     sources, result = _Sources(workspace, location), Registered()
-    copies = _copies(workspace, location, arrivals(workspace, drops), result)
+    copies = _copies(workspace, location, arrivals(workspace, drops) if entries is None else entries, result)
     while batch := list(islice(copies, workspace.settings.batch_size)):
         with workspace.catalog.write() as session:
             urls = [location.url(entry) for entry, _ in batch]

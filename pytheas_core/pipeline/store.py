@@ -76,6 +76,11 @@ class Store:
                     shutil.copyfileobj(source, target, 8 << 20)
                 yield copy
 
+    def size(self, sha256: str) -> int:
+        holder = self._holder("files", sha256)
+        with self._place.reachable():
+            return int(holder._fs.size(holder._path("files", sha256)))
+
     def spool(self, name: str) -> Iterator[pa.RecordBatch]:
         holder = self._holder("spools", name)
         path = holder._path("spools", name)

@@ -11,7 +11,8 @@ import psycopg2
 import pytest
 
 from pytheas_core.parallel import WORTH_A_POOL
-from pytheas_core.pipeline import discover
+from pytheas_core.pipeline import discover, operations
+from pytheas_core.pipeline.register import register
 from tests.servers import running_postgres
 from tests.site import Site, ingest_once, sales
 
@@ -197,3 +198,31 @@ def test_a_file_that_kills_its_worker_fails_alone(site, monkeypatch):
     files = {f"shop/sales_{n}.csv": sales(range(8 * n, 8 * n + 8)) for n in range(WORTH_A_POOL)}
     states = site.ingest({**files, "shop/bad.csv": sales(range(8)), "shop/fees.csv": sales(range(8))})
     assert {path: state for path, state in states.items() if state != "loaded"} == {"shop/bad.csv": "failed"}
+
+
+def test_a_stored_copy_that_a_power_cut_left_short_is_not_read(site):
+    site.drop("shop/sales.csv", sales(range(20)))
+    register(site.workspace, str(site.drops))
+    (copy,) = (site.home / "store/files").glob("*/*")
+    copy.write_text(sales(range(10)))
+    assert site.ingest() == {"shop/sales.csv": "failed"}
+    site.ingest({"shop/sales.csv": sales(range(20))})
+    operations.retry(site.workspace)
+    assert site.ingest() == {"shop/sales.csv": "loaded"}
+    assert site.orders() == list(range(20))
+
+
+@pytest.mark.parametrize("kept", [False, True], ids=["empty", "schema alone"])
+def test_spooled_rows_that_a_power_cut_left_short_are_not_loaded(site, kept):
+    site.drop("shop/sales.csv", sales(range(200)))
+    site.drop("shop/fees.csv", sales(range(8)))
+    register(site.workspace, str(site.drops))
+    discover.discover(site.workspace)
+    spool = max((site.home / "store/spools").glob("*/*"), key=lambda path: path.stat().st_size)
+    data = spool.read_bytes()
+    spool.write_bytes(data[: 8 + int.from_bytes(data[4:8], "little")] if kept else b"")
+    assert site.ingest() == {"shop/sales.csv": "accepted", "shop/fees.csv": "loaded"}
+    assert "pytheas reprocess" in site.report.errors[0]
+    operations.reprocess(site.workspace, ["shop/sales.csv"])
+    site.ingest()
+    assert site.orders() == list(range(200))

@@ -79,7 +79,8 @@ def _read(
     # Arrow drops a byte order mark that opens its input. Here it would be part of a cell, so give it one to drop.
     if block.startswith(mark := "\ufeff".encode()):
         block = mark + block
-    table = csv.read_csv(
+    # `read_csv` starts a thread for each call, which costs more than parsing a small file.
+    table = csv.open_csv(
         pa.BufferReader(block),
         csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
         csv.ParseOptions(
@@ -95,6 +96,6 @@ def _read(
             null_values=[_ABSENT],
             strings_can_be_null=set_aside is None,
         ),
-    )
+    ).read_all()
     columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
     return pa.RecordBatch.from_arrays(columns, names)
