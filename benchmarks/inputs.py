@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import duckdb
+import openpyxl
 
 duckdb.sql("SET enable_progress_bar = false")
 
@@ -55,6 +56,14 @@ def messy(folder: Path, rows: int) -> None:
 def many(folder: Path, files: int, rows: int) -> None:
     for number in range(files):
         duckdb.sql(f"COPY ({_rows(number * rows, (number + 1) * rows)}) TO '{folder}/orders_{number:04}.csv'")
+
+
+def workbook(folder: Path, rows: int) -> None:
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in [COLUMNS.split(","), *duckdb.sql(_rows(0, rows)).fetchall()]:
+        sheet.append(row)
+    book.save(folder / "orders.xlsx")
 
 
 def wide(folder: Path, columns: int) -> None:

@@ -4,6 +4,7 @@ scripts/run python -m benchmarks.speed [CASE...] [--repeat N] [--corpus FOLDER]
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import subprocess
@@ -40,6 +41,7 @@ subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 """
+TO_PANDAS = [sys.executable, "-c", "import sys, pytheas_core; pytheas_core.read_tables(sys.argv[1])[0].to_pandas()"]
 PLAIN = CHECK.format(order="", buyer="", goods="")
 
 
@@ -134,6 +136,29 @@ def many(bench: Bench) -> None:
     bench.against(bench.input(inputs.many, 1000, 200), "dlt", "duckdb")
 
 
+def dagster(bench: Bench) -> None:
+    """The 1,000 files through Dagster, and `status` afterwards."""
+    drops, run = bench.input(inputs.many, 1000, 200), [sys.executable, "-m", "benchmarks.through_dagster"]
+    empty = bench.time("a run with no files", [*run, bench.input(inputs.many, 0, 0), ...], bench.duckdb)
+    full = bench.time("a run with the files", [*run, drops, ...], bench.duckdb, PLAIN)
+    direct = bench.ingest(drops)
+    agree(full, direct)
+    print(f"  => {(full.seconds - empty.seconds) / direct.seconds:.2f} times the command's time, beyond the start")
+    shutil.rmtree(home := bench.folder / "status-home", ignore_errors=True)
+    shutil.move(bench.out / ".pytheas", home)
+    bench.time("pytheas status", [PYTHEAS, "status", "--home", home])
+    bench.time("pytheas status FILE", [PYTHEAS, "status", "orders_0500.csv", "--home", home])
+
+
+def workbook(bench: Bench) -> None:
+    """A workbook of 100,000 rows."""
+    drops = bench.input(inputs.workbook, 100_000)
+    script = "import sys, pandas; pandas.read_excel(sys.argv[1], engine='calamine')"
+    pandas = bench.time("pandas.read_excel, calamine", [sys.executable, "-c", script, drops / "orders.xlsx"])
+    compare(bench.time("read_tables, to pandas", [*TO_PANDAS, drops / "orders.xlsx"]), pandas, "pandas.read_excel")
+    agree(bench.ingest(drops), bench.ingest(bench.input(inputs.clean, 100_000), "pytheas ingest, as CSV"))
+
+
 def prose(bench: Bench) -> None:
     """200 MB of long cells with quoted line breaks."""
     bench.against(bench.input(inputs.clean, 300_000, inputs.LONG_NOTES), "dlt")
@@ -167,11 +192,10 @@ def doors(bench: Bench) -> None:
     """The library, `extract` and an archive, on 50 MB."""
     drops = bench.input(inputs.clean, inputs.ROWS_IN_500_MB // 10)
     file = drops / "orders.csv"
-    read = "import sys, pytheas_core; pytheas_core.read_tables(sys.argv[1])[0].to_pandas()"
     pandas = bench.time(
         "pandas.read_csv", [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", file]
     )
-    compare(bench.time("read_tables, to pandas", [sys.executable, "-c", read, file]), pandas, "pandas.read_csv")
+    compare(bench.time("read_tables, to pandas", [*TO_PANDAS, file]), pandas, "pandas.read_csv")
     bench.time("pytheas extract", [PYTHEAS, "extract", file, "--out", "tables"])
     archive = shutil.make_archive(str(bench.folder / "zipped/orders"), "zip", drops)
     plain = bench.ingest(drops)
@@ -207,7 +231,10 @@ def corpus(bench: Bench) -> None:
         print(f"  => {len(files) / run.cpu:.0f} files for each CPU second")
 
 
-CASES = {case.__name__: case for case in (large, postgresql, many, prose, shapes, start, doors, idle, corpus, huge)}
+CASES = {
+    case.__name__: case
+    for case in (large, postgresql, many, dagster, prose, shapes, start, doors, workbook, idle, corpus, huge)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
@@ -216,6 +243,9 @@ if __name__ == "__main__":
     parser.add_argument("--corpus", type=Path, help="a folder of real CSV files")
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "pytheas-benchmarks"))
     options = parser.parse_args()
+    # Installing compiles the peers. A checkout may not have been.
+    for package in ROOT.glob("pytheas_*"):
+        compileall.compile_dir(package, quiet=1)
     for name in options.cases or CASES:
         print(CASES[name].__doc__)
         CASES[name](Bench(options.folder, options.repeat, options.corpus))
