@@ -14,6 +14,7 @@ _CAUSES = {
     "layout": "Unsure of the rows",
     "no_table": "No table found",
     "date_order": "Day or month first",
+    "swapped_dates": "Day and month swapped",
     "rename": "Renamed column",
     "type_change": "Changed type",
     "unit_change": "Changed unit",

@@ -1,6 +1,7 @@
 """A reviewer at a real browser, and what the warehouse then holds."""
 
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -108,6 +109,19 @@ def test_a_long_file_pages_to_any_row(site, page):
     page.locator("#grid").evaluate("box => box.scrollTop = box.scrollHeight")
     expect(page.locator("#row-400000")).to_be_in_viewport()
     assert page.locator("#grid tr").count() < 50
+
+
+def test_a_pdf_table_stands_beside_its_picture_and_is_read_ahead(site, page):
+    site.ingest({"report.pdf": (Path(__file__).parents[2] / "examples/files/report.pdf").read_bytes()})
+    with page.expect_response("**/api/preview") as ahead:
+        page.reload()
+    assert ahead.value.ok
+    press(page, "n")
+    ready(page)
+    picture = page.get_by_role("img", name="as printed on page 1")
+    expect(picture).to_be_in_viewport()
+    expect(picture).not_to_have_js_property("naturalWidth", 0)
+    expect(page.locator("#row-4 td").nth(3)).to_be_in_viewport()
 
 
 def test_markup_in_names_and_cells_stays_text(site, page):

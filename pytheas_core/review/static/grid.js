@@ -127,9 +127,11 @@ export class Grid {
   #measure() {
     const rows = [...this.#blocks.values()].flat();
     const plain = rows.filter((row) => row.class === "data" || row.class === "header");
+    // Beside a PDF's picture there is half the room.
+    const [heading, value] = $("#pictures") ? [8, 18] : [22, 40];
     return Array.from({ length: Math.min(BLOCK, this.view.grid.width - this.left + 1) }, (_, at) => {
       const lengths = (plain.length ? plain : rows).map((row) =>
-        Math.min(row.cells[at]?.length ?? 0, row.class === "header" ? 22 : 40),
+        Math.min(row.cells[at]?.length ?? 0, row.class === "header" ? heading : value),
       );
       return Math.max(44, 7.4 * Math.max(0, ...lengths) + 26);
     });
