@@ -51,6 +51,11 @@ class AnyDatabase:
             with self._engine.begin() as connection:
                 yield self._begin(connection)
         except DBAPIError as error:
+            if _is_too_wide(error):
+                raise LoadError(
+                    f"{explain(error, self._url)}. The table is too wide for this database. Split its columns over "
+                    "several files and retract this one, or load it into DuckDB."
+                ) from None
             if not (error.connection_invalidated or isinstance(error, OperationalError | InterfaceError)):
                 raise LoadError(explain(error, self._url)) from None
             raise Unavailable(
@@ -60,6 +65,11 @@ class AnyDatabase:
 
     def _begin(self, connection: sa.Connection) -> "Statements":
         return SQLiteStatements(connection) if connection.dialect.name == "sqlite" else Statements(connection)
+
+
+def _is_too_wide(error: DBAPIError) -> bool:
+    """Drivers report this as they do an outage, but no later run would do better. Class 54 is PostgreSQL's limits."""
+    return str(getattr(error.orig, "pgcode", "")).startswith("54") or "too many columns" in str(error.orig)
 
 
 class Statements:

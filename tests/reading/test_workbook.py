@@ -100,3 +100,11 @@ def test_an_open_document_spreadsheet(grid_of):
     kind = "application/vnd.oasis.opendocument.spreadsheet"
     grid = grid_of(zipped(("mimetype", kind), ("META-INF/manifest.xml", "<manifest/>"), ("content.xml", content)))
     assert (grid.part, grid.rows()) == ("May", [["1.5", "1.5"]])
+
+
+def test_a_negative_time_is_no_time_of_day(grid_of):
+    def clock(sheet):
+        for cell in sheet[1]:
+            cell.number_format = "h:mm"
+
+    assert grid_of(workbook(clock, May=cells([-0.125, 0.125, "-"]))).rows() == [["-03:00:00", "03:00:00", "-"]]

@@ -140,3 +140,10 @@ def test_a_wide_duckdb_table_gets_its_comments_over_several_loads(tmp_path, monk
     assert query(url, counted) == [(4,)]
     put(url, columns, {"a": [], "b": []})
     assert query(url, counted) == [(7,)]
+
+
+@pytest.mark.parametrize("width", [1_200, 2_100])
+def test_a_table_too_wide_for_postgresql_is_no_outage(postgres_url, width):
+    columns = [column(f"n{at}", "integer", digits=3) for at in range(width)]
+    with pytest.raises(LoadError, match="too wide"):
+        put(postgres_url, columns, {"a": rows(columns, *[[1]] * width)})

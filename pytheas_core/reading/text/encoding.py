@@ -69,7 +69,12 @@ def detect_encoding(file: IO[bytes]) -> Detected:
     import chardet
 
     ranking = chardet.detect_all(
-        evidence, ignore_threshold=True, include_encodings=_UNICODE + _LEGACY, compat_names=False, max_bytes=MIB
+        evidence,
+        ignore_threshold=True,
+        include_encodings=_UNICODE + _LEGACY,
+        compat_names=False,
+        prefer_superset=False,
+        max_bytes=MIB,
     )
     scores = {each["encoding"]: each["confidence"] for each in ranking if each["encoding"]}
     if not scores:

@@ -19,9 +19,9 @@ def values_of(sheet: CalamineSheet, markup: Markup) -> Iterator[list[Any]]:
     """The rows from the top of the sheet, with the cells from its first column in use."""
     assert sheet.start
     left = sheet.start[1]
-    formats: dict[int, dict[int, str]] = defaultdict(dict)
-    for (row, column), code in (markup.padding | dict.fromkeys(markup.without_result, "")).items():
-        formats[row][column - left] = code
+    overrides: dict[int, dict[int, Any]] = defaultdict(dict)
+    for (row, column), value in markup.values.items():
+        overrides[row][column - left] = value
     merges: dict[int, dict[int, int]] = defaultdict(dict)
     for (top, column), (bottom, _) in sheet.merged_cell_ranges if markup.may_merge else ():
         merges[top][column - left] = bottom
@@ -30,10 +30,8 @@ def values_of(sheet: CalamineSheet, markup: Markup) -> Iterator[list[Any]]:
     spanning: dict[int, tuple[Any, int]] = {}
     rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
     for row, cells in enumerate(rows):
-        if row in formats:
-            cells = [
-                _padded(value, formats[row][at]) if at in formats[row] else value for at, value in enumerate(cells)
-            ]
+        if row in overrides:
+            cells = [overrides[row].get(at, value) for at, value in enumerate(cells)]
         if spanning := spanning and {at: each for at, each in spanning.items() if row <= each[1]}:
             _fill(cells, spanning)
         if row in merges:
@@ -59,22 +57,13 @@ def _fill(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None:
             cells[at] = value
 
 
-def _padded(value: Any, code: str) -> Any:
-    """A whole number in a format such as `000-00`. With no format, the cell has no value."""
-    if not code:
-        return ""
-    if type(value) not in (int, float) or value < 0 or value % 1:
-        return value
-    digits = f"{value:0{code.count('0')}.0f}"
-    extra = len(digits) - code.count("0")
-    return digits[:extra] + code.replace("0", "{}").format(*digits[extra:])
-
-
 def _number(value: float) -> str:
     """A spreadsheet keeps 15 digits. Any more are the noise of binary fractions."""
     if "e" not in (text := "%.15g" % (value + 0.0)):
         return text
-    return repr(value) if abs(value) >= 1e15 else f"{Decimal(text):f}" if abs(value) > 1e-10 else text
+    return (
+        repr(value).removesuffix(".0") if abs(value) >= 1e15 else f"{Decimal(text):f}" if abs(value) > 1e-10 else text
+    )
 
 
 def _duration(value: timedelta) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import PurePosixPath
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -13,9 +14,13 @@ Place = tuple[int, int]
 _INDEXES = ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
 _BLOCK_BYTES = 1 << 20
 _REFERENCE = re.compile(rb' r="([A-Z]+)(\d+)"')
-_FORMULA = re.compile(rb"<c( [^<>]*)><f(?:[^<>]*/>|[^<]*</f>)(?:<v ?/>|<v>([^<]*)</v>)?</c>")
+_FORMULA_TEXT = rb"<f(?:[^<>]*/>|[^<]*</f>)"
+_FORMULA = re.compile(rb"<c( [^<>]*)>%s(?:<v ?/>|<v>([^<]*)</v>)?</c>" % _FORMULA_TEXT)
+_NOT_A_NUMBER = re.compile(rb' t="(?!n")')
 # A number format that only pads digits, as those of postcodes and account numbers do.
 _PADDING = re.compile(r"0(?:[- ]?0)+")
+_CLOCK = re.compile(r"(?i)hh?:mm")
+_BUILT_IN = {"20": "h:mm", "21": "h:mm:ss"}
 
 
 @dataclass
@@ -25,7 +30,8 @@ class Markup:
     may_merge: bool = False
     # Formulas that a script saved without working them out.
     without_result: list[Place] = field(default_factory=list)
-    padding: dict[Place, str] = field(default_factory=dict)
+    # Values to take in place of calamine's.
+    values: dict[Place, str | timedelta] = field(default_factory=dict)
 
 
 def markup_of(archive: ZipFile) -> dict[str, Markup]:
@@ -36,7 +42,7 @@ def markup_of(archive: ZipFile) -> dict[str, Markup]:
     paths = {PurePosixPath(name).name: name for name in archive.namelist() if name.startswith("xl/worksheets/")}
     targets = {link.get("Id"): PurePosixPath(link.get("Target", "")).name for link in links}
     stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
-    styles = _padding_styles(archive)
+    styles = _telling_styles(archive)
     return {
         sheet.get("name", ""): _scan(_blocks(archive, paths[targets[link]]), stale, styles)
         for sheet in book.iterfind(".//{*}sheet")
@@ -45,16 +51,17 @@ def markup_of(archive: ZipFile) -> dict[str, Markup]:
     }
 
 
-def _padding_styles(archive: ZipFile) -> dict[bytes, str]:
+def _telling_styles(archive: ZipFile) -> dict[bytes, str]:
+    """By number: the format of each style that pads digits or shows a time of day."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    codes = {
-        each.get("numFmtId"): re.sub(r'[\\"]', "", each.get("formatCode", ""))
+    codes = _BUILT_IN | {
+        each.get("numFmtId", ""): re.sub(r'[\\"]', "", each.get("formatCode", ""))
         for each in styles.iterfind("{*}numFmts/{*}numFmt")
     }
-    used = (codes.get(each.get("numFmtId"), "") for each in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {b"%d" % index: code for index, code in enumerate(used) if _PADDING.fullmatch(code)}
+    used = (codes.get(each.get("numFmtId", ""), "") for each in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {b"%d" % index: code for index, code in enumerate(used) if _PADDING.fullmatch(code) or _CLOCK.match(code)}
 
 
 def _blocks(archive: ZipFile, path: str) -> Iterator[bytes]:
@@ -71,7 +78,7 @@ def _scan(blocks: Iterator[bytes], stale: bool, styles: dict[bytes, str]) -> Mar
     """A `stale` workbook asks to be worked out when it is opened. If each result in it is 0, those only hold places."""
     markup, block = Markup(), b""
     zeros: list[bytes] = []
-    padded = re.compile(rb'<c((?: [^<>]*)? s="(%s)"[^<>/]*)>' % b"|".join(styles))
+    styled = re.compile(rb'<c((?: [^<>]*)? s="(%s)"[^<>]*)>(?:%s)?<v>([^<]*)<' % (b"|".join(styles), _FORMULA_TEXT))
     for block in blocks:
         for cell, result in _FORMULA.findall(block) if b"<f" in block else ():
             # A formula whose result is empty text has the type "str", and its empty value is the true one.
@@ -79,11 +86,24 @@ def _scan(blocks: Iterator[bytes], stale: bool, styles: dict[bytes, str]) -> Mar
                 markup.without_result += _place(cell)
             elif stale := stale and result == b"0":
                 zeros.append(cell)
-        for cell, style in padded.findall(block) if styles else ():
-            markup.padding.update(dict.fromkeys(_place(cell), styles[style]))
+        for cell, style, number in styled.findall(block) if styles else ():
+            if not _NOT_A_NUMBER.search(cell) and (value := _as_shown(number.decode(), styles[style])):
+                markup.values.update(dict.fromkeys(_place(cell), value))
     markup.without_result += [place for cell in zeros if stale for place in _place(cell)]
+    markup.values |= dict.fromkeys(markup.without_result, "")
     markup.may_merge = b"mergeCell" in block or len(block) >= _BLOCK_BYTES
     return markup
+
+
+def _as_shown(number: str, code: str) -> str | timedelta | None:
+    if _CLOCK.match(code):
+        # calamine gives a time before midnight, as a timesheet's balance can be, as a time of day.
+        return timedelta(seconds=round(float(number) * 86_400)) if number.startswith("-") else None
+    if not (number := number.removesuffix(".0")).isdecimal():
+        return None
+    digits = number.zfill(code.count("0"))
+    extra = len(digits) - code.count("0")
+    return digits[:extra] + code.replace("0", "{}").format(*digits[extra:])
 
 
 def _place(attributes: bytes) -> Iterator[Place]:

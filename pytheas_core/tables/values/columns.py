@@ -17,7 +17,7 @@ from pytheas_core.tables.values.conventions import (
     shown_order,
 )
 from pytheas_core.tables.values.convert import Format, Plan
-from pytheas_core.tables.values.moments import PIVOT
+from pytheas_core.tables.values.moments import FIRST_DAY, LAST_DAY, PIVOT
 from pytheas_core.tables.values.spellings import Legend
 from pytheas_core.tables.values.subjects import subject_of
 from pytheas_core.tables.values.survey import Tally
@@ -140,5 +140,7 @@ class Surveyed:
             misfits += self.tally.trials[format.order].impossible
         # Only converting shows whether these are in range.
         misfits += any(each.number and each.number.extreme for each in spellings)
+        if format.type == "timestamptz" and (trial := self.tally.trials.get(format.order)):
+            misfits += trial.earliest == FIRST_DAY or trial.latest == LAST_DAY
         has_marks = bool(signs_vary or markers or any(each.mark for each in spellings))
         return Decision(Plan(self.position, column, format, has_marks), misfits > 0)

@@ -13,7 +13,7 @@ from pytheas_core.reading.arrays import Integers, Mask, flags, strings, to_arrow
 from pytheas_core.tables.cells import Cells
 from pytheas_core.tables.reading import Column
 from pytheas_core.tables.types import DECIMAL_DIGITS, INTEGER_DIGITS, NUMBERS, arrow_type
-from pytheas_core.tables.values.moments import MICROSECONDS_A_DAY, PIVOT, Fields
+from pytheas_core.tables.values.moments import FIRST_DAY, LAST_DAY, MICROSECONDS_A_DAY, PIVOT, Fields
 from pytheas_core.tables.values.numbers import to_numbers
 from pytheas_core.tables.values.spellings import Legend, Spelling, read_flag, read_shape
 
@@ -106,6 +106,8 @@ class Converted:
             microseconds, on_clock = fields.clock()
             values = values.astype(np.int64) * MICROSECONDS_A_DAY + microseconds
             self.valid &= on_clock
+        if format.type == "timestamptz":
+            self.valid &= (values >= FIRST_DAY * MICROSECONDS_A_DAY) & (values < (LAST_DAY + 1) * MICROSECONDS_A_DAY)
         return to_arrow(values, self.valid, type)
 
     def _truths(self) -> pa.Array:

@@ -21,6 +21,8 @@ Spans = tuple[tuple[str, int, int], ...]
 # Two-digit years below the pivot are 20xx, and the others 19xx.
 PIVOT = 50
 MICROSECONDS_A_DAY = 86_400_000_000
+# Of the years 1 and 9999, from 1970. An offset from UTC can take a time past them, where not every warehouse follows.
+FIRST_DAY, LAST_DAY = -719_162, 2_932_896
 
 _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4}|\d\d)"
 _NAME, _ORDINAL = r"(?P<name>[^\W\d_]{3,10})\.?", r"(?:st|nd|rd|th|er|\.)?"

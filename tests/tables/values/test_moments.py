@@ -129,3 +129,12 @@ def test_the_year_may_come_first_in_six_digits():
     assert kinds(table) == ["date_order"]
     assert values(table)[0] == date(2024, 3, 5)
     assert values(column_of(["99-03-05", "98-03-16"])) == [date(1999, 3, 5), date(1998, 3, 16)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "doubts"),
+    [("0001-01-01T00:00:00+01:00", ["misfit"]), ("9999-12-31T23:59:59-05:00", ["misfit"]), ("0001-01-01T00:00Z", [])],
+)
+def test_a_time_that_its_offset_takes_out_of_the_calendar_is_a_misfit(cell, doubts):
+    table = column_of(["2024-03-15T10:00+02:00", "2024-03-16T10:00+02:00", cell])
+    assert ([doubt.kind for doubt in table.doubts], values(table)[-1] is None) == (doubts, bool(doubts))
