@@ -35,8 +35,8 @@ class Fingerprints:
     thinning: int = 0
 
     @classmethod
-    def of(cls, pieces: Iterable[Hashes], row_count: int) -> "Fingerprints":
-        thinning = (max(row_count - 1, 0) // EXACT_ROWS).bit_length()
+    def of(cls, pieces: Iterable[Hashes], row_count: int, most: int | None = None) -> "Fingerprints":
+        thinning = (max(row_count - 1, 0) // (most or EXACT_ROWS)).bit_length()
         return cls(_number_repeats(thinned(pieces, thinning)), thinning)
 
     @classmethod
@@ -45,6 +45,11 @@ class Fingerprints:
 
     def to_bytes(self) -> bytes:
         return bytes([self.thinning]) + self.hashes.astype("<u8").tobytes()
+
+
+def could_miss(row_count: int, thinning: int) -> bool:
+    """Whether so few rows leave too few in a sample to tell if another table has them."""
+    return 0 < row_count < 64 << thinning
 
 
 def thinned(pieces: Iterable[Hashes], thinning: int) -> Hashes:

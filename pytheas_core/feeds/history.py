@@ -3,6 +3,7 @@
 It is worked out from those each time and never stored, so taking a table or a decision back takes its lessons too.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from operator import or_
@@ -14,7 +15,7 @@ from sqlalchemy.orm import Session
 
 from pytheas_core.catalog.models import Decision, Feed, File, Shape, Spool, Table
 from pytheas_core.catalog.types import adapter
-from pytheas_core.feeds.fingerprints import Fingerprints
+from pytheas_core.feeds.fingerprints import EXACT_ROWS, Fingerprints, Hashes, could_miss
 from pytheas_core.feeds.row_index import RowIndex
 from pytheas_core.feeds.schema import Schema
 from pytheas_core.hints import NO_HINTS, Hints
@@ -41,6 +42,8 @@ class History:
     def __init__(self, session: Session, feed: Feed) -> None:
         self.feed = feed
         self._session = session
+        self._sharpened: set[int] = set()
+        self._room = REMEMBERED_ROWS
         # Most tables of a feed have one of a few shapes.
         parse = cache(adapter(Shape).validate_json)
         rows = session.execute(
@@ -88,6 +91,18 @@ class History:
                     if (room := room - len(tables[table].hashes)) <= 0:
                         break
         return RowIndex(tables)
+
+    def sharpen(self, row_count: int, hashes: Callable[[str], Iterable[Hashes]]) -> None:
+        """Take more fingerprints from the spool of each table whose sample could miss `row_count` of its rows."""
+        for id, thinning in sorted(self.rows.thinning.items(), reverse=True):
+            member = self.members.get(id)
+            at_hand = member and member.is_whole and id not in self._sharpened
+            if member and at_hand and could_miss(row_count, thinning) and self._room > EXACT_ROWS:
+                finer = Fingerprints.of(hashes(member.spool), member.row_count, self._room)
+                self._sharpened.add(id)
+                self._room -= len(finer.hashes)
+                self.rows.remove(id)
+                self.rows.add({id: finer})
 
     def add(self, table: Table, fingerprints: Fingerprints) -> None:
         assert table.shape and table.spool_id

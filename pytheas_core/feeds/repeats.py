@@ -46,7 +46,7 @@ class Matches:
     def find(cls, rows: Fingerprints, row_count: int, index: RowIndex) -> "Matches":
         places, owners = index.find(rows.hashes)
         tables, counts = (each.tolist() for each in np.unique(owners, return_counts=True))
-        thinning = {table: max(rows.thinning, index.thinning[table]) for table in tables}
+        thinning = {table: max(rows.thinning, index.thinning.get(table, 0)) for table in tables}
         shared = {table: count << thinning[table] for table, count in zip(tables, counts, strict=True)}
         return cls(rows, row_count, places, owners, shared, not any(thinning.values()))
 

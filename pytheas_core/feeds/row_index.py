@@ -15,11 +15,12 @@ class RowIndex:
 
     def __init__(self, tables: Mapping[int, Fingerprints]) -> None:
         self._runs: list[tuple[Hashes, Ids]] = []
+        # Of the tables that only a sample stands for.
         self.thinning: dict[int, int] = {}
         self.add(tables)
 
     def add(self, tables: Mapping[int, Fingerprints]) -> None:
-        self.thinning.update({table: rows.thinning for table, rows in tables.items()})
+        self.thinning.update({table: rows.thinning for table, rows in tables.items() if rows.thinning})
         parts = [(rows.hashes, np.full(len(rows.hashes), table)) for table, rows in tables.items()]
         size = sum(len(hashes) for hashes, _ in parts)
         while self._runs and len(self._runs[-1][0]) <= size:
@@ -31,6 +32,7 @@ class RowIndex:
             self._runs.append((hashes[order], owners[order]))
 
     def remove(self, table: int) -> None:
+        self.thinning.pop(table, None)
         self._runs = [(hashes[owners != table], owners[owners != table]) for hashes, owners in self._runs]
 
     def find(self, wanted: Hashes) -> tuple[Ids, Ids]:

@@ -1,13 +1,15 @@
 """What the gate asks of a table besides its own doubts: does it fit its feed, and has the feed its rows already?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog.models import File, Table
 from pytheas_core.feeds.drift import drift_doubts, drift_notices
-from pytheas_core.feeds.history import Member
+from pytheas_core.feeds.fingerprints import Fingerprints, Hashes, could_miss, row_hashes
+from pytheas_core.feeds.history import REMEMBERED_ROWS, Member
 from pytheas_core.feeds.keys import key_doubt
 from pytheas_core.feeds.renames import rename_doubt
 from pytheas_core.feeds.repeats import Matches, Repeats, judge_repeats
@@ -84,7 +86,7 @@ def _repeats(store: Store, candidate: Candidate, beside: Callable[[Member], bool
         members = [history.members[id] for id in matches.shared if id not in history.covered]
         return judge_repeats(matches, list(filter(beside, members)), history.feed.name, candidate.hints.answers)
 
-    if repeats := judge(Matches.find(candidate.spool.fingerprints, row_count, history.rows)):
+    if repeats := judge(_matches(store, candidate)):
         return repeats
     # A year-to-date file that gains or loses a column still repeats the last one.
     last = history.latest
@@ -96,6 +98,21 @@ def _repeats(store: Store, candidate: Candidate, beside: Callable[[Member], bool
         index = RowIndex({last.id: fingerprints_of(store, last.spool, last.row_count, common)})
         return judge(Matches.find(fingerprints_of(store, candidate.spool.id, row_count, common), row_count, index))
     return None
+
+
+def _matches(store: Store, candidate: Candidate) -> Matches:
+    """Where a sample of a large table could miss all of a short one, the large one's rows are hashed again."""
+    history, rows, row_count = candidate.history, candidate.spool.fingerprints, candidate.reading.row_count
+
+    def hashes(spool: str) -> Iterator[Hashes]:
+        return map(row_hashes, store.spool(spool))
+
+    history.sharpen(row_count, hashes)
+    if rows.thinning and any(could_miss(member.row_count, rows.thinning) for member in history.members.values()):
+        rows = Fingerprints.of(hashes(candidate.spool.id), row_count, REMEMBERED_ROWS)
+        # Only its sample is kept, so its rows still cannot be left out one by one.
+        return replace(Matches.find(rows, row_count, history.rows), is_exact=False)
+    return Matches.find(rows, row_count, history.rows)
 
 
 def _relation(session: Session, store: Store, earlier: File, candidates: Sequence[Candidate]) -> Relation:

@@ -72,3 +72,13 @@ def test_large_tables_are_compared_by_a_share_of_their_rows(site, monkeypatch):
     site.answer()
     assert site.ingest({"shop/sales_3.csv": sales(range(2000, 3000))}) == {"shop/sales_3.csv": "loaded"}
     assert site.orders() == [*range(1500), *range(2000, 3000)]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["excerpt last", "excerpt first"])
+def test_an_excerpt_too_short_to_show_in_a_sample_is_noticed(site, monkeypatch, order):
+    monkeypatch.setattr(fingerprints, "EXACT_ROWS", 4)
+    first, second = [sales(range(2000)), sales(range(700, 708))][::order]
+    states = site.ingest({"shop/sales_1.csv": first, "shop/sales_2.csv": second})
+    assert states == {"shop/sales_1.csv": "loaded", "shop/sales_2.csv": "held"}
+    site.answer()
+    assert site.orders() == list(range(2000))
