@@ -88,8 +88,9 @@ def _suggest(
         lone_type = old.name in usual and new.type == old.type not in (None, "text") and types[new.type] == 2
         if not (fits and (alike >= _ALIKE_NAMES or in_place or lone_type)):
             return 0
-        # A like name outweighs a like place, and like values choose among like names.
-        return alike + (alike >= _ALIKE_NAMES) + (in_place + lone_type + like_values) / 3
+        # A like name outweighs a like place. Like values, and then nearness, choose among like names.
+        distance = abs((new.position or 0) - (old.position or 0))
+        return alike + (alike >= _ALIKE_NAMES) + (in_place + lone_type + like_values) / 3 + 0.01 / (1 + distance)
 
     few = len(come) * len(gone) <= _MOST_PAIRS
     scored = [

@@ -36,7 +36,7 @@ _USUALLY_CLOSE = 0.8
 _CLOSE = {_WESTERN: 0.5, "euc_jis_2004": 0.3}
 # On so few words the scores are mostly chance, and a rival needs far less, unless the words are everyday Western ones.
 _FEW_WORDS, _CLOSE_ON_FEW = 16, 0.25
-_EVERYDAY = re.compile(r"(?i)[\0-\x7f\xa0ß-ïñ-öø-ü£¥€°ºª©®™²½±×–—‘’“”…]*")
+_EVERYDAY = re.compile(r"(?i)[\0-\x7f\xa0ß-ïñ-öø-ü£¥€°ºª¿¡©®™²½±×–—‘’“”…]*")
 _EVIDENCE_LINES = 200
 _EVIDENCE_WORDS = 500
 _CONTEXT_BYTES = 120

@@ -50,9 +50,9 @@ def _sign(character: str) -> str:
     """
     if character.isascii():
         return "9" if character.isdigit() else "A" if character.isupper() else "a" if character.islower() else "."
-    if character in "’´–—…·•\xa0\xadºªµ\u3000":
+    if character in "’´–—…·•\xa0\xad¿¡ºªµ\u3000":
         return "'"
-    if character in "‘“”„«»¿¡":
+    if character in "‘“”„«»":
         return '"'
     if character in "£€¥¢°©®™§±×÷²½¼¾№":
         return "$"
