@@ -63,10 +63,15 @@ class PytheasComponent(dg.Component, dg.Resolvable, PytheasTranslator):
             from pytheas_dagster.workers import executor
 
             options["executor"] = executor
+        # `{{ env.NAME }}` is None where the variable is missing, which must not send rows to the default warehouse.
+        settings = {
+            name: dg.EnvVar(f"PYTHEAS_{name.upper()}") if value in (None, "") else value
+            for name, value in self.settings.items()
+        }
         drops = self.drops
         return pytheas_definitions(
             anchored(drops) if isinstance(drops, str) else {name: anchored(url) for name, url in drops.items()},
-            PytheasResource(**self.settings),
+            PytheasResource(**settings),
             name=self.name,
             translator=self,
             **options,

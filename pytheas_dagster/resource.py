@@ -1,5 +1,6 @@
 """The settings of Pytheas, as a Dagster resource."""
 
+import os
 from typing import Any
 
 import dagster as dg
@@ -29,8 +30,9 @@ class PytheasResource(dg.ResourceDefinition):
 
 
 def resolve(value: Any) -> Any:
-    if not isinstance(value, dg.EnvVar):
+    """`dg.EnvVar.int` gives another class than `dg.EnvVar`, whose own value is 0."""
+    if not hasattr(value, "env_var_name"):
         return value
-    if found := value.get_value():
+    if found := os.environ.get(value.env_var_name):
         return found
     raise Unavailable(f"Set the environment variable {value.env_var_name}, which the Pytheas definitions name.")

@@ -1,6 +1,8 @@
 import dagster as dg
+import pytest
 from dagster.components.testing import create_defs_folder_sandbox
 
+from pytheas_core.errors import Unavailable
 from pytheas_dagster import PytheasComponent
 from tests.site import sales
 
@@ -33,3 +35,13 @@ def test_attributes_give_the_settings_and_the_translation(site):
     assert feed.owners == ["team:data"]
     assert feed.parent_keys == {dg.AssetKey(["intake", "shops_drops"]), dg.AssetKey(["intake", "warehouse"])}
     assert site.metadata("raw/orders")["dagster/row_count"] == 8
+
+
+def test_a_missing_variable_does_not_mean_the_default_warehouse(site):
+    site.drop("shop/sales.csv", sales(range(8)))
+    attributes = {"drops": str(site.drops), "settings": {"warehouse": "{{ env.NO_SUCH_VARIABLE }}"}}
+    with create_defs_folder_sandbox() as project:
+        contents = {"type": "pytheas_dagster.PytheasComponent", "attributes": attributes}
+        path = project.scaffold_component(PytheasComponent, defs_yaml_contents=contents)
+        with project.load_component_and_build_defs(path) as (_, defs), pytest.raises(Unavailable, match="WAREHOUSE"):
+            defs.resolve_job_def("pytheas_ingest").execute_in_process(instance=site.instance)
