@@ -1,6 +1,7 @@
 """The options that name a workspace, shared by the commands that use one."""
 
 import getpass
+import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -10,13 +11,22 @@ import click
 
 from pytheas_core.errors import PytheasError
 
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        # A container may run under a user id that has no name.
+        return f"uid {os.getuid()}"
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print lines of JSON.")
 who = click.option(
     "--as",
     "who",
     metavar="NAME",
     envvar="PYTHEAS_USER",
-    default=getpass.getuser,
+    default=_login,
     help="Who to record the decision under.  [default: your login]",
 )
 

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from pytheas_core.catalog.models import Decision, Feed, Table
+from pytheas_core.catalog.models import Decision, Feed, File, Table
 from pytheas_core.errors import Refused
 from pytheas_core.feeds.history import History
 from pytheas_core.hints import ColumnType
@@ -52,9 +52,12 @@ def _named(request: Request, session: Session, kind: type[Stored]) -> Stored:
 @_at("/")
 def queue(request: Request, session: Session, filters: Filters) -> Response:
     held, feed = listings.Queue.of(session, filters), session.get(Feed, filters.feed)
-    first = session.get(Table, held.page.rows[0].id) if held.page.rows else None
-    unloaded = listings.unloaded(session)
-    return page(request, "queue.html", **vars(held), filters=filters, feed=feed, upcoming=first, unloaded=unloaded)
+    values: dict[str, Any] = {
+        "upcoming": session.get(Table, held.page.rows[0].id) if held.page.rows else None,
+        "unloaded": listings.unloaded(session),
+        "has_files": session.scalar(select(File.id).limit(1)),
+    }
+    return page(request, "queue.html", **vars(held), filters=filters, feed=feed, **values)
 
 
 @_at("/held")

@@ -12,3 +12,12 @@ def test_operators_commands_carry_through_to_the_warehouse(run):
     run("reprocess", "larkfield/2026/*")
     assert rows() == 36
     assert "Pruned 10 files" in run("prune", "--older-than", 0)
+
+
+def test_a_user_with_no_name_is_recorded_by_id(run, monkeypatch):
+    for name in ("LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("os.getuid", lambda: 1_000_650_000)
+    run("ingest", "drops")
+    run("retract", "waste.csv")
+    assert run("status", "waste.csv", "--json")[0]["decisions"][0]["who"] == "uid 1000650000"

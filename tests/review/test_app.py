@@ -37,6 +37,10 @@ def deliveries(start):
     return "Delivered on,Pallets\n" + "".join(f"0{day}/02/2026,{start + day}\n" for day in range(3, 8))
 
 
+def test_a_new_catalog_does_not_pass_for_a_cleared_queue(reviewer):
+    assert "No file has arrived" in reviewer.get("/").text
+
+
 def test_the_queue_groups_searches_filters_and_orders(site, reviewer, monkeypatch):
     site.ingest({"deliveries.csv": deliveries(0), "a_sales.csv": sales(range(5)), "b_sales.csv": sales(range(5, 12))})
     assert reviewer.listed("/") == ["deliveries.csv", "a_sales.csv"]
