@@ -25,7 +25,7 @@ from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.limits import GIB, MAX_FILE_BYTES, MAX_NESTING
 from pytheas_core.reading.repairs import repaired
 from pytheas_core.reading.spool import Spool
-from pytheas_core.reading.text.read import read_text
+from pytheas_core.reading.text.wrapped import read_unwrapped, unwrapped
 
 _PDF_EXTRA = ("cv2", "onnxruntime", "PIL", "pypdfium2", "rapidocr")
 
@@ -55,11 +55,11 @@ class _Reader:
     parts: set[str]
 
     def read(self, file: IO[bytes], part: str, depth: int) -> list[Grid]:
-        kind = format_of(file.read(HEAD_BYTES))
+        kind = format_of(head := file.read(HEAD_BYTES))
         file.seek(0)
         match kind:
             case "text":
-                return [replace(read_text(file, self.hints.for_part(part), self.spool), part=part)]
+                return [replace(read_unwrapped(file, head, self.hints.for_part(part), self.spool), part=part)]
             case "pdf":
                 return self._pages(file, part)
             case "xls":
@@ -81,9 +81,10 @@ class _Reader:
         grids = []
         for grid in read_workbook(file, self.spool):
             sheet = self._part(part, grid.part)
+            hints = self.hints.for_part(sheet)
             # A sheet's one kind of doubt is answered by a repair of its first row.
-            doubts = tuple(doubt for doubt in grid.doubts if doubt.rows[0] not in self.hints.for_part(sheet).repairs)
-            grids.append(replace(grid, part=sheet, doubts=doubts))
+            doubts = tuple(doubt for doubt in grid.doubts if doubt.rows[0] not in hints.repairs)
+            grids.append(unwrapped(replace(grid, part=sheet, doubts=doubts), hints, self.spool))
         return grids
 
     def _pages(self, file: IO[bytes], part: str) -> list[Grid]:

@@ -85,6 +85,15 @@ def choose_delimiter(text: str, quote: str | None) -> tuple[Trial, str | None]:
     return _by_punctuation(text, quote, best) or _one_column(text, quote, best)
 
 
+def evident_delimiter(text: str) -> str | None:
+    """A usual delimiter that parts the first line into names, and the others into as many cells."""
+    if not _holds_divider(text.partition("\n")[0]):
+        return None
+    trial, rival = choose_delimiter(text, None)
+    regular = rival is None and len(trial.table) > 2 and not trial.above and trial.regularity >= _REGULAR
+    return trial.delimiter if regular and trial.delimiter in _USUAL and trial.width > 1 else None
+
+
 def _rows(lines: list[str], delimiter: str, quote: str) -> list[list[str]]:
     """A line with faulty quoting is split by itself, so that it cannot swallow the sample."""
     reader = partial(

@@ -1,0 +1,47 @@
+"""Delimited text that a spreadsheet opened as one column, and then saved: each line is now one cell."""
+
+import re
+import tempfile
+from dataclasses import replace
+from typing import IO
+
+from pytheas_core.hints import Hints
+from pytheas_core.reading.grid import Grid, lists_of
+from pytheas_core.reading.spool import Spool
+from pytheas_core.reading.text.delimiter import evident_delimiter
+from pytheas_core.reading.text.read import read_text
+
+_SAMPLE_ROWS = 200
+# The spreadsheet split some line at a semicolon in its text, and padded the others to match.
+_PADDED = re.compile(rb"[^;\r\n]*,[^;\r\n]*[^\\;\r\n];+\r?\n")
+
+
+def read_unwrapped(file: IO[bytes], head: bytes, hints: Hints, spool: Spool) -> Grid:
+    grid = read_text(file, hints, spool)
+    if grid.dialect and grid.dialect.delimiter == "," and hints.delimiter is None and _PADDED.match(head):
+        return _as_lines(read_text(file, hints | Hints(delimiter=";"), spool), hints, spool) or grid
+    return unwrapped(grid, hints, spool)
+
+
+def unwrapped(grid: Grid, hints: Hints, spool: Spool) -> Grid:
+    return (grid.width == 1 and hints.delimiter != "" and _as_lines(grid, hints, spool)) or grid
+
+
+def _as_lines(grid: Grid, hints: Hints, spool: Spool) -> Grid | None:
+    """The table that the rows make as lines of text, if they plainly make one and each stays one row."""
+    if any(doubt.kind != "encoding" for doubt in grid.doubts):
+        return None
+    if not (delimiter := evident_delimiter("\n".join(map(_line, grid.rows(1, _SAMPLE_ROWS))))):
+        return None
+    with tempfile.TemporaryFile(prefix="pytheas-") as file:
+        for batch in grid.batches():
+            file.write("".join(f"{_line(row)}\n" for row in lists_of(batch.cells)).encode())
+        inner = read_text(file, hints | Hints(encoding="utf-8", delimiter=delimiter), spool)
+    if inner.row_count != grid.row_count:
+        return None
+    dialect = inner.dialect and grid.dialect and replace(inner.dialect, encoding=grid.dialect.encoding)
+    return replace(inner, part=grid.part, dialect=dialect or inner.dialect, doubts=grid.doubts + inner.doubts)
+
+
+def _line(cells: list[str]) -> str:
+    return ";".join(cells).rstrip(";") if len(cells) > 1 else "".join(cells)
