@@ -29,7 +29,7 @@ from pytheas_core.reading.arrays import (
 
 ZERO, NINE, MINUS, SPACE = map(np.uint8, b"09- ")
 FEW_SHAPES = 255
-_WIDE_DIGIT = re.compile(rb"\xef\xbc[\x90-\x99]")
+_WIDE_OR_UNSEEN = re.compile(rb"\xef\xbc[\x90-\x99]|\xe2\x80[\x8b\x8e\x8f\xaa-\xae]")
 
 
 @dataclass(slots=True)
@@ -64,11 +64,11 @@ class Cells:
         return bool(min(signed.take(edges, mode="clip").min(), signed.take(edges - 1, mode="clip").min()) <= SPACE)
 
     def narrowed(self) -> "Cells":
-        """The cells with East Asian full-width digits and signs as plain ones, for reading as numbers or dates."""
+        """For reading as numbers or dates: with full-width digits and signs as plain ones, and no invisible marks."""
         # A cell that begins or ends beyond ASCII counts as padded.
-        if not (self._known.is_padded and _WIDE_DIGIT.search(self.data.data)):
+        if not (self._known.is_padded and _WIDE_OR_UNSEEN.search(self.data.data)):
             return self
-        text = self.text()
+        text = pc.replace_substring_regex(self.text(), "[\u200b\u200e\u200f\u202a-\u202e]", "")
         for plain in "0123456789.,-+%/:()":
             text = pc.replace_substring(text, chr(ord(plain) + 0xFEE0), plain)
         return Cells(text)

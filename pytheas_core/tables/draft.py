@@ -17,6 +17,7 @@ from pytheas_core.tables.placing import Place
 from pytheas_core.tables.reading import Column, TableReading
 from pytheas_core.tables.table import GROUP, MARKS, TOTAL, Table
 from pytheas_core.tables.totals import Adder
+from pytheas_core.tables.trailers import trailer_doubts
 from pytheas_core.tables.types import DATES
 from pytheas_core.tables.values.columns import Decision, Surveyed
 from pytheas_core.tables.values.conventions import Evidence, Surroundings
@@ -83,6 +84,7 @@ class Draft:
             decisions, doubts = self._decide(in_file, periods)
 
         body, groups = self._body, self._groups()
+        doubts += (*totals.doubts, *trailer_doubts(body, self._row_count, self._hints.totals))
         plans = tuple(each.plan for each in decisions)
         added = {GROUP: bool(groups), MARKS: any(plan.has_marks for plan in plans), TOTAL: len(totals.subtotals)}
         printed = body.grid.printed or Printed()
@@ -92,7 +94,7 @@ class Draft:
             layout=body.layout,
             layout_confidence=self._place.finding.confidence,
             rivals=self._place.finding.rivals,
-            doubts=(*self._place.doubts, *spelling_doubts(body, decisions), *doubts, *totals.doubts),
+            doubts=(*self._place.doubts, *spelling_doubts(body, decisions), *doubts),
             columns=(*(plan.column for plan in plans), *(column for column, needed in added.items() if needed)),
             row_count=self._row_count,
             title=self._context[0] if self._context else "",

@@ -97,6 +97,7 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
         return Verdict(".")
     comma_first = points == grouping if delimiter == ";" else points and grouping
     comma_first |= around.table.dotted_dates and delimiter != ";"
+    comma_first |= points and delimiter == ";" and all(number.unit == "€" for number in unsure)
     if around.likely_decimal:
         comma_first = around.likely_decimal == ","
     return Verdict(",", rivals=(".",)) if comma_first else Verdict(".", rivals=(",",))

@@ -24,7 +24,10 @@ _DATE = (
 )
 # The first that matches holds, so "Cost centre code" is a code and "Date paid" is a date.
 _SUBJECTS: list[tuple[Subject, re.Pattern[str]]] = [
-    ("birth", re.compile(r"^born$|\b(?:dob|birth ?(?:date|day)|date of birth|geburts(?:datum|tag)|de naissance)\b")),
+    (
+        "birth",
+        re.compile(r"^(?:born|birth)$|\b(?:dob|birth ?(?:date|day)|date of birth|geburts(?:datum|tag)|de naissance)\b"),
+    ),
     ("date", re.compile(_DATE)),
     ("amount", re.compile(rf"{_MONEY}|^(?:total )?(?:number|no)$")),
     (

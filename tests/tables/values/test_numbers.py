@@ -186,9 +186,10 @@ def test_hints_give_a_type_and_further_markers():
         (["００１", "００２"], ["００１", "００２"]),
         (["１丁目", "２丁目"], ["１丁目", "２丁目"]),
         (["CHF 1'250.–", "CHF -3.-", "CHF 4.50"], [1250, -3, Decimal("4.5")]),
+        (["\u200e-12\u200f", "3\u200b", "\u200b"], [-12, 3, None]),
         (["1.250,-", "3,--"], [1250, 3]),
     ],
 )
-def test_full_width_digits_and_a_dash_for_no_cents(cells, read):
+def test_full_width_digits_invisible_marks_and_a_dash_for_no_cents(cells, read):
     table = column_of(cells)
     assert (values(table), table.doubts) == (read, ())
