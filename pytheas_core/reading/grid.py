@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Protocol
 
+import numpy as np
 import pyarrow as pa
 
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Refused
 from pytheas_core.layout import Layout
-from pytheas_core.reading.arrays import strings
+from pytheas_core.reading.arrays import Integers, strings, to_arrow
 
 Repairs = Mapping[int, tuple[str, ...] | None]
 
@@ -114,6 +115,18 @@ class Grid:
     def rows(self, first: int = 1, last: int | None = None) -> list[list[str]]:
         """A range of rows as lists, each as long as it is in the file. An empty line may be a row of empty cells."""
         return [row for batch in self.batches(first, last) for row in lists_of(batch.cells)]
+
+    def rows_at(self, numbers: Integers) -> list[list[str]]:
+        """The rows with these ascending numbers, each as long as it is in the file."""
+        rows: list[list[str]] = []
+        for batch in self.batches(int(numbers[0]), int(numbers[-1])) if len(numbers) else ():
+            wanted = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
+            if len(wanted):
+                width, places = batch.cells.num_columns, wanted - batch.first
+                places = places[:, None] + np.arange(width) * len(batch.cells)
+                cells = pa.concat_arrays(batch.cells.columns).take(to_arrow(places.ravel())).to_pylist()
+                rows += ([c for c in cells[at : at + width] if c is not None] for at in range(0, len(cells), width))
+        return rows
 
 
 def column_names(width: int) -> list[str]:

@@ -1,6 +1,6 @@
 """The data rows of one table, as a stream of batches."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TypeVar
 
@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 # What the first pass finds out about a large table is kept for the next, up to this many cells at a byte each.
 REMEMBERED_CELLS = 1 << 27
+_JOINED_CELLS = 1 << 15
 
 
 class Batch:
@@ -25,6 +26,7 @@ class Batch:
     def __init__(self, rows: Integers, source: pa.RecordBatch) -> None:
         self.rows = rows
         self._source = source
+        self._columns = source.columns
         self._cells: dict[int, Cells] = {}
         self.known: dict[int, Known] = {}
 
@@ -38,17 +40,30 @@ class Batch:
         return self._cells[position]
 
     def untrimmed(self, position: int) -> pa.Array:
-        if position > self._source.num_columns:
-            return pa.nulls(len(self.rows), pa.string())
-        return self._source.column(position - 1)
+        return self._columns[position - 1] if position <= len(self._columns) else pa.nulls(len(self.rows), pa.string())
 
-    def empty_in(self, positions: Collection[int]) -> Mask:
+    def joined(self, positions: Sequence[int]) -> Iterator[tuple[Sequence[int], Cells]]:
+        """Short columns end to end, a group at a time, since each call on an array costs as much as 500 cells do."""
+        size = max(_JOINED_CELLS // max(len(self.rows), 1), 1)
+        for start in range(0, len(positions), size):
+            some = positions[start : start + size]
+            yield some, Cells(pa.concat_arrays(list(map(self.untrimmed, some)))) if some[1:] else self[some[0]]
+
+    def shape(self, positions: Iterable[int]) -> None:
+        """Find the shapes of these columns together, ahead of a look at each."""
+        knowns = {position: self.known.setdefault(position, Known()) for position in positions}
+        for some, cells in self.joined([position for position, known in knowns.items() if not known.shaped]):
+            if some[1:]:
+                self._cells.update(zip(some, cells.split([knowns[position] for position in some]), strict=True))
+
+    def empty_in(self, positions: Iterable[int]) -> Mask:
         empty = np.ones(len(self.rows), bool)
-        for position in positions:
-            if position <= self._source.num_columns:
-                empty &= ~self[position].filled
-                if not empty.any():
-                    break
+        present = [position for position in positions if position <= len(self._columns)]
+        # Most often the first column alone shows that no row is empty.
+        for some, cells in chain(self.joined(present[:1]), self.joined(present[1:])):
+            empty &= ~cells.filled.reshape(len(some), len(empty)).any(axis=0)
+            if not empty.any():
+                break
         return empty
 
     def only(self, keep: Mask) -> "Batch":
@@ -113,14 +128,6 @@ def positions_of(grid: Grid, layout: Layout) -> range:
 
 def read_rows(grid: Grid, rows: Collection[int], positions: range) -> dict[int, list[str]]:
     """The untrimmed cells of some scattered rows, by row number."""
-    wanted = np.array(sorted(rows), np.int64)
-    found: dict[int, list[str]] = {}
-    for chunk in grid.batches(min(rows), max(rows)) if rows else ():
-        here = wanted[wanted.searchsorted(chunk.first) : wanted.searchsorted(chunk.last, "right")]
-        if len(here):
-            taken = chunk.cells.take(to_arrow(here - chunk.first)).columns[positions.start - 1 : positions.stop - 1]
-            columns = [column.to_pylist() for column in taken]
-            padding = [""] * (len(positions) - len(columns))
-            for index, row in enumerate(here.tolist()):
-                found[row] = [column[index] or "" for column in columns] + padding
-    return found
+    wanted = sorted(row for row in set(rows) if 1 <= row <= grid.row_count)
+    found = (cells[positions.start - 1 : positions.stop - 1] for cells in grid.rows_at(np.array(wanted)))
+    return {row: cells + [""] * (len(positions) - len(cells)) for row, cells in zip(wanted, found, strict=True)}

@@ -6,7 +6,7 @@ operations carry the result to every row.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,6 +54,25 @@ class Cells:
                 source = pc.utf8_trim(source, "\0 \t\r\n")
             self.offsets, self.data = offsets_and_bytes(pc.utf8_trim_whitespace(source))
         self.filled: Mask = self.offsets[1:] > self.offsets[:-1]
+
+    def split(self, knowns: Sequence[Known]) -> Iterator["Cells"]:
+        """The columns of equal length that these cells were joined from, each with its own shapes."""
+        shapes, height = self.shapes, len(self) // len(knowns)
+        keys = self.shape_ids.reshape(-1, height) + np.arange(len(knowns))[:, None] * len(shapes)
+        # Keys are numbered as they first occur, so those of one column are consecutive.
+        encoded = to_arrow(keys.ravel()).dictionary_encode()
+        used = [shapes[key % len(shapes)] for key in to_numpy(encoded.dictionary, np.int64).tolist()]
+        ids = to_numpy(encoded.indices, np.int32).reshape(-1, height)
+        firsts, bounds = [*ids[:, 0].tolist(), len(used)], self.offsets[::height].tolist()
+        ids = ids - ids[:, :1]
+        for at, known in enumerate(knowns):
+            column = Cells.__new__(Cells)
+            column.offsets = self.offsets[at * height : (at + 1) * height + 1] - bounds[at]
+            column.data = self.data[bounds[at] : bounds[at + 1]]
+            column.filled = self.filled[at * height : (at + 1) * height]
+            column._known, known.is_padded = known, self._known.is_padded
+            column._remember(used[firsts[at] : firsts[at + 1]], ids[at])
+            yield column
 
     def _may_be_padded(self) -> bool:
         # Spaces, and every byte of a character beyond ASCII, are at most 32 when read with a sign.
@@ -107,9 +126,12 @@ class Cells:
         else:
             encoded = to_text(self.offsets, shaped).dictionary_encode()
             shapes, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
+        return self._remember(shapes, ids)
+
+    def _remember(self, shapes: list[str], ids: Integers) -> tuple[list[str], Integers]:
         if len(shapes) > FEW_SHAPES:
             # Prose has as many shapes as cells, which would outlast their batch.
-            self._known = Known()
+            self._known = Known(self._known.is_padded)
         self._known.shaped = shapes, ids.astype(np.min_scalar_type(len(shapes)))
         return self._known.shaped
 

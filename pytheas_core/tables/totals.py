@@ -1,6 +1,6 @@
 """Rows that sum other rows. A closing total that adds up is a check and not a record; subtotals are flagged."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -17,7 +17,7 @@ from pytheas_core.tables.body import Batch, Body
 from pytheas_core.tables.reading import Total
 from pytheas_core.tables.total_signs import Candidate, Sign, total_signs
 from pytheas_core.tables.types import NUMBERS
-from pytheas_core.tables.values.convert import Converted, Plan
+from pytheas_core.tables.values.convert import Converted, Format, Plan
 from pytheas_core.tables.values.survey import Tally
 
 # One entry for each column of numbers, with zero for no value. Sums end in the count of their rows.
@@ -74,8 +74,7 @@ class Adder:
         if not filled:
             return Candidate(row, "bare") if self._others else None
         if len(filled) == 1 and filled[0].format.type == "text":
-            for plan in self._numeric[:3]:
-                values = _floats(tail, plan)
+            for values in _floats(tail, self._numeric[:3]):
                 if values.min() < 0 or values[:-1].sum() <= 1.01 * values[-1]:
                     return Candidate(row, "last", tail[filled[0].position].at(np.array([len(values) - 1]))[0], 1)
         return None
@@ -84,7 +83,7 @@ class Adder:
         """The values of `rows`; for each stop, the sums of the other records above it; and each column's largest."""
 
         def add(batch: Batch) -> tuple[dict[int, Floats], Integers, Floats, Floats]:
-            values = np.array([*(_floats(batch, plan) for plan in self._numeric), np.ones(len(batch.rows))]).T
+            values = np.vstack([_floats(batch, self._numeric), np.ones(len(batch.rows))]).T
             held = batch.holds(rows)
             own = dict(zip(batch.rows[held].tolist(), values[held], strict=True))
             values[held | batch.holds(certain)] = 0
@@ -208,7 +207,16 @@ class Adder:
         )
 
 
-def _floats(batch: Batch, plan: Plan) -> Floats:
-    converted = Converted(batch[plan.position], plan)
-    values = to_numpy(converted.values.cast(pa.float64(), safe=False), np.float64)
-    return np.where(converted.valid & np.isfinite(values), values, 0)
+def _floats(batch: Batch, plans: Sequence[Plan]) -> Floats:
+    """A row of values for each plan. Columns that are spelled alike are converted together."""
+    alike: dict[Format, list[Plan]] = defaultdict(list)
+    for plan in plans:
+        alike[plan.format].append(plan)
+    found: dict[int, Floats] = {}
+    for first, *others in alike.values():
+        for positions, cells in batch.joined([plan.position for plan in (first, *others)]):
+            converted = Converted(cells, first, pa.float64())
+            values = to_numpy(converted.values, np.float64)
+            values = np.where(converted.valid & np.isfinite(values), values, 0)
+            found.update(zip(positions, values.reshape(len(positions), -1), strict=True))
+    return np.array([found[plan.position] for plan in plans])

@@ -68,12 +68,13 @@ class Plan:
 
 
 class Converted:
-    def __init__(self, cells: Cells, plan: Plan) -> None:
+    def __init__(self, cells: Cells, plan: Plan, type: pa.DataType | None = None) -> None:
+        """`type` takes the place of the column's own, for numbers."""
         self._cells = cells if plan.format.type == "text" else cells.narrowed()
         self._plan = plan
         self._declared = cells.among(plan.format.missing) if plan.format.missing else np.zeros(len(cells), bool)
         self.valid = cells.filled & ~self._declared
-        self.values = self._convert(plan.format, arrow_type(plan.column))
+        self.values = self._convert(plan.format, type or arrow_type(plan.column))
 
     @property
     def _spellings(self) -> list[Spelling]:

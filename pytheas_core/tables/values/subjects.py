@@ -48,6 +48,7 @@ _WORD_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.]")
 
 
 @lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 12)
 def subject_of(path: tuple[str, ...]) -> Subject:
     """The subject of the lowest level of a header that has one."""
     for label in reversed(path):

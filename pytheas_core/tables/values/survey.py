@@ -64,11 +64,8 @@ def survey(body: Body, hints: Mapping[int, ColumnHint], legends: Mapping[int, Le
     settled: set[int] = set()
 
     def count(batch: Batch) -> tuple[dict[int, Tally], int]:
-        found = {
-            position: _tally(batch[position], hint, legends[position], position in thorough)
-            for position, hint in hints.items()
-            if position not in settled
-        }
+        batch.shape(positions := [position for position in hints if position not in settled])
+        found = {at: _tally(batch[at], hints[at], legends[at], at in thorough) for at in positions}
         return found, len(batch.rows)
 
     row_count = 0
