@@ -74,7 +74,7 @@ def restore(workspace: "Workspace", file: str, version: int | None, who: str, as
 def prune(workspace: "Workspace", days: float) -> None:
     """Delete the stored copies of old, settled files.
 
-    Their rows stay in the warehouse, but they can no longer be corrected, reprocessed or restored.
+    Their rows stay in the warehouse, but they can no longer be reviewed, reprocessed, restored or traced.
     """
     from pytheas_core.pipeline import operations
 

@@ -65,7 +65,8 @@ def _show_feeds(workspace: "Workspace", feeds: list["FeedStatus"], after: timede
     from pytheas_core.pipeline.status import stopped_files
 
     def row(feed: "FeedStatus") -> tuple[object, ...]:
-        remark = feed.error or ("waiting to load" if feed.is_behind else "quiet" if feed.is_quiet(after) else "")
+        remarks = {"waiting to load": feed.is_behind, "retired": feed.is_retired, "quiet": feed.is_quiet(after)}
+        remark = feed.error or next((words for words, holds in remarks.items() if holds), "")
         return feed.name, feed.row_count, len(feed.paths), feed.held, f"{feed.last_arrival:%Y-%m-%d %H:%M}", remark
 
     console = Console(markup=False, highlight=False)

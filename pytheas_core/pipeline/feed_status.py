@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from pytheas_core.catalog.models import Drop, Feed, File, Table
 from pytheas_core.catalog.types import now
 from pytheas_core.feeds.history import History
-from pytheas_core.pipeline.queries import queue
+from pytheas_core.pipeline.queries import STANDING, queue
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import Route, matches
 from pytheas_core.tables.reading import Column
@@ -37,6 +37,8 @@ class FeedStatus:
     held: int
     last_arrival: datetime
     usual_gap: timedelta | None
+    # Each of its files was retracted, or has gone to another feed, so no more are expected.
+    is_retired: bool
     # Its warehouse table is not yet what the catalog says it should be, and why the last load failed.
     is_behind: bool
     error: str | None
@@ -44,7 +46,7 @@ class FeedStatus:
     def is_quiet(self, after: timedelta | None = None) -> bool:
         """Nothing has come for `after`, or by default for twice the feed's usual gap."""
         limit = after or (self.usual_gap and _GAPS_UNTIL_QUIET * self.usual_gap)
-        return bool(limit and now() - self.last_arrival > limit)
+        return bool(limit and not self.is_retired and now() - self.last_arrival > limit)
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,8 @@ def _common_start(texts: Sequence[str]) -> str:
 
 def _status(session: Session, feed: Feed, held: int) -> FeedStatus:
     own = File.id.in_(select(Table.file_id).filter_by(feed_id=feed.id))
-    files = session.execute(select(File.arrived_at, Drop.path).join(Drop).where(own).order_by(File.arrived_at)).all()
+    query = select(File.arrived_at, Drop.path, STANDING.label("stands")).join(Drop).where(own)
+    files = session.execute(query.order_by(File.arrived_at)).all()
     gaps = [later.arrived_at - earlier.arrived_at for earlier, later in pairwise(files)]
     seconds = [gap.total_seconds() for gap in gaps if gap > _ONE_DELIVERY][-_RECENT_DELIVERIES:]
     return FeedStatus(
@@ -125,6 +128,7 @@ def _status(session: Session, feed: Feed, held: int) -> FeedStatus:
         held=held,
         last_arrival=files[-1].arrived_at,
         usual_gap=timedelta(seconds=median(seconds)) if seconds else None,
+        is_retired=not any(file.stands for file in files),
         is_behind=feed.revision != feed.loaded_revision,
         error=feed.error,
     )

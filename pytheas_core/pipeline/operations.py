@@ -14,6 +14,7 @@ from pytheas_core.feeds.versions import choose_current
 from pytheas_core.pipeline.decisions import reopen
 from pytheas_core.pipeline.gate import requeue, revise
 from pytheas_core.pipeline.queries import find_drops, stopped
+from pytheas_core.pipeline.rereading import check_stored
 from pytheas_core.pipeline.workspace import Workspace
 
 # Whatever is newer may belong to a run that has not noted it in the catalog yet.
@@ -35,10 +36,11 @@ def reprocess(workspace: Workspace, names: Sequence[str]) -> list[int]:
     """Read files again with today's model and settings. Their rows stay until the new reading is accepted."""
     with workspace.catalog.write() as session:
         drops = {drop: None for name in names for drop in find_drops(session, name)}
+        standing = [file for drop in drops for file in drop.versions if not (file.replaced or file.retracted)]
+        if standing and all(file.pruned for file in standing):
+            check_stored(standing[0])
         files = []
-        for file in [
-            file for drop in drops for file in drop.versions if not (file.pruned or file.replaced or file.retracted)
-        ]:
+        for file in (file for file in standing if not file.pruned):
             if any(table.verdict == "accepted" for table in file.tables):
                 same = {name: getattr(file, name) for name in ("drop", "key", "path", "sha256", "size", "arrived_at")}
                 session.add(file := File(**same, corrects=file.place, current=False, round=1))
@@ -71,6 +73,8 @@ def restore(workspace: Workspace, name: str, version: int | None, who: str) -> l
             if wanted.pruned or not wanted.tables:
                 raise PytheasError(f"Version {version} of {drop.path} was pruned or never read, so it has no rows.")
             changes |= {file: file is not wanted for file in drop.versions[version - 1 :] if file.place == wanted.place}
+        if not changes:
+            raise PytheasError(f"{name} is not retracted, or was pruned. To go back to a version, give --version.")
         _set_retracted(session, changes, "restore", who)
         # Other files may have brought the same rows in the meantime.
         for file, retracted in changes.items():

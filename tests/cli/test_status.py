@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from tests.site import sales
@@ -27,6 +28,9 @@ def test_a_suggested_route_takes_in_its_feeds_and_no_other(run):
     run("reprocess", "shop/*/till_*")
     rows = {feed["feed"]: feed["row_count"] for feed in run("status", "--json") if feed["feed"].startswith("shop.")}
     assert {feed: count for feed, count in rows.items() if count} == {"shop.till": 16, "shop.stock": 8}
+    said = run("status", "--quiet-after", "1e-9")
+    assert re.search(r"shop.till_north .* retired", said) and re.search(r"shop.till .* quiet", said)
+    assert "same header" not in said
 
 
 def test_no_route_is_suggested_that_would_take_in_other_files(run):
