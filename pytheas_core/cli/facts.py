@@ -26,9 +26,10 @@ _SHOWN = ("scale", "unit", "currency", "physical_unit", "period", "entity", "mea
 @click.option("--weights", type=_FILE, help="Weights from `pytheas compare-facts --out`.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each file.")
 def facts(files: tuple[Path, ...], weights: Path | None, as_json: bool) -> None:
-    """Say what the numbers in FILES mean: their entity, measure, period, scale, unit and currency.
+    """Say what the numbers in FILES mean.
 
-    A part that is not sure is followed by a question mark. The tuples of the relations in pytheas.toml come last.
+    Each has an entity, measure, period, scale, unit and currency. A part that is not sure is followed by a question
+    mark. The tuples of the relations in pytheas.toml come last.
     """
     from pytheas_core.facts.model import load_weights
     from pytheas_core.parallel import each
@@ -126,9 +127,10 @@ def _columns(rows: Sequence[Sequence[str]]) -> None:
 def compare_facts(
     folder: Path, folds: int, linguistic: bool, train_on: str | None, predictions: Path | None, out: Path | None
 ) -> None:
-    """Compare the four systems of facts on labelled files: TABLE, TEXT, MERGE and JOINT.
+    """Compare the four systems of facts on labelled files.
 
-    Each NAME.csv in or under FOLDER has a NAME.json beside it, with its "group" and some of its "facts".
+    They are TABLE, TEXT, MERGE and JOINT. Each NAME.csv in or under FOLDER has a NAME.json beside it, with its "group"
+    and some of its "facts".
     """
     from pytheas_core.learning.fact_systems import Comparison
 

@@ -10,7 +10,8 @@ from pytheas_core.facts import grounds
 from pytheas_core.facts.cues import Cues, cues_of
 from pytheas_core.facts.evidence import shared_sources
 from pytheas_core.facts.fact import Fact, Part, facts_in
-from pytheas_core.facts.passage import Passage, Prose, Row, passages, prose_of
+from pytheas_core.facts.passage import Passage, Prose, Row, prose_of
+from pytheas_core.facts.reader import passages
 from pytheas_core.facts.row_scales import row_scales
 from pytheas_core.facts.scales import Source
 from pytheas_core.tables.body import read_rows

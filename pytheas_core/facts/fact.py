@@ -10,8 +10,9 @@ from pytheas_core.facts.cues import cues_of
 from pytheas_core.facts.evidence import Evidence
 from pytheas_core.facts.labels import is_date, names_something, period_of
 from pytheas_core.facts.model import Beliefs, Weights, load_weights
-from pytheas_core.facts.passage import Cell, Passage, Prose, Row, passages
+from pytheas_core.facts.passage import Cell, Passage, Prose, Row
 from pytheas_core.facts.physical import bracketed_unit
+from pytheas_core.facts.reader import passages
 from pytheas_core.facts.votes import KINDS, SCALED, SCALES, Vote
 from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.reading.grid import Grid

@@ -18,7 +18,8 @@ from pytheas_core.facts.fact import Chances, chances_of, decide
 from pytheas_core.facts.graph import Floats
 from pytheas_core.facts.linguistic import LINGUISTIC, NER, PARSE, spacy_tagger
 from pytheas_core.facts.model import Weights
-from pytheas_core.facts.passage import passages, prose_of
+from pytheas_core.facts.passage import prose_of
+from pytheas_core.facts.reader import passages
 from pytheas_core.facts.records import fact_json
 from pytheas_core.facts.votes import SCALES, Tagger, no_tags
 from pytheas_core.learning.fact_weights import Example, fit

@@ -15,8 +15,9 @@ from pytheas_core.reading.arrays import offsets_and_bytes
 from pytheas_core.reading.formats import require_delimited
 from pytheas_core.reading.grid import Chunk, Grid, Rows
 from pytheas_core.reading.spool import Spool
+from pytheas_core.reading.text.decoding import as_utf8
 from pytheas_core.reading.text.dialect import sniff, take_sep_line
-from pytheas_core.reading.text.encoding import Detected, as_utf8, detect_encoding
+from pytheas_core.reading.text.encoding import Detected, detect_encoding
 from pytheas_core.reading.text.parse import parse
 from pytheas_core.reading.text.records import Block, Records
 from pytheas_core.reading.wording import name_rows

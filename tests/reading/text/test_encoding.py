@@ -2,7 +2,7 @@ import pytest
 
 from pytheas_core.errors import BadHint
 from pytheas_core.hints import Hints
-from pytheas_core.reading.text import encoding
+from pytheas_core.reading.text import decoding
 
 WORDS = {
     "cp1252": ["Crème fraîche", "Größe", "Señor’s café", "€12"],
@@ -37,7 +37,7 @@ def test_one_western_character_is_no_doubt(grid_of, word):
 
 
 def test_an_accent_far_into_the_file_is_seen(grid_of, monkeypatch):
-    monkeypatch.setattr(encoding, "BLOCK_BYTES", 100_000)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 100_000)
     grid = grid_of(listing(["plain"] * 30_000 + ["café"]).encode("cp1252"))
     assert grid.rows(30_002) == [["30000", "café"]]
 

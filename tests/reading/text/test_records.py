@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytheas_core.errors import BadHint
 from pytheas_core.hints import Hints
 from pytheas_core.reading import spool
-from pytheas_core.reading.text import encoding, records
+from pytheas_core.reading.text import decoding, records
 
 
 def written(rows, **dialect):
@@ -31,7 +31,7 @@ def without_blanks(rows):
 def test_any_rows_come_back_in_place_from_disk_whatever_the_block_size(grid_of, rows, delimiter, quoting, block):
     rows = [["top"], *rows]
     hints = Hints(encoding="utf-8", delimiter=delimiter, quote='"', escape="", stray_quotes=False)
-    with patch.object(encoding, "BLOCK_BYTES", block), patch.object(spool, "IN_MEMORY_BYTES", 0):
+    with patch.object(decoding, "BLOCK_BYTES", block), patch.object(spool, "IN_MEMORY_BYTES", 0):
         grid = grid_of(written(rows, delimiter=delimiter, quoting=quoting), hints)
     assert without_blanks(grid.rows()) == without_blanks(rows)
     assert without_blanks(grid.rows(2, 3)) == without_blanks(rows[1:3])
@@ -106,7 +106,7 @@ def test_one_wide_row_does_not_widen_the_rest(grid_of):
 def test_limits_of_width_and_length(grid_of, refusal_of, monkeypatch):
     assert refusal_of("a," * 16_384 + "z\n").cause == "too_wide"
     assert len(grid_of(f"a,b\n1,{'x' * 300_000}\n").rows(2)[0][1]) == 300_000
-    monkeypatch.setattr(encoding, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 1000)
     monkeypatch.setattr(records, "MAX_ROW_BYTES", 5000)
     assert refusal_of("a,b\n1," + "x" * 9000).cause == "row_too_long"
 

@@ -1,0 +1,85 @@
+"""Bytes of a known encoding to UTF-8, a block at a time."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from typing import IO
+
+import pyarrow as pa
+
+from pytheas_core.errors import BadHint, Refused
+from pytheas_core.reading.arrays import pieces
+from pytheas_core.reading.limits import MIB
+
+BLOCK_BYTES = 4 * MIB
+# UTF-8 in which each byte that is not UTF-8 is Windows-1252, as when two exports are joined.
+MIXED = "utf-8+cp1252"
+WESTERN = "cp1252"
+# No encoding that is detected has these bytes within a character.
+WORD_BREAK = re.compile(rb"[\0-,]")
+_NO_CONTINUATION = re.compile(rb"[^\x80-\xbf]")
+
+
+def _as_western(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode(WESTERN, "replace"), error.end
+
+
+codecs.register_error("pytheas-western", _as_western)
+
+
+def as_utf8(file: IO[bytes], encoding: str) -> Iterator[bytes]:
+    """The text in blocks, without a byte order mark. A byte that the encoding cannot have is a refusal."""
+    decoder = decoder_for(encoding)
+    as_it_is = encoding != MIXED and codecs.lookup(encoding).name == "utf-8"
+    start = True
+    try:
+        for block in blocks_of(file):
+            ready = as_it_is and not decoder.getstate()[0] and is_utf8(block)
+            text = block if ready else decoder.decode(block).encode()
+            yield text.removeprefix(codecs.BOM_UTF8) if start else text
+            start = False
+        yield decoder.decode(b"", final=True).encode()
+    except UnicodeError as error:
+        where = ""
+        if isinstance(error, UnicodeDecodeError):
+            where = f" at byte {file.tell() - len(error.object) + error.start + 1:,}"
+        message = f"cannot be read as {encoding}{where}. Set its true encoding, or save it again as UTF-8."
+        raise Refused("encoding", message) from error
+
+
+def decoder_for(encoding: str) -> codecs.IncrementalDecoder:
+    if encoding == MIXED:
+        return codecs.getincrementaldecoder("utf-8")("pytheas-western")
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError) as error:
+        raise BadHint(f"There is no text encoding {encoding!r}. Give one such as 'utf-8' or 'cp1252'.") from error
+    return codecs.getincrementaldecoder(encoding)()
+
+
+def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
+    """Blocks that end between lines or words, so that UTF-8 can be checked a block at a time."""
+    start = 0
+    while True:
+        file.seek(start + BLOCK_BYTES)
+        ahead = file.read(4096)
+        file.seek(start)
+        if not (block := file.read(BLOCK_BYTES + (ahead.find(b"\n") + 1 or _first_break(ahead)))):
+            return
+        start += len(block)
+        yield block
+
+
+def _first_break(data: bytes) -> int:
+    """Where a word ends or, in a very long one, where a character of UTF-8 begins."""
+    match = WORD_BREAK.search(data) or _NO_CONTINUATION.search(data)
+    return match.start() if match else len(data)
+
+
+def is_utf8(data: bytes) -> bool:
+    try:
+        pieces(data, [0, len(data)]).view(pa.string()).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
