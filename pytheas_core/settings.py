@@ -27,7 +27,8 @@ from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark, Hints, delimi
 from pytheas_core.tables.names import safe_name
 
 Mode = Literal["append", "replace", "merge"]
-LocalPath = Annotated[Path, AfterValidator(Path.expanduser)]
+# No shell expands a `~` in a file. A folder that really has that name still wins.
+LocalPath = Annotated[Path, AfterValidator(lambda path: path if path.exists() else path.expanduser())]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 # A wildcard needs a letter or a digit beside it, and one is enough.
 Word = Annotated[str, Field(pattern=r"^(\w[^*]*\*?|\*[^*]*\w)[^*]*$")]
@@ -160,7 +161,7 @@ class Settings(BaseSettings):
     def url(self, name: Literal["warehouse", "catalog", "store"]) -> str:
         given: SecretStr | None = getattr(self, name)
         if given:
-            return os.path.expanduser(given.get_secret_value())  # noqa: PTH111 - a Path would spoil a URL
+            return given.get_secret_value()
         home = self.home.resolve()
         return str(home / {"warehouse": "warehouse.duckdb", "catalog": "catalog.sqlite", "store": "store"}[name])
 

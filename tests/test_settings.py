@@ -36,7 +36,6 @@ def test_the_first_matching_route_counts(folder):
 def test_settings_as_people_type_and_save_them(folder, monkeypatch):
     monkeypatch.setenv("HOME", str(folder / "me"))
     text = """home = "~/state"
-        warehouse = "~/all.duckdb"
         ignore = "*.bak"
         [[routes]]
         glob = './bank\\*.txt'
@@ -44,7 +43,9 @@ def test_settings_as_people_type_and_save_them(folder, monkeypatch):
         columns."Account No." = { type = "text" }"""
     (folder / "pytheas.toml").write_text(text, "utf-8-sig", newline="\r\n")
     settings = Settings.load()
-    assert (settings.home, settings.url("warehouse")) == (folder / "me/state", str(folder / "me/all.duckdb"))
+    assert settings.home == folder / "me/state"
+    (folder / "~/state").mkdir(parents=True)
+    assert Settings.load().home.resolve() == folder / "~/state"
     hints = settings.route("bank/jan.txt").hints
     assert (settings.ignore, hints.delimiter, list(hints.columns)) == (("*.bak",), "\t", ["account_no"])
     for given, globs in {"[ab]*.old": ("[ab]*.old",), '["a", "b"]': ("a", "b")}.items():
