@@ -29,6 +29,8 @@ class Workspace:
     def __exit__(self, *error: object) -> None:
         if "catalog" in vars(self):
             self.catalog.close()
+            # With the catalog elsewhere, the store or the warehouse may only now have made the folder.
+            self.settings.keep_home_out_of_git()
 
     @cached_property
     def catalog(self) -> Catalog:

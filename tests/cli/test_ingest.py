@@ -1,6 +1,8 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+
 
 def test_ingest_prints_the_contract(run):
     lines = {Path(line["file"]).name: line for line in run("ingest", "drops", "--json")}
@@ -35,7 +37,9 @@ def test_a_correction_counts_as_one_file(run):
     assert "replaces the rows of its earlier version" in said
 
 
-def test_git_leaves_the_home_folder_alone_but_for_its_settings(run):
+@pytest.mark.parametrize("catalog", ["", "elsewhere.sqlite"])
+def test_git_leaves_the_home_folder_alone_but_for_its_settings(run, monkeypatch, catalog):
+    monkeypatch.setenv("PYTHEAS_CATALOG", catalog)
     run("ingest", "drops")
     Path(".pytheas/pytheas.toml").touch()
     subprocess.run(["git", "init", "--quiet"], check=True)
