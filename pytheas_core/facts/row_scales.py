@@ -1,12 +1,15 @@
 """The scales that a table's rows state for themselves, as "Revenue (£m)" does, so that a feed can notice a change."""
 
-from pytheas_core.facts.cues import cues_of, names_units
+import re
+
+from pytheas_core.facts.cues import Statement, cues_of, names_units
 from pytheas_core.facts.labels import is_unit
 from pytheas_core.facts.lexicon import may_state_scale, tokens_of
 from pytheas_core.tables.table import Table
 
 # A longer table is a list of records, and not a report.
 _MOST_ROWS = 100
+_OPEN_BRACKET = re.compile(r"[(\[][^)\]]*$")
 
 
 def row_scales(table: Table) -> tuple[tuple[str, str], ...]:
@@ -25,7 +28,17 @@ def row_scales(table: Table) -> tuple[tuple[str, str], ...]:
 
 
 def _scale(*labels: str) -> str:
-    return next((each.scale for label in labels for each in cues_of(label).statements), "")
+    stated = (each.scale for label in labels for each in cues_of(label).statements if _is_set_off(each, label))
+    return next(stated, "")
+
+
+def _is_set_off(statement: Statement, label: str) -> bool:
+    """In brackets, at the end after a comma, or with "in" or a currency. Not so "Thousand Oaks"."""
+    before, _, after = (text.strip() for text in label.partition(statement.quote))
+    led = statement.quote.casefold().startswith(("in ", "en "))
+    return (
+        bool(statement.kinds) or led or _OPEN_BRACKET.search(before) is not None or (before[-1:] == "," and not after)
+    )
 
 
 def _plain(label: str) -> str:

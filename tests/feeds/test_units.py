@@ -62,6 +62,7 @@ def measures(revenue, staff, start):
         (("", ""), (" (£000)", ""), True),
         ((" (£000)", ""), (" in thousands of pounds", ""), False),
         ((" (£000)", ""), (" (£000)", " on leave"), False),
+        (("", ""), ("", " at Thousand Oaks"), False),
     ],
 )
 def test_a_scale_that_changes_in_a_rows_label_is_asked_about_once(site, first, second, held):
