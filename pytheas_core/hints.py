@@ -22,6 +22,8 @@ class ColumnHint:
     missing: tuple[str, ...] | None = None
     # Whether a spreadsheet swapped the day and the month of those dates that it converted, and wrote year first.
     swapped: bool | None = None
+    # Whether a month such as "May-10" is read as its first day. Its text is kept in `_marks`.
+    months: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -179,7 +179,8 @@ def _lessons(hints: Hints) -> Hints:
     """What holds for the whole feed. A spelling is only what is usual, since a later file may prove another."""
     columns = hints.columns.values()
     kept = {
-        key: ColumnHint(name=hint.name, type=hint.type, missing=hint.missing) for key, hint in hints.columns.items()
+        key: ColumnHint(name=hint.name, type=hint.type, missing=hint.missing, months=hint.months)
+        for key, hint in hints.columns.items()
     }
     return Hints(
         columns={key: hint for key, hint in kept.items() if hint != ColumnHint()},

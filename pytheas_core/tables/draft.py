@@ -55,7 +55,9 @@ class Draft:
     def _survey(self) -> None:
         hints = {at: self._hints.columns.get(column.key, _NO_HINT) for at, column in self._columns.items()}
         legends = {
-            at: self._legend._replace(holds_dates=hints[at].type in DATES or subject_of(column.path) in DATED)
+            at: self._legend._replace(
+                holds_dates=hints[at].type in DATES or subject_of(column.path) in DATED, months=bool(hints[at].months)
+            )
             for at, column in self._columns.items()
         }
         tallies, self._row_count = survey(self._body, hints, legends)

@@ -182,3 +182,18 @@ def test_like_names_outweigh_like_places(site):
     site.ingest({"shop/fees_1.csv": costs(range(8), "Cost area,Cost type")})
     site.ingest({"shop/fees_2.csv": costs(range(8, 16), "Cost type level two,Cost area level two")})
     assert "cost_type_level_two is cost_type" in site.held()[0].reading.doubts[0].options[0].label
+
+
+def test_months_among_dates_are_asked_about_once_and_leave_the_column_dates(site):
+    def dated(numbers, month, share):
+        return sales(numbers, change=lambda row: [row[0], month if int(row[0][2:]) % 8 < share else row[1], *row[2:]])
+
+    assert site.ingest({"shop/sales_2.csv": dated(range(8, 16), "May-26", 6)}) == {"shop/sales_2.csv": "held"}
+    site.answer()
+    site.ingest({"shop/sales_3.csv": dated(range(16, 24), "July 2026", 8)})
+    site.ingest({"shop/sales_4.csv": dated(range(24, 32), "Aug-26", 1)})
+    assert site.query("SELECT date, _marks, count(*) FROM shop.sales WHERE _marks NOTNULL GROUP BY ALL ORDER BY 1") == [
+        (date(2026, 5, 1), '{"date": "May-26"}', 6),
+        (date(2026, 7, 1), '{"date": "July 2026"}', 8),
+        (date(2026, 8, 1), '{"date": "Aug-26"}', 1),
+    ]

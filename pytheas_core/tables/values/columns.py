@@ -67,7 +67,8 @@ class Surveyed:
     def told(self, hint: ColumnHint) -> "Surveyed":
         """The column with more said about its type or spelling."""
         given = {name: value for name, value in vars(hint).items() if value is not None}
-        return replace(self, hint=replace(self.hint, **given))
+        hint = replace(self.hint, **given)
+        return replace(self, hint=hint, legend=self.legend._replace(months=bool(hint.months)))
 
     def decide(self, around: Surroundings) -> Decision:
         type, notes = self.choice

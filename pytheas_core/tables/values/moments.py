@@ -64,6 +64,7 @@ class Moment:
     # The separator of a date in figures that could have its day or its month first.
     open: str = ""
     short_year: bool = False
+    dayless: bool = False
     # A spreadsheet's count of days, with any time as a part of a day.
     serial: bool = False
     # "a" or "p" on the twelve-hour clock.
@@ -110,9 +111,13 @@ def read_bare_date(shape: str) -> Moment | None:
     return None
 
 
-def is_month(shape: str) -> bool:
-    match = _MONTH_ONLY.fullmatch(shape)
-    return bool(match and _known_words(match))
+def read_month(shape: str) -> Moment | None:
+    """A named month and its year, as the first day of that month."""
+    if not (match := _MONTH_ONLY.fullmatch(shape)) or not _known_words(match) or not match["year"].isascii():
+        return None
+    start, digits = len(shape[: match.start("year")].encode()), len(match["year"])
+    spans = (("year", start, start + digits),)
+    return Moment("date", spans, month=MONTHS[fold(match["name"])], short_year=digits == 2, dayless=True)
 
 
 def _known_words(match: re.Match[str]) -> bool:
@@ -161,6 +166,8 @@ class Fields:
         short = self._where("short_year")
         if self._where("month") is not None:
             month = month + self._cells.spread([moment.month if moment else 0 for moment in self._moments], np.int32)
+        if (dayless := self._where("dayless")) is not None:
+            day = day + dayless
         if swapped and (either := self._where("open")) is not None:
             month, day = np.where(either, month, day), np.where(either, day, month)
         elif swapped:

@@ -90,7 +90,7 @@ def _answers(body: Body, surveyed: Surveyed, plan: Plan, misfits: Misfits, aroun
 
     def answer(label: str, hint: ColumnHint) -> Answer:
         told = surveyed.told(hint)
-        if hint.missing:
+        if hint.missing or hint.months:
             # What the missing cells seemed to show, such as a date order, goes with them.
             tallies, _ = survey(body, {told.position: told.hint}, {told.position: told.legend})
             told = replace(told, tally=tallies[told.position])
@@ -116,6 +116,11 @@ def _answers(body: Body, surveyed: Surveyed, plan: Plan, misfits: Misfits, aroun
             return as_text + as_numbers + as_missing
     elif format.cites_notes and any(number.note for number in numbers):
         return rest + fitting([("Read digits in brackets as negative numbers", literally)])
+    if format.type in DATES and surveyed.tally.count("month"):
+        label = "Read a month and year as the first day of that month, and keep the text in _marks"
+        as_days = fitting([(label, ColumnHint(months=True))])
+        # A day is made up by default only where the whole column would otherwise become text.
+        return as_days + rest if misfits.count > misfits.fits else as_missing + as_days + as_text
     return fitting(_other_readings(plan)) + rest
 
 

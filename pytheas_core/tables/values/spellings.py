@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from pytheas_core.discovery.words import fold, has_total_word, is_null_like
-from pytheas_core.tables.values.moments import Moment, is_month, read_bare_date, read_moment
+from pytheas_core.tables.values.moments import Moment, read_bare_date, read_moment, read_month
 from pytheas_core.tables.values.numbers import Number, read_number
 
 Kind = Literal["empty", "word", "month", "marker", "label", "number", "moment", "boolean"]
@@ -39,6 +39,7 @@ class Legend(NamedTuple):
     # Whether a note opens with a number in brackets.
     numbered: bool = False
     holds_dates: bool = False
+    months: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +88,8 @@ def _read_shape(shape: str, legend: Legend) -> Spelling:
             moment = read_moment(text) or (read_bare_date(text) if legend.holds_dates else None)
             if number or moment:
                 return Spelling("number" if number else "moment", number, moment, mark=carried)
-        if is_month(shape):
-            return MONTH
+        if month := read_month(shape):
+            return Spelling("moment", moment=month, mark=shape) if legend.months else MONTH
     word = fold(shape)
     if word in _PLAIN_TRUTHS or word in _ANSWERS:
         return Spelling("boolean", truth=read_flag(word), answer=word in _ANSWERS)
