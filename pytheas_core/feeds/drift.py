@@ -1,6 +1,7 @@
 """Compare a table's columns with its feed's. What loses nothing gets a notice, and the rest a doubt."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pytheas_core.doubts import Doubt, Option
@@ -10,6 +11,8 @@ from pytheas_core.feeds.schema import holding, own_columns
 from pytheas_core.feeds.units import unit_doubts
 from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
 from pytheas_core.tables.reading import Column, TableReading
+from pytheas_core.tables.types import DATES
+from pytheas_core.tables.values.spellings import Legend, read_shape
 from pytheas_core.warehouse.columns import widen
 
 # The kinds of doubt that say a table's columns differ from its feed's.
@@ -35,9 +38,10 @@ def feed_hints(table: TableReading, history: History, pinned: Hints) -> Hints:
             hint = replace(hint, type=known.type)
         retyped = column.type and hint.type not in (None, column.type)
         in_doubt = table.doubts and hint.type != "text" and hint != _NO_HINT
-        if name != column.name or retyped or in_doubt or (hint.missing and column.type == "text"):
+        if name != column.name or retyped or in_doubt or _may_hold(column, hint.missing or ()):
             columns[column.key] = hint
-    return replace(history.schema.usual if table.doubts else NO_HINTS, columns=columns)
+    usual = history.schema.usual
+    return replace(usual if table.doubts or _may_defy(own, usual) else NO_HINTS, columns=columns)
 
 
 def drift_doubts(table: TableReading, history: History, hints: Hints) -> Iterator[Doubt]:
@@ -78,6 +82,22 @@ def drift_notices(table: TableReading, history: History) -> Iterator[str]:
         old = known.get(column.name, column)
         if old.type and old.type != column.type and (new := holding(old, column).type) != old.type:
             yield f"{column.name} widens from {old.type} to {new}."
+
+
+def _may_hold(column: Column, missing: Sequence[str]) -> bool:
+    """Whether the column could have taken one of these for a value, as it would -999 and would not "pending"."""
+    shapes = (re.sub(r"[0-9]", "9", text) for text in missing)
+    return any(column.type == "text" or read_shape(shape, Legend()).kind != "word" for shape in shapes)
+
+
+def _may_defy(columns: Sequence[Column], usual: Hints) -> bool:
+    """Whether custom, which has a decimal point and the day before points, may have settled what the feed would not."""
+    marks = usual.usual_decimal == "," and not any(column.decimal for column in columns)
+    orders = usual.usual_date_order == "mdy" and not any(column.date_order for column in columns)
+    return any(
+        (marks and (column.decimals == 3 or column.digits > 3)) or (orders and column.type in DATES)
+        for column in columns
+    )
 
 
 def _lends_type(known: Column, column: Column) -> bool:

@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import pytest
 
+from pytheas_core.hints import ColumnHint, Hints
 from pytheas_core.pipeline.decisions import undo
 from tests.site import sales
 
@@ -197,3 +198,29 @@ def test_months_among_dates_are_asked_about_once_and_leave_the_column_dates(site
         (date(2026, 7, 1), '{"date": "July 2026"}', 8),
         (date(2026, 8, 1), '{"date": "Aug-26"}', 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "value"),
+    [
+        ('"12,75"', '"1,250"', Decimal("1.25")),
+        ("12.75", '"1,250"', 1250),
+        ("03.25.2024", "04.07.2024", date(2024, 4, 7)),
+    ],
+)
+def test_what_the_feed_has_shown_outweighs_custom(site, first, second, value):
+    for number, cell in enumerate((first, second)):
+        numbers = range(8 * number, 8 * number + 8)
+        site.ingest(
+            {f"shop/fees_{number}.csv": sales(numbers, "Order,Item,Due", lambda row, due=cell: [row[0], row[2], due])}
+        )
+    assert site.query("SELECT DISTINCT due FROM shop.fees WHERE _file LIKE '%1.csv'") == [(value,)]
+
+
+@pytest.mark.parametrize(("column", "place", "text"), [("amount", 3, "-999"), ("date", 1, "1900-01-01")])
+def test_a_value_that_a_reviewer_called_missing_stays_so_in_later_files(site, column, place, text):
+    table = site.report.files[0].tables[0]
+    site.rule(table=table.id, corrections=Hints(columns={column: ColumnHint(missing=(text,))}))
+    marked = sales(range(8, 16), change=lambda row: [*row[:place], text, *row[place + 1 :]] if "9" in row[0] else row)
+    site.ingest({"shop/sales_2.csv": marked})
+    assert site.query(f"SELECT count(*), count({column}) FROM shop.sales") == [(16, 15)]
