@@ -48,7 +48,8 @@ class Tables:
         """Whether a table ran to the foot of the last page."""
         return self._open is not None and _ends_page(self._open)
 
-    def add(self, page: Page) -> None:
+    def add(self, page: Page) -> bool:
+        """Returns whether the page has any table."""
         located = locate(page)
         before = self._open if self._open and self._open.page.number == page.number - 1 else None
         if before and _ends_page(before) and (spill := _spill(before, page, located)):
@@ -63,6 +64,7 @@ class Tables:
             else:
                 self.found.append([_piece(sheet, header_lines(sheet), around, sure)])
         self._open = sheets[-1] if sheets else None
+        return bool(sheets)
 
     def _continuation(self, before: Sheet, sheet: Sheet, around: Surroundings) -> Piece | None:
         first, last = self.found[-1][0], self.found[-1][-1]

@@ -12,11 +12,12 @@ from pytheas_core.hints import Hints
 from pytheas_core.layout import Layout
 from pytheas_core.reading.grid import Grid, Printed, Region, Repairs
 from pytheas_core.reading.pdf.document import open_pdf
-from pytheas_core.reading.pdf.lines import lines_of
+from pytheas_core.reading.pdf.lines import Line, lines_of
 from pytheas_core.reading.pdf.page import Page
 from pytheas_core.reading.pdf.pasted import with_pasted
 from pytheas_core.reading.pdf.pieces import Piece, Tables
 from pytheas_core.reading.pdf.typeset import read_typeset
+from pytheas_core.reading.pdf.wording import is_table_caption
 from pytheas_core.reading.wording import name_rows
 
 # So many lines of a document with no table are kept, for a reviewer to look through.
@@ -24,15 +25,24 @@ _MOST_LINES = 2_000
 
 
 def read_pdf(file: IO[bytes], repairs_of: Callable[[str], Repairs]) -> list[Grid]:
-    """Each grid's `part` is like "page 3 table 1". A row that has a repair in its part is in no doubt."""
+    """Each grid's `part` is like "page 3 table 1". A row that has a repair in its part is in no doubt.
+
+    A page that has a table's caption and no table gives its text, as "page 3", so that it cannot go unseen.
+    """
     tables = Tables()
     text: list[list[str]] = []
+    missed: list[Grid] = []
     inked = False
     for page in pages_of(file, tables.may_resume):
-        tables.add(page)
+        resumes = tables.may_resume()
         inked |= bool(page.words)
+        if tables.add(page):
+            continue
+        lines = [line for line in lines_of(page.words) if line.text.strip()]
         if not tables.found and len(text) < _MOST_LINES:
-            text += [[phrase.text for phrase in line.phrases] for line in lines_of(page.words) if line.text.strip()]
+            text += _cells(lines)
+        if not resumes and _promises_table(page, lines):
+            missed.append(replace(Grid.of(_cells(lines), f"page {page.number}"), printed=Printed()))
     if not inked:
         raise Refused("empty", "is a PDF with no text on its pages. Check that the right file was sent.")
     if not tables.found:
@@ -43,7 +53,21 @@ def read_pdf(file: IO[bytes], repairs_of: Callable[[str], Repairs]) -> list[Grid
         on_page[pieces[0].page] += 1
         part = f"page {pieces[0].page} table {on_page[pieces[0].page]}"
         grids.append(_grid(pieces, part, repairs_of(part)))
-    return grids
+    return grids + missed
+
+
+def _cells(lines: Sequence[Line]) -> list[list[str]]:
+    return [[phrase.text for phrase in line.phrases] for line in lines]
+
+
+def _promises_table(page: Page, lines: Sequence[Line]) -> bool:
+    """Whether a caption opens a paragraph, with room for its table under it. Three or more are a list of tables."""
+    captions = [
+        line
+        for index, line in enumerate(lines)
+        if is_table_caption(line.text) and (not index or line.top - lines[index - 1].bottom > line.height / 2)
+    ]
+    return 0 < len(captions) < 3 and captions[0].y < 0.8 * page.height
 
 
 def pages_of(file: IO[bytes], resumes: Callable[[], bool] = bool) -> Iterator[Page]:

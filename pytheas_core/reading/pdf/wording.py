@@ -13,6 +13,7 @@ _SPACED_THOUSANDS = re.compile(r"\D*\d{1,3}(?: \d{3})+(?:[.,]\d+)?\D*")
 _YEARS = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4})?\D{0,3}")
 _NUMBERED = r"\s*(?:[A-Z]{1,3}[-–.]?)?(?:\d|[IVX]+\b|[A-Z]\b)"
 _TABLE = re.compile(rf"(?i:table(?:au)?|tab\.|tabel(?:le|la|a)?|tabla|cuadro|quadro|exhibit|schedule){_NUMBERED}")
+_TABLE_CAPTION = re.compile(r"(?i:table(?:au)?|tabel(?:le|la|a)?|tabla|cuadro) [A-Z]?[-.\d]*\d(?:[.:]| [-–—])? [A-Z]")
 _FIGURE = re.compile(rf"(?i:figur[ea]|fig\.|chart|graph(?:ique)?|gr[aá]fico|diagram|abbildung|abb\.){_NUMBERED}")
 _NOTE = re.compile(r"(?i)(?:notes?|sources?|quellen?|anmerkung(?:en)?|fuentes?|fonte|notas?|abbreviations?) ?[:.]")
 _NOTE_MARK = re.compile(r"[*†‡§¶#⁰¹²³⁴-⁹]|[—–] ?[A-Z]|\(\w\) |\d ?[A-Z][a-z]")
@@ -52,6 +53,11 @@ def is_year(text: str) -> bool:
 
 def names_table(text: str) -> bool:
     return bool(_TABLE.match(text))
+
+
+def is_table_caption(text: str) -> bool:
+    """Not so "Table 3 shows" or "Schedule 2", nor a line of a list of tables, which ends in a page's number."""
+    return bool(_TABLE_CAPTION.match(text)) and not re.search(r" \d{1,3}$", text)
 
 
 def names_figure(text: str) -> bool:

@@ -10,6 +10,7 @@ from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Image as Picture
+from reportlab.platypus import PageBreak
 
 from pytheas_core import read_tables
 from pytheas_core.cli.main import pytheas
@@ -174,3 +175,10 @@ def test_a_scanned_cell_of_small_marks_is_read_or_asked_about(tmp_path, mark):
     rows = [*HARVEST[:3], [*HARVEST[3][:2], mark, HARVEST[3][3]], *HARVEST[4:]]
     [found] = read_tables(scan(write_pdf(tmp_path / "a.pdf", table(rows, "three rules"), **CARD), tmp_path / "b.pdf"))
     assert found.cells() == rows or [(doubt.kind, doubt.rows) for doubt in found.doubts] == [("misread", (4,))]
+
+
+@pytest.mark.parametrize(("words", "missed"), [("Table 2: Pests by orchard", 1), ("Table 1 shows a good year.", 0)])
+def test_a_caption_with_no_table_found_under_it_does_not_go_unseen(tmp_path, words, missed):
+    blocks = [table(HARVEST), PageBreak(), text(PROSE), text(words), text("North: moth"), text("South: none")]
+    reading = interpret(write_pdf(tmp_path / "a.pdf", *blocks)).reading
+    assert (len(reading.tables), reading.missed) == (1, ["No table was found in page 2."] * missed)
