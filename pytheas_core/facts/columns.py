@@ -88,7 +88,7 @@ def _weighed(table: Table, prose: Prose, numeric: list[Column]) -> dict[int | No
     stated = _stated(sample)
     meanings = {}
     for column in numeric:
-        mine, (scale, currency) = facts.get(column.position, []), stated.get(column.position, (None, None))
+        mine = facts.get(column.position, [])
         sure = {
             "scale": _sure(fact.scale for fact in mine),
             "kind": _sure(fact.unit for fact in mine),
@@ -97,7 +97,7 @@ def _weighed(table: Table, prose: Prose, numeric: list[Column]) -> dict[int | No
         }
         quotes = tuple(dict.fromkeys(part.quote for part in sure.values() if part))
         values: dict[str, Any] = {name: part.value if part else None for name, part in sure.items()}
-        meaning = Meaning(**values, quotes=quotes, stated_scale=scale, stated_currency=currency)
+        meaning = replace(stated.get(column.position, Meaning()), **values, quotes=quotes)
         meanings[column.position] = None if meaning == Meaning() else meaning
     return meanings
 
@@ -129,10 +129,10 @@ def _sure(parts: Iterable[Part[str] | None]) -> Part[str] | None:
     return sure[0] if len(sure) == len(every) and len({part.value for part in sure}) == 1 else None
 
 
-def _stated(passage: Passage) -> dict[int | None, tuple[str | None, str | None]]:
-    """The scale and the currency that the nearest words state for each column, whether or not all its rows follow."""
+def _stated(passage: Passage) -> dict[int | None, Meaning]:
+    """The scale, currency and unit that the nearest words state for each column, whether or not all its rows follow."""
     shared = [cues for _, cues in shared_sources(passage)]
-    stated: dict[int | None, tuple[str | None, str | None]] = {}
+    stated: dict[int | None, Meaning] = {}
     for row in passage.rows:
         for cell in row.cells:
             if cell.column not in stated:
@@ -140,5 +140,7 @@ def _stated(passage: Passage) -> dict[int | None, tuple[str | None, str | None]]
                 scales = next(([each.scale for each in cues.statements] for cues in texts if cues.statements), [])
                 signed = [*texts, cues_of(f"({cell.sign})")]
                 currency = next((code for cues in signed for code in cues.currencies), None)
-                stated[cell.column] = " and ".join(dict.fromkeys(scales)) or None, currency
+                unit = next((name for cues in texts for name in cues.physical), None)
+                scale = " and ".join(dict.fromkeys(scales)) or None
+                stated[cell.column] = Meaning(stated_scale=scale, stated_currency=currency, stated_unit=unit)
     return stated

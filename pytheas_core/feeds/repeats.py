@@ -1,6 +1,7 @@
 """Rows that a feed already has: a second download, a year-to-date file or a snapshot?"""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,13 @@ from pytheas_core.doubts import Doubt, Option
 from pytheas_core.feeds.fingerprints import Fingerprints
 from pytheas_core.feeds.history import Member
 from pytheas_core.feeds.row_index import RowIndex
+from pytheas_core.feeds.schema import own_columns
 from pytheas_core.hints import Hints
+from pytheas_core.tables.reading import Column
+from pytheas_core.tables.types import DATES
 
+_STAMP = re.compile(r"(?:^|_)(?:export|extract|generat|download|print|retriev|run_|report_(?:date|time|run))")
+_ROW_NUMBER = re.compile(r"column_1|unnamed_0|index|n[or]|number|(?:row|line|s[lr]?|lfd)(?:_?(?:n[or]?|num|number))?")
 _LABELS = {
     "skip": "It is a second download: load none of its rows",
     "replace": "It is a year-to-date or corrected file: it takes the place of what it repeats",
@@ -84,6 +90,13 @@ def judge_repeats(matches: Matches, members: list[Member], feed: str, answers: M
     if answer == "replace":
         return Repeats(kind, covers=tuple(id for member in repeated for id in (member.id, *member.covers)))
     return Repeats(kind, omitted={"skip": np.ones(row_count, bool), "new_rows": known}.get(answer))
+
+
+def of_the_export(columns: Sequence[Column]) -> set[str]:
+    """The columns that differ between two downloads of the same rows: the rows' numbers, and when they were fetched."""
+    own = own_columns(columns)
+    stamps = {each.name for each in own if each.type in (*DATES, "time") and _STAMP.search(each.name)}
+    return stamps | {each.name for each in own[:1] if each.type == "integer" and _ROW_NUMBER.fullmatch(each.name)}
 
 
 def is_one_end(flags: NDArray[np.bool_]) -> bool:

@@ -50,6 +50,9 @@ def _meaning_changes(column: Column, history: History) -> Iterator[tuple[str, Do
     code = None if _unit_changed(column, history) else now.stated_currency
     if code and currencies and not any(same_currency(code, each) for each in currencies):
         changed["currency"] = currencies, code
+    units = {each.stated_unit for each in earlier if each.stated_unit}
+    if now.stated_unit and units and now.stated_unit not in units:
+        changed["unit"] = units, now.stated_unit
     for what, (before, new) in changed.items():
         key, old = f"{what}:{new}", " or ".join(sorted(before))
         option = Option(f"Load the values as printed: each load's CSVW gives its {what}", Hints(answers={key: "load"}))

@@ -1,7 +1,7 @@
 """Step three: accept or hold each table. Files pass one at a time in order of arrival, so batches change nothing."""
 
 import uuid
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 
 from sqlalchemy import ColumnElement, case, func, select, update
@@ -59,8 +59,10 @@ def _ready(session: Session, limit: int) -> list[File]:
     return list(session.scalars(query.where(*waiting, turn == first).order_by(File.id).limit(limit)))
 
 
-def _stays_beside(file: File, row: Table | None, member: Member) -> bool:
-    """Whether a table of the feed would be in the warehouse together with this one."""
+def _stays_beside(file: File, row: Table | None, part: str, parts: Mapping[int, str], member: Member) -> bool:
+    """Whether a table of the feed would be in the warehouse together with this one, and could repeat it by mistake."""
+    if member.id in parts:
+        return parts[member.id] != part
     if member.place == file.place or (row and row.id in member.covers):
         return False
     # A table that stood whole is not in doubt because a later one was allowed to repeat it.
@@ -131,11 +133,13 @@ class _Batch:
     def _judge(self, file: File, candidates: Sequence[Candidate], decisions: Sequence[Decision]) -> None:
         settings = self._workspace.settings
         rows = {table.number: table for table in file.tables}
+        # The sheet or member of each table so far.
+        parts: dict[int, str] = {}
         for candidate in candidates:
-            row = rows.pop(candidate.reading.number, None)
+            row, part = rows.pop(candidate.reading.number, None), candidate.reading.part
             routed = candidate.history.feed.name == settings.route(file.path).table
-            ask_about_feed(self._workspace.store, candidate, routed, partial(_stays_beside, file, row))
-            self._verdicts.record(file, row, candidate)
+            ask_about_feed(self._workspace.store, candidate, routed, partial(_stays_beside, file, row, part, parts))
+            parts[self._verdicts.record(file, row, candidate).id] = part
         if not candidates or (file.reading and file.reading.missed):
             family = family_of(settings, file.path)
             self._verdicts.record_no_table(file, rows.pop(0, None), self._feeds.named(family, family).feed, decisions)

@@ -12,7 +12,7 @@ from pytheas_core.feeds.fingerprints import Fingerprints, Hashes, could_miss, ro
 from pytheas_core.feeds.history import REMEMBERED_ROWS, Member
 from pytheas_core.feeds.keys import key_doubt
 from pytheas_core.feeds.renames import rename_doubt
-from pytheas_core.feeds.repeats import Matches, Repeats, judge_repeats
+from pytheas_core.feeds.repeats import Matches, Repeats, judge_repeats, of_the_export
 from pytheas_core.feeds.row_index import RowIndex
 from pytheas_core.feeds.schema import own_columns
 from pytheas_core.feeds.versions import Relation, overwritten_doubt, relation
@@ -128,10 +128,11 @@ def _relation(session: Session, store: Store, earlier: File, candidates: Sequenc
 
 
 def _common(names: set[str], candidate: Candidate) -> set[str]:
-    """The columns that both have, where one table has merely gained or lost a few."""
+    """The columns to compare, where one table has merely gained or lost a few, or some only describe the export."""
     own = {column.name for column in own_columns(candidate.reading.columns)}
     fewer, more = sorted((names, own), key=len)
-    return fewer if fewer < more and 2 * len(fewer) >= len(more) else set()
+    common = fewer - of_the_export(candidate.reading.columns)
+    return common if fewer <= more and common < more and 2 * len(common) >= len(more) else set()
 
 
 def _sample(store: Store, spool: str) -> dict[str, list[object]]:

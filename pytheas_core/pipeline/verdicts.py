@@ -22,7 +22,7 @@ class Verdicts:
         # The feeds whose warehouse tables should now hold something else.
         self.changed: set[Feed] = set()
 
-    def record(self, file: File, row: Table | None, candidate: Candidate) -> None:
+    def record(self, file: File, row: Table | None, candidate: Candidate) -> Table:
         """`row` is what an earlier pass through the gate left for this table."""
         reading = replace(candidate.reading, doubts=(*candidate.reading.doubts, *candidate.doubts))
         verdict, cause, reason = self._verdict(file, reading, candidate.decision)
@@ -44,6 +44,7 @@ class Verdicts:
         row.row_count = reading.row_count - int.from_bytes(candidate.omitted).bit_count()
         if verdict == "accepted" and not file.retracted:
             candidate.history.add(row, candidate.spool.fingerprints)
+        return row
 
     def record_no_table(self, file: File, row: Table | None, feed: Feed, decisions: Sequence[Decision]) -> None:
         row = self._row(file, row, feed, None, None)

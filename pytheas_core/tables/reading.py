@@ -27,6 +27,7 @@ class Meaning:
     # What the text states for the column, even if some rows are excepted. A change in these holds a feed.
     stated_scale: str | None = None
     stated_currency: str | None = None
+    stated_unit: str | None = None
     # Of a column of labels, some of which state a scale: each label's other words, and its scale or "".
     row_scales: tuple[tuple[str, str], ...] = ()
 

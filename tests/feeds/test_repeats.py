@@ -2,6 +2,7 @@ import pytest
 
 from pytheas_core.feeds import fingerprints
 from pytheas_core.pipeline.operations import retract
+from tests.reading.files import zipped
 from tests.site import sales
 
 
@@ -82,3 +83,25 @@ def test_an_excerpt_too_short_to_show_in_a_sample_is_noticed(site, monkeypatch, 
     assert states == {"shop/sales_1.csv": "loaded", "shop/sales_2.csv": "held"}
     site.answer()
     assert site.orders() == list(range(2000))
+
+
+@pytest.mark.parametrize("column", ["Exported at", "No", ""])
+def test_a_second_download_is_known_whatever_its_stamp_and_row_numbers(site, column):
+    def download(numbers, minute):
+        stamp, places = f"2026-03-01 10:0{minute}:00", iter(range(99))
+        first = (lambda: stamp) if "at" in column else (lambda: str(next(places)))
+        return sales(numbers, f"{column},Order,Date,Item,Amount", lambda row: [first(), *row])
+
+    site.ingest({"shop/sales_1.csv": download(range(20), 0), "shop/sales_2.csv": download(range(3, 20), 5)})
+    assert "second download" in first_answer(site)
+    site.answer()
+    assert site.orders() == list(range(20))
+
+
+@pytest.mark.parametrize(("second", "held"), [(range(20), 1), (range(20, 40), 0)])
+def test_the_members_of_an_archive_are_files_that_may_repeat_one_another(site, second, held):
+    site.ingest({"shop/sales.zip": zipped(("sales.csv", sales(range(20))), ("sales (1).csv", sales(second)))})
+    assert [table.cause for table in site.held()] == ["duplicate"] * held
+    for table in site.held():
+        site.answer("second download", table)
+    assert site.orders() == sorted({*range(20), *second})

@@ -14,6 +14,8 @@ from tests.facts.reports import PLACES, comments, report
         ("(in thousands of euros)", "(EUR '000)", None),
         ("(in thousands of US dollars)", "($000)", None),
         ("(in euros)", "(unaudited)", None),
+        ("(in kilograms)", "(in tonnes)", "unit_change"),
+        ("(in kilograms)", "(kg)", None),
     ],
 )
 def test_a_change_of_scale_or_currency_is_held(site, first, second, cause):
