@@ -54,12 +54,13 @@ def test_zeros_that_a_script_put_in_place_of_every_result_are_no_values(grid_of,
     assert grid.rows(2) == ([["0", ""], ["3", ""]] if doubted else [["0", "0"], ["3", "6"]])
 
 
-def test_a_label_merged_downwards_holds_for_each_row_and_an_amount_counts_once(grid_of):
+@pytest.mark.parametrize("amount", [9.5, "9.5"])
+def test_a_label_merged_downwards_holds_for_each_row_and_an_amount_counts_once(grid_of, amount):
     def merge(sheet):
         for span in ("A1:D2", "A3:A4", "B3:B4", "D3:D4"):
             sheet.merge_cells(span)
 
-    grid = grid_of(workbook(merge, May=cells(["Orders"], [], [1001, "North", "Hinge", 9.5], [None, None, "Bolt"])))
+    grid = grid_of(workbook(merge, May=cells(["Orders"], [], [1001, "North", "Hinge", amount], [None, None, "Bolt"])))
     assert grid.rows(2) == [[""] * 4, ["1001", "North", "Hinge", "9.5"], ["1001", "North", "Bolt", ""]]
 
 

@@ -53,7 +53,8 @@ def _fill(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None:
     """A label holds for each row that it covers. An amount must count once, so a number does only before the data."""
     first = next((at for at, value in enumerate(cells) if value != ""), None)
     for at, (value, _) in spanning.items():
-        if first is not None and cells[at] == "" and (at < first or type(value) not in (int, float, timedelta)):
+        is_number = type(value) in (int, float, timedelta) or has_figures_as_text((value,))
+        if first is not None and cells[at] == "" and (at < first or not is_number):
             cells[at] = value
 
 
@@ -61,9 +62,9 @@ def _number(value: float) -> str:
     """A spreadsheet keeps 15 digits. Any more are the noise of binary fractions."""
     if "e" not in (text := "%.15g" % (value + 0.0)):
         return text
-    return (
-        repr(value).removesuffix(".0") if abs(value) >= 1e15 else f"{Decimal(text):f}" if abs(value) > 1e-10 else text
-    )
+    if abs(value) >= 1e15:
+        return repr(value).removesuffix(".0")
+    return f"{Decimal(text):f}" if abs(value) > 1e-10 else text
 
 
 def _duration(value: timedelta) -> str:
