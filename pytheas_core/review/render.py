@@ -15,6 +15,7 @@ _CAUSES = {
     "no_table": "No table found",
     "date_order": "Day or month first",
     "swapped_dates": "Day and month swapped",
+    "incomplete": "May be incomplete",
     "rename": "Renamed column",
     "type_change": "Changed type",
     "unit_change": "Changed unit",

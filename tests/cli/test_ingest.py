@@ -46,5 +46,8 @@ def test_git_leaves_the_home_folder_alone_but_for_its_settings(run, monkeypatch,
     assert subprocess.check_output(["git", "ls-files", "--others", "--exclude-standard", ".pytheas"], text=True) == (
         ".pytheas/pytheas.toml\n"
     )
+
+
+def test_a_home_folder_of_the_users_own_gets_no_gitignore(run):
     run("ingest", "drops", "--home", ".")
     assert not Path(".gitignore").exists()
