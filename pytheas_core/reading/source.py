@@ -55,11 +55,11 @@ class _Reader:
     parts: set[str]
 
     def read(self, file: IO[bytes], part: str, depth: int) -> list[Grid]:
-        kind = format_of(head := file.read(HEAD_BYTES))
+        kind = format_of(file.read(HEAD_BYTES))
         file.seek(0)
         match kind:
             case "text":
-                return [replace(read_unwrapped(file, head, self.hints.for_part(part), self.spool), part=part)]
+                return [replace(read_unwrapped(file, self.hints.for_part(part), self.spool), part=part)]
             case "pdf":
                 return self._pages(file, part)
             case "xls":

@@ -184,12 +184,22 @@ def _by_punctuation(text: str, quote: str | None, usual: Trial | None) -> tuple[
     return None
 
 
+def _is_aligned(text: str) -> bool:
+    """Whether most lines have a gap at one place, as columns of fixed width do where some are empty."""
+    lines = text.split("\n")
+    gaps = (match.span(1) for line in lines for match in re.finditer(r"\S(  +)(?=\S)", line[:1000]))
+    places = Counter(place for start, stop in gaps for place in range(start, stop))
+    return len(lines) > 2 and max(places.values(), default=0) >= _REGULAR * len(lines)
+
+
 def _has_spaced_quotes(line: str) -> bool:
     return bool(re.search(r' "[^"]*+"(?: |$)|^"[^"]*+" ', line))
 
 
 def _one_column(text: str, quote: str | None, best: Trial | None) -> tuple[Trial, str | None]:
     """The first line is whole, and each delimiter below it might be punctuation or part of a number."""
+    if _is_aligned(text):
+        return try_delimiter(text, "", quote), SPACES
     if best is None:
         return try_delimiter(text, ",", quote), None
     whole = try_delimiter(text, "", quote)

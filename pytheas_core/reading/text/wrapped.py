@@ -1,23 +1,35 @@
-"""Delimited text that a spreadsheet opened as one column, and then saved: each line is now one cell."""
+"""Text that is wrapped for a spreadsheet, or by one.
+
+An export may write a code as `="001"`, so that it keeps its zeros. A file that a spreadsheet opened as one column, and
+then saved, has each line in one cell.
+"""
 
 import re
 import tempfile
 from dataclasses import replace
 from typing import IO
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from pytheas_core.hints import Hints
-from pytheas_core.reading.grid import Grid, lists_of
+from pytheas_core.reading.grid import Grid, Rows, lists_of
 from pytheas_core.reading.spool import Spool
 from pytheas_core.reading.text.delimiter import evident_delimiter
 from pytheas_core.reading.text.read import read_text
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _SAMPLE_BYTES = 200, 65_536
+_PROTECTED = re.compile(rb'=(?<![^\n,;\t|"]=)"')
 # The spreadsheet split some line at a semicolon in its text, and padded the others to match.
 _PADDED = re.compile(rb"[^;\r\n]*,[^;\r\n]*[^\\;\r\n];+\r?\n")
 
 
-def read_unwrapped(file: IO[bytes], head: bytes, hints: Hints, spool: Spool) -> Grid:
+def read_unwrapped(file: IO[bytes], hints: Hints, spool: Spool) -> Grid:
+    head = file.read(_SAMPLE_BYTES)
+    file.seek(0)
     grid = read_text(file, hints, spool)
+    if b"=" in head and _PROTECTED.search(head):
+        grid = replace(grid, chunks=[spool.keep(_unprotected(rows)) for rows in grid.batches()])
     if grid.dialect and grid.dialect.delimiter == "," and hints.delimiter is None and _PADDED.match(head):
         return _as_lines(read_text(file, hints | Hints(delimiter=";"), spool), hints, spool) or grid
     return unwrapped(grid, hints, spool)
@@ -25,6 +37,11 @@ def read_unwrapped(file: IO[bytes], head: bytes, hints: Hints, spool: Spool) -> 
 
 def unwrapped(grid: Grid, hints: Hints, spool: Spool) -> Grid:
     return (grid.width == 1 and hints.delimiter != "" and _as_lines(grid, hints, spool)) or grid
+
+
+def _unprotected(rows: Rows) -> Rows:
+    columns = [pc.replace_substring_regex(column, '^="([^"]*)"$', r"\1") for column in rows.cells.columns]
+    return Rows(rows.first, pa.RecordBatch.from_arrays(columns, rows.cells.schema.names))
 
 
 def _as_lines(grid: Grid, hints: Hints, spool: Spool) -> Grid | None:

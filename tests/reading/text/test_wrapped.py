@@ -39,3 +39,8 @@ def test_one_column_that_has_commas_stays_one(grid_of, cells):
 
 def test_one_column_can_be_insisted_on(grid_of):
     assert grid_of(saved([[line] for line in LINES]), Hints(delimiter="")).rows() == [[line] for line in LINES]
+
+
+def test_a_code_that_is_written_as_a_formula_to_keep_its_zeros_is_its_text(grid_of):
+    grid = grid_of('code,zip,note\n="001","=""02100""",=A1&"x"\n="002",="",size="8"\n')
+    assert (grid.rows(2), grid.doubts) == ([["001", "02100", '=A1&"x"'], ["002", "", 'size="8"']], ())
