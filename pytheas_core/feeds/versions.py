@@ -11,7 +11,9 @@ from pytheas_core.feeds.fingerprints import Fingerprints, thinned
 from pytheas_core.feeds.repeats import is_one_end
 from pytheas_core.hints import Hints
 
-Relation = Literal["corrected", "rolled", "unrelated"]
+Relation = Literal["corrected", "shortened", "rolled", "unrelated"]
+# A correction may take so many rows off the end and change nothing else.
+_FEW_ROWS = 2
 
 
 def relation(old: Sequence[Fingerprints], new: Sequence[Fingerprints]) -> Relation:
@@ -21,6 +23,8 @@ def relation(old: Sequence[Fingerprints], new: Sequence[Fingerprints]) -> Relati
     lost, gained = ~np.isin(before, after), ~np.isin(after, before)
     if len(before) and 2 * lost.sum() >= len(before):
         return "unrelated"
+    if not gained.any() and lost.sum() > _FEW_ROWS and lost[-1] and is_one_end(lost):
+        return "shortened"
     return "rolled" if is_one_end(lost) and is_one_end(gained) and lost[0] != gained[0] else "corrected"
 
 
@@ -34,6 +38,22 @@ def overwritten_doubt(file: File, earlier: File) -> Doubt:
             Option("It is a correction: replace the earlier rows", Hints(answers={"overwritten": "replace"})),
         ),
     )
+
+
+def shortened_doubt(file: File) -> Doubt:
+    """The answer is for these bytes alone, since the next upload may break off too."""
+    return Doubt(
+        kind="shortened",
+        message=f"{file.path} is now only the start of what it was, as when an upload breaks off. "
+        "Reject it to keep the earlier rows.",
+        options=(
+            Option("It is a correction: take out the other rows", Hints(answers={shortened_key(file): "replace"})),
+        ),
+    )
+
+
+def shortened_key(file: File) -> str:
+    return f"shortened:{file.sha256[:16]}"
 
 
 def choose_current(versions: Sequence[File]) -> None:

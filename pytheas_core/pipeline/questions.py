@@ -15,7 +15,7 @@ from pytheas_core.feeds.renames import rename_doubt
 from pytheas_core.feeds.repeats import Matches, Repeats, judge_repeats, of_the_export
 from pytheas_core.feeds.row_index import RowIndex
 from pytheas_core.feeds.schema import own_columns
-from pytheas_core.feeds.versions import Relation, overwritten_doubt, relation
+from pytheas_core.feeds.versions import Relation, overwritten_doubt, relation, shortened_doubt, shortened_key
 from pytheas_core.pipeline.candidate import Candidate, stored_fingerprints
 from pytheas_core.pipeline.spool import fingerprints_of
 from pytheas_core.pipeline.store import Store
@@ -40,6 +40,11 @@ def ask_about_version(session: Session, store: Store, file: File, candidates: Se
     }
     if corrected := [each for each, found in relations.items() if found == "corrected"]:
         return corrected[0]
+    if shortened := [each for each, found in relations.items() if found == "shortened"]:
+        if not any(shortened_key(file) in each.hints.answers for each in candidates):
+            for candidate in candidates:
+                candidate.doubts.append(shortened_doubt(file))
+        return shortened[0]
     if "rolled" in relations.values() or all(each.history.feed.mode != "append" for each in candidates):
         return None
 

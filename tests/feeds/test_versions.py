@@ -76,3 +76,15 @@ def test_a_fixed_file_takes_its_held_version_out_of_the_queue(site):
     site.ingest({"shop/fees.csv": FIRST.replace("7.25", "7,25")})
     assert site.ingest({"shop/fees.csv": FIRST}) == {"shop/fees.csv": "loaded"}
     assert site.held() == []
+
+
+@pytest.mark.parametrize(("then", "rows"), [("accept", 14), ("reject", 20), ("send again", 22)])
+def test_a_file_that_is_only_the_start_of_what_it_was_takes_no_rows_away_unasked(site, then, rows):
+    site.ingest({"shop/cut.csv": sales(range(20))})
+    assert site.ingest({"shop/cut.csv": sales(range(14))}) == {"shop/cut.csv": "held"}
+    assert site.orders("shop.cut") == list(range(20))
+    if then == "send again":
+        site.ingest({"shop/cut.csv": sales(range(22))})
+    else:
+        site.rule(table=site.held()[0].id, reject=then == "reject", choices={})
+    assert (site.orders("shop.cut"), site.held()) == (list(range(rows)), [])
