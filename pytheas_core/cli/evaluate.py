@@ -35,7 +35,9 @@ EXPERIMENTS = ("folds", "ablation", "sources", "sampling")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="A folder for plots and predictions.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Fixes every random choice.")
 def evaluate(corpus: Path, experiments: tuple[str, ...], model: Path | None, out: Path | None, seed: int) -> None:
-    """Measure discovery on a folder of labelled files, as `pytheas train` takes it.
+    """Measure discovery on labelled files.
+
+    CORPUS is a folder as `pytheas train` takes it. The experiments are:
 
     \b
     folds     scores and calibration, by five-fold cross-validation

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 )
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Fixes every random choice.")
 def train(corpus: Path | None, out: Path | None, from_reviews: bool, reset: bool, home: Path | None, seed: int) -> None:
-    """Learn a model from a folder of labelled files, or from reviewers' decisions.
+    """Learn a model from labelled files, or from reviews.
 
     Each NAME.csv in or under CORPUS has a NAME.json beside it, as `pytheas discover --json` prints it. The model
     serves both methods. Use it with `--model`.

@@ -20,15 +20,17 @@ from pytheas_core.errors import PytheasError
 Method = Literal["decoder", "paper"]
 
 SHIPPED = Path(__file__).with_name("model.npz")
-# Names the features, the network and the signs of confidence that a model was trained with. A change to any of them
-# takes a new number, and must go on computing the old ones for files with an old number.
-FORMAT = 1
+# Names the features, the network and the signs of confidence that a model was trained with. Each format adds features
+# and signs after those of the one before, which keep their meaning, and a model takes as many as it has weights for.
+FORMAT = 2
 
 
 @dataclass(frozen=True)
 class Model:
     weights: Weights
     decoder: Decoder
+    # How often a file that `plain_layout` takes is as plain as it looks. At 0, the decoder sees every file.
+    plain_confidence: float = 0
     method: Method = "decoder"
     # How the model came about, for people: the seed, the number of files.
     history: Mapping[str, Any] = field(default_factory=dict)
@@ -52,9 +54,8 @@ def _load(path: Path, changed: int, method: Method) -> Model:
         if about["format"] > FORMAT:
             raise PytheasError(f"{path} is a model from a later version of Pytheas. Upgrade, or train it again.")
         networks = {name: arrays[name].astype(np.float32) for name in arrays if name != "about"}
-    return Model(
-        Weights(about["rule_weights"]), Decoder(networks, tuple(about["calibration"])), method, about["history"]
-    )
+    decoder = Decoder(networks, tuple(about["calibration"]))
+    return Model(Weights(about["rule_weights"]), decoder, about.get("plain_confidence", 0), method, about["history"])
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -62,6 +63,7 @@ def save_model(model: Model, path: Path) -> None:
         "format": FORMAT,
         "history": model.history,
         "calibration": model.decoder.calibration,
+        "plain_confidence": model.plain_confidence,
         "rule_weights": model.weights.by_name,
     }
     arrays: dict[str, Any] = {name: weights.astype(np.float16) for name, weights in model.decoder.networks.items()}

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytheas_core.discovery.line_classes import LineClass, listed_classes
-from pytheas_core.discovery.scan import BLANK, HEADER_COPY, OddRows, scan, take_rows
+from pytheas_core.discovery.scan import BLANK, HEADER_COPY, OddRows, scan
 from pytheas_core.layout import Finding, Layout, Rival
 from pytheas_core.reading.grid import Grid
 
@@ -61,7 +61,7 @@ class Outline:
         hidden = np.zeros(len(numbers), np.int64)
         hidden[numbers.searchsorted(with_text[:-1])] = positions[1:] - positions[:-1] - 1
         echoes = [replace(echo, rows=echo.rows[~_among(echo.rows, numbers)]) for echo in echoes]
-        return cls(take_rows(grid, numbers), numbers, hidden, blanks, tuple(echo for echo in echoes if len(echo.rows)))
+        return cls(grid.rows_at(numbers), numbers, hidden, blanks, tuple(echo for echo in echoes if len(echo.rows)))
 
     @cached_property
     def lines(self) -> Numbers:
@@ -118,9 +118,10 @@ class Outline:
         return tuple(numbers)
 
 
-def search_outline(grid: Grid, search: Callable[[Outline], list[Finding]]) -> list[Finding]:
+def search_outline(
+    grid: Grid, odd: OddRows, search: Callable[[Outline], list[Finding]]
+) -> tuple[list[Finding], Outline]:
     """Run a search on a grid's outline, showing more of the grid until every hidden row has a class."""
-    odd = scan(grid)
     in_full: set[int] = set()
     while True:
         outline = Outline.of(grid, odd, in_full)
@@ -129,7 +130,7 @@ def search_outline(grid: Grid, search: Callable[[Outline], list[Finding]]) -> li
         unsettled = [echo for echo in outline.echoes if echo.shape not in classes]
         growth = sum(len(echo.rows) for echo in unsettled) * (ABOVE + 1 + BELOW)
         if not unsettled or min(len(outline.rows) + growth, grid.row_count) * max(grid.width, 10) > MOST_CELLS:
-            return [_restore(finding, outline, classes, unsettled) for finding in findings]
+            return [_restore(finding, outline, classes, unsettled) for finding in findings], outline
         in_full |= {echo.shape for echo in unsettled}
 
 

@@ -6,7 +6,7 @@ is one `minimum` and one `maximum`, whether the context is a window below the ce
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from pytheas_core.discovery.signatures import (
     symbol_at,
 )
 
-# κ, the number of lines in the window below a cell.
+# κ, the number of lines in the window below a cell. An even number.
 KAPPA = 6
 
 _NO_LOW, _NO_HIGH = np.iinfo(np.int64).max, -1
@@ -91,29 +91,36 @@ class Pattern:
 
     def agrees(self, trait: Trait) -> Bools:
         """There are values, and all have the same signature."""
-        return np.equal(self.least(trait), self.greatest(trait))
+        found: Bools = self._agreement[trait]
+        return found
 
     def all_are(self, trait: Trait, value: int) -> Bools:
-        return self.agrees(trait) & np.equal(self.least(trait), int(value))
+        found: Bools = self._agreement[trait] & (self.low[trait] == int(value))
+        return found
 
-    @cached_property
+    @property
     def forward(self) -> Prefix:
-        return self._prefix(Trait.FORWARD, Trait.FIRST_RUN)
+        return self._prefixes[0]
+
+    @property
+    def backward(self) -> Prefix:
+        return self._prefixes[1]
 
     @cached_property
-    def backward(self) -> Prefix:
-        return self._prefix(Trait.BACKWARD, Trait.LAST_RUN)
+    def _agreement(self) -> Bools:
+        return np.equal(self.low, self.high)
 
-    def _prefix(self, symbols: Trait, run: Trait) -> Prefix:
-        packed = self.least(symbols)
-        shared = _leading_zero_symbols(packed ^ self.greatest(symbols))
-        length = np.minimum(shared, _position(0, packed)) * (self.count > 0)
-        return Prefix(
-            length=length,
-            first=symbol_at(packed, 0) * (length > 0),
-            first_run=self.least(run) * self.agrees(run),
-            before_space=np.minimum(length, _position(SPACE, packed)),
-        )
+    @cached_property
+    def _prefixes(self) -> list[Prefix]:
+        """Both ways at once."""
+        symbols, runs = slice(Trait.FORWARD, Trait.BACKWARD + 1), slice(Trait.FIRST_RUN, Trait.LAST_RUN + 1)
+        packed = self.low[symbols]
+        # A prefix ends where the values differ, or where they end.
+        ends = (packed ^ self.high[symbols]) | _places_of(0, packed)
+        length = _leading_zero_symbols(ends) * (self.count > 0)
+        before_space = np.minimum(length, _leading_zero_symbols(_places_of(SPACE, packed)))
+        first, first_run = symbol_at(packed, 0) * (length > 0), self.low[runs] * self._agreement[runs]
+        return [Prefix(length[way], first[way], first_run[way], before_space[way]) for way in (0, 1)]
 
 
 @dataclass(frozen=True)
@@ -138,14 +145,22 @@ class Contexts:
 
 def windows_below(cells: Signatures) -> Contexts:
     """Each cell against the κ lines below it."""
-    each, window = Pattern.of_each(cells, cells.present), Pattern.empty_like(cells)
+    each = Pattern.of_each(cells, cells.present)
+    low, high = _over_window(np.minimum, each.low, _NO_LOW), _over_window(np.maximum, each.high, _NO_HIGH)
     repeats = np.zeros_like(cells.codes)
     for shift in range(1, min(KAPPA + 1, len(cells))):
-        np.minimum(window.low[:, :-shift], each.low[:, shift:], out=window.low[:, :-shift])
-        np.maximum(window.high[:, :-shift], each.high[:, shift:], out=window.high[:, :-shift])
-        window.count[:-shift] += each.count[shift:]
         repeats[:-shift] += cells.codes[:-shift] == cells.codes[shift:]
-    return Contexts(cells, window, np.minimum(repeats, 2))
+    return Contexts(cells, Pattern(low, high, _over_window(np.add, each.count, 0)), np.minimum(repeats, 2))
+
+
+def _over_window(combine: np.ufunc, values: Ints, nothing: int) -> Ints:
+    """Combine the κ rows below each row, two at a time. `values` ends in rows by columns."""
+    rows = values.shape[-2]
+    below = np.full((*values.shape[:-2], rows + KAPPA, values.shape[-1]), nothing)
+    below[..., :rows, :] = values
+    pairs = combine(below[..., 1:-1, :], below[..., 2:, :])
+    found: Ints = reduce(combine, (pairs[..., start : start + rows, :] for start in range(0, KAPPA, 2)))
+    return found
 
 
 def lines_above(cells: Signatures, data: Bools) -> Contexts:
@@ -173,9 +188,10 @@ def _leading_zero_symbols(packed: Ints) -> Ints:
     return DEPTH - _SYMBOL_STEPS.searchsorted(packed, side="right")
 
 
-def _position(symbol: int, packed: Ints) -> Ints:
-    """Where a symbol first comes in a packed sequence, or DEPTH."""
+def _places_of(symbol: int, packed: Ints) -> Ints:
+    """The high bit of each place in a packed sequence that has this symbol."""
     difference = packed ^ (symbol * _LOW_BITS)
     # Adding all ones to a place's lower bits carries into its high bit, unless they are zero.
     differs = ((difference & _OTHER_BITS) + _OTHER_BITS) | difference
-    return _leading_zero_symbols(~differs & _HIGH_BITS)
+    places: Ints = ~differs & _HIGH_BITS
+    return places

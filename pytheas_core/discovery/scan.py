@@ -11,18 +11,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pytheas_core.discovery.worded import worded_headers
 from pytheas_core.parallel import on_threads
 from pytheas_core.reading.arrays import flags, offsets_and_bytes, to_arrow
 from pytheas_core.reading.grid import Grid, Rows
 
 # A kind of cell is new in its column if none of this many rows above has it. A power of two.
 WINDOW = 8
-# Small enough to stay in the processor's cache.
-BLOCK_CELLS = 1 << 17
+# Large enough that the threads seldom wait for the interpreter's lock.
+BLOCK_CELLS = 1 << 19
 # The shapes of a blank row and of an exact copy of the likely header. Other shapes are positive.
 BLANK, HEADER_COPY = 0, -1
 
 _EMPTY, _NUMBER, _YEAR, _MEASURE, _CAPITAL, _WORD, _CODE, _PADDED = (1 << bit for bit in range(8))
+_FIGURES = _NUMBER | _YEAR
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,12 @@ def scan(grid: Grid) -> OddRows:
         kinds[: block.cells.num_columns, WINDOW:] = own.reshape(block.cells.num_columns, -1)
         above = kinds[:, -WINDOW:]
         header = header if header.texts else _LikelyHeader.of(block, kinds[:, WINDOW:])
-        odd, shape = _odd_rows(kinds, *header.repeats(block))
+        like_header, header_copy = header.repeats(block)
+        # Among rows with no figures, a header does not stand out by its kinds.
+        in_row = np.bitwise_or.reduce(kinds[:, WINDOW:])
+        if np.count_nonzero((in_row & _FIGURES == 0) & (in_row != _EMPTY)) > 2 * WINDOW:
+            like_header = like_header | worded_headers(block.cells)
+        odd, shape = _odd_rows(kinds, like_header, header_copy)
         numbers.append(odd + block.first)
         shapes.append(shape)
     return OddRows(np.concatenate(numbers), np.concatenate(shapes))
@@ -134,7 +141,7 @@ def _odd_rows(
         seen, span = seen[:, span:] | seen[:, :-span], span * 2
     own, with_previous = kinds[:, WINDOW:], kinds[:, WINDOW - 1 :]
     new, in_use = _count(own & seen == 0), _count(own | seen != _EMPTY)
-    filled, numeric = _count(with_previous != _EMPTY), _count(with_previous & (_NUMBER | _YEAR) != 0)
+    filled, numeric = _count(with_previous != _EMPTY), _count(with_previous & _FIGURES != 0)
     sparse = filled[1:] <= min(1, len(kinds) - 1)
     odd = np.flatnonzero((new * 4 > in_use) | sparse | _jumps(filled, 3) | _jumps(numeric, 2) | like_header)
 
@@ -158,14 +165,3 @@ def _jumps(counts: NDArray[np.int32], part: int) -> NDArray[np.bool_]:
     """Where a count differs from the one before by more than one `part` of the larger."""
     jumps: NDArray[np.bool_] = np.abs(counts[1:] - counts[:-1]) * part > np.maximum(counts[1:], counts[:-1])
     return jumps
-
-
-def take_rows(grid: Grid, numbers: NDArray[np.int64]) -> list[list[str]]:
-    """The rows with these ascending numbers, each as long as it is in the file."""
-    rows: list[list[str]] = []
-    for batch in grid.batches():
-        wanted = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
-        if len(wanted):
-            cells = pa.concat_arrays(batch.cells.take(to_arrow(wanted - batch.first)).columns).to_pylist()
-            rows += ([cell for cell in cells[row :: len(wanted)] if cell is not None] for row in range(len(wanted)))
-    return rows

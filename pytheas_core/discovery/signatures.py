@@ -1,7 +1,8 @@
 """Signatures (table 1 of the paper): what each cell looks like, as integer arrays of rows by columns.
 
 Text becomes symbols: A for a run of letters, D for digits, S for spaces, and each other character for itself.
-"Jane Roe 12" is A4 S1 A3 S1 D2. The work is done once for each distinct value, on all their characters at once.
+"Jane Roe 12" is A4 S1 A3 S1 D2. No signature but the value itself tells one digit from another, so the work is done
+once for each *form*: a value with zeros for its digits.
 """
 
 import re
@@ -9,8 +10,9 @@ import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, cached_property
-from itertools import chain, count
+from functools import cache, cached_property, lru_cache
+from itertools import chain, compress, count
+from typing import AnyStr
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +33,7 @@ LONGEST = 200
 
 _NUMBER = re.compile(r"[-+−–(<>~±]? ?[$£€¥]? ?[-−]?(?:\d+(?:[.,'’\s]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?\s?[%$£€]?\)?")
 _WHOLE_NUMBER = re.compile(r"\d{1,9}(?:\.0)?")
+_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _UPPER, _LOWER = 1, 2
 
 
@@ -64,6 +67,9 @@ class Signatures:
     # s0: each cell's index in `values`, the distinct trimmed texts. The empty text is 0.
     codes: Ints
     values: list[str]
+    # Each cell's index in `forms`, the distinct values when every digit is a zero. The empty text is 0 here too.
+    form_codes: Ints
+    forms: list[str]
     # Indexed by `Trait`, then by row and column.
     traits: Ints
     # s7 to s10: `Keyword` bits.
@@ -75,16 +81,15 @@ class Signatures:
         return len(self.codes)
 
     def __getitem__(self, rows: slice | Ints) -> "Signatures":
-        return Signatures(
-            self.codes[rows], self.values, self.traits[:, rows], self.keywords[rows], self.whole_numbers[rows]
-        )
+        traits, words, whole = self.traits[:, rows], self.keywords[rows], self.whole_numbers[rows]
+        return Signatures(self.codes[rows], self.values, self.form_codes[rows], self.forms, traits, words, whole)
 
     def trait(self, trait: Trait) -> Ints:
         found: Ints = self.traits[trait]
         return found
 
     def has(self, keyword: Keyword) -> Bools:
-        return (self.keywords & keyword.value) > 0
+        return (self.keywords & int(keyword)) > 0
 
     def has_symbol(self, symbol: int) -> Bools:
         return (self.trait(Trait.SYMBOL_SET) & (1 << symbol)) > 0
@@ -107,27 +112,41 @@ def signatures(rows: Sequence[Sequence[str]], columns: int | None = None) -> Sig
     """The signatures of rows of any lengths, or of their leftmost `columns`. There is always at least one column."""
     if columns is not None:
         rows = [row[:columns] for row in rows]
-    cells = list(map(str.strip, chain.from_iterable(rows)))
-    index = dict(zip(dict.fromkeys(chain([""], cells)), count()))
-    values = list(index)
+    values, indices = _distinct(["", *map(str.strip, chain.from_iterable(rows))])
     widths = np.fromiter(map(len, rows), np.int64, len(rows))
     codes = np.zeros((len(rows), widths.max(initial=1)), np.int64)
-    codes[np.arange(codes.shape[1]) < widths[:, None]] = list(map(index.__getitem__, cells))
+    codes[np.arange(codes.shape[1]) < widths[:, None]] = indices[1:]
 
-    texts = [v if len(v) <= LONGEST else v[: LONGEST // 2] + v[-LONGEST // 2 :] for v in values]
-    numbers = list(map(bool, map(_NUMBER.fullmatch, texts)))
-    traits = np.zeros((len(Trait), len(values)), np.int64)
-    traits[Trait.LENGTH] = list(map(len, values))
-    traits[Trait.NUMBER] = numbers
-    if len(values) > 1:
+    encoded, form_of = _distinct([value.encode().translate(_ZEROS) for value in values])
+    forms = list(map(bytes.decode, encoded))
+    texts = [form if len(form) <= LONGEST else form[: LONGEST // 2] + form[-LONGEST // 2 :] for form in forms]
+    number, whole, words = np.fromiter(chain.from_iterable(map(_read, texts)), np.int64).reshape(-1, 3).T
+    traits = np.zeros((len(Trait), len(forms)), np.int64)
+    traits[Trait.LENGTH], traits[Trait.NUMBER] = list(map(len, forms)), number
+    if len(forms) > 1:
         _describe_symbols(texts[1:], traits[:, 1:])
-    words = [
-        0 if number and text[0] not in "<>" else keywords(text) for text, number in zip(texts, numbers, strict=True)
-    ]
-    whole = [
-        float(text) if match else np.nan for text, match in zip(texts, map(_WHOLE_NUMBER.fullmatch, texts), strict=True)
-    ]
-    return Signatures(codes, values, traits.take(codes, axis=1), np.array(words)[codes], np.array(whole)[codes])
+    wholes, is_whole = np.full(len(values), np.nan), whole[form_of] > 0
+    wholes[is_whole] = list(map(float, compress(values, is_whole.tolist())))
+    # 7.5 has the form of 7.0.
+    wholes[wholes != np.floor(wholes)] = np.nan
+    cell_forms = form_of[codes]
+    return Signatures(
+        codes, values, cell_forms, forms, traits.take(cell_forms, axis=1), words[cell_forms], wholes[codes]
+    )
+
+
+def _distinct(texts: list[AnyStr]) -> tuple[list[AnyStr], Ints]:
+    """The distinct texts in the order that they come, and the place of each text among them."""
+    index = dict(zip(dict.fromkeys(texts), count()))
+    return list(index), np.fromiter(map(index.__getitem__, texts), np.int64, len(texts))
+
+
+@lru_cache(maxsize=1 << 14)
+def _read(form: str) -> tuple[bool, bool, int]:
+    """Whether a form is a number and a small whole one, and its `Keyword` bits."""
+    if _NUMBER.fullmatch(form) and form[0] not in "<>":
+        return True, _WHOLE_NUMBER.fullmatch(form) is not None, 0
+    return form[:1] in ("<", ">") and _NUMBER.fullmatch(form) is not None, False, keywords(form)
 
 
 def symbol_of(character: str) -> int:
@@ -181,25 +200,27 @@ def _describe_symbols(texts: list[str], traits: Ints) -> None:
 
 
 def _letter_case(cases: NDArray[np.uint8], opens_word: Bools, starts: Ints, symbol_set: Ints) -> Ints:
-    # The low two bits tell which cases open a word, and the next two which come later in one.
+    # Two bits tell which cases open a word, two which come later in one, and three what joins the words.
     seen = np.bitwise_or.reduceat(np.where(opens_word, cases, cases << 2), starts)
-    opening, later = seen & 3, seen >> 2
-    either = opening | later
-    one_word = symbol_set & (1 << SPACE) == 0
-    tests = {
-        Case.NONE: either == 0,
-        Case.SNAKE: one_word & (symbol_set & (1 << symbol_of("_")) != 0),
-        Case.SLUG: one_word & (symbol_set & (1 << symbol_of("-")) != 0) & (either == _LOWER),
-        Case.UPPER: either == _UPPER,
-        Case.LOWER: either == _LOWER,
-        Case.TITLE: (opening == _UPPER) & (later == _LOWER),
-        Case.CAMEL: one_word & (later == _UPPER | _LOWER),
-    }
-    found = np.full(len(starts), Case.MIXED.value)
-    for case, holds in reversed(tests.items()):
-        found[holds] = case.value
+    joints = np.array([1 << SPACE, 1 << symbol_of("_"), 1 << symbol_of("-")])
+    found: Ints = _CASES[seen + (symbol_set[:, None] & joints != 0) @ [16, 32, 64]]
     return found
 
 
+def _case(opening: int, later: int, spaced: int, underscored: int, hyphenated: int) -> Case:
+    either = opening | later
+    tests = {
+        Case.NONE: not either,
+        Case.SNAKE: not spaced and underscored,
+        Case.SLUG: not spaced and hyphenated and either == _LOWER,
+        Case.UPPER: either == _UPPER,
+        Case.LOWER: either == _LOWER,
+        Case.TITLE: (opening, later) == (_UPPER, _LOWER),
+        Case.CAMEL: not spaced and later == _UPPER | _LOWER,
+    }
+    return next((case for case, holds in tests.items() if holds), Case.MIXED)
+
+
+_CASES = np.array([_case(bits & 3, bits >> 2 & 3, bits & 16, bits & 32, bits & 64) for bits in range(128)])
 _PLACES = np.array([1 << (SYMBOL_BITS * (DEPTH - 1 - i)) if i < DEPTH else 0 for i in range(LONGEST)])
 _HASHES = np.array([pow(1_000_003, i + 1, (1 << 47) - 115) for i in range(LONGEST)])

@@ -4,7 +4,6 @@ import re
 import tomllib
 import unicodedata
 from enum import IntFlag, auto
-from functools import lru_cache
 from pathlib import Path
 
 
@@ -34,7 +33,7 @@ def _range_form(text: str) -> str:
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _AMOUNT = re.compile(r"[$£€]?\d(?:[\d.,]*\d)?%?")
-_DIGIT = re.compile(r"\d")
+_DIGIT, _WORD = re.compile(r"\d"), re.compile(r"\w+")
 _SPACED_SIGN = re.compile(r" ?([-–+]) ?|([<>=≤≥]) ")
 _LANGUAGES = [
     tomllib.loads(path.read_text(encoding="utf-8")) for path in Path(__file__).with_name("word_lists").glob("*.toml")
@@ -55,6 +54,10 @@ RANGE = frozenset(_range_form(fold(entry.replace("N", "0"))) for entry in _entri
 
 _TOTAL = re.compile(rf"\b(?:{_any_of(TOTAL)})")
 _AGGREGATION = re.compile(rf"\b(?:{_any_of(AGGREGATION)})")
+# Most texts have none of these, which is quicker to see.
+_AGGREGATION_OPENERS = frozenset(_WORD.findall(entry)[0] for entry in AGGREGATION)
+_RANGE_OPENERS = frozenset(word for entry in RANGE for word in _WORD.findall(entry.replace("N", ""))[:1])
+_RANGE_SIGN = re.compile(r"[\d%] ?[-–+]|[<>≤≥]")
 # Footnotes are also itemised: "(1) ...", "[a] ...", "2/ ...", "3. ...", "4 Includes ...".
 _FOOTNOTE = re.compile(rf"{_any_of(FOOTNOTE)}|[(\[]\w{{1,2}}[)\]]|(?:\d{{1,2}}[./)]?|[a-z][./)]) [^\W\d]")
 _RANGE = re.compile(rf"(?<![\w/-])(?:{_any_of(RANGE)})(?![/-])")
@@ -78,14 +81,13 @@ def has_total_word(text: str) -> bool:
     return _TOTAL.search(fold(text)) is not None
 
 
-@lru_cache(maxsize=1 << 14)
 def keywords(text: str) -> int:
     """The `Keyword` bits of a value."""
     text = fold(text)
     if text in NULL_LIKE:
         return Keyword.NULL_LIKE.value
-    found = 0
-    if _AGGREGATION.search(text):
+    found, words = 0, _WORD.findall(text)
+    if not _AGGREGATION_OPENERS.isdisjoint(words) and _AGGREGATION.search(text):
         found |= Keyword.AGGREGATION | (Keyword.TOTAL if _TOTAL.search(text) else 0)
     if _FOOTNOTE.match(text):
         found |= Keyword.FOOTNOTE
@@ -93,6 +95,7 @@ def keywords(text: str) -> int:
         found |= Keyword.DATA_TYPE
     if text in DICTIONARY_HEADER:
         found |= Keyword.DICTIONARY_HEADER
-    if _DIGIT.search(text) and _RANGE.search(_range_form(text)):
+    may_span = _RANGE_SIGN.search(text) or not _RANGE_OPENERS.isdisjoint(words)
+    if may_span and _DIGIT.search(text) and _RANGE.search(_range_form(text)):
         found |= Keyword.RANGE
     return int(found)

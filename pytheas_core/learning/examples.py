@@ -10,16 +10,19 @@ from random import Random
 import numpy as np
 
 from pytheas_core.discovery.decoder.chain import State, allowed_steps, states_of
-from pytheas_core.discovery.decoder.features import Evidence
+from pytheas_core.discovery.decoder.evidence import Evidence
+from pytheas_core.discovery.decoder.skipped import ruled_lines
 from pytheas_core.discovery.line_classes import LineClass
 from pytheas_core.discovery.outline import Outline
+from pytheas_core.discovery.plain import plain_layout
+from pytheas_core.discovery.scan import scan
 from pytheas_core.discovery.signatures import Bools, Ints
 from pytheas_core.errors import PytheasError, Refused
 from pytheas_core.layout import Layout
-from pytheas_core.learning import augment
 from pytheas_core.learning.corpus import load_corpus
-from pytheas_core.learning.drafts import Draft, assemble, drafts_of, lines_of
 from pytheas_core.learning.rule_weights import Tally, count_firings
+from pytheas_core.learning.synthetic.drafts import Draft, assemble, drafts_of, lines_of
+from pytheas_core.learning.synthetic.files import invent, vary
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.source import read_grids
 
@@ -54,13 +57,18 @@ class Exercise:
     evidence: Evidence
     states: Ints
     weight: float
+    # Whether `plain_layout` is right about the file, or None if it leaves it to the decoder.
+    rightly_plain: bool | None
 
     @classmethod
-    def of(cls, outline: Outline, layouts: Sequence[Layout], weight: float) -> "Exercise":
+    def of(cls, grid: Grid, layouts: Sequence[Layout], weight: float) -> "Exercise":
+        odd = scan(grid)
+        outline, plain = Outline.of(grid, odd), plain_layout(grid, odd)
+        rightly_plain = [plain] == list(layouts) if plain else None
         layouts = [outline.narrow(layout) for layout in layouts]
         repeats = {row for layout in layouts for row in layout.skipped if layout.first < row < layout.last}
-        evidence = Evidence.of(outline, repeats)
-        return cls(evidence, states_of(layouts, evidence), weight)
+        evidence = Evidence.of(outline, repeats | ruled_lines(outline))
+        return cls(evidence, states_of(layouts, evidence), weight, rightly_plain)
 
     @cached_property
     def allowed(self) -> Bools:
@@ -101,8 +109,8 @@ def study_all(
         # Many files of one template teach little more than one.
         weight, others = sizes[example.group] ** -0.5, pools[fold, example.source] if mix else own
         random = Random(f"{seed} {len(studies)}")
-        files = (augment.vary(own, others, random) for _ in range(variants if own else 0))
-        original = Exercise.of(outline, example.layouts, weight)
+        files = (vary(own, others, random) for _ in range(variants if own else 0))
+        original = Exercise.of(example.grid, example.layouts, weight)
         studies.append(Study(fold, tally_of(example, outline), original, _exercises(files, weight)))
     return studies
 
@@ -113,8 +121,8 @@ def tally_of(example: Example, outline: Outline) -> Tally:
 
 def invent_exercises(count: int, seed: int) -> list[Exercise]:
     random = Random(seed)
-    return _exercises((augment.invent(random) for _ in range(count)), 1)
+    return _exercises((invent(random) for _ in range(count)), 1)
 
 
 def _exercises(files: Iterable[list[Draft]], weight: float) -> list[Exercise]:
-    return [Exercise.of(Outline.of(grid), layouts, weight) for grid, layouts in map(assemble, files)]
+    return [Exercise.of(grid, layouts, weight) for grid, layouts in map(assemble, files)]

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pytheas_core.discovery.decoder.cells import Matrix
 from pytheas_core.discovery.decoder.chain import STATES, State, step_probabilities
-from pytheas_core.discovery.decoder.features import Matrix
 from pytheas_core.discovery.decoder.network import REACHES, Network, gradients_of, step_scores
 from pytheas_core.discovery.signatures import Bools, Floats, Ints
 
-WIDTH = 48
-BATCH_LINES = 768
-WEIGHT_DECAY = 0.3
+WIDTH = 64
+BATCH_LINES = 1024
+WEIGHT_DECAY = 0.75
 # A sequence that is this many nats from its labels counts half: labels have errors.
-SURPRISE = 20.0
+SURPRISE = 3.0
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def new_network(lessons: Sequence[Lesson], random: np.random.Generator) -> dict[
 def fit(
     start: Network, lessons: Sequence[Lesson], epochs: int, rate: float, random: np.random.Generator
 ) -> dict[str, Matrix]:
-    """AdamW, with a rate that rises quickly and then falls to nothing."""
+    """Muon for the hidden layers and AdamW for the rest, at a rate that rises quickly and then falls to nothing."""
     network = {name: weights.copy() for name, weights in start.items()}
     mean = {name: np.zeros_like(weights) for name, weights in network.items()}
     square = {name: np.zeros_like(weights) for name, weights in network.items()}
@@ -52,12 +52,23 @@ def fit(
         pace = rate * min(progress * 20, 1 - progress)
         for name, gradient in gradients(network, batch, random)[1].items():
             mean[name] += 0.1 * (gradient - mean[name])
-            square[name] += 0.01 * (gradient * gradient - square[name])
-            unbiased = (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-            network[name] -= pace * (
-                unbiased * mean[name] / (np.sqrt(square[name]) + 1e-6) + WEIGHT_DECAY * network[name]
-            )
+            if name == "output" or name.endswith("_bias"):
+                square[name] += 0.01 * (gradient * gradient - square[name])
+                change = (1 - 0.99**step) ** 0.5 / (1 - 0.9**step) * mean[name] / (np.sqrt(square[name]) + 1e-6)
+            else:
+                # The factor gives it the size of AdamW's usual step.
+                change = _orthogonal(0.9 * mean[name] + 0.1 * gradient) * 0.2 * len(gradient) ** 0.5
+            network[name] -= pace * (change + WEIGHT_DECAY * network[name])
     return network
+
+
+def _orthogonal(tall: Matrix) -> Matrix:
+    """The matrix with its singular values brought near 1, by Newton-Schulz steps with Muon's coefficients."""
+    found: Matrix = tall / (np.linalg.norm(tall) + 1e-7)
+    for _ in range(5):
+        gram = found.T @ found
+        found = 3.4445 * found + found @ (2.0315 * gram @ gram - 4.775 * gram)
+    return found
 
 
 def _batches(lessons: Sequence[Lesson], random: np.random.Generator) -> Iterator[list[Lesson]]:
@@ -82,11 +93,11 @@ def gradients(
     for at, (lesson, lines) in enumerate(zip(batch, lengths.tolist(), strict=True)):
         features[at, :lines], allowed[at, :lines] = lesson.features, lesson.allowed
         states[at, 1 : lines + 1] = lesson.states
-    taken = *np.indices(present.shape, sparse=True), states[:, :-1], states[:, 1:]
+    taken = np.arange(len(batch))[:, None], np.arange(lengths.max()), states[:, :-1], states[:, 1:]
     if random:
         dropout = np.array([lesson.dropout for lesson in batch], np.float32)[:, None, None]
-        kept = (random.random((len(batch), 1, features.shape[2]), np.float32) > dropout) / (1 - dropout)
-        network = {**network, "scale": network["scale"] * kept}
+        kept = (random.random((len(batch), *network["scale"].shape), np.float32) > dropout) / (1 - dropout)
+        network = {**network, "scale": network["scale"] * kept.astype(np.float32)}
 
     tape: list[Matrix] = []
     scores = step_scores(network, features, present[..., None].astype(np.float32), tape).clip(-60, 60)

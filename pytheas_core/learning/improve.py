@@ -8,17 +8,17 @@ from zlib import crc32
 import numpy as np
 
 from pytheas_core.discovery.model import Model
-from pytheas_core.learning import augment
-from pytheas_core.learning.drafts import assemble
 from pytheas_core.learning.evaluation import predict, total
 from pytheas_core.learning.examples import Example, invent_exercises, study_all
 from pytheas_core.learning.fitting import fit
 from pytheas_core.learning.scores import Score
+from pytheas_core.learning.synthetic.drafts import assemble
+from pytheas_core.learning.synthetic.files import invent
 from pytheas_core.learning.training import Progress, lessons_from, quiet, stack
 
 # One group in so many is kept aside, and each side needs so many examples.
 ASIDE, FEWEST = 4, 5
-VARIANTS, EPOCHS, RATE = 9, 4, 2e-3
+VARIANTS, EPOCHS, RATE = 9, 4, 4e-3
 # Reviewers see only hard files. Invented everyday ones are rehearsed beside them, and others check the result.
 REHEARSED, CHECKED = 1000, 300
 # The share of the everyday files that the result may do worse on: chance alone moves so many.
@@ -56,7 +56,7 @@ def improve(model: Model, examples: Sequence[Example], seed: int = 0, progress: 
     candidate = tune(model, learned, seed, progress)
     progress(f"Checking against {len(aside)} decisions kept aside")
     random = Random(f"check {seed}")
-    files = (assemble(augment.invent(random)) for _ in range(CHECKED))
+    files = (assemble(invent(random)) for _ in range(CHECKED))
     everyday = [Example(grid, tuple(layouts), "") for grid, layouts in files]
     before, after = total(predict(aside, model)), total(predict(aside, candidate))
     if fault := _fault(before, after, 0):
@@ -83,7 +83,10 @@ def tune(model: Model, examples: Sequence[Example], seed: int = 0, progress: Pro
         new = fit(old, lessons, EPOCHS, RATE, random)
         networks.append({name: (old[name] + new[name]) / 2 for name in old})
     history = {**model.history, "decisions": len(examples)}
-    return replace(model, decoder=replace(model.decoder, networks=stack(networks)), history=history)
+    # Once a reviewer has found more in a file that looks plain, the networks judge all such files.
+    plain = model.plain_confidence * all(study.original.rightly_plain is not False for study in studies)
+    decoder = replace(model.decoder, networks=stack(networks))
+    return replace(model, decoder=decoder, plain_confidence=plain, history=history)
 
 
 def _fault(before: Score, after: Score, slack: float) -> str:

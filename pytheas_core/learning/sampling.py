@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pytheas_core.learning.calibrating import outcomes
 from pytheas_core.learning.examples import Example, Exercise, Study, invent_exercises, study_all
 from pytheas_core.learning.fitting import fit, new_network
 from pytheas_core.learning.rule_weights import learn_weights
-from pytheas_core.learning.training import EPOCHS, RATE, Progress, folds_of, lessons_from, outcomes, quiet
+from pytheas_core.learning.training import EPOCHS, RATE, Progress, folds_of, lessons_from, quiet
 
 FIRST_FILES, GROWTH, REPEATS = 10, 1.6, 3
 # Fewer than in full training: there are many networks to train, and the labelled files are what is measured.

@@ -8,26 +8,26 @@ from functools import cached_property
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.chain import tables_in
-from pytheas_core.discovery.decoder.decode import Decoder, signs
-from pytheas_core.discovery.decoder.features import Matrix
+from pytheas_core.discovery.decoder.cells import Matrix
+from pytheas_core.discovery.decoder.decode import Decoder
 from pytheas_core.discovery.decoder.network import Network
 from pytheas_core.discovery.model import Model
 from pytheas_core.discovery.paper.confidence import Weights
-from pytheas_core.discovery.signatures import Floats
 from pytheas_core.errors import PytheasError
+from pytheas_core.learning.calibrating import calibrate, outcomes, plain_confidence
 from pytheas_core.learning.corpus import folds
 from pytheas_core.learning.examples import Example, Exercise, Study, invent_exercises, study_all
 from pytheas_core.learning.fitting import Lesson, fit, new_network
 from pytheas_core.learning.rule_weights import learn_weights
-from pytheas_core.learning.scores import shape
 
 FOLDS = 5
 # Variants of each example, and invented files.
-VARIANTS, INVENTED = 14, 9000
-EPOCHS, RATE = 3, 6e-3
+VARIANTS, INVENTED = 24, 9000
+EPOCHS, RATE = 2, 8e-3
 # Invented files have true labels and no end of variety, so they can be learned more closely.
-DROPOUT, INVENTED_DROPOUT = 0.4, 0.15
+DROPOUT, INVENTED_DROPOUT = 0.3, 0.15
+# An outline of so many lines is slow to learn from, and mostly says the same again.
+LONG = 100
 
 Progress = Callable[[str], None]
 
@@ -63,8 +63,9 @@ class Trainer:
             found += [outcome for exercise in unseen for outcome in outcomes(network, weights, exercise)]
             random = np.random.default_rng([self.seed, fold, len(studies)])
             networks.append(fit(network, lessons, 1, RATE / 2, random))
+        plain = plain_confidence(each for study in studies for each in (study.original, *study.variants))
         history = {"files": len(studies), "seed": self.seed}
-        return Model(weights, Decoder(stack(networks), calibrate(found)), history=history)
+        return Model(weights, Decoder(stack(networks), calibrate(found)), plain, history=history)
 
     def _network(self, without: frozenset[int]) -> Network:
         # In cross-validation, the network that lacks folds 1 and 2 serves the model for either.
@@ -88,45 +89,20 @@ def folds_of(examples: Sequence[Example]) -> list[int]:
 
 
 def lessons_from(studies: Sequence[Study], invented: Sequence[Exercise], weights: Weights) -> list[Lesson]:
-    # A file as it really is makes up about a quarter of what is learned from it.
-    exercises = [
-        each for study in studies for each in [study.original] * (1 + len(study.variants) // 3) + study.variants
-    ]
-    return [
-        Lesson(each.evidence.matrix(weights), each.allowed, each.states, each.weight, dropout)
-        for kind, dropout in ((exercises, DROPOUT), (invented, INVENTED_DROPOUT))
-        for each in kind
-        if each.is_possible
-    ]
+    def lessons(exercises: Sequence[Exercise], dropout: float) -> list[Lesson]:
+        possible = (each for each in exercises if each.is_possible)
+        return [
+            Lesson(each.evidence.matrix(weights), each.allowed, each.states, each.weight, dropout) for each in possible
+        ]
+
+    found = lessons(invented, INVENTED_DROPOUT)
+    for study in studies:
+        # A file as it really is makes up about a third of what is learned from it, unless it is long.
+        times = 1 + len(study.variants) // (2 if len(study.original.states) < LONG else 12)
+        found += lessons([study.original], DROPOUT) * times + lessons(study.variants, DROPOUT)
+    return found
 
 
 def stack(networks: Sequence[Network]) -> dict[str, Matrix]:
     """At the precision of the model file, so that a saved model is the one that was measured."""
     return {name: np.array([each[name] for each in networks], np.float16).astype(np.float32) for name in networks[0]}
-
-
-def outcomes(network: Network, weights: Weights, exercise: Exercise) -> list[tuple[Floats, bool]]:
-    """For each table that one network finds: the signs of its confidence, and whether it is right."""
-    if not len(exercise.evidence):
-        return []
-    decoder = Decoder({name: values[None] for name, values in network.items()}, ())
-    lattice, rows = decoder.lattice(exercise.evidence, weights), exercise.evidence.rows.tolist()
-    truth = {shape(layout) for _, layout in tables_in(exercise.states.tolist(), rows)}
-    tables = list(tables_in(lattice.best, rows))
-    return [
-        (signs(lattice.probability(*lattice.claim(lattice.best, lines)), layout, len(tables)), shape(layout) in truth)
-        for lines, layout in tables
-    ]
-
-
-def calibrate(outcomes: Sequence[tuple[Floats, bool]]) -> tuple[float, ...]:
-    """Logistic regression by Newton's method. Few outcomes leave it near a cautious guess: half the raw log-odds."""
-    guess = np.array([0, 0.5, 0, 0])
-    evidence = np.array([each for each, _ in outcomes]).reshape(-1, len(guess))
-    right, found = np.array([each for _, each in outcomes]), guess.copy()
-    for _ in range(200):
-        expected = 1 / (1 + np.exp(-evidence @ found))
-        # A quarter bounds the true curvature, so no step overshoots.
-        curvature = evidence.T @ evidence / 4 + 4 * np.eye(len(guess))
-        found += np.linalg.solve(curvature, evidence.T @ (right - expected) - 4 * (found - guess))
-    return tuple(found.round(4).tolist())

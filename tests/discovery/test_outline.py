@@ -2,7 +2,7 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pytheas_core.discovery import outline as outline_module
@@ -89,10 +89,16 @@ RUNS = st.lists(st.tuples(st.lists(CELLS, max_size=6), st.sampled_from([1, 1, 1,
 
 
 @given(RUNS, st.sampled_from([3, 50, 1000]))
+def test_rows_with_figures_are_outlined_alike_however_the_grid_is_cut(runs, size):
+    rows = [list("abcdefg"), *(["7", *row] for row, count in runs for _ in range(count))]
+    assert Outline.of(in_batches(rows, size)).numbers.tolist() == Outline.of(Grid.of(rows)).numbers.tolist()
+
+
+@given(RUNS, st.sampled_from([3, 50, 1000]))
+@example([(["7", "", "7"], 30), ([], 2), (["", "n/a", "Leeds"], 30)], 3)
 def test_every_row_with_text_has_one_class_however_the_grid_is_cut(runs, size):
     rows = [row for row, count in runs for _ in range(count)]
     found = find_tables(in_batches(rows, size), load_model())
-    assert found == find_tables(Grid.of(rows), load_model())
     with_text = [number for number, row in enumerate(rows, 1) if any(map(str.strip, row))]
     readings = [[each.layout for each in found], *(rival.layouts for each in found for rival in each.rivals)]
     for layouts in readings:

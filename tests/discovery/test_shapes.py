@@ -72,6 +72,14 @@ C amount,The price of all the pieces before tax and carriage
     "joined exports of text": "\nH Name,Department,Office" + PEOPLE + "\nX Name,Department,Office" + PEOPLE,
     "a control record": HEADER + ORDERS + "\nX TRAILER,6",
     "a count of rows": HEADER + ORDERS + "\n\nX (6 rows affected)",
+    "a ruled line under the header": HEADER + "\nX -----,----,----,--------,------" + ORDERS,
+    "ruled lines round a report": "\nX ==========" + HEADER + "\nX ----------" + ORDERS + "\nX ==========",
+    "numbered pages": "\nC Open orders,,,,Page 1 of 2"
+    + HEADER
+    + ORDERS
+    + "\nX Open orders,,,,Page 2 of 2"
+    + HEADER.replace("H", "X")
+    + ORDERS.replace("700", "701"),
     "stacked with no gap": HEADER + ORDERS + "\nH Name,Department,Office" + PEOPLE,
     "stacked with no gap, at one width": HEADER + ORDERS + "\nH Catchment,Winter,Spring,Summer,Autumn" + RAIN,
     "stacked under titles": "\nC Orders" + HEADER + ORDERS + "\n\nC Staff\nH Name,Department,Office" + PEOPLE,
@@ -81,8 +89,6 @@ C The figures for March are late because the meter was replaced.
 C We will send them as soon as they have been checked.
 """,
 }
-# The model leaves a little doubt about these, and may hold them.
-NEAR_THE_GATE = {"two group rows", "stacked with no gap, at one width"}
 
 
 def find(lines):
@@ -107,7 +113,7 @@ def test_a_common_shape_is_read_right_and_passes_the_gate(name):
     findings = find(lines)
     assert marks(findings, lines) == [line[:1] for line in marked]
     assert len(findings) == (0 if name == "no table" else 2 if name.startswith("stacked") else 1)
-    assert min((finding.confidence for finding in findings), default=1) >= (0.9 if name in NEAR_THE_GATE else 0.95)
+    assert min((finding.confidence for finding in findings), default=1) >= 0.95
 
 
 @pytest.mark.parametrize("lines", [[], [""], [" , ", ",,"], ["\u2003"]])
@@ -145,3 +151,9 @@ def test_an_unclear_table_is_held_with_its_rivals():
     assert rival.rows == (6,)
     assert {found.layout.last, rival.layouts[0].last} == {5, 6}
     assert 0 < sum(each.probability for each in found.rivals) <= 1.001 - found.confidence
+
+
+def test_a_first_record_of_words_is_not_made_part_of_a_complete_header():
+    lines = ["Catchment,Winter,Spring,Summer,Autumn", "Wye,pending,pending,faulty,pending"]
+    [found] = find([*lines, *(line[2:] for line in RAIN.split("\n")[1:])])
+    assert found.layout.first == 2 or found.confidence < 0.95

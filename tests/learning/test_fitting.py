@@ -1,15 +1,10 @@
-from random import Random
-
 import numpy as np
 import pytest
 
 from pytheas_core.discovery.model import load_model
-from pytheas_core.discovery.outline import Outline
-from pytheas_core.learning import augment
-from pytheas_core.learning.drafts import assemble, drafts_of
-from pytheas_core.learning.examples import Exercise, invent_exercises
+from pytheas_core.learning.examples import invent_exercises
 from pytheas_core.learning.fitting import fit, gradients, new_network
-from pytheas_core.learning.training import calibrate, lessons_from
+from pytheas_core.learning.training import lessons_from
 
 
 @pytest.fixture(scope="module")
@@ -32,22 +27,3 @@ def test_fitting_lowers_the_loss_and_is_seeded(lessons):
     one, other = (fit(start, lessons, 25, 6e-3, np.random.default_rng(1)) for _ in range(2))
     assert gradients(one, lessons)[0] < gradients(start, lessons)[0] / 3
     assert all(np.array_equal(one[name], other[name]) for name in one)
-
-
-def test_calibration_recovers_the_odds_behind_the_outcomes():
-    random, truth = np.random.default_rng(0), np.array([-0.5, 0.8, -0.6, 0.4])
-    signs = np.column_stack([np.ones(8000), random.normal(1, 2, 8000), random.random((8000, 2)) < 0.4])
-    right = random.random(8000) < 1 / (1 + np.exp(-signs @ truth))
-    assert calibrate(list(zip(signs, right, strict=True))) == pytest.approx(truth, abs=0.12)
-
-
-def test_variants_keep_labels_that_the_decoder_could_give():
-    random, possible = Random(0), []
-    for _ in range(60):
-        grid, layouts = assemble(augment.invent(random))
-        drafts = list(drafts_of(grid, Outline.of(grid), [layout for layout in layouts if layout.last >= layout.first]))
-        if drafts:
-            grid, layouts = assemble(augment.vary(drafts, drafts, random))
-            possible.append(Exercise.of(Outline.of(grid), layouts, 1).is_possible)
-    assert len(possible) > 40
-    assert all(possible)

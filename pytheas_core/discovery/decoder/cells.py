@@ -4,13 +4,21 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from itertools import zip_longest
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pytheas_core.discovery.decoder.vocabulary import ROLES, roles
 from pytheas_core.discovery.paper.page import MAX_COLUMNS, Page
 from pytheas_core.discovery.signatures import DIGITS, LETTERS, Bools, Case, Ints, Trait
 from pytheas_core.discovery.words import Keyword, is_null_like
+
+Matrix = NDArray[np.float32]
+# One number for each line, or several such rows.
+Feature = NDArray[Any]
+Value = TypeVar("Value", bound=np.generic)
 
 # Text from this length on reads as a sentence.
 PROSE = 50
@@ -41,6 +49,10 @@ class Kind(IntEnum):
     SIGNS = 9
 
 
+# Kinds that may stand for one another in a column.
+_FAMILIES: Ints = np.array([0, 1, 1, 1, 2, 3, 4, 4, 4, 5])
+
+
 @dataclass(frozen=True)
 class Cells:
     page: Page
@@ -58,17 +70,15 @@ class Cells:
     @cached_property
     def roles(self) -> Ints:
         cells = self.page.cells
-        worded = np.zeros(len(cells.values), np.bool_)
-        worded[cells.codes[cells.has_symbol(LETTERS)]] = True
-        found = np.zeros(len(cells.values), np.int64)
-        found[worded] = [roles(cells.values[code][:120]) for code in np.flatnonzero(worded).tolist()]
-        return found[cells.codes] | self.multipliers << ROLES.index("unit")
+        found = np.array([roles(form[:120]) for form in cells.forms])
+        bits: Ints = found[cells.form_codes] | self.multipliers << ROLES.index("unit")
+        return bits
 
     @cached_property
     def multipliers(self) -> Bools:
         """Units that look like numbers."""
         cells = self.page.cells
-        found: Bools = np.array([value in _MULTIPLIERS for value in cells.values])[cells.codes]
+        found: Bools = np.fromiter(map(_MULTIPLIERS.__contains__, cells.values), np.bool_)[cells.codes]
         return found
 
     @cached_property
@@ -92,8 +102,36 @@ class Cells:
         return kinds
 
     @cached_property
+    def families(self) -> Ints:
+        return _FAMILIES[self.kinds]
+
+    @cached_property
+    def shapes(self) -> Ints:
+        """Symbol sequences, with one for all whole numbers: spreadsheets write 7 and 7.0 alike."""
+        cells = self.page.cells
+        return np.where(cells.whole_numbers >= 0, self.kinds, cells.trait(Trait.SEQUENCE))
+
+    @cached_property
+    def log_lengths(self) -> Matrix:
+        return np.log1p(self.page.cells.trait(Trait.LENGTH).astype(np.float32))
+
+    @cached_property
+    def over_filled(self) -> Matrix:
+        return evenly(self.page.cells.filled)
+
+    @cached_property
+    def over_later(self) -> Matrix:
+        return evenly(self.later)
+
+    @cached_property
     def first_column(self) -> Ints:
         found: Ints = self.page.cells.filled.argmax(axis=1)
+        return found
+
+    @cached_property
+    def last_column(self) -> Ints:
+        filled = self.page.cells.filled
+        found: Ints = filled.shape[1] - 1 - filled[:, ::-1].argmax(axis=1)
         return found
 
     @cached_property
@@ -108,8 +146,10 @@ class Cells:
 
     @cached_property
     def has_figures(self) -> Bools:
-        """Lines with a figure past their first value, or with nothing but a figure."""
-        found: Bools = (self.figures & (self.later | (self.page.value_count == 1)[:, None])).any(axis=1)
+        """Lines with a figure past their first value, or with nothing but figures."""
+        # A date is shorter than a row of figures that no separator has split.
+        unsplit = (self.kinds == Kind.DATE.value) & (self.page.cells.trait(Trait.LENGTH) > 30)
+        found: Bools = ((self.figures | unsplit) & (self.later | (self.page.value_count == 1)[:, None])).any(axis=1)
         return found
 
     @cached_property
@@ -117,14 +157,26 @@ class Cells:
         """Lines of one value that cannot be part of a header, because they name the whole table or a group of rows."""
         page, lines = self.page, np.arange(len(self.rows))
         lone = page.value_count == 1
-        under_lone, over_fuller = np.append(True, lone)[:-1], np.append(~lone, False)[1:]
+        under_lone, over_fuller = shift(lone, 1, True), shift(~lone, -1)
         # The last of the lines that stand alone at the left, with a gap below it.
         left = lone & (self.first_column == 0)
-        titles = left & np.append(True, left)[:-1] & np.append(page.after_blank & ~left, False)[1:]
+        titles = left & shift(left, 1, True) & shift(page.after_blank & ~left, -1)
         # The first of three or more that look alike, each above figures.
-        opens = lone & over_fuller & np.append(self.numeric, False)[1:]
+        opens = lone & over_fuller & shift(self.numeric, -1)
         looks = self.first_column * len(Case) + page.cells.trait(Trait.CASE)[lines, self.first_column]
         found: Bools = titles | opens & ~under_lone & (np.bincount(looks, opens)[looks] > 2)
+        return found
+
+    @cached_property
+    def completes_header(self) -> Bools:
+        """Lines of words over the figures of the next two lines, where the line above leaves some of them unnamed."""
+        codes, figures = self.page.cells.codes, shift(self.figures, -1)
+        columns = figures & shift(figures, -1)
+        named = columns & self.page.cells.has_symbol(LETTERS) & self.page.cells.present
+        found = np.asarray((named > shift(self.page.cells.filled, 1)).any(axis=1) & ~self.figures.any(axis=1))
+        for line in found.nonzero()[0].tolist():
+            names = codes[line, named[line]].tolist()
+            found[line] = len(set(names)) > 1 and len(names) * 3 > columns[line].sum() * 2
         return found
 
     @cached_property
@@ -145,6 +197,23 @@ class Cells:
         return (self.kinds >= Kind.CODE.value) & (self.kinds <= Kind.SENTENCE.value)
 
 
+def evenly(among: Bools) -> Matrix:
+    """For each line, equal weights on some of its cells. With them `vecdot` gives a mean, or 0 if there are none."""
+    cells = among.astype(np.float32)
+    cells /= np.maximum(cells @ np.ones((cells.shape[1], 1), np.float32), 1)
+    return cells
+
+
+def shift(values: NDArray[Value], down: int, edge: int = 0) -> NDArray[Value]:
+    """Each line gets the value of the line above (1) or below (-1), and `edge` where there is none."""
+    shifted = np.empty_like(values)
+    if down > 0:
+        shifted[:1], shifted[1:] = edge, values[:-1]
+    else:
+        shifted[-1:], shifted[:-1] = edge, values[1:]
+    return shifted
+
+
 def _is_merged(row: list[str]) -> bool:
     repeated = len(row) > 2 and row[0] == row[1] == row[2] and set(row) <= {row[0], ""}
     return repeated and sum(map(str.isalpha, row[0])) > 5 and not is_null_like(row[0])
@@ -155,12 +224,11 @@ def _spread(rows: list[list[str]]) -> list[list[str]]:
     width = max(map(len, rows), default=0)
     if width <= MAX_COLUMNS:
         return rows
-    used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
-    leading = MAX_COLUMNS * 2 // 3
+    used = list(filter(any, zip_longest(*rows, fillvalue="")))
+    leading, rest = MAX_COLUMNS * 2 // 3, MAX_COLUMNS - MAX_COLUMNS * 2 // 3
     if len(used) > MAX_COLUMNS:
-        steps = np.linspace(leading, len(used) - 1, MAX_COLUMNS - leading).astype(int).tolist()
-        used = used[:leading] + [used[step] for step in steps]
-    chosen = [[row[column] if column < len(row) else "" for column in used] for row in rows]
+        used = used[:leading] + [used[step] for step in np.linspace(leading, len(used) - 1, rest).astype(int).tolist()]
+    chosen = list(map(list, zip(*used, strict=True))) or [[] for _ in rows]
     for row, cells in zip(rows, chosen, strict=True):
         if cells and not any(map(str.strip, cells)):
             cells[-1] = next(filter(str.strip, row), "")

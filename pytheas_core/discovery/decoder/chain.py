@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from itertools import pairwise, product
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.features import Evidence
+from pytheas_core.discovery.decoder.evidence import Evidence
 from pytheas_core.discovery.signatures import Bools, Floats, Ints
 from pytheas_core.layout import Layout
 
@@ -13,7 +14,7 @@ from pytheas_core.layout import Layout
 class State(IntEnum):
     CONTEXT = 0
     HEADER = 1
-    # A body opens with one of these two, so that a table with no header can follow another.
+    # A body opens with one of these two, so that a table with no header can follow another's notes.
     FIRST_DATA = 2
     FIRST_SUBHEADER = 3
     DATA = 4
@@ -42,12 +43,14 @@ def _steps(*rules: tuple[Sequence[State], Sequence[State]]) -> Bools:
 
 _GOING_ON = _steps(*(([state], [state]) for state in NOTES), (_DATA + SUBHEADERS, INSIDE))
 _ANY_STEP = _GOING_ON | _steps(
-    ([State.CONTEXT, State.FOOTNOTE, *_DATA], _NEW_TABLE),
+    ([State.CONTEXT, State.FOOTNOTE], _NEW_TABLE),
     ([State.HEADER], [State.HEADER, *OPENING, State.FOOTNOTE]),
-    (_DATA, [State.FOOTNOTE]),
+    (_DATA, [State.CONTEXT, State.HEADER, State.FOOTNOTE]),
 )
 _FIRST_STEP = _steps(([State.PROSE], [State.PROSE, *_NEW_TABLE]))
+_STARTS = frozenset(product([*_DATA, State.FOOTNOTE, State.PROSE], _NEW_TABLE))
 _LAST = mask([State.HEADER, *_DATA, State.FOOTNOTE, State.PROSE])
+_OPENING = mask(OPENING)
 _HEADER, _SUBHEADER, _PROSE = mask([State.HEADER]), mask(SUBHEADERS), mask([State.PROSE])
 
 
@@ -61,6 +64,15 @@ def allowed_steps(evidence: Evidence) -> Bools:
     # With no header above it, a line of several values is a header or data.
     allowed[evidence.value_count > 1, :, State.FIRST_SUBHEADER] &= _HEADER
     return allowed
+
+
+def sensible_steps(evidence: Evidence) -> Bools:
+    """The allowed steps, less two that only mistaken labels take. Such files are still worth learning from."""
+    sensible = allowed_steps(evidence)
+    sensible[evidence.completes_header, State.HEADER] &= ~_OPENING
+    # A first line of words is not a table all by itself.
+    sensible[1:2, State.FIRST_DATA, State.HEADER] &= evidence.has_figures[0]
+    return sensible
 
 
 def step_probabilities(steps: Floats) -> tuple[Floats, Floats]:
@@ -101,13 +113,9 @@ def states_of(layouts: Sequence[Layout], evidence: Evidence) -> Ints:
 
 def tables_in(states: Sequence[int], rows: Sequence[int]) -> Iterator[tuple[range, Layout]]:
     """The lines and the layout of each table in a sequence."""
-    starts = [
-        line
-        for line, state in enumerate(states)
-        if state in _NEW_TABLE and (not line or states[line - 1] not in (State.CONTEXT, State.HEADER))
-    ]
+    starts = [line for line, step in enumerate(pairwise([State.PROSE, *states])) if step in _STARTS]
     for start, stop in zip(starts, [*starts[1:], len(states)], strict=False):
-        parts: list[list[int]] = [[] for _ in State]
+        parts: list[list[int]] = [[] for _ in range(STATES)]
         for line in range(start, stop):
             parts[states[line]].append(rows[line])
         header, opening = parts[State.HEADER], parts[State.FIRST_DATA] + parts[State.FIRST_SUBHEADER]

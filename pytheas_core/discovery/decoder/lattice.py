@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pytheas_core.discovery.decoder.cells import shift
 from pytheas_core.discovery.decoder.chain import (
     INSIDE,
     NOTES,
@@ -30,9 +31,9 @@ class Lattice:
         steps, _ = step_probabilities(np.exp(scores.clip(-60, 60)) * allowed)
         self.several_values = several_values
         # By line and state.
-        self.marginals: Floats = steps.sum(axis=1)
+        self.marginals: Floats = np.einsum("lab->lb", steps)
         # The probability of a line's state, given that of the line above.
-        self.onward: Floats = steps / (steps.sum(axis=2, keepdims=True) + _TINY)
+        self.onward: Floats = steps / (np.einsum("lab->la", steps)[..., None] + _TINY)
 
     def __len__(self) -> int:
         return len(self.marginals)
@@ -40,27 +41,34 @@ class Lattice:
     @cached_property
     def best(self) -> list[int]:
         """The likeliest sequence."""
+        states = self.marginals.argmax(axis=1)
+        # No other can beat one that is more likely than not.
+        if self.onward[np.arange(len(self)), shift(states, 1, State.PROSE), states].prod() > 0.5:
+            return list(states.tolist())
         return self.best_with(np.ones((len(self), STATES), np.bool_))
 
     def best_with(self, possible: Bools) -> list[int]:
         """Viterbi's algorithm, with only some states possible on each line."""
-        with np.errstate(divide="ignore"):
-            scores = np.log(self.onward * possible[:, None, :])
+        scores = np.where(possible[:, None, :], self._log_onward, -np.inf)
         reached = np.empty((len(self), STATES))
         reached[0] = scores[0, State.PROSE]
-        for line in range(1, len(self)):
-            scores[line] += reached[line - 1, :, None]
-            scores[line].max(axis=0, out=reached[line])
+        for step, above, own in zip(scores[1:], reached[:, :, None], reached[1:], strict=False):
+            np.maximum.reduce(np.add(step, above, step), 0, None, own)
         states = [int(reached[-1].argmax())]
         for sources in scores[:0:-1].argmax(axis=1).tolist():
             states.append(sources[states[-1]])
         return states[::-1]
 
+    @cached_property
+    def _log_onward(self) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.onward)
+
     def probability(self, start: int, possible: Bools) -> float:
         """That the lines from `start` on each have one of their possible states."""
         reached = self.marginals[start] * possible[0]
         for step in self.onward[start + 1 : start + len(possible)] * possible[1:, None, :]:
-            reached = reached @ step
+            reached = reached.dot(step)
         return min(float(reached.sum()), 1.0)
 
     def claim(self, states: list[int], lines: range) -> tuple[int, Bools]:

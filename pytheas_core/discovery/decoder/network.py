@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
+from pytheas_core.discovery.decoder.cells import Matrix
 from pytheas_core.discovery.decoder.chain import STATES
-from pytheas_core.discovery.decoder.features import Matrix
 
 # Each layer mixes a line with the one so far above it and the one so far below, or with all the lines within FAR.
 FAR = 16
@@ -40,7 +40,9 @@ def step_scores(
             tape.extend((inputs, outputs))
         return outputs
 
-    hidden = layer("input", (features - network["centre"]) * network["scale"])
+    # A network takes the features that there were when it was trained. Later ones come after them.
+    known = features[..., : network["centre"].shape[-1]]
+    hidden = layer("input", (known - network["centre"]) * network["scale"])
     for number, reach in enumerate(REACHES):
         hidden = hidden + layer(f"layer{number}", _hear(hidden, reach))
     outputs = layer("output", hidden)

@@ -1,14 +1,18 @@
-"""Rows that belong to a table and are not data: repeats of its header, and the control records that close it."""
+"""Rows that belong to a table and are not data: ruled lines, repeats of its header, and closing control records."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from pytheas_core.discovery.outline import Outline
 from pytheas_core.layout import Layout
 
 Rows = Sequence[Sequence[str]]
 
+_JOINT = "\x1f"
+_RULE = re.compile(r"[\s+|:]*+(?:[-=_─━═][\s+|:┼]*+){5,}+")
+_PAGE = re.compile(r"\bpage +\d+", re.IGNORECASE)
 _CONTROL = re.compile(
     r"""\W*(?:
         (?:eof|end|ende|fin|end\ of\ (?:file|report|data|export))\W*(?:\d.*)?
@@ -20,49 +24,64 @@ _CONTROL = re.compile(
 )
 
 
-def repeated_headers(rows: Rows, layouts: Sequence[Layout]) -> set[int]:
+def ruled_lines(outline: Outline) -> set[int]:
+    """The rows that only draw a line, as database clients and printed reports do. They count within the outline."""
+    texts = enumerate(map("".join, outline.rows), 1)
+    return {row for row, text in texts if _RULE.fullmatch(text) and not outline.hidden[row - 1]}
+
+
+def repeated_headers(outline: Outline, layouts: Sequence[Layout], ruled: Collection[int]) -> set[int]:
     """Exact copies of a table's header, with or without its titles, that come straight after data.
 
-    Exports that were joined end to end have them, and they are one table.
+    Exports that were joined end to end have them, as do the pages of a report, and they are one table.
     """
-    texts = {number: text for number, row in enumerate(rows, 1) if (text := _text(row))}
+    rows = enumerate(outline.rows, 1)
+    texts = {number: text for number, row in rows if number not in ruled and (text := _text(row))}
     numbers, lines = list(texts), list(texts.values())
     repeats: set[int] = set()
-    titled: list[tuple[str, ...]] = []
-    header: list[tuple[str, ...]] = []
+    if len(set(lines)) == len(lines):
+        return repeats
+    drawn = sorted(ruled)
+    places = [number - bisect_left(drawn, number) for number in numbers]
+    # Where a group's name follows each copy, the copies head tables of their own: one for men and one for women, say.
+    subheaders, before_records = {row for layout in layouts for row in layout.subheaders}, False
+    titled: list[str] = []
+    header: list[str] = []
     for layout in layouts:
         if layout.header and layout.header[0] not in repeats:
             header = [texts[row] for row in layout.header]
             titled = [texts[row] for row in layout.context] + header
         for line in range(bisect_left(numbers, layout.first) + 1, bisect_left(numbers, layout.last + 1) + 1):
             # A gap sets a table apart, unless every row has one.
-            if not 1 < line < len(lines) or numbers[line] - numbers[line - 1] > numbers[line - 1] - numbers[line - 2]:
+            if not 1 < line < len(lines) or places[line] - places[line - 1] > places[line - 1] - places[line - 2]:
                 continue
             for copy in titled, header:
                 if copy and lines[line] == copy[0] and lines[line : line + len(copy)] == copy:
                     repeats.update(numbers[line : line + len(copy)])
-    return repeats
+                    before_records |= subheaders.isdisjoint(numbers[line + len(copy) : line + len(copy) + 1])
+    # A hidden run goes with the row above it, so that row has to stay.
+    return {row for row in repeats if before_records and not outline.hidden[row - 1]}
 
 
-def with_skipped(layouts: Sequence[Layout], rows: Rows, repeats: Collection[int]) -> tuple[Layout, ...]:
-    """Give each repeat to the table above it, and tell control records from footnotes."""
+def with_skipped(layouts: Sequence[Layout], rows: Rows, passed_over: Collection[int]) -> tuple[Layout, ...]:
+    """Give each row that was passed over to the table above it, and tell control records from footnotes."""
     tops = [min((*layout.context, *layout.header, layout.first)) for layout in layouts]
     skipped: list[list[int]] = [[] for _ in layouts]
-    for row in repeats if layouts else ():
+    for row in passed_over if layouts else ():
         skipped[max(bisect_left(tops, row) - 1, 0)].append(row)
     finished = []
     for layout, own in zip(layouts, skipped, strict=True):
-        controls = {row for row in layout.footnotes if _CONTROL.fullmatch(" ".join(_text(rows[row - 1]))[:200])}
+        controls = {
+            row for row in layout.footnotes if _CONTROL.fullmatch(_text(rows[row - 1])[:200].replace(_JOINT, " "))
+        }
         footnotes = tuple(row for row in layout.footnotes if row not in controls)
         finished.append(replace(layout, footnotes=footnotes, skipped=tuple(sorted([*own, *controls]))))
     return tuple(finished)
 
 
-def _text(row: Sequence[str]) -> tuple[str, ...]:
-    """A row without its padding, or the byte order mark that each joined file brings."""
-    cells = list(map(str.strip, row))
-    while cells and not cells[-1]:
-        cells.pop()
-    if cells and cells[0].startswith("\ufeff"):
-        cells[0] = cells[0].lstrip("\ufeff").strip('"')
-    return tuple(cells)
+def _text(row: Sequence[str]) -> str:
+    """A row without its padding, its page number, or the byte order mark that each joined file brings."""
+    if row and row[0].lstrip().startswith("\ufeff"):
+        row = [row[0].strip().lstrip("\ufeff").strip('"'), *row[1:]]
+    text = _JOINT.join(map(str.strip, row)).rstrip(_JOINT)
+    return _PAGE.sub("page", text) if "age " in text or "AGE " in text else text

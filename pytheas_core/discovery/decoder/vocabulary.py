@@ -18,6 +18,15 @@ _BITS: dict[str, int] = {}
 for _bit, _role in enumerate(ROLES):
     _BITS |= {word: _BITS.get(word, 0) | 1 << _bit for word in VOCABULARY[_role]}
 
+_LETTERS = re.compile(r"[^\W\d_]+")
+_LINKS, _ASIDES = frozenset(VOCABULARY["link"]), frozenset(VOCABULARY["aside"])
+_WHOLLY = [
+    frozenset(word for name in names for word in VOCABULARY[name])
+    for names in (["unit", "measure"], ["column_name"], ["calendar"], ["place"], ["navigation"])
+]
+# A numbered caption, a year, and a key with its value. They are sought in forms, where every digit is a zero.
+_FORMS = [re.compile(form) for form in (r"^\W*[A-Za-z]{4,9}\.? ?[A-Z]{0,3}[.-]?0\S*\s+\S", r"\b0000\b", r"[:=]\s*\S")]
+
 
 @lru_cache(maxsize=1 << 14)
 def roles(text: str) -> int:
@@ -27,3 +36,17 @@ def roles(text: str) -> int:
         last = _BITS.get(word.lower(), 0)
         found |= last
     return found | ENDS_IN_COLUMN_NAME * (last & 1)
+
+
+@lru_cache(maxsize=1 << 14)
+def phrasing(text: str) -> bytes:
+    """How a short text reads as a whole: as a unit, a heading, a link, a remark, half a phrase or a caption.
+
+    Each is a byte of 0 or 1, and the last is the number of words.
+    """
+    words = _LETTERS.findall(fold(text))
+    telling, first, last = set(words) - _LINKS, *(words[:1] + words[-1:] or ["", ""])
+    found = [bool(telling) and telling <= kind for kind in _WHOLLY]
+    found += first in _ASIDES, first in _LINKS, last in _LINKS or text.endswith(("-", "&", "/", ";"))
+    found += text.count("(") != text.count(")"), *(form.search(text) is not None for form in _FORMS)
+    return bytes([*found, min(len(words), 30)])

@@ -14,12 +14,13 @@ LONGEST_RUN = 6
 
 
 def _count(cells: Bools) -> Ints:
-    counts: Ints = cells.sum(axis=1)
+    counts: Ints = np.add.reduce(cells, axis=1)
     return counts
 
 
 def _any(cells: Bools) -> Bools:
-    return np.asarray(cells.any(axis=1))
+    found: Bools = np.logical_or.reduce(cells, axis=1)
+    return found
 
 
 class Lines:
@@ -30,9 +31,10 @@ class Lines:
         self.below = windows.context
         self.value_count = _count(self.cells.filled)
         self.nothing_past_first_cell = ~_any(self.cells.filled[:, 1:])
+        self._first_keywords: Ints = self.cells.keywords[np.arange(len(self.cells)), self.cells.filled.argmax(axis=1)]
 
     def first_value_has(self, keyword: Keyword) -> Bools:
-        return _any(self.cells.has(keyword) & (self.cells.filled.cumsum(axis=1) == 1))
+        return self._first_keywords & int(keyword) > 0
 
     def all_values_in(self, *cases: Case) -> Bools:
         """There are two values or more, and each is in one of these cases."""
@@ -55,10 +57,12 @@ class Lines:
     @cached_property
     def counting_run(self) -> Ints:
         """The most neighbouring cells that count in equal steps. Any two numbers would, so two must differ by 1."""
-        steps = np.diff(self.cells.whole_numbers, axis=1)
+        steps = self.cells.whole_numbers[:, 1:] - self.cells.whole_numbers[:, :-1]
         longest = 2 * _any(np.abs(steps) == 1)
         run = (steps[:, 1:] == steps[:, :-1]) & (steps[:, 1:] != 0)
         for length in range(3, LONGEST_RUN + 1):
+            if not run.any():
+                break
             longest[_any(run)] = length
             run = run[:, 1:] & run[:, :-1]
         return longest.astype(np.int64)
@@ -121,7 +125,7 @@ def word_at_steady_interval(lines: Lines) -> Bools:
     cells = lines.cells
     previous = previous_occurrence((cells.codes * (cells.present & cells.has_symbol(LETTERS) & ~cells.number)).T).T
     gap = (np.arange(previous.shape[1]) - previous) * (previous >= 0)
-    thrice = (gap > 0) & (gap == np.take_along_axis(gap, np.maximum(previous, 0), axis=1))
+    thrice = (gap > 0) & (gap == gap[np.arange(len(gap))[:, None], previous])
     return _any(thrice) | _any((gap[:, 1:] > 1) & (gap[:, 1:] == gap[:, :-1]))
 
 

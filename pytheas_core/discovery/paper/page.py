@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, islice, zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -30,10 +30,10 @@ class Page:
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]]) -> "Page":
-        counts = np.array([sum(map(bool, map(str.strip, row))) for row in rows], np.int64)
-        columns = zip_longest(*compress(rows, counts), fillvalue="")
-        used = islice((column for column in columns if any(map(str.strip, column))), MAX_COLUMNS)
-        return cls(np.flatnonzero(counts) + 1, counts[counts > 0], signatures(list(zip(*used, strict=True))))
+        trimmed = [list(map(str.strip, row)) for row in rows]
+        counts = np.array([len(row) - row.count("") for row in trimmed], np.int64)
+        used = islice(filter(any, zip_longest(*filter(any, trimmed), fillvalue="")), MAX_COLUMNS)
+        return cls(counts.nonzero()[0] + 1, counts[counts > 0], signatures(list(zip(*used, strict=True))))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -43,8 +43,13 @@ class Page:
         return fire_rules(self.cells)
 
     @cached_property
+    def blanks_above(self) -> Ints:
+        found: Ints = self.rows - np.concatenate([[0], self.rows[:-1]]) - 1
+        return found
+
+    @cached_property
     def after_blank(self) -> Bools:
-        return np.diff(self.rows, prepend=0) > 1
+        return self.blanks_above > 0
 
     @cached_property
     def lone(self) -> Bools:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pytheas_core.discovery.decoder.chain import STATES, State, allowed_steps, states_of, tables_in
-from pytheas_core.discovery.decoder.features import Evidence
+from pytheas_core.discovery.decoder.evidence import Evidence
 from pytheas_core.discovery.decoder.lattice import Lattice
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.reading.grid import Grid

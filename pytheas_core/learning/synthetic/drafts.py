@@ -9,6 +9,7 @@ from pytheas_core.layout import Layout
 from pytheas_core.reading.grid import Grid
 
 Row = list[str]
+CONTEXT, HEADER, SUBHEADER, DATA, FOOTNOTE, OTHER = LineClass
 
 # Of a long body, a draft keeps so many rows at the top, with those that the outline shows.
 TOP_ROWS = 25
@@ -35,10 +36,10 @@ def drafts_of(grid: Grid, outline: Outline, layouts: Sequence[Layout]) -> Iterat
             if not has_text(cells):
                 blanks += 1
                 continue
-            if number in classes and classes[number] == LineClass.OTHER:
+            if number in classes and classes[number] == OTHER:
                 continue
             if number in classes or layout.first <= number <= layout.last:
-                draft.append(Line(classes.get(number, LineClass.DATA), cells, blanks))
+                draft.append(Line(classes.get(number, DATA), cells, blanks))
             blanks = 0
         yield draft
 
@@ -53,15 +54,15 @@ def assemble(drafts: Sequence[Draft]) -> tuple[Grid, list[Layout]]:
             if has_text(line.cells):
                 rows += [[""] * len(line.cells)] * line.blanks_above + [line.cells]
                 numbers[line.kind].append(len(rows))
-        header, body = numbers[LineClass.HEADER], numbers[LineClass.DATA] + numbers[LineClass.SUBHEADER]
+        header, body = numbers[HEADER], numbers[DATA] + numbers[SUBHEADER]
         if header or body:
             layout = Layout(
-                context=tuple(numbers[LineClass.CONTEXT]),
+                context=tuple(numbers[CONTEXT]),
                 header=tuple(header),
                 first=min(body) if body else header[-1] + 1,
                 last=max(body or header),
-                subheaders=tuple(numbers[LineClass.SUBHEADER]),
-                footnotes=tuple(numbers[LineClass.FOOTNOTE]),
+                subheaders=tuple(numbers[SUBHEADER]),
+                footnotes=tuple(numbers[FOOTNOTE]),
             )
             layouts.append(layout)
     return Grid.of(rows), layouts
@@ -73,3 +74,22 @@ def has_text(cells: Row) -> bool:
 
 def lines_of(draft: Draft, *kinds: LineClass) -> Draft:
     return [line for line in draft if line.kind in kinds]
+
+
+def unpad(row: Row) -> Row:
+    return row[: max((at + 1 for at, cell in enumerate(row) if cell), default=0)]
+
+
+def values(line: Line) -> int:
+    return sum(map(bool, map(str.strip, line.cells)))
+
+
+def alone(text: str, like: Line) -> Row:
+    return [text, *[""] * (len(like.cells) - 1)]
+
+
+def is_simple(draft: Draft) -> bool:
+    header, data = lines_of(draft, HEADER), lines_of(draft, DATA)
+    return (
+        len(header) == 1 and bool(data) and not lines_of(draft, SUBHEADER) and values(data[0]) * 2 > values(header[0])
+    )

@@ -1,0 +1,1 @@
+"""Files made to learn from: variants of labelled tables, and invented ones."""
