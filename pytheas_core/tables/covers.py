@@ -18,7 +18,10 @@ _NAME = re.compile(
 
 def cover_lines(grid: Grid, places: Sequence[Place]) -> tuple[str, ...]:
     """Its lines, if the grid is such a part. One with figures, or with a table that is sure, never is."""
-    if grid.printed or grid.row_count > _MOST_ROWS or any(place.finding.confidence >= GATE for place in places):
+    # Two lines of keys and values look just like a header and one record.
+    few = grid.row_count <= 2 and _NAME.search(grid.part)
+    sure = not few and any(place.finding.confidence >= GATE for place in places)
+    if grid.printed or grid.row_count > _MOST_ROWS or sure:
         return ()
     rows = [filled for row in grid.rows() if (filled := [cell for cell in row if cell.strip()])]
     # Commas cut the sentences of a text file into cells.

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from pytheas_core.cli.main import pytheas
 from pytheas_core.discovery.model import SHIPPED, load_model
 from pytheas_core.learning import evaluation, sampling, training
-from pytheas_core.learning.synthetic.drafts import assemble
 from pytheas_core.learning.examples import read_examples
+from pytheas_core.learning.synthetic.drafts import assemble
 from pytheas_core.learning.synthetic.values import Inventor
 
 

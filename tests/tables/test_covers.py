@@ -62,4 +62,5 @@ def test_a_correction_with_a_damaged_member_takes_no_rows_away(site):
     first, second = ("sales.csv", sales(range(20))), sales(range(20, 28)).encode()
     site.ingest({"shop/sales.zip": zipped(first, ("sales_2.csv", second))})
     site.ingest({"shop/sales.zip": zipped(first, ("sales_2.csv", b"\x1f\x8b" + second))})
-    assert (len(site.held()), site.orders()) == (1, list(range(28)))
+    assert "no_table" in [table.cause for table in site.held()]
+    assert site.orders() == list(range(28))
