@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from pytheas_core.facts.cues import cues_of, names_units
+from pytheas_core.facts.labels import names_something
 from pytheas_core.facts.lexicon import tokens_of
 from pytheas_core.facts.passage import Cell, Passage, Prose, Row, span_of
 from pytheas_core.hints import NO_HINTS, Hints
@@ -77,7 +78,8 @@ class _Reader:
         }
         for row, cells in texts.items():
             markers = sum(spelled[text].kind == "marker" for text in cells.values())
-            if self._is_heading(row, [cells[at] for at in numbers[row]], len(cells), markers):
+            words = [text for at, text in cells.items() if at not in numbers[row]]
+            if self._is_heading(row, [cells[at] for at in numbers[row]], words, markers):
                 numbers[row] = {}
         new = {at for cells in numbers.values() for at in cells} - self._valued.keys()
         self._valued |= {at: self._holds_values(at, texts, numbers) for at in new}
@@ -133,13 +135,14 @@ class _Reader:
         mark = figure[-len(mark) :] if mark and not figure.startswith(mark) else mark
         return Cell(row, at, value, max(0, -int(value.as_tuple().exponent)), sign, mark, ())
 
-    def _is_heading(self, row: int, figures: list[str], filled: int, markers: int) -> bool:
+    def _is_heading(self, row: int, figures: list[str], words: list[str], markers: int) -> bool:
         """Whether a row's numbers are labels: years, "$000", or the numbers of its columns."""
         if row in self._not_data:
-            plain = all(re.fullmatch(r"\(?\d\d?\)?|\d{1,4}", text) for text in figures) and len(figures) == filled
+            plain = all(re.fullmatch(r"\(?\d\d?\)?|\d{1,4}", text) for text in figures) and not words
             named = sum(bool(_YEAR.fullmatch(text) or cues_of(f"({text})").statements) for text in figures)
-            return plain or named > 0 or filled - len(figures) > 1 + markers
-        return len(figures) == filled and all(map(_YEAR.fullmatch, figures)) and row <= self._layout.first + 1
+            return plain or named > 0 or len(words) > 1 + markers
+        years = row <= self._layout.first + 1 and all(map(_YEAR.fullmatch, figures))
+        return years and not any(map(names_something, words))
 
     def _holds_values(self, at: int, texts: dict[int, dict[int, str]], numbers: dict[int, dict[int, Cell]]) -> bool:
         """Years, codes and the numbers that name the rows are labels."""
