@@ -83,13 +83,9 @@ def _parts(grid: Grid, outline: Outline, layout: Layout, search: Search) -> tupl
     uneven = len({(each.layout.first, each.layout.last) for each in pieces}) > 1
     # A header of several rows may span the gap, and stacks on either side are easily misread.
     simple = len(pieces) == len(strips) and all(len(each.layout.header) == 1 for each in pieces)
-
-    def is_distinct(side: Side) -> bool:
-        # Tables that touch may be one, as a join's result is, so it takes both signs.
-        signs = side.repeats_key_of(left), uneven and side.has_key and all(side.header)
-        return all(signs) if side.touches else any(signs)
-
-    return pieces, simple and all(map(is_distinct, others))
+    distinct = all(side.repeats_key_of(left) or (uneven and side.has_key and all(side.header)) for side in others)
+    # Tables that touch may be one, as the result of a join is.
+    return pieces, simple and distinct and not any(side.touches for side in others)
 
 
 def _gap_holds(side: Side, grid: Grid, layout: Layout) -> bool:

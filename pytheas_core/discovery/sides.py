@@ -60,13 +60,18 @@ class Side:
 def sides_of(outline: Outline, layout: Layout) -> Iterator[Side]:
     """The runs of columns that have text, cut where two tables seem to touch."""
     top, first, stop = outline.numbers.searchsorted([min(layout.header), layout.first, layout.last + 1]).tolist()
-    body = outline.rows[first:stop]
-    rows = outline.rows[top:first] + body[:SAMPLE] + body[SAMPLE:][-SAMPLE:]
+    skipped, shown = (
+        set(layout.skipped),
+        list(zip(outline.numbers[top:stop].tolist(), outline.rows[top:stop], strict=True)),
+    )
+    above = [row for number, row in shown[: first - top] if number in layout.header]
+    body = [row for number, row in shown[first - top :] if number not in skipped]
+    rows = above + body[:SAMPLE] + body[SAMPLE:][-SAMPLE:]
     columns = list(zip_longest(*(map(str.strip, row) for row in rows), fillvalue=""))
     for run in re.finditer("1+", "".join(["01"[any(column)] for column in columns])):
         own = columns[run.start() : run.end()]
-        header = tuple([next(filter(None, reversed(column[: first - top])), "") for column in own])
-        side = Side(run.start(), header, [column[first - top :] for column in own])
+        header = tuple([next(filter(None, reversed(column[: len(above)])), "") for column in own])
+        side = Side(run.start(), header, [column[len(above) :] for column in own])
         # A row of headings above the last would tell the columns apart, and make them one table.
         seams = _seams(side) if len(layout.header) == 1 and len(own) > 3 and all(header) else []
         yield from (side.cut(*ends) for ends in pairwise([0, *seams, len(own)]))

@@ -83,7 +83,7 @@ def test_past_the_limit_a_table_with_unsettled_rows_is_held(monkeypatch):
 
 
 CELLS = st.sampled_from(
-    ["", " ", "7", "2024", "1.5", "n/a", "Leeds", "Total", "Source: gauges", "é\u00a0", "2025-01-02"]
+    ["", " ", "7", "2024", "1.5", "n/a", "Leeds", "Total", "Source: gauges", "é\u00a0", "2025-01-02", "-----"]
 )
 RUNS = st.lists(st.tuples(st.lists(CELLS, max_size=6), st.sampled_from([1, 1, 1, 2, 30, 200])), min_size=1, max_size=9)
 

@@ -43,13 +43,8 @@ def test_a_spacer_between_figures_splits_nothing():
     assert (found.layout.columns, found.confidence >= 0.95) == (None, True)
 
 
-def test_tables_that_touch_are_split_if_both_heading_and_height_show_it():
-    found = find(FRUIT, WASTE[:4], joint=",")
-    assert places(each.layout for each in found) == [((1, 3), (1,), 2, 6), ((4, 5), (1,), 2, 4)]
-
-
-@pytest.mark.parametrize(("right", "last"), [(WASTE, 6), (VANS[:4], 4)])
-def test_tables_that_touch_are_held_if_only_one_sign_shows_it(right, last):
+@pytest.mark.parametrize(("right", "last"), [(WASTE, 6), (WASTE[:4], 4), (VANS[:4], 4)])
+def test_tables_that_touch_are_held_with_the_split_as_their_rival(right, last):
     [found] = find(FRUIT, right, joint=",")
     assert found.confidence <= 0.5
     assert places(found.rivals[0].layouts) == [((1, 3), (1,), 2, 6), ((4, 5), (1,), 2, last)]

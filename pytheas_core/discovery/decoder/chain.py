@@ -67,9 +67,10 @@ def allowed_steps(evidence: Evidence) -> Bools:
 
 
 def sensible_steps(evidence: Evidence) -> Bools:
-    """The allowed steps, less two that only mistaken labels take. Such files are still worth learning from."""
+    """The allowed steps, less those that only mistaken labels take. Such files are still worth learning from."""
     sensible = allowed_steps(evidence)
     sensible[evidence.completes_header, State.HEADER] &= ~_OPENING
+    sensible[evidence.crowded] &= ~_SUBHEADER
     # A first line of words is not a table all by itself.
     sensible[1:2, State.FIRST_DATA, State.HEADER] &= evidence.has_figures[0]
     return sensible

@@ -30,6 +30,8 @@ class Evidence:
     # Lines that would lose figures if they were taken for subheaders.
     has_figures: Bools
     value_count: Ints
+    # Lines of three values or more, markers apart.
+    crowded: Bools
     merged: Bools
     headings: Bools
     completes_header: Bools
@@ -65,6 +67,7 @@ class Evidence:
             after_run=shift(hidden, 1) > 0,
             has_figures=cells.has_figures,
             value_count=page.value_count,
+            crowded=page.cells.present.sum(axis=1) > 2,
             merged=cells.merged,
             headings=cells.headings,
             completes_header=cells.completes_header,
