@@ -11,6 +11,7 @@ from pytheas_core.discovery.model import SHIPPED, load_model
 from pytheas_core.learning import evaluation, sampling, training
 from pytheas_core.learning.examples import read_examples
 from pytheas_core.learning.synthetic.drafts import assemble
+from pytheas_core.learning.synthetic.tables import records
 from pytheas_core.learning.synthetic.values import Inventor
 
 
@@ -29,7 +30,7 @@ def small(monkeypatch):
 @pytest.fixture
 def corpus(tmp_path):
     for number in range(10):
-        grid, [layout] = assemble([Inventor(Random(number)).table()])
+        grid, [layout] = assemble([records(Inventor(Random(number)))])
         path = tmp_path / "corpus" / ("north" if number < 5 else "south") / f"{number}.csv"
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("w", newline="", encoding="utf-8") as file:
