@@ -47,7 +47,7 @@ class Store:
         folder = Path(self._place.root, "drafts") if self.is_local else Path(gettempdir())
         path = folder / f"pytheas-{uuid.uuid4().hex}"
         with self._place.reachable():
-            folder.mkdir(parents=True, exist_ok=True)
+            _make(folder)
             try:
                 yield path
             finally:
@@ -56,7 +56,7 @@ class Store:
     def keep(self, draft: Path, shelf: Shelf, name: str) -> None:
         target = self._path(shelf, name)
         if self.is_local:
-            Path(target).parent.mkdir(parents=True, exist_ok=True)
+            _make(Path(target).parent)
             draft.replace(target)
         else:
             self._fs.put_file(str(draft), target)
@@ -105,3 +105,9 @@ class Store:
 
     def _path(self, shelf: Shelf, name: str) -> str:
         return f"{self._place.root}/{shelf}/{name[:2]}/{name}"
+
+
+def _make(folder: Path) -> None:
+    # Even a `mkdir` that does nothing locks the parent, which all the workers share.
+    if not folder.is_dir():
+        folder.mkdir(parents=True, exist_ok=True)

@@ -135,8 +135,8 @@ def _lineage(table: TableReading, source: str | None, sha256: str | None) -> Jso
 
 
 def _ours(**properties: Any) -> Json:
-    return _given({NAMESPACE + name: value for name, value in properties.items()})
+    return {NAMESPACE + name: value for name, value in properties.items() if value or value == 0}
 
 
 def _given(properties: Json) -> Json:
-    return {name: value for name, value in properties.items() if value not in (None, "", [], {})}
+    return {name: value for name, value in properties.items() if value or value == 0}

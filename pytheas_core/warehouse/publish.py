@@ -4,12 +4,14 @@ The ledger says what is there, so running this again after a crash, or twice, ch
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
 
 from pytheas_core.databases import VISIBLE_NUL
+from pytheas_core.errors import PytheasError
 from pytheas_core.reading.arrays import repeated
 from pytheas_core.tables.reading import Column, Meaning
 from pytheas_core.tables.types import arrow_type
@@ -82,7 +84,8 @@ def publish(sql: Transaction, plan: Plan) -> Published:
     schema = pa.schema((column.name, _arrow_type(column)) for column in columns)
     for group in [[load] for load in loads] if plan.key else filter(None, [loads]):
         rows = (_conform(batch, schema, load.entry) for load in group for batch in load.batches)
-        sql.append(plan.name, columns, pa.RecordBatchReader.from_batches(schema, _regrouped(rows)))
+        with _streamed(_regrouped(rows), schema) as reader:
+            sql.append(plan.name, columns, reader)
         if plan.key and set(plan.key) <= set(schema.names):
             sql.delete_older(plan.name, plan.key, group[0].entry["load"])
     ledger.record([load.entry for load in loads if load.entry["load"] not in present])
@@ -164,6 +167,22 @@ def _cast(values: pa.Array | None, to: pa.DataType, length: int) -> pa.Array:
         # Arrow's own cast from decimal can miss the nearest float.
         values = values.cast(pa.string())
     return values.cast(to)
+
+
+@contextmanager
+def _streamed(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.RecordBatchReader]:
+    """A database buries an error of the stream that it reads in one of its own. This ends the stream, and raises it."""
+    failures = []
+
+    def until_failure() -> Iterator[pa.RecordBatch]:
+        try:
+            yield from batches
+        except PytheasError as error:
+            failures.append(error)
+
+    yield pa.RecordBatchReader.from_batches(schema, until_failure())
+    if failures:
+        raise failures[0]
 
 
 def _regrouped(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

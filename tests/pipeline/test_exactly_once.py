@@ -222,7 +222,9 @@ def test_spooled_rows_that_a_power_cut_left_short_are_not_loaded(site, kept):
     data = spool.read_bytes()
     spool.write_bytes(data[: 8 + int.from_bytes(data[4:8], "little")] if kept else b"")
     assert site.ingest() == {"shop/sales.csv": "accepted", "shop/fees.csv": "loaded"}
-    assert "pytheas reprocess" in site.report.errors[0]
+    assert site.report.errors == [
+        "shop.sales was not loaded. The store has 0 of the 200 rows of shop/sales.csv. Run `pytheas reprocess` on it."
+    ]
     operations.reprocess(site.workspace, ["shop/sales.csv"])
     site.ingest()
     assert site.orders() == list(range(200))

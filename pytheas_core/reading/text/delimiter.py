@@ -124,7 +124,7 @@ def _trials(text: str, delimiters: tuple[str, ...], quote: str | None) -> list[T
 def _quote(text: str, delimiter: str) -> str:
     """The apostrophe, if it wraps more cells than the double quote does and is no chance of the text."""
     d = delimiter[:1] or "\n"
-    if d == "'" or not any(before + "'" in text for before in (d, d + " ", "\n")):
+    if d == "'" or "'" not in text or not any(before + "'" in text for before in (d, d + " ", "\n")):
         return '"'
     single, double = (
         re.findall(rf"(?m)(?:^|{re.escape(d)}) ?{q}([^{q}\n]*+){q}(?={re.escape(d)}|$)", text) for q in "'\""
