@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 
 import dagster as dg
@@ -15,10 +16,10 @@ def failing(run):
     return {f"{each.asset_key.path[-1]} {each.check_name}" for each in checks if not each.passed}
 
 
-def age(site, **time):
+def age(site, **span):
     with site.workspace.catalog.write() as session:
         for file in session.scalars(select(File)):
-            file.arrived_at -= timedelta(**time)
+            file.arrived_at -= timedelta(**span)
 
 
 def test_a_held_table_fails_confidence_then_the_backlog_until_it_is_reviewed(site):
@@ -39,6 +40,8 @@ def test_a_feed_is_checked_again_when_it_holds_more_though_nothing_was_loaded(si
     site.run({"shop/sales_01.csv": sales(range(8))})
     site.ingest({"shop/sales_02.csv": sales(range(8, 16), "Order,Date,Item,Value")})
     assert site.tick().run_requests
+    # Dagster shows a later run's result if it is newer than the materialization, and SQLite times it in whole seconds.
+    time.sleep(1)
     site.run()
     assert site.shown_checks("pytheas/shop/sales")["confidence"] is False
     assert site.tick().skip_message == "Nothing new."
