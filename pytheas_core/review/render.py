@@ -21,6 +21,7 @@ _CAUSES = {
     "unit_change": "Changed unit",
     "duplicate": "Already loaded",
     "overlap": "Partly loaded",
+    "shortened": "File cut short",
     "overwritten": "File overwritten",
 }
 
