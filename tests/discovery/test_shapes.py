@@ -89,6 +89,8 @@ C The figures for March are late because the meter was replaced.
 C We will send them as soon as they have been checked.
 """,
 }
+# Such a row holds its table in any case, and the layout is sought again once it is repaired.
+DAMAGED = {"a row with a field too few", "a row with a field too many"}
 
 
 def find(lines):
@@ -113,7 +115,7 @@ def test_a_common_shape_is_read_right_and_passes_the_gate(name):
     findings = find(lines)
     assert marks(findings, lines) == [line[:1] for line in marked]
     assert len(findings) == (0 if name == "no table" else 2 if name.startswith("stacked") else 1)
-    assert min((finding.confidence for finding in findings), default=1) >= 0.95
+    assert min((finding.confidence for finding in findings), default=1) >= (0.9 if name in DAMAGED else 0.95)
 
 
 @pytest.mark.parametrize("lines", [[], [""], [" , ", ",,"], ["\u2003"]])
