@@ -29,7 +29,7 @@ WAVES = [
         "shop/bad.csv": "",
     },
     {
-        "shop/sales_1.csv": sales(range(300, 580)),
+        "shop/sales_1.csv": sales([*range(300, 400), *range(420, 600)]),
         "shop/sales_4.csv": sales(range(2000, 2300), **WIDER),
         "shop/sales_5.csv": sales(range(300)),
         "stock/2.csv": sales(range(25, 75), **WIDER),
