@@ -27,8 +27,7 @@ from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark, Hints, delimi
 from pytheas_core.tables.names import safe_name
 
 Mode = Literal["append", "replace", "merge"]
-# No shell expands a `~` in a file. A folder that really has that name still wins.
-LocalPath = Annotated[Path, AfterValidator(lambda path: path if path.exists() else path.expanduser())]
+LocalPath = Annotated[Path, AfterValidator(lambda path: Path(_expanded(str(path))))]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 # A wildcard needs a letter or a digit beside it, and one is enough.
 Word = Annotated[str, Field(pattern=r"^(\w[^*]*\*?|\*[^*]*\w)[^*]*$")]
@@ -161,7 +160,7 @@ class Settings(BaseSettings):
     def url(self, name: Literal["warehouse", "catalog", "store"]) -> str:
         given: SecretStr | None = getattr(self, name)
         if given:
-            return given.get_secret_value()
+            return _expanded(given.get_secret_value())
         home = self.home.resolve()
         return str(home / {"warehouse": "warehouse.duckdb", "catalog": "catalog.sqlite", "store": "store"}[name])
 
@@ -173,6 +172,11 @@ class Settings(BaseSettings):
 
 
 _DEFAULT_ROUTE = Route()
+
+
+def _expanded(place: str) -> str:
+    """No shell expands a `~` in a file. A folder that really has that name still wins."""
+    return str(Path(place).expanduser()) if place.startswith("~") and not Path(place).exists() else place
 
 
 def _read(file: Path) -> dict[str, Any]:

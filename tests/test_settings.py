@@ -92,3 +92,8 @@ def test_secrets_stay_out_of_text(url):
     assert "hunter2" not in public(url) + explain(OSError(f"cannot reach hunter2@db for {url}"), url)
     assert "db/x" in public(url)
     assert "hunter2" not in repr(Settings(warehouse=url))
+
+
+def test_the_catalog_may_be_under_the_users_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert Settings(catalog="~/catalog.sqlite").url("catalog") == str(tmp_path / "catalog.sqlite")
