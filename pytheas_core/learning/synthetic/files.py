@@ -58,11 +58,9 @@ def vary(own: Sequence[Draft], others: Sequence[Draft], random: Random) -> list[
             drafts *= random.choice([2, 2, 3])
         else:
             drafts.insert(random.randint(0, 1), random.choice(others))
-    drafts = [_change(draft, random, _REAL) for draft in drafts]
+    first, *rest = (_change(draft, random, _REAL) for draft in drafts)
     # Only a header or a title tells a table from the one above.
-    return _file(
-        [drafts[0], *(draft for draft in drafts[1:] if draft[0].kind in (LineClass.CONTEXT, LineClass.HEADER))], random
-    )
+    return _file([first, *(draft for draft in rest if draft[0].kind in (LineClass.CONTEXT, LineClass.HEADER))], random)
 
 
 def invent(random: Random) -> list[Draft]:
