@@ -1,7 +1,8 @@
 """From a column's tally to the plan for reading it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark
 from pytheas_core.tables.reading import Column
@@ -72,30 +73,33 @@ class Surveyed:
 
     def decide(self, around: Surroundings) -> Decision:
         type, notes = self.choice
-        column = replace(self.column, type=type, notes=notes)
-        format = Format(type=type, missing=self.hint.missing or (), legend=self.legend)
-        if type is None or type == "text":
-            return Decision(Plan(self.position, column, format, bool(format.missing and self.tally.count("marker"))))
+        format = partial(Format, missing=self.hint.missing or (), legend=self.legend)
         if type in NUMBERS:
-            return self._numbers(column, format, around)
+            return self._numbers(format, around)
+        column = replace(self.column, type=type, notes=notes)
+        if type is None or type == "text":
+            has_marks = bool(self.hint.missing and self.tally.count("marker"))
+            return Decision(Plan(self.position, column, format(type=type), has_marks))
         if type in DATES:
-            return self._dates(column, format, around)
-        return self._checked(column, format)
+            return self._dates(column, format(type=type), around)
+        return self._checked(column, format(type=type))
 
-    def _numbers(self, column: Column, format: Format, around: Surroundings) -> Decision:
+    def _numbers(self, format_with: Callable[..., Format], around: Surroundings) -> Decision:
         fixed = self.is_stored and not self.hint.decimal
         verdict = Verdict[DecimalMark](".") if fixed else settle_decimal(self.tally, self.hint.decimal, around)
         # A type together with a decimal mark says that every cell which looks like a number is one.
         literal = bool(self.hint.type and self.hint.decimal)
         in_brackets = any(each.number and each.number.negate and not each.number.note for each in self.tally.spellings)
-        format = replace(
-            format,
+        format_with = partial(
+            format_with,
             decimal=verdict.way,
-            drop_zeros=literal or are_padded_amounts(self.tally, subject_of(column.path)),
+            drop_zeros=literal or are_padded_amounts(self.tally, subject_of(self.column.path)),
             cites_notes=self.legend.numbered and not (literal or in_brackets),
             powers=bool(self.powers),
         )
-        numbers = [each.number for each in self.tally.spellings if each.number and format.fits(each)]
+        format = format_with(type=self.choice.type)
+        fitting = list(filter(format.fits, self.tally.spellings))
+        numbers = [each.number for each in fitting if each.number]
         forms = [number.forms[verdict.way] for number in numbers if not number.exponent]
         sizes = [self.powers or (0, 0), *((form.digits, form.decimals) for form in forms)]
         digits, decimals = map(max, zip(*sizes, strict=True))
@@ -103,19 +107,21 @@ class Surveyed:
             digits = decimals = 0
         elif digits + decimals > DECIMAL_DIGITS:
             return self.told(ColumnHint(type="text")).decide(around)
-        elif not self.hint.type:
-            whole = replace(format, type="integer")
-            format = whole if all(whole.fits(each) for each in self.tally.spellings if format.fits(each)) else format
+        elif not (self.hint.type or decimals):
+            whole = format_with(type="integer")
+            format = whole if all(map(whole.fits, fitting)) else format
         units = {number.unit for number in numbers}
         column = replace(
-            column,
+            self.column,
             type=format.type,
+            notes=self.choice.notes,
             digits=digits,
             decimals=decimals,
             unit=(min(units) or None) if len(units) == 1 else None,
             decimal=verdict.way if verdict.known else None,
         )
-        return replace(self._checked(column, format, len(units) > 1), rival_decimals=verdict.rivals)
+        decision = self._checked(column, format, len(units) > 1)
+        return replace(decision, rival_decimals=verdict.rivals) if verdict.rivals else decision
 
     def _dates(self, column: Column, format: Format, around: Surroundings) -> Decision:
         verdict = settle_order(self.tally, self.hint.date_order, around)
