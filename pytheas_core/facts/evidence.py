@@ -69,6 +69,9 @@ class Evidence:
     def _own_sources(self, row: Row, cell: Cell) -> Iterator[Source]:
         if cell.sign:
             yield Source("cell", cues_of(f"({cell.sign})"))
+        elif cell.header and cell.header[-1].strip("() ") == "%":
+            # A row of units prints the sign once for all the cells below it.
+            yield Source("cell", cues_of("(%)"))
         yield from (Source("row", cues_of(label)) for label in row.labels)
         yield from (Source("header", cues_of(label)) for label in reversed(cell.header))
         for note in self.notes.cited((*row.labels, *cell.header), cell.mark).values():

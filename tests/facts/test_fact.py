@@ -179,3 +179,16 @@ def test_a_long_table_that_ends_in_percentages_has_no_sure_scale(found):
 def test_a_long_table_whose_rows_give_units_has_no_sure_scale(found):
     rows = "".join(f"Shop {at},{'thousands' if at < 250 else 'millions'},{at}.5\n" for at in range(300))
     assert meanings(found(f"Sales (in euros)\n\nShop,Scale,Sales\n{rows}"))["sales"].scale is None
+
+
+def test_a_percent_sign_in_a_row_of_units_outweighs_the_rows_label(read):
+    text = """Cash flow from operations rose on the year.
+
+,2025,2024,Change
+"(in thousands of dollars)",$,$,%
+Cash from operations,"8,400","7,000",20
+"Cash and cash equivalents, end of year","1,350","1,500",(10)
+"""
+    facts = read(text, Layout(context=(1,), header=(3, 4), first=5, last=6))
+    assert [sure(facts[row, 4]) for row in (5, 6)] == [("percent", "pure", None)] * 2
+    assert facts[6, 2].scale.value == "thousand"
