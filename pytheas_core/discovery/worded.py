@@ -7,7 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pytheas_core.discovery.decoder.vocabulary import ENDS_IN_COLUMN_NAME, VOCABULARY, roles
-from pytheas_core.reading.arrays import offsets_and_bytes, strings, to_arrow
+from pytheas_core.reading.arrays import offsets_and_bytes, runs, strings, to_arrow
 
 # A cell is known by a hash of its last bytes.
 ENDING, BITS = 4, 16
@@ -41,7 +41,7 @@ def _endings(cells: pa.Array) -> NDArray[np.int64]:
     """Letter case makes no difference."""
     offsets, text = offsets_and_bytes(cells)
     padded = np.concatenate([np.zeros(ENDING, np.uint8), text | 0x20])
-    last_four = np.ndarray(len(text) + 1, "<u4", padded, strides=(1,))[offsets[1:]]
+    last_four = runs(padded, offsets[1:], ENDING).view("<u4").ravel()
     # The bytes before a short cell are another's.
     own = last_four >> (8 * np.maximum(ENDING - (offsets[1:] - offsets[:-1]), 0)).astype(np.uint32)
     hashes: NDArray[np.int64] = (own * np.uint32(2654435761) >> (32 - BITS)).astype(np.int64)

@@ -15,6 +15,7 @@ from pytheas_core.feeds.routing import Feeds
 from pytheas_core.feeds.versions import choose_current
 from pytheas_core.pipeline.candidate import Candidate, Outdated, candidates_of
 from pytheas_core.pipeline.discover import discover, standing_decisions
+from pytheas_core.pipeline.queries import STANDING
 from pytheas_core.pipeline.questions import ask_about_feed, ask_about_version
 from pytheas_core.pipeline.recall import Memory
 from pytheas_core.pipeline.verdicts import Verdicts
@@ -38,7 +39,7 @@ def requeue(session: Session, *tables: ColumnElement[bool]) -> None:
     """Send the files of some tables through the gate again."""
     session.flush()
     files = select(Table.file_id).where(*tables)
-    standing = (File.state == "gated", ~File.replaced, ~File.retracted, ~File.pruned)
+    standing = (File.state == "gated", STANDING, ~File.pruned)
     session.execute(update(File).where(File.id.in_(files), *standing).values(state="requeued"))
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from pytheas_core.catalog.models import Table
 from pytheas_core.facts.passage import prose_of
 from pytheas_core.facts.records import COLUMNS, Record, fact_records, tuple_records
+from pytheas_core.pipeline.rereading import part_of
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading.source import read_grids
 from pytheas_core.settings import Settings
@@ -89,7 +90,7 @@ def _records(workspace: Workspace, table: Table, sort: str) -> Iterator[Record]:
     file, reading = table.file, table.reading
     assert reading and file.reading
     with workspace.store.file(file.sha256) as local:
-        grid = next(grid for grid in read_grids(local, table.hints, file.path) if grid.part == reading.part)
+        grid = part_of(read_grids(local, table.hints, file.path), reading.part)
         prose = prose_of(grid, reading, file.reading.tables)
         if sort == "facts":
             yield from fact_records(grid, reading, prose, table.hints)

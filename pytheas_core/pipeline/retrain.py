@@ -16,7 +16,7 @@ from pytheas_core.learning.examples import Example
 from pytheas_core.learning.improve import Verdict, improve
 from pytheas_core.learning.training import Progress, quiet
 from pytheas_core.pipeline.decisions import reopen
-from pytheas_core.pipeline.queries import queue
+from pytheas_core.pipeline.queries import STANDING, queue
 from pytheas_core.pipeline.rereading import grids_of
 from pytheas_core.pipeline.workspace import Workspace
 
@@ -45,7 +45,7 @@ def use_shipped_model(workspace: Workspace) -> None:
 def examples(workspace: Workspace) -> Iterator[Example]:
     """Each sheet or file that a reviewer looked at and settled in full, the latest first."""
     standing = Decision.undone_at.is_(None), ~Decision.unseen, Decision.file_key == File.key
-    usable = File.state == "gated", ~File.pruned, ~File.replaced, ~File.retracted, File.size <= _LARGEST_FILE
+    usable = File.state == "gated", ~File.pruned, STANDING, File.size <= _LARGEST_FILE
     query = select(File, Decision.part).join(File.tables).join(Table.decision).where(*standing, *usable)
     with workspace.catalog.read() as session:
         for file, part in dict.fromkeys(session.execute(query.order_by(Decision.id.desc())).tuples()):

@@ -51,7 +51,8 @@ _FIRST_STEP = _steps(([State.PROSE], [State.PROSE, *_NEW_TABLE]))
 _STARTS = frozenset(product([*_DATA, State.FOOTNOTE, State.PROSE], _NEW_TABLE))
 _LAST = mask([State.HEADER, *_DATA, State.FOOTNOTE, State.PROSE])
 _OPENING = mask(OPENING)
-_HEADER, _SUBHEADER, _PROSE = mask([State.HEADER]), mask(SUBHEADERS), mask([State.PROSE])
+_HEADER, _PROSE = mask([State.HEADER]), mask([State.PROSE])
+IS_SUBHEADER = mask(SUBHEADERS)
 
 
 def allowed_steps(evidence: Evidence) -> Bools:
@@ -60,7 +61,7 @@ def allowed_steps(evidence: Evidence) -> Bools:
     allowed[0] = _FIRST_STEP
     allowed[-1] &= mask([State.FOOTNOTE, State.PROSE]) if evidence.nil_return else _LAST
     allowed[evidence.headings, :, State.HEADER] = False
-    allowed &= ~(evidence.has_figures[:, None, None] & _SUBHEADER)
+    allowed &= ~(evidence.has_figures[:, None, None] & IS_SUBHEADER)
     # With no header above it, a line of several values is a header or data.
     allowed[evidence.value_count > 1, :, State.FIRST_SUBHEADER] &= _HEADER
     return allowed
@@ -70,7 +71,7 @@ def sensible_steps(evidence: Evidence) -> Bools:
     """The allowed steps, less those that only mistaken labels take. Such files are still worth learning from."""
     sensible = allowed_steps(evidence)
     sensible[evidence.completes_header, State.HEADER] &= ~_OPENING
-    sensible[evidence.crowded] &= ~_SUBHEADER
+    sensible[evidence.crowded] &= ~IS_SUBHEADER
     # A first line of words is not a table all by itself.
     sensible[1:2, State.FIRST_DATA, State.HEADER] &= evidence.has_figures[0]
     return sensible

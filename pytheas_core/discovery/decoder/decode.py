@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pytheas_core.discovery.decoder.calibration import confidence, signs
-from pytheas_core.discovery.decoder.chain import SUBHEADERS, mask, sensible_steps, tables_in
+from pytheas_core.discovery.decoder.chain import IS_SUBHEADER, sensible_steps, tables_in
 from pytheas_core.discovery.decoder.evidence import Evidence
 from pytheas_core.discovery.decoder.groups import settle_subheaders
 from pytheas_core.discovery.decoder.lattice import Lattice
@@ -19,8 +19,6 @@ from pytheas_core.layout import Finding, Layout, Rival
 
 # A table this sure gets no rivals. Each rival lists every table, so only so many tables of a file get any.
 BEYOND_DOUBT, MOST_RIVALLED = 0.98, 20
-
-_SUBHEADER = mask(SUBHEADERS)
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ def decode(outline: Outline, decoder: Decoder, weights: Weights, repeats: Collec
     if not repeats and (found := repeated_headers(outline, [layout for _, layout in tables], passed_over)):
         return decode(outline, decoder, weights, found)
 
-    naming = lattice.marginals @ _SUBHEADER
+    naming = lattice.marginals @ IS_SUBHEADER
 
     def layouts(states: list[int]) -> tuple[Layout, ...]:
         found = [settle_subheaders(layout, evidence, naming) for _, layout in tables_in(states, rows)]

@@ -7,10 +7,10 @@ import numpy as np
 from pytheas_core.discovery.decoder.cells import shift
 from pytheas_core.discovery.decoder.chain import (
     INSIDE,
+    IS_SUBHEADER,
     NOTES,
     OPENING,
     STATES,
-    SUBHEADERS,
     State,
     mask,
     step_probabilities,
@@ -21,7 +21,6 @@ from pytheas_core.discovery.signatures import Bools, Floats, Ints
 NOTE, HEADER, TOP, BODY = range(4)
 PARTS = np.array([mask(NOTES), mask([State.HEADER]), mask(OPENING), mask(INSIDE)])
 PART_OF: Ints = PARTS.argmax(axis=0)
-_SUBHEADER = mask(SUBHEADERS)
 _TINY = 1e-300
 
 
@@ -77,7 +76,7 @@ class Lattice:
         parts = PART_OF[states[start:stop]]
         possible = PARTS[parts]
         # A subheader of several values may be a record, which would be lost.
-        possible[self.several_values[start:stop] & _SUBHEADER[states[start:stop]]] &= _SUBHEADER
+        possible[self.several_values[start:stop] & IS_SUBHEADER[states[start:stop]]] &= IS_SUBHEADER
         if start < lines.start:
             possible[0] = ~PARTS[HEADER] | (parts[1] == NOTE)
         if stop > lines.stop:

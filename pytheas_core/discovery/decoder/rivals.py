@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.chain import STATES, SUBHEADERS, State, mask
+from pytheas_core.discovery.decoder.chain import IS_SUBHEADER, STATES, SUBHEADERS, State
 from pytheas_core.discovery.decoder.lattice import BODY, HEADER, NOTE, PART_OF, PARTS, TOP, Lattice
 from pytheas_core.discovery.signatures import Bools, Ints
 
 MOST_RIVALS = 3
 # A further rival needs this share of the doubt.
 LEAST_SHARE = 0.05
-
-_SUBHEADER = mask(SUBHEADERS)
 
 
 def alternatives(lattice: Lattice, start: int, claimed: Bools) -> list[tuple[float, list[int]]]:
@@ -36,7 +34,7 @@ def alternatives(lattice: Lattice, start: int, claimed: Bools) -> list[tuple[flo
 def difference(best: list[int], rival: list[int], table: range, numbers: Ints) -> tuple[str, range]:
     """The first change near a table, and its lines. `numbers` gives each line's row in the file."""
     old, new = PART_OF[best], PART_OF[rival]
-    changed = np.flatnonzero((old != new) | (_SUBHEADER[best] > _SUBHEADER[rival]))
+    changed = np.flatnonzero((old != new) | (IS_SUBHEADER[best] > IS_SUBHEADER[rival]))
     first = last = int(changed[min(int(changed.searchsorted(table.start - 1)), len(changed) - 1)])
     # A body's top moves because a line next to it changes.
     reclassed = (old != new) & ((old < TOP) | (new < TOP))
