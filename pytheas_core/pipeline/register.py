@@ -87,21 +87,21 @@ def register(workspace: Workspace, drops: str, entries: Sequence[Entry] | None =
     copies = _copies(workspace, location, arrivals(workspace, drops) if entries is None else entries, result)
     while batch := list(islice(copies, workspace.settings.batch_size)):
         with workspace.catalog.write() as session:
-            urls = [location.url(entry) for entry, _ in batch]
+            urls = [location.url(entry) for entry, _, _ in batch]
             known = {drop.url: drop for drop in session.scalars(select(Drop).where(Drop.url.in_(urls)))}
             twins: dict[str, list[Drop]] = {}
-            for twin in session.scalars(select(Drop).where(Drop.sha256.in_({sha256 for _, sha256 in batch}))):
+            for twin in session.scalars(select(Drop).where(Drop.sha256.in_({sha256 for _, sha256, _ in batch}))):
                 twins.setdefault(twin.sha256, []).append(twin)
             files = []
-            for entry, sha256 in batch:
+            for entry, sha256, size in batch:
                 url = location.url(entry)
                 drop = known.get(url)
-                if drop is None and entry.size and (drop := _vanished(twins.get(sha256, []), location)):
+                if drop is None and size and (drop := _vanished(twins.get(sha256, []), location)):
                     result.moved[url] = drop.url
                 drop = drop or Drop()
                 drop.url, (drop.source, drop.path), drop.stamp = url, sources.of(entry), entry.stamp
                 if drop.sha256 != sha256:
-                    files.append(_new_version(drop, sha256, entry.size))
+                    files.append(_new_version(drop, sha256, size))
             session.add_all(files)
             session.flush()
             result.files += [file.id for file in files]
@@ -110,14 +110,17 @@ def register(workspace: Workspace, drops: str, entries: Sequence[Entry] | None =
 
 def _copies(
     workspace: Workspace, location: Location, entries: Sequence[Entry], result: Registered
-) -> Iterator[tuple[Entry, str]]:
-    """Copy each file, and vouch for those that have then been still for `settle_seconds`."""
+) -> Iterator[tuple[Entry, str, int]]:
+    """Copy each file, and vouch for those that have then been still for `settle_seconds`.
+
+    Each comes with the hash and size of its copy, since an object in a bucket may be replaced after the listing.
+    """
     listed, store = time.time(), workspace.store
     on_this_machine = location.is_local and store.is_local
 
-    def copy(entry: Entry) -> tuple[Entry, str] | None:
+    def copy(entry: Entry) -> tuple[Entry, str, int] | None:
         try:
-            return entry, store.put_file(_blocks(location, entry))
+            return entry, *store.put_file(_blocks(location, entry))
         except _Unreadable as error:
             result.unreadable[location.url(entry)] = str(error)
             return None
@@ -125,11 +128,11 @@ def _copies(
     copied = list(filter(None, map(copy, entries) if on_this_machine else on_threads(copy, entries, _REQUESTS_AT_ONCE)))
     if copied and location.is_local:
         # A bucket shows an object only when it is whole.
-        last_change = min(listed, max(entry.modified for entry, _ in copied))
+        last_change = min(listed, max(entry.modified for entry, _, _ in copied))
         time.sleep(max(0, last_change + workspace.settings.settle_seconds - time.time()))
-    for entry, sha256 in copied:
+    for entry, sha256, size in copied:
         if not location.is_local or location.look_again(entry) == entry:
-            yield entry, sha256
+            yield entry, sha256, size
         else:
             result.growing.append(location.url(entry))
 

@@ -26,8 +26,8 @@ class Store:
         self._fallback = fallback
         self.is_local = self._place.is_local
 
-    def put_file(self, blocks: Iterable[bytes]) -> str:
-        """Returns the SHA-256."""
+    def put_file(self, blocks: Iterable[bytes]) -> tuple[str, int]:
+        """Returns the SHA-256 and the size."""
         digest = hashlib.sha256()
 
         def hashed(block: bytes) -> bytes:
@@ -38,8 +38,9 @@ class Store:
             with draft.open("wb") as target:
                 # One thread writes while this one reads and hashes.
                 deque(on_threads(target.write, map(hashed, blocks), threads=1), maxlen=0)
+                size = target.tell()
             self.keep(draft, "files", digest.hexdigest())
-        return digest.hexdigest()
+        return digest.hexdigest(), size
 
     @contextmanager
     def draft(self) -> Iterator[Path]:

@@ -9,10 +9,11 @@ from itertools import count
 
 import psycopg2
 import pytest
+from fsspec import url_to_fs
 
 from pytheas_core.parallel import WORTH_A_POOL
 from pytheas_core.pipeline import discover, operations
-from pytheas_core.pipeline.register import register
+from pytheas_core.pipeline.register import arrivals, register
 from tests.servers import running_postgres
 from tests.site import Site, ingest_once, sales
 
@@ -198,6 +199,18 @@ def test_a_file_that_kills_its_worker_fails_alone(site, monkeypatch):
     files = {f"shop/sales_{n}.csv": sales(range(8 * n, 8 * n + 8)) for n in range(WORTH_A_POOL)}
     states = site.ingest({**files, "shop/bad.csv": sales(range(8)), "shop/fees.csv": sales(range(8))})
     assert {path: state for path, state in states.items() if state != "loaded"} == {"shop/bad.csv": "failed"}
+
+
+def test_an_object_replaced_between_listing_and_copy_loads_as_it_was_copied(site):
+    bucket = f"memory://{site.home}"
+    fs, root = url_to_fs(bucket)
+    fs.pipe(f"{root}/shop/sales.csv", sales(range(10)).encode())
+    listed = arrivals(site.workspace, bucket)
+    fs.pipe(f"{root}/shop/sales.csv", sales(range(20)).encode())
+    register(site.workspace, bucket, listed)
+    fs.rm(root, recursive=True)
+    assert site.ingest({"shop/fees.csv": sales(range(8))}) == {"shop/sales.csv": "loaded", "shop/fees.csv": "loaded"}
+    assert site.orders() == list(range(20))
 
 
 def test_a_stored_copy_that_a_power_cut_left_short_is_not_read(site):
