@@ -243,9 +243,9 @@ if __name__ == "__main__":
     parser.add_argument("--corpus", type=Path, help="a folder of real CSV files")
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "pytheas-benchmarks"))
     options = parser.parse_args()
-    # Installing compiles the peers. A checkout may not have been.
-    for package in ROOT.glob("pytheas_*"):
-        compileall.compile_dir(package, quiet=1)
+    # Neither side should be timed while Python compiles its modules.
+    for folder in (*ROOT.glob("pytheas_*"), sys.prefix, PEERS):
+        compileall.compile_dir(folder, quiet=2)
     for name in options.cases or CASES:
         print(CASES[name].__doc__)
         CASES[name](Bench(options.folder, options.repeat, options.corpus))
