@@ -17,8 +17,10 @@ TEXTS = st.lists(st.sampled_from([*'a,,"" \n\r\\', '"a"', ',"', '",', '"\n']), m
 
 
 @settings(max_examples=500)
-@given(TEXTS)
-def test_the_sound_records_are_those_of_the_grammar(text):
+@given(st.integers(0, 140), TEXTS)
+def test_the_sound_records_are_those_of_the_grammar(blank_lines, text):
+    # The text is judged 64 bytes at a time, so it must cross those borders at every place.
+    text = b"\n" * blank_lines + text
     assert SOUNDNESS.prefix(text) == re.match(b"(?:%s)*" % RECORD, text).end()
     lines = text.splitlines(keepends=True)
     sound = SOUNDNESS.of_lines(text, np.cumsum([0, *map(len, lines)]))

@@ -4,10 +4,9 @@ import numpy as np
 
 from pytheas_core.reading.arrays import Bytes, Integers, Mask
 from pytheas_core.reading.grid import Dialect
+from pytheas_core.reading.text.bits import Bits, after, before, between_pairs, bits_of, last_of, places_of
 
 _LF, _CR, _SPACE = b"\n\r "
-# Small enough to stay in the processor's cache.
-_STRETCH = 1 << 18
 
 
 class Soundness:
@@ -18,8 +17,6 @@ class Soundness:
         self._is_foreign = dialect.delimiter not in (delimiter, "")
         # The signs that the parser would take in another way than the file means them.
         self._misread = (dialect.escape + quote * (not dialect.quote) + delimiter * (not dialect.delimiter)).encode()
-        self._borders = np.zeros(256, bool)
-        self._borders[[self._delimiter, self._quote, _LF, _CR]] = True
         self._few = min(max(width - 2, 0), 20)
 
     def prefix(self, lines: bytes) -> int:
@@ -30,56 +27,49 @@ class Soundness:
         if not faults and self._quote not in lines:
             return len(lines)
         text = np.frombuffer(lines, np.uint8)
-        places, is_quote = self._signs(text)
-        quotes, ends = places[is_quote], places[~is_quote]
-        opening, closing = quotes[::2], quotes[1::2]
-        faults += self._misplaced(text, opening, closing)[:1].tolist()
-        # Each sign before a line end is a line end or a quote, so its place among them says how many are quotes.
-        quoted = (np.flatnonzero(~is_quote) - np.arange(len(ends))) & 1 == 1
-        if quoted.any():
-            faults += self._swallowing(text, opening, closing, ends[quoted])[:1].tolist()
-            ends = ends[~quoted]
-        whole = ends.searchsorted(min(faults, default=len(text)))
-        return int(ends[whole - 1]) + 1 if whole else 0
+        quotes, delimiters, ends = self._signs(lines)
+        quoted = between_pairs(quotes)
+        faults += _misplaced(quotes, quoted, delimiters | ends)[:1].tolist()
+        if (breaks := ends & quoted).any():
+            faults += self._swallowing(text, quotes, quoted, delimiters & quoted, breaks)[:1].tolist()
+        return last_of(ends ^ breaks, min(faults, default=len(text))) + 1
 
     def of_lines(self, lines: bytes, starts: Integers) -> Mask:
         """Whether each line is a sound record by itself. `starts` ends with the length of the text."""
         text = np.frombuffer(lines, np.uint8)
         if self._is_foreign:
             return np.isin(text[starts[:-1]], (_LF, _CR))
-        quotes = np.flatnonzero(text == self._quote)
-        above = quotes.searchsorted(starts)
-        counts = np.diff(above)
-        closes = (np.arange(len(quotes)) - np.repeat(above[:-1], counts)) & 1 == 1
-        faults = [self._misplaced(text, quotes[~closes], quotes[closes])]
+        quotes, delimiters, ends = self._signs(lines)
+        sound: Mask = np.diff(places_of(quotes).searchsorted(starts)) & 1 == 0
+        # A quote that its line leaves open closes with the line.
+        left_open = np.zeros(len(text), bool)
+        left_open[starts[1:][~sound] - 1] = True
+        faults = [_misplaced(quotes, between_pairs(quotes | bits_of(left_open)), delimiters | ends)]
         faults += [np.flatnonzero(text == sign) for sign in self._misread]
-        sound: Mask = counts & 1 == 0
         sound[starts.searchsorted(np.concatenate(faults), "right") - 1] = False
         return sound
 
-    def _signs(self, text: Bytes) -> tuple[Integers, Mask]:
-        """The places of the quotes and line ends, and which of them are quotes."""
-        found = []
-        for start in range(0, len(text), _STRETCH):
-            part = text[start : start + _STRETCH]
-            found.append(np.flatnonzero((part == self._quote) | (part == _LF) | (part == _CR)) + start)
-        places = np.concatenate(found)
-        return places, text.take(places) == self._quote
+    def _signs(self, lines: bytes) -> tuple[Bits, Bits, Bits]:
+        """The quotes, the delimiters and the line ends."""
+        text = np.frombuffer(lines, np.uint8)
+        quotes, delimiters, ends = (bits_of(text == sign) for sign in (self._quote, self._delimiter, _LF))
+        return quotes, delimiters, ends | bits_of(text == _CR) if _CR in lines else ends
 
-    def _misplaced(self, text: Bytes, opening: Integers, closing: Integers) -> Integers:
-        """The quotes that are neither at the edge of a cell nor doubled, in order."""
-        early = opening[~self._borders.take(text.take(opening - 1))]
-        late = closing[~self._borders.take(text.take(closing + 1))]
-        return np.sort(np.concatenate([early, late]))
-
-    def _swallowing(self, text: Bytes, opening: Integers, closing: Integers, breaks: Integers) -> Integers:
+    def _swallowing(self, text: Bytes, quotes: Bits, quoted: Bits, delimiters: Bits, breaks: Bits) -> Integers:
         """A cell of several lines may be swallowed rows, unless its delimiters are punctuation or too few for a row."""
-        starts = opening[text.take(opening - 1) != self._quote]
-        stops = np.append(closing[text.take(closing + 1) != self._quote], len(text))
-        broken = starts.searchsorted(breaks) - 1
+        dividing = places_of(delimiters & ~before(bits_of(text == _SPACE)))
+        if not len(dividing):
+            return dividing
+        starts = places_of(quotes & quoted & ~after(quotes))
+        stops = np.append(places_of(quotes & ~quoted & ~before(quotes)), len(text))
+        broken = starts.searchsorted(places_of(breaks)) - 1
         edges = np.array([starts.take(broken, mode="clip"), stops.take(broken, mode="clip")])
-        delimiters = np.flatnonzero(text == self._delimiter)
-        dividing = delimiters[text.take(delimiters + 1) != _SPACE]
-        (count,), (divides,) = (np.diff(each.searchsorted(edges), axis=0) for each in (delimiters, dividing))
+        (count,), (divides,) = (np.diff(each.searchsorted(edges), axis=0) for each in (places_of(delimiters), dividing))
         found: Integers = edges[0, (count > self._few) & (divides > 0)]
         return found
+
+
+def _misplaced(quotes: Bits, quoted: Bits, others: Bits) -> Integers:
+    """The quotes that are neither at the edge of a cell nor doubled, in order. `others` are where cells end."""
+    inner = ~(quotes | others)
+    return places_of(quotes & (quoted & after(inner) | ~quoted & before(inner)))
