@@ -50,6 +50,14 @@ def starting_workers(module: str, items: int, workers: int | None = None) -> Ite
         deque(started, maxlen=0)
 
 
+@contextmanager
+def importing(module: str) -> Iterator[None]:
+    """Meanwhile, import a module on another thread."""
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(_import, module)
+        yield
+
+
 def apart(work: Callable[[Item], Result], item: Item) -> Result:
     """Do the work in another process. Raises `BrokenExecutor` if that process dies."""
     from joblib import Parallel, delayed

@@ -8,7 +8,7 @@ from pytheas_core.cli import options
 from pytheas_core.cli.output import error_json, print_json
 
 if TYPE_CHECKING:
-    from pytheas_core.pipeline.ingest import Report
+    from pytheas_core.pipeline.carry_on import Report
     from pytheas_core.pipeline.workspace import Workspace
 
 

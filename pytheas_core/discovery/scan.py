@@ -5,6 +5,7 @@ A cell is judged by its length and the bytes at its ends alone, a block of cells
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +15,13 @@ from numpy.typing import NDArray
 from pytheas_core.discovery.worded import worded_headers
 from pytheas_core.parallel import on_threads
 from pytheas_core.reading.arrays import flags, offsets_and_bytes, to_arrow
+from pytheas_core.reading.coding import FEWEST_ROWS, by_value, decoded, sliced
 from pytheas_core.reading.grid import Grid, Rows
 
 # A kind of cell is new in its column if none of this many rows above has it. A power of two.
 WINDOW = 8
 # Large enough that the threads seldom wait for the interpreter's lock.
-BLOCK_CELLS = 1 << 19
+BLOCK_CELLS = 1 << 22
 # The shapes of a blank row and of an exact copy of the likely header. Other shapes are positive.
 BLANK, HEADER_COPY = 0, -1
 
@@ -39,10 +41,10 @@ def scan(grid: Grid) -> OddRows:
     numbers, shapes = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
     above = np.full((grid.width, WINDOW), _EMPTY, np.uint8)
     header = _LikelyHeader(0, {})
-    for block, own in on_threads(lambda block: (block, _kinds(pa.concat_arrays(block.cells.columns))), _blocks(grid)):
-        kinds = np.full((grid.width, WINDOW + len(block.cells)), _EMPTY, np.uint8)
+    for block, own in on_threads(lambda block: (block, _kinds_by_column(block.coded)), _blocks(grid)):
+        kinds = np.full((grid.width, WINDOW + len(block.coded)), _EMPTY, np.uint8)
         kinds[:, :WINDOW] = above
-        kinds[: block.cells.num_columns, WINDOW:] = own.reshape(block.cells.num_columns, -1)
+        kinds[: len(own), WINDOW:] = own
         above = kinds[:, -WINDOW:]
         header = header if header.texts else _LikelyHeader.of(block, kinds[:, WINDOW:])
         like_header, header_copy = header.repeats(block)
@@ -59,8 +61,8 @@ def scan(grid: Grid) -> OddRows:
 def _blocks(grid: Grid) -> Iterator[Rows]:
     height = max(BLOCK_CELLS // max(grid.width, 1), 8 * WINDOW)
     for batch in grid.batches():
-        for start in range(0, len(batch.cells), height):
-            yield Rows(batch.first + start, batch.cells.slice(start, height))
+        for start in range(0, len(batch.coded), height):
+            yield Rows(batch.first + start, sliced(batch.coded, start, height))
 
 
 def _kind_table() -> NDArray[np.uint8]:
@@ -83,11 +85,20 @@ def _kind_table() -> NDArray[np.uint8]:
 _KINDS = _kind_table()
 
 
+def _kinds_by_column(batch: pa.RecordBatch) -> NDArray[np.uint8]:
+    if len(batch) < FEWEST_ROWS:
+        # Each call on an array costs as much as 500 cells do.
+        return _kinds(pa.concat_arrays(decoded(batch).columns)).reshape(batch.num_columns, -1)
+    return np.array([by_value(_kinds, column) for column in batch.columns])
+
+
 def _kinds(cells: pa.Array, trimmed: bool = False) -> NDArray[np.uint8]:
     offsets, text = offsets_and_bytes(cells)
     if not len(text):
         return np.full(len(cells), _EMPTY, np.uint8)
-    starts, lengths = offsets[:-1], offsets[1:] - offsets[:-1]
+    lengths = offsets[1:] - offsets[:-1]
+    offsets = offsets.astype(np.intp)
+    starts = offsets[:-1]
     first = text.take(starts, mode="clip")
     ends = first * np.uint16(256)
     ends += text.take(offsets[1:] - 1, mode="clip")
@@ -114,22 +125,26 @@ class _LikelyHeader:
         filled = kinds[:, :100] != _EMPTY
         counts = filled.sum(0)
         row = int(np.argmax(counts * 5 >= counts.max() * 4))
-        columns = np.flatnonzero(filled[: block.cells.num_columns, row]).tolist()
-        return cls(block.first + row, {column: block.cells.column(column)[row] for column in columns})
+        columns = np.flatnonzero(filled[: block.coded.num_columns, row]).tolist()
+        cells = decoded(block.coded.slice(row, 1)).columns
+        return cls(block.first + row, {column: cells[column][0] for column in columns})
 
     def repeats(self, block: Rows) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """The later rows whose first two values are the header's, and those that have all its values."""
         alike = same = np.arange(block.first, block.last + 1) > (self.number if self.texts else block.last)
         for position, (column, text) in enumerate(self.texts.items()):
-            if column < block.cells.num_columns:
-                cells = block.cells.column(column)
-                same = same & flags(pc.and_kleene(pc.equal(cells, text), cells.is_valid()))
+            if column < block.coded.num_columns:
+                same = same & by_value(partial(_are, text), block.coded.column(column))
             else:
                 same = np.zeros_like(same)
             alike = same if position < 2 else alike
             if not same.any():
                 break
         return alike, same
+
+
+def _are(text: pa.Scalar, cells: pa.Array) -> NDArray[np.bool_]:
+    return flags(pc.and_kleene(pc.equal(cells, text), cells.is_valid()))
 
 
 def _odd_rows(

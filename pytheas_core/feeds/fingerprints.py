@@ -8,6 +8,7 @@ import math
 import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pytheas_core.reading.arrays import Bytes, Integers, flags, offsets_and_bytes, runs, to_arrow, to_numpy
+from pytheas_core.reading.coding import by_value
 
 Hashes = NDArray[np.uint64]
 
@@ -60,11 +62,16 @@ def thinned(pieces: Iterable[Hashes], thinning: int) -> Hashes:
 def row_hashes(batch: pa.RecordBatch, only: Collection[str] | None = None) -> Hashes:
     total = np.zeros(len(batch), np.uint64)
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
-        if name in _NOT_VALUES or column.null_count == len(column) or (only is not None and name not in only):
-            continue
-        cells = _mix(_bits(column) + np.uint64(zlib.crc32(name.encode())))
-        total += cells * flags(column.is_valid()) if column.null_count else cells
+        if name not in _NOT_VALUES and (only is None or name in only):
+            total += by_value(partial(_cell_hashes, name), column)
     return _mix(total)
+
+
+def _cell_hashes(name: str, column: pa.Array) -> Hashes:
+    if column.null_count == len(column):
+        return np.zeros(len(column), np.uint64)
+    cells = _mix(_bits(column) + np.uint64(zlib.crc32(name.encode())))
+    return cells * flags(column.is_valid()) if column.null_count else cells
 
 
 def _bits(column: pa.Array) -> Hashes:

@@ -17,6 +17,7 @@ from pytheas_core.errors import Unavailable
 from pytheas_core.feeds.contents import contents
 from pytheas_core.feeds.history import History, unpack
 from pytheas_core.pipeline.long_tables import long_plan, long_tables
+from pytheas_core.pipeline.spool import spooled_rows
 from pytheas_core.pipeline.store import Store
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading.arrays import to_arrow
@@ -87,7 +88,7 @@ def rows_of(store: Store, table: Table) -> Iterator[pa.RecordBatch]:
     assert table.spool_id and table.reading
     if table.file.pruned:
         raise LoadError(f"{table.file.path} must be loaded again, but it was pruned from the store.")
-    return _spooled(store.spool(table.spool_id), table.reading.row_count, table.omitted, table.file.path)
+    return _spooled(spooled_rows(store, table.spool_id), table.reading.row_count, table.omitted, table.file.path)
 
 
 def _spooled(batches: Iterator[pa.RecordBatch], count: int, omitted: bytes, path: str) -> Iterator[pa.RecordBatch]:

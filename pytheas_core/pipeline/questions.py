@@ -17,7 +17,7 @@ from pytheas_core.feeds.row_index import RowIndex
 from pytheas_core.feeds.schema import own_columns
 from pytheas_core.feeds.versions import Relation, overwritten_doubt, relation, shortened_doubt, shortened_key
 from pytheas_core.pipeline.candidate import Candidate, stored_fingerprints
-from pytheas_core.pipeline.spool import fingerprints_of
+from pytheas_core.pipeline.spool import fingerprints_of, spooled_rows
 from pytheas_core.pipeline.store import Store
 
 
@@ -73,7 +73,7 @@ def ask_about_feed(store: Store, candidate: Candidate, routed: bool, beside: Cal
         return
     candidate.notices += drift_notices(reading, history)
     if history.feed.mode == "merge":
-        if doubt := key_doubt(reading, store.spool(candidate.spool.id), history.feed.key):
+        if doubt := key_doubt(reading, spooled_rows(store, candidate.spool.id), history.feed.key):
             candidate.answered.append(doubt.kind)
             candidate.doubts += [doubt] * (doubt.kind not in hints.answers)
     elif history.feed.mode == "append" and (repeats := _repeats(store, candidate, beside)):
@@ -110,7 +110,7 @@ def _matches(store: Store, candidate: Candidate) -> Matches:
     history, rows, row_count = candidate.history, candidate.spool.fingerprints, candidate.reading.row_count
 
     def hashes(spool: str) -> Iterator[Hashes]:
-        return map(row_hashes, store.spool(spool))
+        return map(row_hashes, spooled_rows(store, spool))
 
     history.sharpen(row_count, hashes)
     if rows.thinning and any(could_miss(member.row_count, rows.thinning) for member in history.members.values()):
@@ -141,7 +141,7 @@ def _common(names: set[str], candidate: Candidate) -> set[str]:
 
 
 def _sample(store: Store, spool: str) -> dict[str, list[object]]:
-    return next((batch.slice(0, 50).to_pydict() for batch in store.spool(spool)), {})
+    return next((batch.slice(0, 50).to_pydict() for batch in spooled_rows(store, spool)), {})
 
 
 def _kept(file: File) -> list[Table]:

@@ -23,7 +23,7 @@ _NOT_A_DROP = re.compile(
     r"|\.(part|partial|filepart|tmp|crdownload|download)$",
     re.IGNORECASE,
 )
-_BLOCK = 4 << 20
+_BLOCK = 8 << 20
 # A small object in a bucket is nearly all waiting.
 _REQUESTS_AT_ONCE = 16
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from os import SEEK_END
 
 import pyarrow as pa
 
@@ -11,6 +12,7 @@ from pytheas_core.facts.columns import explained
 from pytheas_core.feeds.fingerprints import Fingerprints, Hashes, row_hashes
 from pytheas_core.hints import Hints
 from pytheas_core.pipeline.store import Store
+from pytheas_core.reading.coding import decoded
 from pytheas_core.tables.interpret import interpret
 from pytheas_core.tables.reading import Reading
 from pytheas_core.tables.table import Table
@@ -28,9 +30,17 @@ def read_and_spool(store: Store, sha256: str, path: str, hints: Hints, model: Mo
         return explained(interpretation), [_spool(store, sha256, table, hints) for table in interpretation.tables]
 
 
+def spooled_rows(store: Store, spool: str) -> Iterator[pa.RecordBatch]:
+    with store.open("spools", spool) as source:
+        size = source.seek(0, SEEK_END)
+        source.seek(0)
+        while source.tell() < size:
+            yield from map(decoded, pa.ipc.open_stream(source))
+
+
 def fingerprints_of(store: Store, spool: str, row_count: int, columns: Collection[str]) -> Fingerprints:
     """Of some columns only, to compare tables that do not have the same ones."""
-    return Fingerprints.of((row_hashes(batch, columns) for batch in store.spool(spool)), row_count)
+    return Fingerprints.of((row_hashes(batch, columns) for batch in spooled_rows(store, spool)), row_count)
 
 
 def _spool(store: Store, sha256: str, table: Table, hints: Hints) -> Spooled:
@@ -38,15 +48,17 @@ def _spool(store: Store, sha256: str, table: Table, hints: Hints) -> Spooled:
     repairs = hints.for_part(reading.part).repairs
     digest = hashlib.sha256(repr((sha256, reading.part, reading.layout, reading.columns, repairs)).encode())
 
-    def written(writer: pa.ipc.RecordBatchStreamWriter) -> Iterator[Hashes]:
+    def written(sink: pa.NativeFile) -> Iterator[Hashes]:
         for batch, hashes in table.map(lambda batch: (batch, row_hashes(batch))):
-            writer.write_batch(batch)
+            # A stream each, since batches differ in which columns are coded.
+            with pa.ipc.new_stream(sink, batch.schema) as stream:
+                stream.write_batch(batch)
             digest.update(hashes.data)
             yield hashes
 
     with store.draft() as draft:
-        with pa.OSFile(str(draft), "wb") as sink, pa.ipc.new_stream(sink, table.schema) as writer:
-            fingerprints = Fingerprints.of(written(writer), reading.row_count)
+        with pa.OSFile(str(draft), "wb") as sink:
+            fingerprints = Fingerprints.of(written(sink), reading.row_count)
         spooled = Spooled(digest.hexdigest()[:32], fingerprints)
         store.keep(draft, "spools", spooled.id)
     return spooled

@@ -8,9 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import gettempdir
-from typing import Literal
-
-import pyarrow as pa
+from typing import IO, Literal
 
 from pytheas_core.parallel import on_threads
 from pytheas_core.pipeline.locations import Location
@@ -82,11 +80,11 @@ class Store:
         with self._place.reachable():
             return int(holder._fs.size(holder._path("files", sha256)))
 
-    def spool(self, name: str) -> Iterator[pa.RecordBatch]:
-        holder = self._holder("spools", name)
-        path = holder._path("spools", name)
-        with self._place.reachable(), pa.OSFile(path) if holder.is_local else holder._fs.open(path, "rb") as source:
-            yield from pa.ipc.open_stream(source)
+    @contextmanager
+    def open(self, shelf: Shelf, name: str) -> Iterator[IO[bytes]]:
+        holder = self._holder(shelf, name)
+        with self._place.reachable(), holder._fs.open(holder._path(shelf, name), "rb") as source:
+            yield source
 
     def prune(self, is_spare: Callable[[str, float], bool]) -> int:
         """Delete what is spare, judged by its name and when it was written. Returns the bytes freed."""

@@ -6,17 +6,19 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import select
 
 from pytheas_core.catalog.catalog import Catalog
 from pytheas_core.catalog.models import LearnedModel
-from pytheas_core.discovery.model import Model, load_model
 from pytheas_core.pipeline.store import Store
 from pytheas_core.settings import Settings
 from pytheas_core.warehouse.connect import warehouse_at
 from pytheas_core.warehouse.interface import Warehouse
+
+if TYPE_CHECKING:
+    from pytheas_core.discovery.model import Model
 
 
 class Workspace:
@@ -43,7 +45,9 @@ class Workspace:
         return Store(self.settings.url("store"))
 
     @property
-    def model(self) -> Model:
+    def model(self) -> "Model":
+        from pytheas_core.discovery.model import load_model
+
         return load_model(self.model_path(), self.settings.method)
 
     def model_path(self) -> Path | None:

@@ -19,8 +19,7 @@ def strings(values: Sequence[str | None]) -> pa.Array:
 
 
 def repeated(text: str, count: int) -> pa.Array:
-    data = text.encode()
-    return to_text(np.arange(count + 1, dtype=np.int32) * len(data), data * count)
+    return pa.DictionaryArray.from_arrays(to_arrow(np.zeros(count, np.int32)), strings([text]), safe=False)
 
 
 def pieces(data: bytes, offsets: Sequence[int] | Integers) -> pa.Array:

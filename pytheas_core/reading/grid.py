@@ -3,38 +3,20 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import zip_longest
 from typing import Protocol
 
-import numpy as np
 import pyarrow as pa
 
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Refused
 from pytheas_core.layout import Layout
 from pytheas_core.reading.arrays import Integers, strings, to_arrow
+from pytheas_core.reading.coding import decoded, sliced
+from pytheas_core.reading.origin import Dialect, Region
 
 Repairs = Mapping[int, tuple[str, ...] | None]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Dialect:
-    encoding: str
-    # Empty in a file of one column. " +" stands for any run of spaces.
-    delimiter: str
-    quote: str = '"'
-    escape: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Region:
-    """Where rows `first` to `last` of a grid are printed in a PDF."""
-
-    page: int
-    # x0, top, x1, bottom, in points from the top left of the page as shown.
-    bbox: tuple[float, float, float, float]
-    first: int
-    last: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +40,7 @@ class Chunk(Protocol):
     @property
     def last(self) -> int: ...
     @property
-    def cells(self) -> pa.RecordBatch: ...
+    def coded(self) -> pa.RecordBatch: ...
 
 
 @dataclass(frozen=True)
@@ -66,11 +48,15 @@ class Rows:
     """Consecutive rows, blank ones included, as untrimmed string columns. A field that a row lacks is null."""
 
     first: int
-    cells: pa.RecordBatch
+    coded: pa.RecordBatch
 
     @property
     def last(self) -> int:
-        return self.first + len(self.cells) - 1
+        return self.first + len(self.coded) - 1
+
+    @cached_property
+    def cells(self) -> pa.RecordBatch:
+        return decoded(self.coded)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,7 +96,7 @@ class Grid:
             start, stop = max(first, chunk.first), min(last, chunk.last)
             if start > stop:
                 return
-            yield Rows(start, chunk.cells.slice(start - chunk.first, stop - start + 1))
+            yield Rows(start, sliced(chunk.coded, start - chunk.first, stop - start + 1))
 
     def rows(self, first: int = 1, last: int | None = None) -> list[list[str]]:
         """A range of rows as lists, each as long as it is in the file. An empty line may be a row of empty cells."""
@@ -122,10 +108,7 @@ class Grid:
         for batch in self.batches(int(numbers[0]), int(numbers[-1])) if len(numbers) else ():
             wanted = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
             if len(wanted):
-                width, places = batch.cells.num_columns, wanted - batch.first
-                places = places[:, None] + np.arange(width) * len(batch.cells)
-                cells = pa.concat_arrays(batch.cells.columns).take(to_arrow(places.ravel())).to_pylist()
-                rows += ([c for c in cells[at : at + width] if c is not None] for at in range(0, len(cells), width))
+                rows += lists_of(decoded(batch.coded.take(to_arrow(wanted - batch.first))))
         return rows
 
 
@@ -139,8 +122,8 @@ def batch_of(rows: Sequence[Sequence[str]]) -> pa.RecordBatch:
 
 
 def lists_of(cells: pa.RecordBatch) -> list[list[str]]:
-    rows = zip(*(column.to_pylist() for column in cells.columns), strict=True)
-    return [[cell for cell in row if cell is not None] for row in rows]
+    by_column, height = pa.concat_arrays(cells.columns).to_pylist(), len(cells)
+    return [[cell for cell in by_column[row::height] if cell is not None] for row in range(height)]
 
 
 def interleave(batches: Sequence[pa.RecordBatch], order: pa.Array, width: int) -> pa.RecordBatch:

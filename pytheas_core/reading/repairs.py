@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from pytheas_core.errors import BadHint
 from pytheas_core.reading.arrays import to_arrow
+from pytheas_core.reading.coding import decoded
 from pytheas_core.reading.grid import Chunk, Grid, Repairs, batch_of, interleave
 
 
@@ -45,8 +46,8 @@ class _Patched:
     patch: pa.RecordBatch
 
     @property
-    def cells(self) -> pa.RecordBatch:
-        own = self.chunk.cells
+    def coded(self) -> pa.RecordBatch:
+        own = decoded(self.chunk.coded)
         order = np.arange(len(own))
         order[np.array(self.rows) - self.first] = len(own) + np.arange(len(self.rows))
         cells = interleave([own, self.patch], to_arrow(order), max(own.num_columns, self.patch.num_columns))

@@ -26,26 +26,26 @@ class Spool:
         return file
 
     def keep(self, rows: Rows) -> Chunk:
-        self._room -= rows.cells.get_total_buffer_size()
+        self._room -= rows.coded.get_total_buffer_size()
         if self._room >= 0:
             return rows
         offset = self.file.seek(-self.file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
-        size = self.file.write(rows.cells.serialize())
+        with pa.ipc.new_stream(self.file, rows.coded.schema) as stream:
+            stream.write_batch(rows.coded)
         self.file.flush()
-        return _Spilled(rows.first, rows.last, rows.cells.schema, self, offset, size)
+        return _Spilled(rows.first, rows.last, self, offset, self.file.tell() - offset)
 
 
 @dataclass(frozen=True)
 class _Spilled:
     first: int
     last: int
-    schema: pa.Schema
     spool: Spool
     offset: int
     size: int
 
     @property
-    def cells(self) -> pa.RecordBatch:
+    def coded(self) -> pa.RecordBatch:
         # A map of its own, so that a pass touches only the columns it needs and the pages leave with the batch.
         pages = mmap.mmap(self.spool.file.fileno(), self.size, offset=self.offset, access=mmap.ACCESS_READ)
-        return pa.ipc.read_record_batch(pa.py_buffer(pages), self.schema)
+        return pa.ipc.open_stream(pa.py_buffer(pages)).read_next_batch()

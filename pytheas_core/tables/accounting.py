@@ -22,7 +22,9 @@ def row_classes(grid: Grid, tables: Sequence[TableReading], first: int = 1, last
 def count_rows(grid: Grid, tables: Sequence[TableReading]) -> dict[RowClass, int]:
     counts = np.zeros(len(_CLASSES), np.int64)
     for codes in _codes(grid, tables, 1, None):
-        counts += np.bincount(codes, minlength=len(_CLASSES))
+        others = codes[codes != _CODES["data"]]
+        counts += np.bincount(others, minlength=len(_CLASSES))
+        counts[_CODES["data"]] += len(codes) - len(others)
     return {name: count for name, count in zip(_CLASSES, counts.tolist(), strict=True) if count}
 
 
@@ -30,7 +32,7 @@ def _codes(grid: Grid, tables: Sequence[TableReading], first: int, last: int | N
     listed = [(table, _listed_rows(table)) for table in tables if table.part == grid.part]
     for chunk in grid.batches(first, last):
         batch = Batch.of(chunk)
-        codes = np.full(len(batch.rows), _CODES["other"])
+        codes = np.full(len(batch.rows), _CODES["other"], np.uint8)
         data = np.zeros(len(batch.rows), bool)
         for table, (rows, classes) in listed:
             layout = table.layout

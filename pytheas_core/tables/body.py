@@ -10,8 +10,10 @@ import pyarrow as pa
 from pytheas_core.layout import Layout
 from pytheas_core.parallel import on_threads
 from pytheas_core.reading.arrays import Integers, Mask, to_arrow
+from pytheas_core.reading.coding import plain
 from pytheas_core.reading.grid import Grid, Rows
 from pytheas_core.tables.cells import Cells, Known
+from pytheas_core.tables.distinct import Distinct
 
 Result = TypeVar("Result")
 
@@ -26,42 +28,56 @@ class Batch:
     def __init__(self, rows: Integers, source: pa.RecordBatch) -> None:
         self.rows = rows
         self._source = source
-        self._columns = source.columns
+        self._columns = dict(enumerate(source.columns, 1))
+        self._coded = {at for at, column in self._columns.items() if isinstance(column, pa.DictionaryArray)}
         self._cells: dict[int, Cells] = {}
+        self._distinct: dict[int, Distinct] = {}
         self.known: dict[int, Known] = {}
 
     @classmethod
     def of(cls, chunk: Rows) -> "Batch":
-        return cls(np.arange(chunk.first, chunk.last + 1), chunk.cells)
+        return cls(np.arange(chunk.first, chunk.last + 1), chunk.coded)
 
     def __getitem__(self, position: int) -> Cells:
         if position not in self._cells:
-            self._cells[position] = Cells(self.untrimmed(position), self.known.setdefault(position, Known()))
+            known = None if position in self._coded else self.known.setdefault(position, Known())
+            self._cells[position] = Cells(self.untrimmed(position), known)
         return self._cells[position]
 
-    def untrimmed(self, position: int) -> pa.Array:
-        return self._columns[position - 1] if position <= len(self._columns) else pa.nulls(len(self.rows), pa.string())
+    def distinct(self, position: int) -> Distinct:
+        """The column's cells without their repeats, where those are known."""
+        if position not in self._coded:
+            return Distinct(self[position])
+        if position not in self._distinct:
+            self._distinct[position] = Distinct.of(self._columns[position], self.known.setdefault(position, Known()))
+        return self._distinct[position]
 
-    def joined(self, positions: Sequence[int]) -> Iterator[tuple[Sequence[int], Cells]]:
+    def untrimmed(self, position: int) -> pa.Array:
+        return plain(self._columns[position]) if position in self._columns else pa.nulls(len(self.rows), pa.string())
+
+    def joined(self, positions: Sequence[int]) -> Iterator[tuple[Sequence[int], Distinct]]:
         """Short columns end to end, a group at a time, since each call on an array costs as much as 500 cells do."""
-        size = max(_JOINED_CELLS // max(len(self.rows), 1), 1)
+        size = 1 if self._coded else max(_JOINED_CELLS // max(len(self.rows), 1), 1)
         for start in range(0, len(positions), size):
             some = positions[start : start + size]
-            yield some, Cells(pa.concat_arrays(list(map(self.untrimmed, some)))) if some[1:] else self[some[0]]
+            if some[1:]:
+                yield some, Distinct(Cells(pa.concat_arrays(list(map(self.untrimmed, some)))))
+            else:
+                yield some, self.distinct(some[0])
 
     def shape(self, positions: Iterable[int]) -> None:
         """Find the shapes of these columns together, ahead of a look at each."""
         knowns = {position: self.known.setdefault(position, Known()) for position in positions}
-        for some, cells in self.joined([position for position, known in knowns.items() if not known.shaped]):
+        for some, (cells, _, _) in self.joined([position for position, known in knowns.items() if not known.shaped]):
             if some[1:]:
                 self._cells.update(zip(some, cells.split([knowns[position] for position in some]), strict=True))
 
     def empty_in(self, positions: Iterable[int]) -> Mask:
         empty = np.ones(len(self.rows), bool)
-        present = [position for position in positions if position <= len(self._columns)]
+        present = [position for position in positions if position in self._columns]
         # Most often the first column alone shows that no row is empty.
-        for some, cells in chain(self.joined(present[:1]), self.joined(present[1:])):
-            empty &= ~cells.filled.reshape(len(some), len(empty)).any(axis=0)
+        for some, texts in chain(self.joined(present[:1]), self.joined(present[1:])):
+            empty &= ~texts.by_row(texts.cells.filled).reshape(len(some), len(empty)).any(axis=0)
             if not empty.any():
                 break
         return empty

@@ -38,6 +38,8 @@ class Known:
 
     is_padded: bool | None = None
     shaped: tuple[list[str], Integers] | None = None
+    # Of a coded column: how many rows have each of its values.
+    counts: Integers | None = None
 
 
 class Cells:

@@ -7,7 +7,7 @@ from typing import Literal
 from pytheas_core.doubts import DOUBTFUL_CONFIDENCE, Doubt
 from pytheas_core.hints import ColumnType, DateOrder, DecimalMark
 from pytheas_core.layout import Layout, Rival
-from pytheas_core.reading.grid import Dialect, Region
+from pytheas_core.reading.origin import Dialect, Region
 
 RowClass = Literal["context", "header", "data", "subheader", "footnote", "other", "total", "skipped", "blank"]
 _NO_TABLES = ("binary", "html", "xml", "json", "rtf", "document", "not_a_file")

@@ -11,6 +11,7 @@ import pyarrow as pa
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Held
 from pytheas_core.reading.arrays import Integers, strings, to_arrow
+from pytheas_core.reading.coding import decoded, plain
 from pytheas_core.tables.body import Batch, Body, Result, read_rows
 from pytheas_core.tables.placing import Place
 from pytheas_core.tables.reading import Column, TableReading
@@ -65,10 +66,10 @@ class Table:
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         """The typed rows, a bounded number at a time."""
-        return self.map(lambda batch: batch)
+        return self.map(decoded)
 
     def map(self, work: Callable[[pa.RecordBatch], Result]) -> Iterator[Result]:
-        """The result of `work` on each batch of typed rows, in order. It runs on the thread that typed them."""
+        """The result of `work` on each coded batch of typed rows, in order. It runs on the thread that typed them."""
         if self.held:
             raise Held(
                 f"Table {self.reading.number} is in doubt. {' '.join(self.reasons)} "
@@ -119,14 +120,19 @@ class Table:
         return np.array(list(self.groups)), strings(list(self.groups.values()))
 
     def _typed(self, batch: Batch) -> pa.RecordBatch:
-        converted = [Converted(batch[plan.position], plan) for plan in self.plans]
-        arrays = [each.values for each in converted]
+        arrays, marks = [], []
+        for plan in self.plans:
+            texts = batch.distinct(plan.position)
+            converted = Converted(texts.cells, plan)
+            arrays.append(texts.coded(converted.values) if plan.format.type else pa.nulls(len(batch.rows)))
+            if plan.has_marks:
+                marks.append(plain(texts.coded(converted.marks())))
         if self.groups:
             starts, labels = self._group_lookup
             places = starts.searchsorted(batch.rows) - 1
             arrays.append(labels.take(to_arrow(places, places >= 0)))
-        if marks := [each.marks() for each, plan in zip(converted, self.plans, strict=True) if plan.has_marks]:
+        if marks:
             arrays.append(join_marks(marks))
         if len(self.subtotals):
             arrays.append(to_arrow(batch.holds(self.subtotals)))
-        return pa.RecordBatch.from_arrays([*arrays, to_arrow(batch.rows)], schema=self.schema)
+        return pa.RecordBatch.from_arrays([*arrays, to_arrow(batch.rows)], self.schema.names)

@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 
 from pytheas_core.discovery.words import TOTAL, fold, has_total_word
-from pytheas_core.reading.arrays import Integers, offsets_and_bytes, to_arrow, to_numpy
+from pytheas_core.reading.arrays import Integers, to_arrow, to_numpy
 from pytheas_core.tables.body import Batch
+from pytheas_core.tables.distinct import Distinct
 
 # It says just "Total"; it has such a word among others; it has numbers alone; or it comes last, as "England" might.
 Sign = Literal["label", "word", "bare", "last"]
@@ -45,7 +46,7 @@ def total_signs(
     found: dict[int, tuple[Sign, str]] = dict.fromkeys(bare.tolist(), ("bare", ""))
     certain = np.zeros(len(batch.rows), bool)
     for position in reversed(labelled):
-        if not len(places := _places_with_stems(batch, position)):
+        if not len(places := _rows_with_stems(batch.distinct(position))):
             continue
         encoded = batch[position].text().take(to_arrow(places)).dictionary_encode()
         texts, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
@@ -71,8 +72,8 @@ def _sign_of(text: str) -> Sign | None:
     return "label" if fold(text).strip(" :*.") in TOTAL else "word" if has_total_word(text) else None
 
 
-def _places_with_stems(batch: Batch, position: int) -> Integers:
-    offsets, data = offsets_and_bytes(batch.untrimmed(position))
+def _rows_with_stems(column: Distinct) -> Integers:
+    offsets, data = column.cells.offsets, column.cells.data
     lowered = data | _LOWER_CASE
     hits = [np.empty(0, np.intp)]
     # In a few bytes, a plain search rules a stem out sooner than arrays do.
@@ -86,5 +87,8 @@ def _places_with_stems(batch: Batch, position: int) -> Integers:
             for place, letter in enumerate(stem):
                 found = found[lowered.take(found + place, mode="clip") == letter]
             hits.append(found)
-    places = np.concatenate(hits)
-    return np.unique(offsets.searchsorted(places, "right") - 1) if len(places) else places
+    if not len(places := np.concatenate(hits)):
+        return places
+    has_stem = np.zeros(len(column.cells), bool)
+    has_stem[offsets.searchsorted(places, "right") - 1] = True
+    return np.flatnonzero(column.by_row(has_stem))

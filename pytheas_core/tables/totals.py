@@ -214,9 +214,9 @@ def _floats(batch: Batch, plans: Sequence[Plan]) -> Floats:
         alike[plan.format].append(plan)
     found: dict[int, Floats] = {}
     for first, *others in alike.values():
-        for positions, cells in batch.joined([plan.position for plan in (first, *others)]):
-            converted = Converted(cells, first, pa.float64())
+        for positions, texts in batch.joined([plan.position for plan in (first, *others)]):
+            converted = Converted(texts.cells, first, pa.float64())
             values = to_numpy(converted.values, np.float64)
-            values = np.where(converted.valid & np.isfinite(values), values, 0)
+            values = texts.by_row(np.where(converted.valid & np.isfinite(values), values, 0))
             found.update(zip(positions, values.reshape(len(positions), -1), strict=True))
     return np.array([found[plan.position] for plan in plans])

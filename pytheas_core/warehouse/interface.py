@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from itertools import islice
-from typing import Any, NamedTuple, Protocol
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pytheas_core.errors import PytheasError
 from pytheas_core.tables.reading import Column
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class Name(NamedTuple):
@@ -43,7 +44,7 @@ class Transaction(Protocol):
 
     def comment(self, name: Name, text: str, columns: Mapping[str, str]) -> None: ...
 
-    def append(self, name: Name, columns: Sequence[Column], rows: pa.RecordBatchReader) -> None: ...
+    def append(self, name: Name, columns: Sequence[Column], rows: "pa.RecordBatchReader") -> None: ...
 
     def select(self, name: Name, columns: Sequence[str], where: Mapping[str, str]) -> list[tuple[Any, ...]]: ...
 

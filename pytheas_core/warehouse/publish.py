@@ -22,6 +22,8 @@ from pytheas_core.warehouse.ledger import Ledger, Owned
 # Databases pay for each batch. This is DuckDB's row group, and it copies once more any batch that does not fill one.
 _ROWS_A_BATCH = 122_880
 _BYTES_A_BATCH = 32 << 20
+# The columns that repeat a field of the ledger's entry. As dictionaries they cost less to build and to store.
+_OF_THE_LOAD = {"_file": "file", "_load": "load"}
 
 
 @dataclass(frozen=True)
@@ -145,12 +147,14 @@ def _without_nul(text: str) -> str:
 
 
 def _arrow_type(column: Column) -> pa.DataType:
+    if column.name in _OF_THE_LOAD:
+        return pa.dictionary(pa.int32(), pa.string())
     return arrow_type(column) if column.type else pa.string()
 
 
 def _conform(batch: pa.RecordBatch, schema: pa.Schema, entry: dict[str, Any]) -> pa.RecordBatch:
     given = dict(zip(batch.schema.names, batch.columns, strict=True))
-    given |= {f"_{name}": repeated(entry[name], len(batch)) for name in ("file", "load")}
+    given |= {name: repeated(entry[field], len(batch)) for name, field in _OF_THE_LOAD.items()}
     arrays = [_cast(given.get(name), type, len(batch)) for name, type in zip(schema.names, schema.types, strict=True)]
     return pa.RecordBatch.from_arrays(arrays, schema=schema)
 

@@ -10,6 +10,7 @@ from pytheas_core.errors import Unavailable
 from pytheas_core.pipeline import job, register
 from pytheas_core.pipeline.batches import unfinished
 from pytheas_core.pipeline.ingest import ingest
+from pytheas_core.reading.text import decoding
 from tests.site import sales
 
 AMBIGUOUS = "Ref,Paid,Amount\nK-1,04/07/2024,1.50\nK-2,11/02/2024,2.50\nK-3,03/09/2024,3.50\nK-4,08/01/2024,4.50\n"
@@ -205,3 +206,13 @@ def test_a_pass_over_a_folder_above_or_below_keeps_to_the_feed(site, first, late
     site.drop("shop/sales_2.csv", sales(range(8, 16)))
     ingest(site.workspace, str(site.drops / later))
     assert site.query(f"SELECT count(*) FROM {feed}") == [(16,)]
+
+
+def test_a_file_whose_batches_are_coded_in_different_columns_loads_whole(site, monkeypatch):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 200_000)
+    items = [f"Part {number if number > 9_000 else number % 5}" for number in range(20_000)]
+    content = sales(range(20_000), change=lambda row: [*row[:2], items[int(row[0][2:])], row[3]])
+    assert site.ingest({"shop/sales.csv": content}) == {"shop/sales.csv": "loaded"}
+    assert site.query("SELECT item, _file FROM shop.sales ORDER BY _row") == [
+        (item, "shop/sales.csv") for item in items
+    ]

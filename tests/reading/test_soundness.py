@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytheas_core.reading.grid import Dialect
+from pytheas_core.reading.origin import Dialect
 from pytheas_core.reading.text.soundness import Soundness
 
 SOUNDNESS = Soundness(Dialect(encoding="utf-8", delimiter=",", escape="\\"), ",", '"', width=3)

@@ -10,7 +10,8 @@ from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
 from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid, Printed, Region, Repairs
+from pytheas_core.reading.grid import Grid, Printed, Repairs
+from pytheas_core.reading.origin import Region
 from pytheas_core.reading.pdf.document import open_pdf
 from pytheas_core.reading.pdf.lines import Line, lines_of
 from pytheas_core.reading.pdf.page import Page

@@ -3,23 +3,31 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pytheas_core.reading.arrays import Integers, Mask
+from pytheas_core.reading.arrays import Bytes, Integers
 
 Bits = NDArray[np.uint64]
 
 _WORD = np.dtype("<u8")
+_ONE, _LAST = np.uint64(1), np.uint64(63)
+# Small enough to stay in the processor's cache.
+_STRETCH = 1 << 19
 
 
-def bits_of(places: Mask) -> Bits:
-    packed = np.zeros(len(places) // 64 * 8 + 8, np.uint8)
-    packed[: (len(places) + 7) // 8] = np.packbits(places, bitorder="little")
+def bits_of(text: Bytes, *signs: int) -> Bits:
+    """A row for each of the signs."""
+    packed = np.zeros((len(signs), len(text) // 64 * 8 + 8), np.uint8)
+    wanted = np.array(signs, np.uint8)[:, None]
+    for start in range(0, len(text), _STRETCH):
+        found = np.packbits(text[start : start + _STRETCH] == wanted, axis=1, bitorder="little")
+        packed[:, start // 8 :][:, : found.shape[1]] = found
     return packed.view(_WORD)
 
 
 def places_of(bits: Bits) -> Integers:
     words = np.flatnonzero(bits)
     within = np.flatnonzero(np.unpackbits(bits[words].view(np.uint8), bitorder="little").view(bool))
-    return words[within >> 6] * 64 + (within & 63)
+    places: Integers = words[within >> 6] * 64 + (within & 63)
+    return places
 
 
 def last_of(bits: Bits, limit: int) -> int:
@@ -32,22 +40,22 @@ def last_of(bits: Bits, limit: int) -> int:
 
 
 def after(bits: Bits) -> Bits:
-    moved: Bits = bits << 1
-    moved[1:] |= bits[:-1] >> 63
+    moved = bits << _ONE
+    moved[1:] |= bits[:-1] >> _LAST
     return moved
 
 
 def before(bits: Bits) -> Bits:
-    moved: Bits = bits >> 1
-    moved[:-1] |= bits[1:] << 63
+    moved = bits >> _ONE
+    moved[:-1] |= bits[1:] << _LAST
     return moved
 
 
 def between_pairs(bits: Bits) -> Bits:
     """From the first place up to the second, from the third up to the fourth, and so on."""
-    odd: Bits = bits ^ bits << 1
-    for shift in (2, 4, 8, 16, 32):
-        odd ^= odd << shift
+    odd = bits.copy()
+    for shift in (1, 2, 4, 8, 16, 32):
+        odd ^= odd << np.uint64(shift)
     # A word is the other way round if those before it hold an odd number.
     odd[1:] ^= np.bitwise_xor.accumulate(odd[:-1].view("<i8") >> 63).view(_WORD)
     return odd

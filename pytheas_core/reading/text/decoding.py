@@ -11,7 +11,7 @@ from pytheas_core.errors import BadHint, Refused
 from pytheas_core.reading.arrays import pieces
 from pytheas_core.reading.limits import MIB
 
-BLOCK_BYTES = 4 * MIB
+BLOCK_BYTES = 8 * MIB
 # UTF-8 in which each byte that is not UTF-8 is Windows-1252, as when two exports are joined.
 MIXED = "utf-8+cp1252"
 WESTERN = "cp1252"
@@ -28,17 +28,17 @@ def _as_western(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("pytheas-western", _as_western)
 
 
-def as_utf8(file: IO[bytes], encoding: str) -> Iterator[bytes]:
+def as_utf8(file: IO[bytes], encoding: str, start: int = 0) -> Iterator[bytes]:
     """The text in blocks, without a byte order mark. A byte that the encoding cannot have is a refusal."""
     decoder = decoder_for(encoding)
     as_it_is = encoding != MIXED and codecs.lookup(encoding).name == "utf-8"
-    start = True
+    opening = not start
     try:
-        for block in blocks_of(file):
+        for block in blocks_of(file, start):
             ready = as_it_is and not decoder.getstate()[0] and is_utf8(block)
             text = block if ready else decoder.decode(block).encode()
-            yield text.removeprefix(codecs.BOM_UTF8) if start else text
-            start = False
+            yield text.removeprefix(codecs.BOM_UTF8) if opening else text
+            opening = False
         yield decoder.decode(b"", final=True).encode()
     except UnicodeError as error:
         where = ""
@@ -58,9 +58,8 @@ def decoder_for(encoding: str) -> codecs.IncrementalDecoder:
     return codecs.getincrementaldecoder(encoding)()
 
 
-def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
+def blocks_of(file: IO[bytes], start: int = 0) -> Iterator[bytes]:
     """Blocks that end between lines or words, so that UTF-8 can be checked a block at a time."""
-    start = 0
     while True:
         file.seek(start + BLOCK_BYTES)
         ahead = file.read(4096)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import BadHint
 from pytheas_core.hints import Hints
-from pytheas_core.reading.grid import Dialect
 from pytheas_core.reading.limits import MAX_COLUMNS, MIB
+from pytheas_core.reading.origin import Dialect
 from pytheas_core.reading.text.delimiter import Trial, choose_delimiter, try_delimiter
 
 _SEP_LINE = re.compile(rb'"?sep=(\\t|[\t -!#-~])"?[,;\t ]*(?:\r\n|\n|\r|\Z)', re.IGNORECASE)

@@ -2,8 +2,10 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import IO
 
 import numpy as np
@@ -12,7 +14,7 @@ from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
 from pytheas_core.reading.limits import MIB
-from pytheas_core.reading.text.decoding import MIXED, WESTERN, WORD_BREAK, blocks_of, decoder_for, is_utf8
+from pytheas_core.reading.text.decoding import MIXED, WESTERN, WORD_BREAK, as_utf8, blocks_of, decoder_for, is_utf8
 from pytheas_core.reading.text.garble import is_garbled
 from pytheas_core.reading.wording import show
 
@@ -43,11 +45,31 @@ class Detected:
     doubts: tuple[Doubt, ...] = ()
 
 
-def detect_encoding(file: IO[bytes]) -> Detected:
-    evidence = _evidence(file)
-    if not evidence:
-        return Detected("utf-8")
+class Text:
+    """A file as blocks of UTF-8. `detected` is final once they are all out.
 
+    ASCII reads the same in every encoding that it could be, so the choice waits for the first block that is not ASCII.
+    """
+
+    def __init__(self, file: IO[bytes], encoding: str | None) -> None:
+        self._file = file
+        self._told = encoding
+        self.detected = Detected(encoding or "utf-8")
+
+    def __iter__(self) -> Iterator[bytes]:
+        file, start = self._file, 0
+        if not self._told:
+            if not (evidence := _telling_head(file)):
+                for block in takewhile(bytes.isascii, blocks_of(file)):
+                    start += len(block)
+                    yield block
+                evidence = _evidence(file, start)
+            if evidence:
+                self.detected = _detect(evidence)
+        yield from as_utf8(file, self.detected.encoding, start)
+
+
+def _detect(evidence: bytes) -> Detected:
     import chardet
 
     ranking = chardet.detect_all(
@@ -67,15 +89,19 @@ def detect_encoding(file: IO[bytes]) -> Detected:
     return _weigh_rivals(evidence, scores)
 
 
-def _evidence(file: IO[bytes]) -> bytes:
-    """The lines that are not plain ASCII, spread over the file. Nothing, if there are none."""
+def _telling_head(file: IO[bytes]) -> bytes:
+    """The opening of a file in which even ASCII would look different, as it does in UTF-16. Nothing, for any other."""
     file.seek(0)
     head = file.read(8192)
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or _has_controls(head.rstrip(b"\x1a\0") or head):
-        return head
+    marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return head if marked or _has_controls(head.rstrip(b"\x1a\0") or head) else b""
+
+
+def _evidence(file: IO[bytes], start: int) -> bytes:
+    """The lines that are not plain ASCII, spread over the file. Nothing, if there are none."""
     lines: list[bytes] = []
     strays: list[bytes] = []
-    for block in blocks_of(file):
+    for block in blocks_of(file, start):
         if block.isascii():
             continue
         places = np.flatnonzero(np.frombuffer(block, np.uint8) > 127)

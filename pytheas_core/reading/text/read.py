@@ -12,12 +12,12 @@ from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
 from pytheas_core.parallel import on_threads
 from pytheas_core.reading.arrays import offsets_and_bytes
+from pytheas_core.reading.coding import encoded
 from pytheas_core.reading.formats import require_delimited
 from pytheas_core.reading.grid import Chunk, Grid, Rows
 from pytheas_core.reading.spool import Spool
-from pytheas_core.reading.text.decoding import as_utf8
 from pytheas_core.reading.text.dialect import sniff, take_sep_line
-from pytheas_core.reading.text.encoding import Detected, detect_encoding
+from pytheas_core.reading.text.encoding import Text
 from pytheas_core.reading.text.parse import parse
 from pytheas_core.reading.text.records import Block, Records
 from pytheas_core.reading.wording import name_rows
@@ -26,37 +26,42 @@ _NOTHING = b" \t\r\n\0\x1a"
 
 
 def read_text(file: IO[bytes], hints: Hints, spool: Spool) -> Grid:
-    detected = Detected(hints.encoding) if hints.encoding else detect_encoding(file)
-    text = as_utf8(file, detected.encoding)
-    declared, head = take_sep_line(next(text, b""))
+    text = Text(file, hints.encoding)
+    blocks = iter(text)
+    declared, head = take_sep_line(next(blocks, b""))
     require_delimited(head)
-    sniffed = sniff(head, detected.encoding, hints, declared)
+    sniffed = sniff(head, text.detected.encoding, hints, declared)
     records = Records(sniffed.dialect, sniffed.width, trust_quotes=hints.stray_quotes is False)
-    grid, unclosed = assemble(
-        records.blocks(chain([head], text)), records.delimiter, records.quote, sniffed.width, spool
+    grid, unclosed = _assemble(
+        records.blocks(chain([head], blocks)), records.delimiter, records.quote, sniffed.width, spool
     )
     if not head.strip(_NOTHING) and all(_is_blank(batch.cells) for batch in grid.batches()):
         raise Refused("empty", "is empty. Check that the export finished, and send it again.")
-    doubts = detected.doubts + sniffed.doubts
+    doubts = text.detected.doubts + sniffed.doubts
     if unclosed and hints.stray_quotes is None:
         doubts += (_quote_doubt(unclosed, records.closable),)
-    return replace(grid, dialect=sniffed.dialect, doubts=doubts, open_ended=records.open_ended)
+    dialect = replace(sniffed.dialect, encoding=text.detected.encoding)
+    return replace(grid, dialect=dialect, doubts=doubts, open_ended=records.open_ended)
 
 
-def assemble(blocks: Iterable[Block], delimiter: str, quote: str, width: int, spool: Spool) -> tuple[Grid, list[int]]:
+def _assemble(blocks: Iterable[Block], delimiter: str, quote: str, width: int, spool: Spool) -> tuple[Grid, list[int]]:
     """The grid, and the numbers of the rows with an unclosed quote."""
     chunks: list[Chunk] = []
     unclosed = []
     row_count = 0
     widths: set[int] = set()
     ragged = False
-    for block, batches in on_threads(lambda block: (block, parse(block.text, delimiter, quote, width)), blocks):
+
+    def parsed(block: Block) -> tuple[list[pa.RecordBatch], list[int]]:
+        return list(map(encoded, parse(block.text, delimiter, quote, width))), block.unclosed
+
+    for batches, from_the_end in on_threads(parsed, blocks):
         for cells in batches:
             chunks.append(spool.keep(Rows(row_count + 1, cells)))
             row_count += len(cells)
             widths.add(cells.num_columns)
             ragged |= cells.column(cells.num_columns - 1).null_count > 0
-        unclosed += [row_count - back for back in block.unclosed]
+        unclosed += [row_count - back for back in from_the_end]
     return Grid(
         chunks=chunks, row_count=row_count, width=max(widths, default=0), rectangular=not ragged and len(widths) == 1
     ), unclosed

@@ -13,8 +13,8 @@ from itertools import islice
 import numpy as np
 
 from pytheas_core.errors import Refused
-from pytheas_core.reading.grid import Dialect
 from pytheas_core.reading.limits import MAX_ROW_BYTES, MIB
+from pytheas_core.reading.origin import Dialect
 from pytheas_core.reading.text.quotes import Splitter
 from pytheas_core.reading.text.soundness import Soundness
 

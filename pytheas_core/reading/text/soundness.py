@@ -3,7 +3,7 @@
 import numpy as np
 
 from pytheas_core.reading.arrays import Bytes, Integers, Mask
-from pytheas_core.reading.grid import Dialect
+from pytheas_core.reading.origin import Dialect
 from pytheas_core.reading.text.bits import Bits, after, before, between_pairs, bits_of, last_of, places_of
 
 _LF, _CR, _SPACE = b"\n\r "
@@ -42,9 +42,9 @@ class Soundness:
         quotes, delimiters, ends = self._signs(lines)
         sound: Mask = np.diff(places_of(quotes).searchsorted(starts)) & 1 == 0
         # A quote that its line leaves open closes with the line.
-        left_open = np.zeros(len(text), bool)
-        left_open[starts[1:][~sound] - 1] = True
-        faults = [_misplaced(quotes, between_pairs(quotes | bits_of(left_open)), delimiters | ends)]
+        left_open = np.zeros_like(text)
+        left_open[starts[1:][~sound] - 1] = 1
+        faults = [_misplaced(quotes, between_pairs(quotes | bits_of(left_open, 1)[0]), delimiters | ends)]
         faults += [np.flatnonzero(text == sign) for sign in self._misread]
         sound[starts.searchsorted(np.concatenate(faults), "right") - 1] = False
         return sound
@@ -52,12 +52,12 @@ class Soundness:
     def _signs(self, lines: bytes) -> tuple[Bits, Bits, Bits]:
         """The quotes, the delimiters and the line ends."""
         text = np.frombuffer(lines, np.uint8)
-        quotes, delimiters, ends = (bits_of(text == sign) for sign in (self._quote, self._delimiter, _LF))
-        return quotes, delimiters, ends | bits_of(text == _CR) if _CR in lines else ends
+        quotes, delimiters, *ends = bits_of(text, self._quote, self._delimiter, _LF, *[_CR] * (_CR in lines))
+        return quotes, delimiters, ends[0] | ends[-1]
 
     def _swallowing(self, text: Bytes, quotes: Bits, quoted: Bits, delimiters: Bits, breaks: Bits) -> Integers:
         """A cell of several lines may be swallowed rows, unless its delimiters are punctuation or too few for a row."""
-        dividing = places_of(delimiters & ~before(bits_of(text == _SPACE)))
+        dividing = places_of(delimiters & ~before(bits_of(text, _SPACE)[0]))
         if not len(dividing):
             return dividing
         starts = places_of(quotes & quoted & ~after(quotes))

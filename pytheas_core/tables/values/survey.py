@@ -9,7 +9,7 @@ import numpy as np
 from pytheas_core.hints import ColumnHint, DateOrder
 from pytheas_core.reading.arrays import Integers, Mask
 from pytheas_core.tables.body import Batch, Body
-from pytheas_core.tables.cells import Cells
+from pytheas_core.tables.distinct import Distinct
 from pytheas_core.tables.values.moments import Fields, Moment
 from pytheas_core.tables.values.spellings import EMPTY, MARKER, WORD, Kind, Legend, Spelling, read_shape
 
@@ -65,7 +65,7 @@ def survey(body: Body, hints: Mapping[int, ColumnHint], legends: Mapping[int, Le
 
     def count(batch: Batch) -> tuple[dict[int, Tally], int]:
         batch.shape(positions := [position for position in hints if position not in settled])
-        found = {at: _tally(batch[at], hints[at], legends[at], at in thorough) for at in positions}
+        found = {at: _tally(batch.distinct(at), hints[at], legends[at], at in thorough) for at in positions}
         return found, len(batch.rows)
 
     row_count = 0
@@ -83,19 +83,18 @@ def survey(body: Body, hints: Mapping[int, ColumnHint], legends: Mapping[int, Le
     return tallies, row_count
 
 
-def _tally(cells: Cells, hint: ColumnHint, legend: Legend, thorough: bool) -> Tally:
-    tally = Tally()
+def _tally(column: Distinct, hint: ColumnHint, legend: Legend, thorough: bool) -> Tally:
+    tally, cells = Tally(), column.cells
     if not len(cells.data):
         return tally
     counted = ~cells.among(hint.missing) if hint.missing else None
     cells = cells.narrowed()
-    ids = cells.shape_ids if counted is None else cells.shape_ids[counted]
-    counts = np.bincount(ids, minlength=len(cells.shapes)).tolist()
-    if len(ids) < len(cells):
-        tally.spellings[MARKER] = len(cells) - len(ids)
+    counts = column.count_by(cells.shape_ids, len(cells.shapes), counted)
+    if missing := column.row_count - sum(counts):
+        tally.spellings[MARKER] = missing
 
     # More ways to be a word than slips could explain show prose, without a look at its other shapes.
-    slips = np.inf if thorough else 20 + len(cells) // 100
+    slips = np.inf if thorough else 20 + column.row_count // 100
     moments: list[Moment | None] = []
     for shape, count in zip(cells.shapes, counts, strict=True):
         spelling = read_shape(shape, legend)
@@ -106,12 +105,12 @@ def _tally(cells: Cells, hint: ColumnHint, legend: Legend, thorough: bool) -> Ta
             tally.is_prose = True
             return tally
     if any(moments):
-        _try_orders(tally, cells, moments, counted)
+        _try_orders(tally, column._replace(cells=cells), moments, counted)
     return tally
 
 
-def _try_orders(tally: Tally, cells: Cells, moments: list[Moment | None], counted: Mask | None) -> None:
-    present = [moment for moment in moments if moment]
+def _try_orders(tally: Tally, column: Distinct, moments: list[Moment | None], counted: Mask | None) -> None:
+    cells, present = column.cells, [moment for moment in moments if moment]
     fields = Fields(cells, moments)
     tried = cells.spread([moment is not None for moment in moments])
     if counted is not None:
@@ -124,7 +123,7 @@ def _try_orders(tally: Tally, cells: Cells, moments: list[Moment | None], counte
 
     def attempt(order: DateOrder) -> tuple[Integers, Trial]:
         days, in_calendar = fields.days(order)
-        impossible = int(np.count_nonzero(tried & ~(on_clock & (in_calendar | dateless))))
+        impossible = column.count(tried & ~(on_clock & (in_calendar | dateless)))
         sound = days[on_clock & in_calendar]
         trial = Trial(impossible, int(sound.min()), int(sound.max())) if len(sound) else Trial(impossible)
         return days * (on_clock & in_calendar), trial
@@ -135,4 +134,4 @@ def _try_orders(tally: Tally, cells: Cells, moments: list[Moment | None], counte
         month_first, tally.trials["mdy"] = attempt("mdy")
         tally.order_matters = not np.array_equal(day_first, month_first)
         short = any(moment.short_year for moment in either)
-        tally.trials["ymd"] = attempt("ymd")[1] if short else Trial(len(cells))
+        tally.trials["ymd"] = attempt("ymd")[1] if short else Trial(column.row_count)

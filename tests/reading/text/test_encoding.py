@@ -40,6 +40,7 @@ def test_an_accent_far_into_the_file_is_seen(grid_of, monkeypatch):
     monkeypatch.setattr(decoding, "BLOCK_BYTES", 100_000)
     grid = grid_of(listing(["plain"] * 30_000 + ["café"]).encode("cp1252"))
     assert grid.rows(30_002) == [["30000", "café"]]
+    assert grid.dialect.encoding == "cp1252"
 
 
 def test_a_plausible_rival_is_a_doubt_that_each_option_closes(grid_of):
