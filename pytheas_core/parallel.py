@@ -1,5 +1,7 @@
 """Work with every core: on many files in processes, and on the batches of one file in threads."""
 
+import atexit
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -43,7 +45,7 @@ def each(work: Callable[[Item], Result], items: Sequence[Item], workers: int | N
 @contextmanager
 def starting_workers(module: str, items: int, workers: int | None = None) -> Iterator[None]:
     """Meanwhile, have the processes that `each` will use for so many items import the module of their work."""
-    started = _in_pool(_import, [module] * (workers or THREADS), workers) if _is_worth_a_pool(items, workers) else ()
+    started = _in_pool(_prepare_worker, [module] * (workers or THREADS), workers) if _is_worth_a_pool(items, workers) else ()
     try:
         yield
     finally:
@@ -54,7 +56,7 @@ def starting_workers(module: str, items: int, workers: int | None = None) -> Ite
 def importing(module: str) -> Iterator[None]:
     """Meanwhile, import a module on another thread."""
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(_import, module)
+        thread.submit(import_module, module)
         yield
 
 
@@ -73,9 +75,19 @@ def _is_worth_a_pool(items: int, workers: int | None) -> bool:
 def _in_pool(work: Callable[[Item], Result], items: Sequence[Item], workers: int | None) -> Iterator[Result]:
     from joblib import Parallel, delayed
 
-    results: Iterator[Result] = Parallel(workers or -1, return_as="generator")(delayed(work)(item) for item in items)
+    pool = Parallel(workers or -1, return_as="generator", initializer=collect_seldom)
+    results: Iterator[Result] = pool(delayed(work)(item) for item in items)
     return results
 
 
-def _import(module: str) -> None:
+def collect_seldom() -> None:
+    """For a process of our own. Imports and catalog rows are nearly all the objects that it has, and searching them
+    for cycles, as they pile up and again on the way out, takes a fifth of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
+def _prepare_worker(module: str) -> None:
     import_module(module)
+    # The pool has its workers search for cycles every second.
+    gc.freeze()

@@ -1,7 +1,5 @@
 """The root command. Subcommands import their work only when they run, so that `--help` is instant."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -21,6 +19,7 @@ from pytheas_core.cli.status import status
 from pytheas_core.cli.trace import trace
 from pytheas_core.cli.train import train
 from pytheas_core.errors import PytheasError
+from pytheas_core.parallel import collect_seldom
 
 
 class Commands(click.Group):
@@ -61,9 +60,6 @@ def pytheas() -> None:
     """Find the tables in messy files and load them, with every row accounted for."""
     # The model's matrices are tiny, so more threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and catalog rows are nearly all the objects there are. Searching them for cycles, as they pile up and
-    # again on the way out, takes a fifth of a short run.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

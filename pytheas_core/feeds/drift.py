@@ -29,17 +29,17 @@ def feed_hints(table: TableReading, history: History, pinned: Hints) -> Hints:
     columns = {}
     for column in own:
         hint = remembered[column.key]
-        hint = replace(hint, name=hint.name or respelled.get(column.key))
+        new_name, type = hint.name or respelled.get(column.key), hint.type
         # A file may have a column under both its old and its new name.
-        hint = replace(hint, name=None) if hint.name in taken else hint
-        taken.add(name := hint.name or column.name)
+        new_name = None if new_name in taken else new_name
+        taken.add(name := new_name or column.name)
         known = history.schema.columns.get(name)
-        if known and _lends_type(known, column) and not (hint.type or pinned.columns.get(column.key, hint).type):
-            hint = replace(hint, type=known.type)
-        retyped = column.type and hint.type not in (None, column.type)
-        in_doubt = table.doubts and hint.type != "text" and hint != _NO_HINT
-        if name != column.name or retyped or in_doubt or _may_hold(column, hint.missing or ()):
-            columns[column.key] = hint
+        if known and _lends_type(known, column) and not (type or pinned.columns.get(column.key, hint).type):
+            type = known.type
+        retyped = column.type and type not in (None, column.type)
+        in_doubt = table.doubts and type != "text" and replace(hint, name=new_name, type=type) != _NO_HINT
+        if name != column.name or retyped or in_doubt or (hint.missing and _may_hold(column, hint.missing)):
+            columns[column.key] = replace(hint, name=new_name, type=type)
     usual = history.schema.usual
     return replace(usual if table.doubts or _may_defy(own, usual) else NO_HINTS, columns=columns)
 

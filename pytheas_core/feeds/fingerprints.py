@@ -6,9 +6,10 @@ Fingerprints are stored in the catalog, so the arithmetic here is a stored forma
 
 import math
 import zlib
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pytheas_core.reading.arrays import Bytes, Integers, flags, offsets_and_bytes, runs, to_arrow, to_numpy
-from pytheas_core.reading.coding import by_value
+from pytheas_core.reading.coding import FEWEST_ROWS, by_value, plain
 
 Hashes = NDArray[np.uint64]
 
@@ -27,6 +28,8 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 _WORD_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 _NOT_VALUES = {"_row", "_marks", "_total"}
 _MICROSECONDS_A_DAY = 86_400_000_000
+# Few enough to stay in the processor's cache.
+_BYTES_AT_ONCE = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -60,18 +63,28 @@ def thinned(pieces: Iterable[Hashes], thinning: int) -> Hashes:
 
 
 def row_hashes(batch: pa.RecordBatch, only: Collection[str] | None = None) -> Hashes:
-    total = np.zeros(len(batch), np.uint64)
+    alike: dict[object, dict[str, pa.Array]] = defaultdict(dict)
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         if name not in _NOT_VALUES and (only is None or name in only):
-            total += by_value(partial(_cell_hashes, name), column)
+            # Short columns of one type go together, since each call on an array costs as much as 500 cells do.
+            alike[column.type if len(batch) < FEWEST_ROWS else name][name] = column
+    total = np.zeros(len(batch), np.uint64)
+    for columns in alike.values():
+        first, *others = columns.values()
+        cells = pa.concat_arrays([*map(plain, columns.values())]) if others else first
+        total += by_value(partial(_summed, list(columns)), cells)
     return _mix(total)
 
 
-def _cell_hashes(name: str, column: pa.Array) -> Hashes:
-    if column.null_count == len(column):
-        return np.zeros(len(column), np.uint64)
-    cells = _mix(_bits(column) + np.uint64(zlib.crc32(name.encode())))
-    return cells * flags(column.is_valid()) if column.null_count else cells
+def _summed(names: Sequence[str], cells: pa.Array) -> Hashes:
+    """For each row, the sum of its cells' hashes. The columns lie end to end."""
+    if cells.null_count == len(cells):
+        return np.zeros(len(cells) // len(names), np.uint64)
+    salts = np.array([[zlib.crc32(name.encode())] for name in names], np.uint64)
+    hashes = _mix(_bits(cells).reshape(len(names), -1) + salts)
+    if cells.null_count:
+        hashes *= flags(cells.is_valid()).reshape(hashes.shape)
+    return reduce(np.add, hashes)
 
 
 def _bits(column: pa.Array) -> Hashes:
@@ -93,6 +106,8 @@ def _bits(column: pa.Array) -> Hashes:
 def _text_bits(column: pa.Array) -> Hashes:
     """A cell's first eight bytes, plus each further eight mixed with their place in the cell."""
     offsets, data = offsets_and_bytes(column)
+    if len(data) > _BYTES_AT_ONCE and (half := len(column) // 2):
+        return np.concatenate([_text_bits(column[:half]), _text_bits(column[half:])])
     lengths = np.subtract(offsets[1:], offsets[:-1], dtype=np.intp)
     data = np.concatenate([data, np.zeros(lengths.max() + 8, np.uint8)])
     words = _words(data, offsets[:-1], lengths)

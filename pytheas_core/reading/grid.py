@@ -107,7 +107,9 @@ class Grid:
         rows: list[list[str]] = []
         for batch in self.batches(int(numbers[0]), int(numbers[-1])) if len(numbers) else ():
             wanted = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
-            if len(wanted):
+            if len(wanted) == len(batch.coded):
+                rows += lists_of(batch.cells)
+            elif len(wanted):
                 rows += lists_of(decoded(batch.coded.take(to_arrow(wanted - batch.first))))
         return rows
 
