@@ -80,6 +80,8 @@ class Bench:
             shutil.rmtree(self.out, ignore_errors=True)
             self.out.mkdir(parents=True)
             url = target()
+            # Or the disk would still be busy with what the last run left.
+            os.sync()
             settings = {"DLT_DATA_DIR": str(self.out), "RUNTIME__DLTHUB_TELEMETRY": "false", "PYTHONPATH": str(ROOT)}
             words = [url if word is ... else word for word in command]
             watched = [sys.executable, "-S", "-c", STOPWATCH, *words]
