@@ -45,7 +45,8 @@ def each(work: Callable[[Item], Result], items: Sequence[Item], workers: int | N
 @contextmanager
 def starting_workers(module: str, items: int, workers: int | None = None) -> Iterator[None]:
     """Meanwhile, have the processes that `each` will use for so many items import the module of their work."""
-    started = _in_pool(_prepare_worker, [module] * (workers or THREADS), workers) if _is_worth_a_pool(items, workers) else ()
+    modules = [module] * (workers or THREADS)
+    started = _in_pool(_prepare_worker, modules, workers) if _is_worth_a_pool(items, workers) else ()
     try:
         yield
     finally:

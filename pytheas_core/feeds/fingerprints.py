@@ -84,7 +84,8 @@ def _summed(names: Sequence[str], cells: pa.Array) -> Hashes:
     hashes = _mix(_bits(cells).reshape(len(names), -1) + salts)
     if cells.null_count:
         hashes *= flags(cells.is_valid()).reshape(hashes.shape)
-    return reduce(np.add, hashes)
+    total: Hashes = reduce(np.add, hashes)
+    return total
 
 
 def _bits(column: pa.Array) -> Hashes:

@@ -87,7 +87,12 @@ class Batch:
 
     def holds(self, rows: Integers) -> Mask:
         """Which of this batch's rows are among `rows`, which are in order."""
-        return rows.searchsorted(self.rows, "right") > rows.searchsorted(self.rows)
+        held = np.zeros(len(self.rows), bool)
+        if len(held):
+            near = rows[rows.searchsorted(self.rows[0]) : rows.searchsorted(self.rows[-1], "right")]
+            places = self.rows.searchsorted(near)
+            held[places[self.rows[places] == near]] = True
+        return held
 
 
 class Body:

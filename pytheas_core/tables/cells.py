@@ -29,7 +29,8 @@ from pytheas_core.reading.arrays import (
 
 ZERO, NINE, MINUS, SPACE = map(np.uint8, b"09- ")
 FEW_SHAPES = 255
-_WIDE_OR_UNSEEN = re.compile(rb"\xef\xbc[\x90-\x99]|\xe2\x80[\x8b\x8e\x8f\xaa-\xae]")
+# Apart, since a search is many times quicker for a pattern that opens with fixed bytes.
+_WIDE, _UNSEEN = re.compile(rb"\xef\xbc[\x90-\x99]"), re.compile(rb"\xe2\x80[\x8b\x8e\x8f\xaa-\xae]")
 
 
 @dataclass(slots=True)
@@ -87,7 +88,7 @@ class Cells:
     def narrowed(self) -> "Cells":
         """For reading as numbers or dates: with full-width digits and signs as plain ones, and no invisible marks."""
         # A cell that begins or ends beyond ASCII counts as padded.
-        if not (self._known.is_padded and _WIDE_OR_UNSEEN.search(self.data.data)):
+        if not (self._known.is_padded and (_WIDE.search(self.data.data) or _UNSEEN.search(self.data.data))):
             return self
         text = pc.replace_substring_regex(self.text(), "[\u200b\u200e\u200f\u202a-\u202e]", "")
         for plain in "0123456789.,-+%/:()":

@@ -10,7 +10,7 @@ Bits = NDArray[np.uint64]
 _WORD = np.dtype("<u8")
 _ONE, _LAST = np.uint64(1), np.uint64(63)
 # Small enough to stay in the processor's cache.
-_STRETCH = 1 << 19
+_STRETCH = 1 << 20
 
 
 def bits_of(text: Bytes, *signs: int) -> Bits:

@@ -12,6 +12,8 @@ from pytheas_core.reading.arrays import pieces
 from pytheas_core.reading.limits import MIB
 
 BLOCK_BYTES = 8 * MIB
+# Small enough to be recoded within the processor's cache.
+_PIECE_BYTES = 1 << 16
 # UTF-8 in which each byte that is not UTF-8 is Windows-1252, as when two exports are joined.
 MIXED = "utf-8+cp1252"
 WESTERN = "cp1252"
@@ -32,18 +34,25 @@ def as_utf8(file: IO[bytes], encoding: str, start: int = 0) -> Iterator[bytes]:
     """The text in blocks, without a byte order mark. A byte that the encoding cannot have is a refusal."""
     decoder = decoder_for(encoding)
     as_it_is = encoding != MIXED and codecs.lookup(encoding).name == "utf-8"
-    opening = not start
+    read = start
+
+    def recoded(block: bytes) -> Iterator[bytes]:
+        nonlocal read
+        for at in range(0, len(block), _PIECE_BYTES):
+            read += len(piece := block[at : at + _PIECE_BYTES])
+            yield decoder.decode(piece).encode()
+
     try:
         for block in blocks_of(file, start):
             ready = as_it_is and not decoder.getstate()[0] and is_utf8(block)
-            text = block if ready else decoder.decode(block).encode()
-            yield text.removeprefix(codecs.BOM_UTF8) if opening else text
-            opening = False
+            text = block if ready else b"".join(recoded(block))
+            yield text if start else text.removeprefix(codecs.BOM_UTF8)
+            start = read = start + len(block)
         yield decoder.decode(b"", final=True).encode()
     except UnicodeError as error:
         where = ""
         if isinstance(error, UnicodeDecodeError):
-            where = f" at byte {file.tell() - len(error.object) + error.start + 1:,}"
+            where = f" at byte {read - len(error.object) + error.start + 1:,}"
         message = f"cannot be read as {encoding}{where}. Set its true encoding, or save it again as UTF-8."
         raise Refused("encoding", message) from error
 

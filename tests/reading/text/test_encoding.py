@@ -1,6 +1,6 @@
 import pytest
 
-from pytheas_core.errors import BadHint
+from pytheas_core.errors import BadHint, Refused
 from pytheas_core.hints import Hints
 from pytheas_core.reading.text import decoding
 
@@ -41,6 +41,13 @@ def test_an_accent_far_into_the_file_is_seen(grid_of, monkeypatch):
     grid = grid_of(listing(["plain"] * 30_000 + ["café"]).encode("cp1252"))
     assert grid.rows(30_002) == [["30000", "café"]]
     assert grid.dialect.encoding == "cp1252"
+
+
+def test_a_byte_that_the_encoding_lacks_is_placed_however_far_in(grid_of, monkeypatch):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 200_000)
+    content = listing(["café"] * 30_000).encode() + b"7,\xff\n8,end\n"
+    with pytest.raises(Refused, match=f"at byte {content.index(0xFF) + 1:,}\\."):
+        grid_of(content, Hints(encoding="utf-8"))
 
 
 def test_a_plausible_rival_is_a_doubt_that_each_option_closes(grid_of):

@@ -88,6 +88,13 @@ def test_codes_stay_as_they_are_written(header, cells):
     assert not table.doubts
 
 
+@pytest.mark.parametrize("digits", [15, 16, 17])
+@pytest.mark.parametrize("places", [1, 2, 4, 9])
+def test_decimals_are_exact_on_both_sides_of_what_a_float_holds(digits, places):
+    wanted = [Decimal(sign * (10**digits - gap)).scaleb(-places) for gap in range(1, 500) for sign in (1, -1)]
+    assert values(column_of([*map(str, wanted), ""], "amount")) == [*wanted, None]
+
+
 def test_codes_that_a_spreadsheet_rounded_are_noted():
     column = column_of(["1.80E+13", "4.72E+21"], "Transaction number").reading.columns[1]
     assert column.type == "text"
