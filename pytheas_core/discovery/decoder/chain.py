@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from itertools import pairwise, product
+from itertools import compress, count, pairwise, product
 
 import numpy as np
 
@@ -29,7 +29,7 @@ OPENING = (State.FIRST_DATA, State.FIRST_SUBHEADER)
 INSIDE = (State.DATA, State.SUBHEADER)
 SUBHEADERS = (State.FIRST_SUBHEADER, State.SUBHEADER)
 NOTES = (State.CONTEXT, State.FOOTNOTE, State.PROSE)
-_DATA = (State.FIRST_DATA, State.DATA)
+DATA_STATES = (State.FIRST_DATA, State.DATA)
 _NEW_TABLE = (State.CONTEXT, State.HEADER, *OPENING)
 
 
@@ -41,18 +41,21 @@ def _steps(*rules: tuple[Sequence[State], Sequence[State]]) -> Bools:
     return np.logical_or.reduce([np.outer(mask(sources), mask(targets)) for sources, targets in rules])  # type: ignore[no-any-return]
 
 
-_GOING_ON = _steps(*(([state], [state]) for state in NOTES), (_DATA + SUBHEADERS, INSIDE))
+_GOING_ON = _steps(*(([state], [state]) for state in NOTES), (DATA_STATES + SUBHEADERS, INSIDE))
 _ANY_STEP = _GOING_ON | _steps(
     ([State.CONTEXT, State.FOOTNOTE], _NEW_TABLE),
     ([State.HEADER], [State.HEADER, *OPENING, State.FOOTNOTE]),
-    (_DATA, [State.CONTEXT, State.HEADER, State.FOOTNOTE]),
+    (DATA_STATES, [State.CONTEXT, State.HEADER, State.FOOTNOTE]),
 )
 _FIRST_STEP = _steps(([State.PROSE], [State.PROSE, *_NEW_TABLE]))
-_STARTS = frozenset(product([*_DATA, State.FOOTNOTE, State.PROSE], _NEW_TABLE))
-_LAST = mask([State.HEADER, *_DATA, State.FOOTNOTE, State.PROSE])
+_STARTS = frozenset(product([*DATA_STATES, State.FOOTNOTE, State.PROSE], _NEW_TABLE))
+_LAST = mask([State.HEADER, *DATA_STATES, State.FOOTNOTE, State.PROSE])
 _OPENING = mask(OPENING)
 _HEADER, _PROSE = mask([State.HEADER]), mask([State.PROSE])
 IS_SUBHEADER = mask(SUBHEADERS)
+_SUM = np.ones((STATES, 1))
+# A step's weight is within e to the ±60, so a float has room for this many from each end and one between them.
+_UNSCALED_STEPS = 4
 
 
 def allowed_steps(evidence: Evidence) -> Bools:
@@ -82,18 +85,19 @@ def step_probabilities(steps: Floats) -> tuple[Floats, Floats]:
 
     Gives the probability of each step, and for each line a scale. Their product is the total weight of all sequences.
     """
-    # The backward pass is the forward one on the chain reversed, so both run at once. A last column sums the others.
-    both = np.empty((len(steps), 2, *steps.shape[1:-1], STATES + 1))
-    both[:, 0, ..., :STATES], both[:, 1, ..., :STATES] = steps, steps[::-1].swapaxes(-1, -2)
-    both[..., STATES] = np.einsum("...s->...", both[..., :STATES])
-    reached = np.ones((len(steps) + 1, *both.shape[1:-2], 1, STATES + 1))
-    reached[0, 0, ..., :STATES] = _PROSE
-    weights, totals = reached[..., :STATES], reached[..., STATES:]
-    for above, total, step, own in zip(weights, totals, both, reached[1:], strict=False):
-        np.matmul(above / total, step, out=own)
-    shares = weights / totals
-    joint = shares[:-1, 0].swapaxes(-1, -2) * steps * shares[-2::-1, 1]
-    return joint / np.einsum("...ab->...", joint)[..., None, None], totals[1:, 0, ..., 0, 0]
+    # The backward pass is the forward one on the chain reversed, so both run at once.
+    both = np.empty((len(steps), 2, *steps.shape[1:]))
+    both[:, 0], both[:, 1] = steps, steps[::-1].swapaxes(-1, -2)
+    reached = np.ones((len(steps) + 1, *both.shape[1:-2], 1, STATES))
+    reached[0, 0] = _PROSE
+    totals = np.ones((*reached.shape[:-1], 1))
+    above = reached[0]
+    for line, (step, own) in enumerate(zip(both, reached[1:], strict=True), 1):
+        above = np.matmul(above, step, own)
+        if line % _UNSCALED_STEPS == 0 or line == len(steps):
+            own /= np.matmul(own, _SUM, totals[line])
+    joint = reached[:-1, 0].swapaxes(-1, -2) * steps * reached[-2::-1, 1]
+    return joint / (_SUM.T @ joint @ _SUM), totals[1:, 0, ..., 0, 0]
 
 
 def states_of(layouts: Sequence[Layout], evidence: Evidence) -> Ints:
@@ -115,20 +119,22 @@ def states_of(layouts: Sequence[Layout], evidence: Evidence) -> Ints:
 
 def tables_in(states: Sequence[int], rows: Sequence[int]) -> Iterator[tuple[range, Layout]]:
     """The lines and the layout of each table in a sequence."""
-    starts = [line for line, step in enumerate(pairwise([State.PROSE, *states])) if step in _STARTS]
-    for start, stop in zip(starts, [*starts[1:], len(states)], strict=False):
-        parts: list[list[int]] = [[] for _ in range(STATES)]
-        for line in range(start, stop):
-            parts[states[line]].append(rows[line])
-        header, opening = parts[State.HEADER], parts[State.FIRST_DATA] + parts[State.FIRST_SUBHEADER]
-        yield (
-            range(start, stop),
-            Layout(
-                context=tuple(parts[State.CONTEXT]),
-                header=tuple(header),
-                first=opening[0] if opening else header[-1] + 1,
-                last=(header + opening + parts[State.DATA])[-1],
-                subheaders=tuple(parts[State.FIRST_SUBHEADER] + parts[State.SUBHEADER]),
-                footnotes=tuple(parts[State.FOOTNOTE]),
-            ),
-        )
+    starts = list(compress(count(), map(_STARTS.__contains__, pairwise([State.PROSE, *states]))))
+    for start, stop in pairwise([*starts, len(states)]):
+        yield range(start, stop), _layout(states[start:stop], rows[start:stop])
+
+
+def _layout(states: Sequence[int], rows: Sequence[int]) -> Layout:
+    by_state: list[list[int]] = [[] for _ in range(STATES)]
+    for state, row in zip(states, rows, strict=True):
+        by_state[state].append(row)
+    context, header, first_data, first_subheader, data, subheaders, footnotes, _ = by_state
+    opening = first_data + first_subheader
+    return Layout(
+        context=tuple(context),
+        header=tuple(header),
+        first=opening[0] if opening else header[-1] + 1,
+        last=(data or opening or header)[-1],
+        subheaders=tuple(first_subheader + subheaders),
+        footnotes=tuple(footnotes),
+    )

@@ -1,7 +1,8 @@
 """An outline to its tables, each with a calibrated confidence and its rivals."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from pytheas_core.discovery.decoder.groups import settle_subheaders
 from pytheas_core.discovery.decoder.lattice import Lattice
 from pytheas_core.discovery.decoder.network import Network, step_scores
 from pytheas_core.discovery.decoder.rivals import alternatives, difference
-from pytheas_core.discovery.decoder.skipped import repeated_headers, ruled_lines, with_skipped
+from pytheas_core.discovery.decoder.skipped import repeated_headers, ruled_lines, with_skipped, without_controls
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.discovery.paper.confidence import Weights
 from pytheas_core.layout import Finding, Layout, Rival
@@ -46,24 +47,30 @@ def decode(outline: Outline, decoder: Decoder, weights: Weights, repeats: Collec
 
     naming = lattice.marginals @ IS_SUBHEADER
 
-    def layouts(states: list[int]) -> tuple[Layout, ...]:
-        found = [settle_subheaders(layout, evidence, naming) for _, layout in tables_in(states, rows)]
-        return with_skipped(found, outline.rows, passed_over)
+    @cache
+    def settled(layout: Layout) -> Layout:
+        """Most tables of a rival are those of the best sequence."""
+        return without_controls(settle_subheaders(layout, evidence, naming), outline.rows)
+
+    def layouts(found: Iterable[tuple[range, Layout]]) -> tuple[Layout, ...]:
+        return with_skipped([settled(layout) for _, layout in found], passed_over)
 
     best = lattice.best
     claims = [lattice.claim(best, lines) for lines, _ in tables]
+    probabilities = [lattice.probability(*claim) for claim in claims]
     findings = [
-        Finding(layout, confidence(signs(lattice.probability(*claim), evidence, best, lines), decoder.calibration))
-        for layout, claim, (lines, _) in zip(layouts(best), claims, tables, strict=True)
+        Finding(layout, confidence(signs(probability, evidence, best, lines), decoder.calibration))
+        for layout, probability, (lines, _) in zip(layouts(tables), probabilities, tables, strict=True)
     ]
     numbers = outline.numbers[evidence.rows - 1]
     for table in np.argsort([finding.confidence for finding in findings])[:MOST_RIVALLED]:
         doubt = 1 - findings[table].confidence
         if doubt > 1 - BEYOND_DOUBT:
             rivals: dict[str, Rival] = {}
-            for share, states in alternatives(lattice, *claims[table]):
+            for share, states in alternatives(lattice, *claims[table], probabilities[table]):
                 reason, lines = difference(best, states, tables[table][0], numbers)
-                rival = Rival(layouts(states), round(share * doubt, 4), reason, tuple(rows[at] for at in lines))
-                rivals.setdefault(reason, rival)
+                if reason not in rivals:
+                    changed = tuple(rows[lines.start : lines.stop])
+                    rivals[reason] = Rival(layouts(tables_in(states, rows)), round(share * doubt, 4), reason, changed)
             findings[table] = replace(findings[table], rivals=tuple(rivals.values()))
     return findings

@@ -1,6 +1,6 @@
 """All the sequences of states that one outline allows, with their probabilities."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -21,18 +21,20 @@ from pytheas_core.discovery.signatures import Bools, Floats, Ints
 NOTE, HEADER, TOP, BODY = range(4)
 PARTS = np.array([mask(NOTES), mask([State.HEADER]), mask(OPENING), mask(INSIDE)])
 PART_OF: Ints = PARTS.argmax(axis=0)
+_ANY_STATE = mask(list(State))
+_ONES = np.ones(STATES)
 _TINY = 1e-300
 
 
 class Lattice:
     def __init__(self, scores: Floats, allowed: Bools, several_values: Bools) -> None:
         """`scores` and `allowed` are indexed by line, the state of the line above, and the line's own."""
-        steps, _ = step_probabilities(np.exp(scores.clip(-60, 60)) * allowed)
+        steps, _ = step_probabilities(np.exp(np.minimum(np.maximum(scores, -60.0), 60.0)) * allowed)
         self.several_values = several_values
         # By line and state.
-        self.marginals: Floats = np.einsum("lab->lb", steps)
+        self.marginals: Floats = _ONES @ steps
         # The probability of a line's state, given that of the line above.
-        self.onward: Floats = steps / (np.einsum("lab->la", steps)[..., None] + _TINY)
+        self.onward: Floats = steps / (steps @ _ONES + _TINY)[..., None]
 
     def __len__(self) -> int:
         return len(self.marginals)
@@ -44,39 +46,52 @@ class Lattice:
         # No other can beat one that is more likely than not.
         if self.onward[np.arange(len(self)), shift(states, 1, State.PROSE), states].prod() > 0.5:
             return list(states.tolist())
-        return self.best_with(np.ones((len(self), STATES), np.bool_))
+        return self.best_through(0, _ANY_STATE)
 
-    def best_with(self, possible: Bools) -> list[int]:
-        """Viterbi's algorithm, with only some states possible on each line."""
-        scores = np.where(possible[:, None, :], self._log_onward, -np.inf)
-        reached = np.empty((len(self), STATES))
-        reached[0] = scores[0, State.PROSE]
-        for step, above, own in zip(scores[1:], reached[:, :, None], reached[1:], strict=False):
-            np.maximum.reduce(np.add(step, above, step), 0, None, own)
-        states = [int(reached[-1].argmax())]
-        for sources in scores[:0:-1].argmax(axis=1).tolist():
+    def best_through(self, line: int, possible: Bools) -> list[int]:
+        """The likeliest sequence in which a line has one of the possible states."""
+        scores, above, below = self._viterbi
+        states = [int(np.where(possible, scores[line], -np.inf).argmax())]
+        for sources in reversed(above[:line]):
             states.append(sources[states[-1]])
-        return states[::-1]
+        states.reverse()
+        for targets in below[line:]:
+            states.append(targets[states[-1]])
+        return states
 
     @cached_property
-    def _log_onward(self) -> Floats:
+    def _viterbi(self) -> tuple[Floats, list[list[int]], list[list[int]]]:
+        """Viterbi's algorithm from both ends at once, so that one run serves every rival.
+
+        By line and state, the score of the best sequence through it. Then, by the gap between two lines and a state on
+        one side of it, that sequence's state above the gap, and its state below.
+        """
         with np.errstate(divide="ignore"):
-            return np.log(self.onward)
+            scores = np.log(self.onward)
+        # By step, the state that it leaves, the way, and the state that it reaches.
+        steps = np.empty((len(self) - 1, STATES, 2, STATES))
+        steps[:, :, 0], steps[:, :, 1] = scores[1:], scores[:0:-1].swapaxes(1, 2)
+        reached = np.zeros((len(self), 2, STATES))
+        reached[0, 0] = scores[0, State.PROSE]
+        for step, before, own in zip(steps, reached.swapaxes(1, 2)[..., None], reached[1:], strict=False):
+            np.maximum.reduce(np.add(step, before, step), 0, None, own)
+        sources = steps.argmax(axis=1)
+        return reached[:, 0] + reached[::-1, 1], sources[:, 0].tolist(), sources[::-1, 1].tolist()
 
     def probability(self, start: int, possible: Bools) -> float:
         """That the lines from `start` on each have one of their possible states."""
-        reached = self.marginals[start] * possible[0]
-        for step in self.onward[start + 1 : start + len(possible)] * possible[1:, None, :]:
-            reached = reached.dot(step)
-        return min(float(reached.sum()), 1.0)
+        steps = self.onward[start + 1 : start + len(possible)] * possible[1:, None, :]
+        reached = reduce(np.ndarray.dot, steps, self.marginals[start] * possible[0])
+        return min(float(reached.dot(_ONES)), 1.0)
 
     def claim(self, states: list[int], lines: range) -> tuple[int, Bools]:
         """What a table says, as `probability` takes it: its lines play their parts, and it reaches no further."""
         start, stop = max(lines.start - 1, 0), min(lines.stop + 1, len(self))
-        parts = PART_OF[states[start:stop]]
-        possible = PARTS[parts]
+        own = np.array(states[start:stop])
+        parts = PART_OF[own]
         # A subheader of several values may be a record, which would be lost.
-        possible[self.several_values[start:stop] & IS_SUBHEADER[states[start:stop]]] &= IS_SUBHEADER
+        may_be_record = self.several_values[start:stop] & IS_SUBHEADER[own]
+        possible = PARTS.take(parts, axis=0) & (may_be_record[:, None] <= IS_SUBHEADER)
         if start < lines.start:
             possible[0] = ~PARTS[HEADER] | (parts[1] == NOTE)
         if stop > lines.stop:

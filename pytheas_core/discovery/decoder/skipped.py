@@ -63,20 +63,23 @@ def repeated_headers(outline: Outline, layouts: Sequence[Layout], ruled: Collect
     return {row for row in repeats if before_records and not outline.hidden[row - 1]}
 
 
-def with_skipped(layouts: Sequence[Layout], rows: Rows, passed_over: Collection[int]) -> tuple[Layout, ...]:
-    """Give each row that was passed over to the table above it, and tell control records from footnotes."""
+def without_controls(layout: Layout, rows: Rows) -> Layout:
+    """Tell control records from footnotes."""
+    controls = [row for row in layout.footnotes if _CONTROL.fullmatch(_text(rows[row - 1])[:200].replace(_JOINT, " "))]
+    if not controls:
+        return layout
+    return replace(layout, footnotes=tuple(sorted(set(layout.footnotes).difference(controls))), skipped=tuple(controls))
+
+
+def with_skipped(layouts: Sequence[Layout], passed_over: Collection[int]) -> tuple[Layout, ...]:
+    """Give each row that was passed over to the table above it."""
+    if not (layouts and passed_over):
+        return tuple(layouts)
     tops = [min((*layout.context, *layout.header, layout.first)) for layout in layouts]
-    skipped: list[list[int]] = [[] for _ in layouts]
-    for row in passed_over if layouts else ():
+    skipped = [list(layout.skipped) for layout in layouts]
+    for row in passed_over:
         skipped[max(bisect_left(tops, row) - 1, 0)].append(row)
-    finished = []
-    for layout, own in zip(layouts, skipped, strict=True):
-        controls = {
-            row for row in layout.footnotes if _CONTROL.fullmatch(_text(rows[row - 1])[:200].replace(_JOINT, " "))
-        }
-        footnotes = tuple(row for row in layout.footnotes if row not in controls)
-        finished.append(replace(layout, footnotes=footnotes, skipped=tuple(sorted([*own, *controls]))))
-    return tuple(finished)
+    return tuple(replace(layout, skipped=tuple(sorted(own))) for layout, own in zip(layouts, skipped, strict=True))
 
 
 def _text(row: Sequence[str]) -> str:
