@@ -12,7 +12,9 @@ from pytheas_core.discovery.decoder.chain import STATES
 FAR = 16
 REACHES = (1, FAR, 2, FAR, 1)
 # So many lines are mixed by one product of matrices.
-BLOCK = 48
+BLOCK = 32
+
+_ZERO = np.zeros((), np.float32)
 
 # The weights by name. With a leading axis on each, they are several networks that run at once.
 Network = Mapping[str, Matrix]
@@ -33,7 +35,7 @@ def step_scores(
         outputs += network[f"{name}_bias"]
         outputs = outputs.reshape(*inputs.shape[:-1], -1)
         if name != "output":
-            np.maximum(outputs, np.float32(0), out=outputs)
+            np.maximum(outputs, _ZERO, out=outputs)
         if present is not None:
             outputs *= present
         if tape is not None:
@@ -41,8 +43,9 @@ def step_scores(
         return outputs
 
     # A network takes the features that there were when it was trained. Later ones come after them.
-    known = features[..., : network["centre"].shape[-1]]
-    hidden = layer("input", (known - network["centre"]) * network["scale"])
+    known = features[..., : network["centre"].shape[-1]] - network["centre"]
+    known *= network["scale"]
+    hidden = layer("input", known)
     for number, reach in enumerate(REACHES):
         hidden = hidden + layer(f"layer{number}", _hear(hidden, reach))
     outputs = layer("output", hidden)
@@ -65,30 +68,40 @@ def gradients_of(network: Network, tape: list[Matrix], by_step: Matrix) -> dict[
     by_state = np.einsum("flab->flb", by_step)
     hidden = layer("output", np.concatenate([by_state, by_step.reshape(files, lines, -1)], axis=2))
     for number, reach in reversed(list(enumerate(REACHES))):
-        heard = layer(f"layer{number}", hidden).reshape(files, 3 * lines, -1)
-        for listeners, speakers, mixing in _blocks(lines, reach):
-            hidden[:, speakers] += mixing.T @ heard[:, listeners]
+        heard = layer(f"layer{number}", hidden).reshape(files, lines, 3, -1)
+        hidden += heard[:, :, 0]
+        if reach < FAR:
+            hidden[:, :-reach] += heard[:, reach:, 1]
+            hidden[:, reach:] += heard[:, :-reach, 2]
+        else:
+            for listeners, speakers, mixing in _blocks(lines):
+                hidden[:, speakers] += (mixing.mT @ heard[:, listeners, 1:].swapaxes(1, 2)).sum(axis=1)
     layer("input", hidden)
     return found
 
 
 def _hear(hidden: Matrix, reach: int) -> Matrix:
     """Each line's channels, then what it hears from above, then what it hears from below."""
-    blocks = [mixing @ hidden[..., speakers, :] for _, speakers, mixing in _blocks(hidden.shape[-2], reach)]
-    heard: Matrix = blocks[0] if len(blocks) == 1 else np.concatenate(blocks, axis=-2)
+    heard = np.zeros((*hidden.shape[:-1], 3, hidden.shape[-1]), hidden.dtype)
+    heard[..., 0, :] = hidden
+    if reach < FAR:
+        heard[..., reach:, 1, :] = hidden[..., :-reach, :]
+        heard[..., :-reach, 2, :] = hidden[..., reach:, :]
+    else:
+        for listeners, speakers, mixing in _blocks(hidden.shape[-2]):
+            np.matmul(mixing, hidden[..., None, speakers, :], heard[..., listeners, 1:, :].swapaxes(-2, -3))
     return heard.reshape(*hidden.shape[:-1], -1)
 
 
-def _blocks(lines: int, reach: int) -> Iterator[tuple[slice, slice, Matrix]]:
-    """The mixing of so many lines, as blocks of one matrix that has three rows and one column for each line."""
+def _blocks(lines: int) -> Iterator[tuple[slice, slice, Matrix]]:
+    """The mixing of so many lines with those within FAR, in blocks indexed by side, listener and speaker."""
     for start in range(0, lines, BLOCK):
-        stop, top, bottom = min(start + BLOCK, lines), max(start - reach, 0), min(start + BLOCK + reach, lines)
-        mixing = _band(reach)[: 3 * (stop - start), top - start + reach : bottom - start + reach]
-        yield slice(3 * start, 3 * stop), slice(top, bottom), mixing
+        stop, top, bottom = min(start + BLOCK, lines), max(start - FAR, 0), min(start + BLOCK + FAR, lines)
+        mixing = _band()[:, : stop - start, top - start + FAR : bottom - start + FAR]
+        yield slice(start, stop), slice(top, bottom), mixing
 
 
 @cache
-def _band(reach: int) -> Matrix:
-    above = np.arange(BLOCK)[:, None] - np.arange(-reach, BLOCK + reach)
-    sides = [side == reach if reach < FAR else ((side > 0) & (side <= FAR)) * 2 / FAR for side in (above, -above)]
-    return np.stack([above == 0, *sides], axis=1, dtype=np.float32).reshape(3 * BLOCK, -1)
+def _band() -> Matrix:
+    above = np.arange(BLOCK)[:, None] - np.arange(-FAR, BLOCK + FAR)
+    return np.array([((side > 0) & (side <= FAR)) * 2 / FAR for side in (above, -above)], np.float32)
