@@ -5,6 +5,7 @@ symbol prefix that they all share is the one that the least shares with the grea
 is one `minimum` and one `maximum`, whether the context is a window below the cell or the whole body above it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
@@ -16,16 +17,23 @@ from pytheas_core.discovery.signatures import (
     SPACE,
     SYMBOL_BITS,
     Bools,
+    Floats,
     Ints,
     Signatures,
     Trait,
+    count_cells,
     symbol_at,
 )
 
 # κ, the number of lines in the window below a cell. An even number.
 KAPPA = 6
+# The two ends of a value.
+FORWARD, BACKWARD = 0, 1
+# The paper's P', the pattern of a context alone, and P, that of the context and the cell. Tests take both at once.
+CONTEXT, TOGETHER = 0, 1
 
 _NO_LOW, _NO_HIGH = np.iinfo(np.int64).max, -1
+_DISTANCES = np.arange(1, KAPPA + 1)[:, None]
 _SYMBOL_STEPS = 1 << (SYMBOL_BITS * np.arange(DEPTH))
 _LOW_BITS = int(_SYMBOL_STEPS.sum())
 _HIGH_BITS = _LOW_BITS << (SYMBOL_BITS - 1)
@@ -34,52 +42,28 @@ _OTHER_BITS = _HIGH_BITS - _LOW_BITS
 
 @dataclass(frozen=True)
 class Prefix:
-    """P1: the symbols that values share at their starts (forward) or at their ends (backward)."""
+    """P1: the symbols that values share. The first index is FORWARD for their starts, or BACKWARD for their ends."""
 
     length: Ints
-    # The first symbol, or 0 if they share none.
-    first: Ints
-    # The length of the first run, or 0 (the paper's *) if it varies.
-    first_run: Ints
+    opens_with_digits: Bools
     # How many symbols come before the first space, or all of them if there is none.
     before_space: Ints
-
-    @cached_property
-    def opens_with_digits(self) -> Bools:
-        return np.equal(self.first, DIGITS)
-
-    @cached_property
-    def no_space(self) -> Bools:
-        return np.equal(self.before_space, self.length)
-
-    @cached_property
-    def digits(self) -> Ints:
-        """The number of digits, where the prefix is one run of digits of one width and nothing more."""
-        return np.where(self.opens_with_digits & (self.length == 1), self.first_run, 0)
+    no_space: Bools
+    # The length of the first run, or 0 (the paper's *) if it varies.
+    first_run: Ints
+    # The number of digits, where the prefix is one run of digits of one width and nothing more.
+    digits: Ints
 
 
-@dataclass(frozen=True)
 class Pattern:
-    """One pattern for each cell. `low` and `high` are indexed by `Trait`, then by row and column."""
+    """One pattern for each cell. `low` and `high` have one more index than `count` has, in front: the `Trait`."""
 
-    low: Ints
-    high: Ints
-    # k, the number of values summarised.
-    count: Ints
-
-    @classmethod
-    def of_each(cls, cells: Signatures, counted: Bools) -> "Pattern":
-        """Each counted cell as a pattern of one value."""
-        low, high = np.where(counted, cells.traits, _NO_LOW), np.where(counted, cells.traits, _NO_HIGH)
-        return cls(low, high, counted.astype(np.int64))
-
-    @classmethod
-    def empty_like(cls, cells: Signatures) -> "Pattern":
-        shape = cells.traits.shape
-        return cls(np.full(shape, _NO_LOW), np.full(shape, _NO_HIGH), np.zeros(shape[1:], np.int64))
-
-    def __or__(self, other: "Pattern") -> "Pattern":
-        return Pattern(np.minimum(self.low, other.low), np.maximum(self.high, other.high), self.count + other.count)
+    def __init__(self, low: Ints, high: Ints, count: Ints) -> None:
+        self.low, self.high = low, high
+        # k, the number of values summarised.
+        self.count = count
+        self._agreement: Bools = low == high
+        self._passed: dict[PatternTest, Bools] = {}
 
     def least(self, trait: Trait) -> Ints:
         found: Ints = self.low[trait]
@@ -98,29 +82,29 @@ class Pattern:
         found: Bools = self._agreement[trait] & (self.low[trait] == int(value))
         return found
 
-    @property
-    def forward(self) -> Prefix:
-        return self._prefixes[0]
-
-    @property
-    def backward(self) -> Prefix:
-        return self._prefixes[1]
+    def passes(self, test: "PatternTest") -> Bools:
+        """Most tests serve several rules, and are made once."""
+        if test not in self._passed:
+            self._passed[test] = test(self)
+        return self._passed[test]
 
     @cached_property
-    def _agreement(self) -> Bools:
-        return np.equal(self.low, self.high)
-
-    @cached_property
-    def _prefixes(self) -> list[Prefix]:
-        """Both ways at once."""
+    def prefix(self) -> Prefix:
         symbols, runs = slice(Trait.FORWARD, Trait.BACKWARD + 1), slice(Trait.FIRST_RUN, Trait.LAST_RUN + 1)
         packed = self.low[symbols]
         # A prefix ends where the values differ, or where they end.
-        ends = (packed ^ self.high[symbols]) | _places_of(0, packed)
-        length = _leading_zero_symbols(ends) * (self.count > 0)
+        length = _leading_zero_symbols((packed ^ self.high[symbols]) | _places_of(0, packed))
+        length *= self.count > 0
         before_space = np.minimum(length, _leading_zero_symbols(_places_of(SPACE, packed)))
-        first, first_run = symbol_at(packed, 0) * (length > 0), self.low[runs] * self._agreement[runs]
-        return [Prefix(length[way], first[way], first_run[way], before_space[way]) for way in (0, 1)]
+        opens_with_digits = (symbol_at(packed, 0) == DIGITS) & (length > 0)
+        first_run = self.low[runs] * self._agreement[runs]
+        digits = first_run * (opens_with_digits & (length == 1))
+        return Prefix(length, opens_with_digits, before_space, before_space == length, first_run, digits)
+
+
+PatternTest = Callable[[Pattern], Bools]
+# Combines, for each cell, the values of its context. They are by trait, row and column, and the number stands for none.
+Gather = Callable[[np.ufunc, Ints, int], Ints]
 
 
 @dataclass(frozen=True)
@@ -128,50 +112,66 @@ class Contexts:
     """Each cell with its column context T: all that a column rule looks at."""
 
     cells: Signatures
-    # P', the pattern of the context alone.
-    context: Pattern
+    # By CONTEXT or TOGETHER, row and column. TOGETHER means something only for a cell that has a value.
+    patterns: Pattern
     # s6: how often the cell's value comes again in its context, counted up to 2.
     repeats: Ints
 
-    @cached_property
-    def cell(self) -> Pattern:
-        return Pattern.of_each(self.cells, self.cells.present)
+    @classmethod
+    def of(cls, cells: Signatures, counted: Bools, gather: Gather, repeats: Ints) -> "Contexts":
+        """Only `counted` cells are part of a context."""
+
+        def summary(combine: np.ufunc, values: Ints, nothing: int) -> Ints:
+            both = np.empty((len(values), 2, *counted.shape), np.int64)
+            both[:, CONTEXT] = context = gather(combine, np.where(counted, values, nothing), nothing)
+            combine(context, values, out=both[:, TOGETHER])
+            return both
+
+        low, high = summary(np.minimum, cells.traits, _NO_LOW), summary(np.maximum, cells.traits, _NO_HIGH)
+        count = summary(np.add, np.ones((1, 1, 1), np.int64), 0)[0]
+        return cls(cells, Pattern(low, high, count), repeats)
+
+    @property
+    def size(self) -> Ints:
+        """k, the number of values in each cell's context."""
+        found: Ints = self.patterns.count[CONTEXT]
+        return found
 
     @cached_property
-    def together(self) -> Pattern:
-        """P, the pattern of the cell and its context."""
-        return self.context | self.cell
+    def percent_of_longest(self) -> Floats:
+        """Each cell's length, against the greatest in its context."""
+        found: Floats = self.cells.trait(Trait.LENGTH) * 100 / self.patterns.greatest(Trait.LENGTH)[CONTEXT]
+        return found
 
 
 def windows_below(cells: Signatures) -> Contexts:
     """Each cell against the κ lines below it."""
-    each = Pattern.of_each(cells, cells.present)
-    low, high = _over_window(np.minimum, each.low, _NO_LOW), _over_window(np.maximum, each.high, _NO_HIGH)
-    repeats = np.zeros_like(cells.codes)
-    for shift in range(1, min(KAPPA + 1, len(cells))):
-        repeats[:-shift] += cells.codes[:-shift] == cells.codes[shift:]
-    return Contexts(cells, Pattern(low, high, _over_window(np.add, each.count, 0)), np.minimum(repeats, 2))
+    codes = np.concatenate([cells.codes, np.full((KAPPA, cells.codes.shape[1]), -1)])
+    repeats = np.add.reduce(codes.take(np.arange(len(cells)) + _DISTANCES, axis=0) == cells.codes)
+    return Contexts.of(cells, cells.present, _over_window, np.minimum(repeats, 2))
 
 
 def _over_window(combine: np.ufunc, values: Ints, nothing: int) -> Ints:
-    """Combine the κ rows below each row, two at a time. `values` ends in rows by columns."""
-    rows = values.shape[-2]
-    below = np.full((*values.shape[:-2], rows + KAPPA, values.shape[-1]), nothing)
-    below[..., :rows, :] = values
-    pairs = combine(below[..., 1:-1, :], below[..., 2:, :])
-    found: Ints = reduce(combine, (pairs[..., start : start + rows, :] for start in range(0, KAPPA, 2)))
+    """Combine the κ rows below each row, two at a time."""
+    traits, rows, columns = values.shape
+    padded = np.empty((traits, rows + KAPPA, columns), np.int64)
+    padded[:, :rows], padded[:, rows:] = values, nothing
+    pairs = combine(padded[:, 1:-1], padded[:, 2:])
+    found: Ints = reduce(combine, [pairs[:, start : start + rows] for start in range(0, KAPPA, 2)])
     return found
 
 
 def lines_above(cells: Signatures, data: Bools) -> Contexts:
     """Each cell against all the `data` lines above it: the incremental computation of section 3.3.4."""
-    each, above = Pattern.of_each(cells, cells.present & data[:, None]), Pattern.empty_like(cells)
-    np.minimum.accumulate(each.low[:, :-1], axis=1, out=above.low[:, 1:])
-    np.maximum.accumulate(each.high[:, :-1], axis=1, out=above.high[:, 1:])
-    np.add.accumulate(each.count[:-1], axis=0, out=above.count[1:])
     earlier = previous_occurrence(cells.codes * data[:, None])
     twice = np.take_along_axis(earlier, np.maximum(earlier, 0), axis=0) >= 0
-    return Contexts(cells, above, (earlier >= 0) * (1 + twice))
+    return Contexts.of(cells, cells.present & data[:, None], _over_rows_above, (earlier >= 0) * (1 + twice))
+
+
+def _over_rows_above(combine: np.ufunc, values: Ints, nothing: int) -> Ints:
+    above = np.full(values.shape, nothing)
+    combine.accumulate(values[:, :-1], axis=1, out=above[:, 1:])
+    return above
 
 
 def previous_occurrence(codes: Ints) -> Ints:
@@ -182,6 +182,12 @@ def previous_occurrence(codes: Ints) -> Ints:
     previous = np.full(codes.shape, -1)
     previous[order[1:], columns] = np.where((ordered[1:] == ordered[:-1]) & (ordered[1:] != 0), order[:-1], -1)
     return previous
+
+
+def count_repeats(codes: Ints) -> Ints:
+    """For each row, the cells that are not empty and have the value of one to their left."""
+    ordered = np.sort(codes, axis=1)
+    return count_cells((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] > 0))
 
 
 def _leading_zero_symbols(packed: Ints) -> Ints:

@@ -7,6 +7,7 @@ once for each *form*: a value with zeros for its digits.
 
 import re
 import string
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -34,6 +35,8 @@ LONGEST = 200
 _NUMBER = re.compile(r"[-+−–(<>~±]? ?[$£€¥]? ?[-−]?(?:\d+(?:[.,'’\s]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?\s?[%$£€]?\)?")
 _WHOLE_NUMBER = re.compile(r"\d{1,9}(?:\.0)?")
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
+# No UTF-8 text holds this byte.
+_GAP = b"\xff"
 _UPPER, _LOWER = 1, 2
 
 
@@ -107,6 +110,21 @@ class Signatures:
     def number(self) -> Bools:
         return np.not_equal(self.trait(Trait.NUMBER), 0)
 
+    @cached_property
+    def steps(self) -> Floats:
+        """From each whole number to the one on its right."""
+        return self.whole_numbers[:, 1:] - self.whole_numbers[:, :-1]
+
+
+def count_cells(tests: Bools) -> Ints:
+    """Count along the last index. Where rows are short, a product is several times quicker than a sum."""
+    return (tests @ ones(tests.shape[-1])).astype(np.int64)
+
+
+@lru_cache(maxsize=128)
+def ones(length: int) -> NDArray[np.float32]:
+    return np.ones(length, np.float32)
+
 
 def signatures(rows: Sequence[Sequence[str]], columns: int | None = None) -> Signatures:
     """The signatures of rows of any lengths, or of their leftmost `columns`. There is always at least one column."""
@@ -117,7 +135,7 @@ def signatures(rows: Sequence[Sequence[str]], columns: int | None = None) -> Sig
     codes = np.zeros((len(rows), widths.max(initial=1)), np.int64)
     codes[np.arange(codes.shape[1]) < widths[:, None]] = indices[1:]
 
-    encoded, form_of = _distinct([value.encode().translate(_ZEROS) for value in values])
+    encoded, form_of = _distinct(_GAP.join(map(str.encode, values)).translate(_ZEROS).split(_GAP))
     forms = list(map(bytes.decode, encoded))
     texts = [form if len(form) <= LONGEST else form[: LONGEST // 2] + form[-LONGEST // 2 :] for form in forms]
     number, whole, words = np.fromiter(chain.from_iterable(map(_read, texts)), np.int64).reshape(-1, 3).T
@@ -137,16 +155,18 @@ def signatures(rows: Sequence[Sequence[str]], columns: int | None = None) -> Sig
 
 def _distinct(texts: list[AnyStr]) -> tuple[list[AnyStr], Ints]:
     """The distinct texts in the order that they come, and the place of each text among them."""
-    index = dict(zip(dict.fromkeys(texts), count()))
-    return list(index), np.fromiter(map(index.__getitem__, texts), np.int64, len(texts))
+    index: dict[AnyStr, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(index.__getitem__, texts), np.int64, len(texts))
+    return list(index), places
 
 
 @lru_cache(maxsize=1 << 14)
 def _read(form: str) -> tuple[bool, bool, int]:
     """Whether a form is a number and a small whole one, and its `Keyword` bits."""
-    if _NUMBER.fullmatch(form) and form[0] not in "<>":
+    is_number = _NUMBER.fullmatch(form) is not None
+    if is_number and form[0] not in "<>":
         return True, _WHOLE_NUMBER.fullmatch(form) is not None, 0
-    return form[:1] in ("<", ">") and _NUMBER.fullmatch(form) is not None, False, keywords(form)
+    return is_number, False, keywords(form)
 
 
 def symbol_of(character: str) -> int:
@@ -202,8 +222,7 @@ def _describe_symbols(texts: list[str], traits: Ints) -> None:
 def _letter_case(cases: NDArray[np.uint8], opens_word: Bools, starts: Ints, symbol_set: Ints) -> Ints:
     # Two bits tell which cases open a word, two which come later in one, and three what joins the words.
     seen = np.bitwise_or.reduceat(np.where(opens_word, cases, cases << 2), starts)
-    joints = np.array([1 << SPACE, 1 << symbol_of("_"), 1 << symbol_of("-")])
-    found: Ints = _CASES[seen + (symbol_set[:, None] & joints != 0) @ [16, 32, 64]]
+    found: Ints = _CASES[seen + _JOINT_BITS.dot(symbol_set & _WORD_JOINTS != 0)]
     return found
 
 
@@ -222,5 +241,7 @@ def _case(opening: int, later: int, spaced: int, underscored: int, hyphenated: i
 
 
 _CASES = np.array([_case(bits & 3, bits >> 2 & 3, bits & 16, bits & 32, bits & 64) for bits in range(128)])
+_WORD_JOINTS = 1 << np.array([[SPACE], [symbol_of("_")], [symbol_of("-")]])
+_JOINT_BITS = np.array([16, 32, 64])
 _PLACES = np.array([1 << (SYMBOL_BITS * (DEPTH - 1 - i)) if i < DEPTH else 0 for i in range(LONGEST)])
 _HASHES = np.array([pow(1_000_003, i + 1, (1 << 47) - 115) for i in range(LONGEST)])

@@ -28,13 +28,13 @@ def _any_of(words: frozenset[str]) -> str:
 
 def _range_form(text: str) -> str:
     """Folded text with each amount as N, as the lists write it, and no spaces round signs."""
-    return _SPACED_SIGN.sub(r"\1\2", _AMOUNT.sub("N", text))
+    return _SPACE_BY_SIGN.sub("", _AMOUNT.sub("N", text))
 
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _AMOUNT = re.compile(r"[$£€]?\d(?:[\d.,]*\d)?%?")
 _DIGIT, _WORD = re.compile(r"\d"), re.compile(r"\w+")
-_SPACED_SIGN = re.compile(r" ?([-–+]) ?|([<>=≤≥]) ")
+_SPACE_BY_SIGN = re.compile(r" (?:(?=[-–+])|(?<=[-–+<>=≤≥] ))")
 _LANGUAGES = [
     tomllib.loads(path.read_text(encoding="utf-8")) for path in Path(__file__).with_name("word_lists").glob("*.toml")
 ]
@@ -95,7 +95,7 @@ def keywords(text: str) -> int:
         found |= Keyword.DATA_TYPE
     if text in DICTIONARY_HEADER:
         found |= Keyword.DICTIONARY_HEADER
-    may_span = _RANGE_SIGN.search(text) or not _RANGE_OPENERS.isdisjoint(words)
-    if may_span and _DIGIT.search(text) and _RANGE.search(_range_form(text)):
+    may_span = _DIGIT.search(text) and (_RANGE_SIGN.search(text) or not _RANGE_OPENERS.isdisjoint(words))
+    if may_span and _RANGE.search(_range_form(text)):
         found |= Keyword.RANGE
     return int(found)

@@ -1,9 +1,7 @@
 """The cells of an outline's lines, as the decoder sees them."""
 
 import re
-from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 from itertools import zip_longest
 from typing import Any, TypeVar
 
@@ -12,8 +10,8 @@ from numpy.typing import NDArray
 
 from pytheas_core.discovery.decoder.vocabulary import ROLES, roles
 from pytheas_core.discovery.paper.page import MAX_COLUMNS, Page
-from pytheas_core.discovery.signatures import DIGITS, LETTERS, Bools, Case, Ints, Trait
-from pytheas_core.discovery.words import Keyword, is_null_like
+from pytheas_core.discovery.signatures import DIGITS, LETTERS, Bools, Case, Ints, Signatures, Trait, count_cells, ones
+from pytheas_core.discovery.words import is_null_like
 
 Matrix = NDArray[np.float32]
 # One number for each line, or several such rows.
@@ -51,123 +49,77 @@ class Kind(IntEnum):
 
 # Kinds that may stand for one another in a column.
 _FAMILIES: Ints = np.array([0, 1, 1, 1, 2, 3, 4, 4, 4, 5])
+_IS_FIGURE: Bools = np.array([kind in (Kind.WHOLE, Kind.NUMBER) for kind in Kind])
+_MAY_BE_FIGURE: Bools = np.array([kind <= Kind.NUMBER for kind in Kind])
+_IS_TEXT: Bools = np.array([Kind.CODE <= kind <= Kind.SENTENCE for kind in Kind])
+_CALENDAR, _UNIT = (1 << ROLES.index(role) for role in ("calendar", "unit"))
 
 
-@dataclass(frozen=True)
 class Cells:
-    page: Page
-    # For each line: its cells in full, and whether one text fills several, as a merged cell does in some exports.
-    rows: list[list[str]]
-    merged: Bools
+    """Arrays are by line, or by line and column."""
+
+    def __init__(self, page: Page, rows: list[list[str]], merged: Bools) -> None:
+        self.page = page
+        # Each line's cells in full, and whether one text fills several, as a merged cell does in some exports.
+        self.rows, self.merged = rows, merged
+        signatures, count = page.cells, page.value_count
+        filled = signatures.filled
+        self.lines, self.columns = np.arange(len(rows)), np.arange(filled.shape[1])
+        self.most_values = int(count.max(initial=0))
+        self.lone: Bools = count == 1
+        self.full: Bools = count > self.most_values // 2
+        self.first_column: Ints = filled.argmax(axis=1)
+        self.last_column: Ints = self.columns[::-1][filled[:, ::-1].argmax(axis=1)]
+        # The filled cells after each line's first.
+        self.later: Bools = filled & (self.columns > self.first_column[:, None])
+        # Each line's first value has these traits, and lines look alike if it has one place and one letter case.
+        self.first_traits: Ints = signatures.traits[:, self.lines, self.first_column]
+        self.looks: Ints = self.first_column * len(Case) + self.first_traits[Trait.CASE]
+
+        # Units that look like numbers.
+        multipliers = np.fromiter(map(_MULTIPLIERS.__contains__, signatures.values), np.bool_)[signatures.codes]
+        self.roles: Ints = np.array([roles(form[:120]) for form in signatures.forms])[signatures.form_codes]
+        self.roles[multipliers] |= _UNIT
+        self.kinds = kinds = _kinds(signatures, self.roles & _CALENDAR > 0, multipliers)
+        self.families: Ints = _FAMILIES[kinds]
+        self.figures: Bools = _IS_FIGURE[kinds]
+        self.text: Bools = _IS_TEXT[kinds]
+        # Lines with a good share of figures or markers past their first value.
+        self.numeric: Bools = count_cells(_MAY_BE_FIGURE[kinds] & self.later) * 3 >= count
+        # Symbol sequences, with one for all whole numbers: spreadsheets write 7 and 7.0 alike.
+        self.shapes: Ints = np.where(signatures.whole_numbers >= 0, kinds, signatures.trait(Trait.SEQUENCE))
+        self.log_lengths: Matrix = np.log1p(signatures.trait(Trait.LENGTH).astype(np.float32))
+        self.over_filled, self.over_later, self.over_text = evenly(np.array([filled, self.later, self.text]))
 
     @classmethod
     def of(cls, rows: list[list[str]]) -> "Cells":
-        merged = [_is_merged(row) for row in rows]
+        merged = list(map(_is_merged, rows))
         single = [[row[0], *[""] * (len(row) - 1)] if fills else row for row, fills in zip(rows, merged, strict=True)]
         page = Page.of(_spread(single))
         return cls(page, [single[row - 1] for row in page.rows.tolist()], np.array(merged, np.bool_)[page.rows - 1])
 
-    @cached_property
-    def roles(self) -> Ints:
-        cells = self.page.cells
-        found = np.array([roles(form[:120]) for form in cells.forms])
-        bits: Ints = found[cells.form_codes] | self.multipliers << ROLES.index("unit")
-        return bits
-
-    @cached_property
-    def multipliers(self) -> Bools:
-        """Units that look like numbers."""
-        cells = self.page.cells
-        found: Bools = np.fromiter(map(_MULTIPLIERS.__contains__, cells.values), np.bool_)[cells.codes]
-        return found
-
-    @cached_property
-    def kinds(self) -> Ints:
-        cells = self.page.cells
-        letters, digits, whole = cells.has_symbol(LETTERS), cells.has_symbol(DIGITS), cells.whole_numbers
-        length = cells.trait(Trait.LENGTH)
-        calendar = (self.roles & 1 << ROLES.index("calendar")) > 0
-        kinds = np.full(cells.codes.shape, Kind.SIGNS.value)
-        # Later lines overrule earlier ones.
-        kinds[letters] = Kind.WORDS.value
-        kinds[letters & digits & (length < 16)] = Kind.CODE.value
-        kinds[length >= PROSE] = Kind.SENTENCE.value
-        kinds[digits & (~letters | calendar & (length < 20))] = Kind.DATE.value
-        kinds[cells.number] = Kind.NUMBER.value
-        kinds[whole >= 0] = Kind.WHOLE.value
-        kinds[(whole >= 1900) & (whole <= 2060)] = Kind.YEAR.value
-        kinds[cells.has(Keyword.NULL_LIKE)] = Kind.MARKER.value
-        kinds[self.multipliers] = Kind.WORDS.value
-        kinds[~cells.filled] = Kind.EMPTY.value
-        return kinds
-
-    @cached_property
-    def families(self) -> Ints:
-        return _FAMILIES[self.kinds]
-
-    @cached_property
-    def shapes(self) -> Ints:
-        """Symbol sequences, with one for all whole numbers: spreadsheets write 7 and 7.0 alike."""
-        cells = self.page.cells
-        return np.where(cells.whole_numbers >= 0, self.kinds, cells.trait(Trait.SEQUENCE))
-
-    @cached_property
-    def log_lengths(self) -> Matrix:
-        return np.log1p(self.page.cells.trait(Trait.LENGTH).astype(np.float32))
-
-    @cached_property
-    def over_filled(self) -> Matrix:
-        return evenly(self.page.cells.filled)
-
-    @cached_property
-    def over_later(self) -> Matrix:
-        return evenly(self.later)
-
-    @cached_property
-    def first_column(self) -> Ints:
-        found: Ints = self.page.cells.filled.argmax(axis=1)
-        return found
-
-    @cached_property
-    def last_column(self) -> Ints:
-        filled = self.page.cells.filled
-        found: Ints = filled.shape[1] - 1 - filled[:, ::-1].argmax(axis=1)
-        return found
-
-    @cached_property
-    def later(self) -> Bools:
-        """The filled cells after each line's first."""
-        filled = self.page.cells.filled
-        return filled & (np.arange(filled.shape[1]) > self.first_column[:, None])
-
-    @cached_property
-    def figures(self) -> Bools:
-        return np.equal(self.kinds, Kind.WHOLE.value) | np.equal(self.kinds, Kind.NUMBER.value)
-
-    @cached_property
+    @property
     def has_figures(self) -> Bools:
         """Lines with a figure past their first value, or with nothing but figures."""
         # A date is shorter than a row of figures that no separator has split.
         unsplit = (self.kinds == Kind.DATE.value) & (self.page.cells.trait(Trait.LENGTH) > 30)
-        found: Bools = ((self.figures | unsplit) & (self.later | (self.page.value_count == 1)[:, None])).any(axis=1)
+        found: Bools = ((self.figures | unsplit) & (self.later | self.lone[:, None])).any(axis=1)
         return found
 
-    @cached_property
+    @property
     def headings(self) -> Bools:
         """Lines of one value that cannot be part of a header, because they name the whole table or a group of rows."""
-        page, lines = self.page, np.arange(len(self.rows))
-        lone = page.value_count == 1
+        page, lone, looks = self.page, self.lone, self.looks
         under_lone, over_fuller = shift(lone, 1, True), shift(~lone, -1)
         # The last of the lines that stand alone at the left, with a gap below it.
         left = lone & (self.first_column == 0)
         titles = left & shift(left, 1, True) & shift(page.after_blank & ~left, -1)
         # The first of three or more that look alike, each above figures.
         opens = lone & over_fuller & shift(self.numeric, -1)
-        looks = self.first_column * len(Case) + page.cells.trait(Trait.CASE)[lines, self.first_column]
         found: Bools = titles | opens & ~under_lone & (np.bincount(looks, opens)[looks] > 2)
         return found
 
-    @cached_property
+    @property
     def completes_header(self) -> Bools:
         """Lines of words over the figures of the next two lines, where the line above leaves some of them unnamed."""
         codes, figures = self.page.cells.codes, shift(self.figures, -1)
@@ -179,38 +131,47 @@ class Cells:
             found[line] = len(set(names)) > 1 and len(names) * 3 > columns[line].sum() * 2
         return found
 
-    @cached_property
+    @property
     def nil_return(self) -> bool:
         """Whether the file ends by saying that it has no records, straight under its only line of several values."""
         count = self.page.value_count
         last_alone = len(count) > 1 and count[-1] == 1 and count[-2] > 2 and (count[:-2] < 3).all()
         return bool(last_alone and _NIL.fullmatch("".join(self.rows[-1]).strip()))
 
-    @cached_property
-    def numeric(self) -> Bools:
-        """Lines with a good share of figures or markers past their first value."""
-        found: Bools = ((self.kinds <= Kind.NUMBER.value) & self.later).sum(axis=1) * 3 >= self.page.value_count
-        return found
 
-    @cached_property
-    def text(self) -> Bools:
-        return (self.kinds >= Kind.CODE.value) & (self.kinds <= Kind.SENTENCE.value)
+def _kinds(cells: Signatures, calendar: Bools, multipliers: Bools) -> Ints:
+    letters, digits, whole = cells.has_symbol(LETTERS), cells.has_symbol(DIGITS), cells.whole_numbers
+    length = cells.trait(Trait.LENGTH)
+    kinds = np.where(letters, Kind.WORDS.value, Kind.SIGNS.value)
+    # Later lines overrule earlier ones.
+    kinds[letters & digits & (length < 16)] = Kind.CODE.value
+    kinds[length >= PROSE] = Kind.SENTENCE.value
+    kinds[digits & (~letters | calendar & (length < 20))] = Kind.DATE.value
+    kinds[cells.number] = Kind.NUMBER.value
+    kinds[whole >= 0] = Kind.WHOLE.value
+    kinds[(whole >= 1900) & (whole <= 2060)] = Kind.YEAR.value
+    kinds[~cells.present] = Kind.MARKER.value
+    kinds[multipliers] = Kind.WORDS.value
+    kinds[~cells.filled] = Kind.EMPTY.value
+    return kinds
 
 
 def evenly(among: Bools) -> Matrix:
     """For each line, equal weights on some of its cells. With them `vecdot` gives a mean, or 0 if there are none."""
     cells = among.astype(np.float32)
-    cells /= np.maximum(cells @ np.ones((cells.shape[1], 1), np.float32), 1)
+    cells /= np.maximum(cells @ ones(cells.shape[-1]), 1)[..., None]
     return cells
 
 
 def shift(values: NDArray[Value], down: int, edge: int = 0) -> NDArray[Value]:
     """Each line gets the value of the line above (1) or below (-1), and `edge` where there is none."""
-    shifted = np.empty_like(values)
+    shifted = np.zeros(values.shape, values.dtype)
+    if edge:
+        shifted.fill(edge)
     if down > 0:
-        shifted[:1], shifted[1:] = edge, values[:-1]
+        shifted[1:] = values[:-1]
     else:
-        shifted[-1:], shifted[:-1] = edge, values[1:]
+        shifted[:-1] = values[1:]
     return shifted
 
 

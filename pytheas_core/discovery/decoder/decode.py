@@ -30,7 +30,8 @@ class Decoder:
     calibration: tuple[float, ...]
 
     def lattice(self, evidence: Evidence, weights: Weights) -> Lattice:
-        scores = step_scores(self.networks, evidence.matrix(weights)).mean(axis=0, dtype=np.float64)
+        each = step_scores(self.networks, evidence.matrix(weights))
+        scores = np.add.reduce(each, dtype=np.float64) / len(each)
         return Lattice(scores, sensible_steps(evidence), (evidence.value_count > 1) | evidence.merged)
 
 

@@ -9,10 +9,7 @@ from pytheas_core.discovery.decoder.cells import Cells, Matrix, shift
 from pytheas_core.discovery.decoder.features import far, near, own
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.discovery.paper.confidence import Firings, Weights, line_confidence
-from pytheas_core.discovery.signatures import (
-    Bools,
-    Ints,
-)
+from pytheas_core.discovery.signatures import Bools, Ints, count_cells
 
 # The place of the paper's two line confidences among the features.
 CONFIDENCES_AT = 340
@@ -59,15 +56,18 @@ class Evidence:
             near.over_next(cells),
             own.magnitudes(cells),
         )
-        features = [feature for group in groups for feature in group] if len(page) else [rows]
+        fixed = np.zeros((0, 1), np.float32)
+        if len(page):
+            features = [feature.ravel() for group in groups for feature in group]
+            fixed = np.concatenate(features, dtype=np.float32).reshape(-1, len(page)).T.copy()
         return cls(
             rows=rows,
-            fixed=np.vstack(features, dtype=np.float32).T,
+            fixed=fixed,
             firings=page.firings,
             after_run=shift(hidden, 1) > 0,
             has_figures=cells.has_figures,
             value_count=page.value_count,
-            crowded=page.cells.present.sum(axis=1) > 2,
+            crowded=count_cells(page.cells.present) > 2,
             merged=cells.merged,
             headings=cells.headings,
             completes_header=cells.completes_header,

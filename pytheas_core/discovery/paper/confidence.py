@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pytheas_core.discovery.paper.column_rules import COLUMN_RULES, fire_column_rules
 from pytheas_core.discovery.paper.line_rules import LINE_RULES, fire_line_rules
@@ -27,12 +28,17 @@ class Weights:
     by_name: Mapping[str, float]
 
     @cached_property
-    def column(self) -> Floats:
-        return np.array([self.by_name.get(rule.name, 0.0) for rule in COLUMN_RULES]).clip(0, 1)
+    def column(self) -> NDArray[np.float32]:
+        """Shaped to weigh `Firings.column`."""
+        weights = np.array([self.by_name.get(rule.name, 0.0) for rule in COLUMN_RULES], np.float32)
+        return weights.clip(0, 1)[:, None, None]
 
     @cached_property
     def line(self) -> Floats:
-        return np.array([self.by_name.get(rule.name, 0.0) for rule in LINE_RULES]).clip(0, 1)
+        """By class, shaped to weigh `Firings.line`."""
+        weights = np.array([self.by_name.get(rule.name, 0.0) for rule in LINE_RULES])
+        found: Floats = (_LINE_CLASSES * weights.clip(0, 1))[:, :, None]
+        return found
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class Firings:
 
     @classmethod
     def of(cls, contexts: Contexts, line: Bools) -> "Firings":
-        return cls(fire_column_rules(contexts), line, contexts.context.count)
+        return cls(fire_column_rules(contexts), line, contexts.size)
 
 
 def fire_rules(cells: Signatures) -> Firings:
@@ -59,9 +65,10 @@ def fire_rules(cells: Signatures) -> Firings:
 
 def cell_confidence(firings: Firings, weights: Weights) -> Floats:
     """Equation 3, by class, row and column: the heaviest rule fired, less certain where the context is sparse."""
-    weighed = firings.column * weights.column.astype(np.float32)[:, None, None]
-    heaviest = np.array([weighed[rules].max(axis=0) for rules in _COLUMN_CLASSES])
-    confidence: Floats = heaviest * (1 - (1 - GAMMA) ** (2 * firings.context_size))
+    weighed = firings.column * weights.column
+    heaviest = np.array([np.maximum.reduce(weighed[rules]) for rules in _COLUMN_CLASSES])
+    sizes = np.arange(firings.context_size.max(initial=0) + 1)
+    confidence: Floats = heaviest * (1 - (1 - GAMMA) ** (2 * sizes))[firings.context_size]
     return confidence
 
 
@@ -79,6 +86,6 @@ def provisional_classes(firings: Firings, weights: Weights) -> tuple[Bools, Floa
 
 def _line_uncertainty(firings: Firings, weights: Weights) -> Floats:
     from_cells = (1 - cell_confidence(firings, weights)).prod(axis=2)
-    from_rules = (1 - (_LINE_CLASSES * weights.line)[:, :, None] * firings.line).prod(axis=1)
+    from_rules = (1 - weights.line * firings.line).prod(axis=1)
     uncertainty: Floats = from_cells * from_rules
     return uncertainty

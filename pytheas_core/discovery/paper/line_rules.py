@@ -1,25 +1,34 @@
 """The 22 line rules (section 3.2.3). Each is tested on every line at once."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
 from pytheas_core.discovery.paper.rule import Consequent, Group, Rule
-from pytheas_core.discovery.patterns import Contexts, previous_occurrence
-from pytheas_core.discovery.signatures import LETTERS, Bools, Case, Ints, Trait, symbol_at, symbol_of
+from pytheas_core.discovery.patterns import CONTEXT, Contexts, count_repeats, previous_occurrence
+from pytheas_core.discovery.signatures import (
+    LETTERS,
+    Bools,
+    Case,
+    Floats,
+    Ints,
+    Trait,
+    count_cells,
+    symbol_at,
+    symbol_of,
+)
 from pytheas_core.discovery.words import Keyword
 
 LONGEST_RUN = 6
 
 
-def _count(cells: Bools) -> Ints:
-    counts: Ints = np.add.reduce(cells, axis=1)
-    return counts
+_PARENTHESES = np.array([[symbol_of("(")], [symbol_of(")")]])
+_KEYWORD_BITS = np.array([Keyword.NULL_LIKE, Keyword.DATA_TYPE, Keyword.DICTIONARY_HEADER])[:, None, None]
+_CASES = np.array([Case.UPPER, Case.SNAKE, Case.CAMEL])[:, None, None]
 
 
 def _any(cells: Bools) -> Bools:
-    found: Bools = np.logical_or.reduce(cells, axis=1)
+    found: Bools = np.logical_or.reduce(cells, 1)
     return found
 
 
@@ -27,45 +36,36 @@ class Lines:
     """Each line with its line context L: all that a line rule looks at."""
 
     def __init__(self, windows: Contexts) -> None:
-        self.cells = windows.cells
-        self.below = windows.context
-        self.value_count = _count(self.cells.filled)
-        self.nothing_past_first_cell = ~_any(self.cells.filled[:, 1:])
-        self._first_keywords: Ints = self.cells.keywords[np.arange(len(self.cells)), self.cells.filled.argmax(axis=1)]
+        self.cells = cells = windows.cells
+        self.windows = windows
+        self.value_count = count_cells(cells.filled)
+        self.nothing_past_first_cell: Bools = self.value_count == cells.filled[:, 0]
+        self.null_count, self.data_types, self.dictionary_headers = count_cells(cells.keywords & _KEYWORD_BITS > 0)
+        self.upper, self.snake, self.camel = count_cells(cells.trait(Trait.CASE) == _CASES)
+        ranges = cells.has(Keyword.RANGE)
+        self.range_pairs = count_cells(ranges[:, 1:] & ranges[:, :-1])
+        self.total_past_first_cell = _any(cells.has(Keyword.TOTAL)[:, 1:])
+        self.counting_run = _counting_run(cells.steps)
+        self._first_keywords: Ints = cells.keywords[np.arange(len(cells)), cells.filled.argmax(axis=1)]
 
     def first_value_has(self, keyword: Keyword) -> Bools:
         return self._first_keywords & int(keyword) > 0
 
-    def all_values_in(self, *cases: Case) -> Bools:
-        """There are two values or more, and each is in one of these cases."""
-        matching = sum(_count(self.cells.trait(Trait.CASE) == case.value) for case in cases)
-        return np.equal(matching, self.value_count) & (self.value_count >= 2)
+    def all_values(self, count: Ints) -> Bools:
+        """There are two values or more, and the count takes in each."""
+        return np.equal(count, self.value_count) & (count >= 2)
 
-    @cached_property
-    def null_count(self) -> Ints:
-        return _count(self.cells.has(Keyword.NULL_LIKE))
 
-    @cached_property
-    def range_pairs(self) -> Ints:
-        ranges = self.cells.has(Keyword.RANGE)
-        return _count(ranges[:, 1:] & ranges[:, :-1])
-
-    @cached_property
-    def total_past_first_cell(self) -> Bools:
-        return _any(self.cells.has(Keyword.TOTAL)[:, 1:])
-
-    @cached_property
-    def counting_run(self) -> Ints:
-        """The most neighbouring cells that count in equal steps. Any two numbers would, so two must differ by 1."""
-        steps = self.cells.whole_numbers[:, 1:] - self.cells.whole_numbers[:, :-1]
-        longest = 2 * _any(np.abs(steps) == 1)
-        run = (steps[:, 1:] == steps[:, :-1]) & (steps[:, 1:] != 0)
-        for length in range(3, LONGEST_RUN + 1):
-            if not run.any():
-                break
-            longest[_any(run)] = length
-            run = run[:, 1:] & run[:, :-1]
-        return longest.astype(np.int64)
+def _counting_run(steps: Floats) -> Ints:
+    """The most neighbouring cells that count in equal steps. Any two numbers would, so two must differ by 1."""
+    longest: Ints = 2 * _any(np.abs(steps) == 1)
+    run = (steps[:, 1:] == steps[:, :-1]) & (steps[:, 1:] != 0)
+    for length in range(3, LONGEST_RUN + 1):
+        if not np.count_nonzero(run):
+            break
+        longest[_any(run)] = length
+        run = run[:, 1:] & run[:, :-1]
+    return longest
 
 
 def first_value_aggregates(lines: Lines) -> Bools:
@@ -81,12 +81,11 @@ def two_or_more_null_like_values(lines: Lines) -> Bools:
 
 
 def names_a_data_type(lines: Lines) -> Bools:
-    return _any(lines.cells.has(Keyword.DATA_TYPE))
+    return np.greater(lines.data_types, 0)
 
 
 def only_first_value_in_parentheses(lines: Lines) -> Bools:
-    opens = np.equal(symbol_at(lines.cells.trait(Trait.FORWARD)[:, 0], 0), symbol_of("("))
-    closes = np.equal(symbol_at(lines.cells.trait(Trait.BACKWARD)[:, 0], 0), symbol_of(")"))
+    opens, closes = symbol_at(lines.cells.traits[Trait.FORWARD : Trait.BACKWARD + 1, :, 0], 0) == _PARENTHESES
     found: Bools = opens & closes & lines.nothing_past_first_cell
     return found
 
@@ -100,16 +99,16 @@ def first_cell_empty(lines: Lines) -> Bools:
 
 
 def no_pattern_below(lines: Lines) -> Bools:
-    shared = (lines.below.forward.length > 0) | (lines.below.backward.length > 0)
-    return _any(lines.below.count > 0) & ~_any(shared)
+    forward, backward = lines.windows.patterns.prefix.length[:, CONTEXT]
+    return _any(lines.windows.size > 0) > _any(forward + backward > 0)
 
 
 def all_snake_or_camel_case(lines: Lines) -> Bools:
-    return lines.all_values_in(Case.SNAKE, Case.CAMEL)
+    return lines.all_values(lines.snake + lines.camel)
 
 
 def all_values_upper_case(lines: Lines) -> Bools:
-    return lines.all_values_in(Case.UPPER)
+    return lines.all_values(lines.upper)
 
 
 def one_pair_of_ranges(lines: Lines) -> Bools:
@@ -123,7 +122,11 @@ def two_or_more_pairs_of_ranges(lines: Lines) -> Bools:
 def word_at_steady_interval(lines: Lines) -> Bools:
     """A word comes three times with equal gaps, or two neighbours come again after one gap, as in "M F M F"."""
     cells = lines.cells
-    previous = previous_occurrence((cells.codes * (cells.present & cells.has_symbol(LETTERS) & ~cells.number)).T).T
+    words = cells.codes * (cells.present & cells.has_symbol(LETTERS) & ~cells.number)
+    # Either takes two repeats in one line, which few files have.
+    if not np.count_nonzero(twice := count_repeats(words) >= 2):
+        return twice
+    previous = previous_occurrence(words.T).T
     gap = (np.arange(previous.shape[1]) - previous) * (previous >= 0)
     thrice = (gap > 0) & (gap == gap[np.arange(len(gap))[:, None], previous])
     return _any(thrice) | _any((gap[:, 1:] > 1) & (gap[:, 1:] == gap[:, :-1]))
@@ -142,7 +145,7 @@ def opens_like_a_footnote(lines: Lines) -> Bools:
 
 
 def data_dictionary_header_word(lines: Lines) -> Bools:
-    return _any(lines.cells.has(Keyword.DICTIONARY_HEADER))
+    return np.greater(lines.dictionary_headers, 0)
 
 
 def _rule(consequent: Consequent, group: Group, test: Callable[[Lines], Bools]) -> Rule[Lines]:

@@ -39,6 +39,22 @@ def test_the_best_sequence_and_its_probability_are_those_of_trying_all(seed):
             assert (layout.header, layout.first, layout.last) in shapes
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_best_sequence_through_a_state_is_that_of_trying_all(seed):
+    scores = np.random.default_rng(seed).normal(0, 2, ALLOWED.shape)
+    lattice = Lattice(scores, ALLOWED, EVIDENCE.value_count > 1)
+    ranked = sorted(VALID, key=lambda states: scores[steps(states)].sum())
+    for (line, state), best in {step: states for states in ranked for step in enumerate(states)}.items():
+        assert tuple(lattice.best_through(line, np.arange(STATES) == state)) == best
+
+
+def test_a_long_chain_of_extreme_scores_stays_within_the_range_of_a_float():
+    allowed = allowed_steps(Evidence.of(Outline.of(Grid.of([["a"], ["b", "1"]] * 25))))
+    for score in -100.0, 100.0:
+        lattice = Lattice(np.full(allowed.shape, score), allowed, np.zeros(len(allowed), bool))
+        assert lattice.marginals.sum(axis=1) == pytest.approx(1)
+
+
 def test_every_valid_sequence_survives_a_trip_through_layouts():
     for states in VALID:
         layouts = [layout for _, layout in tables_in(states, ROWS)]

@@ -1,116 +1,115 @@
 """How a line compares with its whole file, and where it stands in it."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from pytheas_core.discovery.decoder.cells import Cells, Feature, evenly, shift
 from pytheas_core.discovery.patterns import previous_occurrence
-from pytheas_core.discovery.signatures import (
-    LETTERS,
-    Case,
-    Ints,
-    Trait,
-)
+from pytheas_core.discovery.signatures import LETTERS, Ints, Trait, count_cells, ones
+
+# By family of kinds, which of the four in a profile it is.
+_PROFILES = np.eye(6, 4, -1, np.float32)
 
 
 def in_file(cells: Cells) -> Iterator[Feature]:
     """How usual a line's cells are in their columns, among the file's fuller lines."""
-    signatures, count = cells.page.cells, cells.page.value_count
-    filled, columns = signatures.filled, np.arange(signatures.codes.shape[1])
-    full = count * 2 > count.max()
+    signatures, full, columns = cells.page.cells, cells.full, cells.columns
+    filled = signatures.filled
     voters = filled & full[:, None]
-    votes = voters.sum(axis=0)
-    others = np.maximum(votes - voters, 1)
-    traits = np.array(
-        [cells.families, cells.shapes % 251, signatures.trait(Trait.LENGTH) % 251, signatures.trait(Trait.CASE)]
-    )
-    keys = (traits * len(traits) + np.arange(len(traits))[:, None, None]) * len(columns) + columns
-    usual = (np.bincount(keys.ravel(), np.tile(voters.ravel(), len(traits)))[keys] - voters) / others
+    votes = count_cells(voters.T)
+    traits = np.array([cells.families, cells.shapes, signatures.trait(Trait.LENGTH), signatures.trait(Trait.CASE)])
+    traits[1:3] %= 251
+    places = len(traits) * len(columns)
+    keys = traits * places + np.arange(places).reshape(len(traits), 1, -1)
+    alike = np.bincount(keys.ravel(), voters[None].repeat(len(traits), axis=0).ravel())[keys]
+    usual = (alike - voters) / np.maximum(votes - voters, 1)
     # In a column where nearly all cells agree, one that does not says a lot.
     steady = (usual * voters).sum(axis=1, keepdims=True) > 0.7 * votes
     tests = np.array([usual, usual == 0, steady & (usual < 0.15), steady & (usual > 0.5)], np.float32)
-    yield from np.vecdot(tests, cells.over_filled).swapaxes(0, 1)
-    yield np.vecdot(votes / full.sum(), cells.over_filled)
+    yield np.vecdot(tests, cells.over_filled).swapaxes(0, 1)
+    yield cells.over_filled.dot(votes / np.count_nonzero(full))
 
     previous = previous_occurrence(signatures.codes)
-    earlier, later = previous >= 0, np.zeros_like(filled)
+    earlier, later = previous >= 0, np.zeros(filled.shape, np.bool_)
     later[previous[earlier], earlier.nonzero()[1]] = True
-    repeating = (earlier & voters).sum(axis=0) > 0.4 * votes
+    repeating = count_cells((earlier & voters).T) > 0.4 * votes
     like_top = (signatures.codes == signatures.codes[full.argmax()]) & earlier
-    yield np.vecdot(
-        np.array([earlier, later, like_top, repeating & ~earlier & ~later]), evenly(filled & ~cells.figures)
-    )
+    tests = np.array([earlier, later, like_top, repeating & ~(earlier | later)])
+    yield np.vecdot(tests, evenly(filled & ~cells.figures))
     used = filled.cumsum(axis=0)
     yield np.vecdot(np.array([used == 1, used == used[-1]]), cells.over_filled)
-    yield ((used - filled) > 0).mean(axis=1)
+    yield count_cells(used > filled) / len(columns)
 
 
 def either_side(cells: Cells) -> Iterator[Feature]:
     """What lies around a line, further off: whether one table runs on past it, and whether it fills a header's gaps."""
-    signatures, count, lines = cells.page.cells, cells.page.value_count, np.arange(len(cells.rows))
-    filled, families = signatures.filled, cells.families
-    own = (families[..., None] == np.arange(1, 5)).reshape(len(lines), -1).astype(np.float32)
-    full, lone = count * 2 > count.max(), count == 1
-    # Profiles of the lines that are likely data, summed from the top.
-    likely = full & cells.numeric if (full & cells.numeric).sum() * 3 > full.sum() else full
-    sums = np.concatenate([own[:1] * 0, own[likely].cumsum(axis=0)])
-    through = likely.cumsum()
+    filled, full, lone, lines = cells.page.cells.filled, cells.full, cells.lone, len(cells.rows)
+    likely = full & cells.numeric
+    if np.count_nonzero(likely) * 3 <= np.count_nonzero(full):
+        likely = full
+    through = np.add.accumulate(likely, dtype=np.int64)
     before = through - likely
-    above, below = (
-        sums[before] - sums[np.maximum(before - 4, 0)],
-        sums[np.minimum(through + 4, through[-1])] - sums[through],
-    )
-    profiles = np.array([own, above, below, own[[full.argmax()] * len(lines)], sums[-1] - own * likely[:, None]])
-    by_column = (profiles.reshape(-1, 4) @ np.ones(4, np.float32)).reshape(len(profiles), *filled.shape)
+    # Profiles of the lines that are likely data, summed from the top.
+    own = _PROFILES.take(cells.families, axis=0).reshape(lines, -1)
+    sums = np.zeros((through[-1] + 1, own.shape[1]), np.float32)
+    np.add.accumulate(own.compress(likely, axis=0), out=sums[1:])
+    far_above, just_above, just_below, far_below = sums.take([before - 4, before, through, through + 4], 0, mode="clip")
+    # Of the line itself, those above, those below, the first full line, and all the others.
+    profiles = np.empty((5, *own.shape), np.float32)
+    profiles[0], profiles[1], profiles[2] = own, just_above - far_above, far_below - just_below
+    profiles[3], profiles[4] = own[full.argmax()], sums[-1] - just_below + just_above
+    by_column = profiles.reshape(-1, 4).dot(ones(4)).reshape(len(profiles), *filled.shape)
     for profile in profiles, by_column:
-        unit = profile / (np.sqrt(np.vecdot(profile, profile))[..., None] + 1e-6)
-        yield from (np.vecdot(unit[0], unit[1:]), np.vecdot(unit[1], unit[2]))
+        sizes = np.sqrt(np.vecdot(profile, profile)) + 1e-6
+        yield np.vecdot(profile[0], profile[1:]) / (sizes[0] * sizes[1:])
+        yield np.vecdot(profile[1], profile[2]) / (sizes[1] * sizes[2])
 
     # Columns that the nearest lines above, titles apart, have given a heading.
-    itself = filled & ~(lone & (cells.first_column == 0))[:, None]
-    headings = itself.cumsum(axis=0)
+    itself = (filled & ~(lone & (cells.first_column == 0))[:, None]).astype(np.int64)
+    headings = np.add.accumulate(itself)
     recent = headings.copy()
     recent[5:] -= headings[:-5]
-    yield np.vecdot(np.array([headings == itself, recent == itself]), cells.over_filled)
-    in_body = by_column[2] > 0
-    yield np.vecdot(np.array([filled, recent > itself, filled & (recent == itself)]), evenly(in_body))
+    unnamed, in_body = recent == itself, by_column[2] > 0
+    yield np.vecdot(np.array([headings == itself, unnamed]), cells.over_filled)
+    yield np.vecdot(np.array([filled, ~unnamed, filled & unnamed]), evenly(in_body))
     yield np.vecdot(in_body, cells.over_filled)
 
     # Group rows come in sets that look alike, and amid data. A lone heading is one of a kind.
-    amid = lone & (before > 0) & (through < through[-1])
-    at = lines, cells.first_column
-    looks = cells.first_column * len(Case) + signatures.trait(Trait.CASE)[at]
-    alike = np.bincount(looks, amid)[looks] - amid
-    opens = lone & (shift(count, -1) > 1)
-    later = (opens & amid)[::-1].cumsum()[::-1] - (opens & amid)
-    yield np.array([opens & (later > 0), opens & (later > 0) & (alike > 0), opens & (later == 0) & (before == 0)])
-    yield np.log1p(np.minimum([amid.sum() - amid, alike, amid.cumsum() - amid], 8)) * lone
-    yield np.array([amid, np.full(len(lines), amid.mean()), signatures.trait(Trait.SYMBOL_SET)[at] == 1 << LETTERS])
+    under_data = before > 0
+    amid = lone & under_data & (through < through[-1])
+    alike, amid_count = np.bincount(cells.looks, amid)[cells.looks] - amid, np.count_nonzero(amid)
+    opens = lone & shift(~lone, -1)
+    more_follow = shift(np.logical_or.accumulate((opens & amid)[::-1])[::-1], -1)
+    yield from (opens & more_follow, opens & more_follow & (alike > 0), opens & ~(more_follow | under_data))
+    yield np.log1p(np.minimum([amid_count - amid, alike, amid.cumsum() - amid], 8)) * lone
+    yield from (amid, np.full(lines, amid_count / lines), cells.first_traits[Trait.SYMBOL_SET] == 1 << LETTERS)
 
 
 def place(cells: Cells, hidden: Ints) -> Iterator[Feature]:
-    page, lines = cells.page, np.arange(len(cells.rows))
-    blanks = page.blanks_above
-    yield np.array([blanks > 0, blanks > 1, shift(blanks, -1) > 0, shift(blanks, -1) > 1, hidden > 0])
-    yield np.array([lines == 0, lines == lines[-1]])
-    blocks = (blanks > 0).cumsum()
-    sizes, widths = np.bincount(blocks, 1 + np.minimum(hidden, 20)), np.bincount(blocks, page.value_count)
-    fullness = (widths / np.maximum(np.bincount(blocks), 1))[blocks] / page.value_count.max()
-    yield np.array([np.log(np.minimum(sizes[blocks], 20)), sizes[blocks] / sizes.max(), fullness])
-    numeric = cells.numeric
-    marked = np.array([lines >= 0, numeric, page.value_count * 2 > page.value_count.max()]).T
+    page, lines, end = cells.page, cells.lines, len(cells.rows) - 1
+    after_blank, after_blanks = page.after_blank, page.blanks_above > 1
+    yield from (after_blank, after_blanks, shift(after_blank, -1), shift(after_blanks, -1), hidden > 0)
+    yield from (lines == 0, lines == end)
+    blocks = after_blank.cumsum()
+    sizes = np.bincount(blocks, 1 + np.minimum(hidden, 20))[blocks]
+    widths = np.bincount(blocks, page.value_count)[blocks] / np.bincount(blocks)[blocks]
+    yield from (np.log(np.minimum(sizes, 20)), sizes / sizes.max(), widths / cells.most_values)
+
+    # For any line, one with figures and a full one: how many lie above and below, and how far off the nearest are.
+    marked = np.array([lines >= 0, cells.numeric, cells.full]).T
     so_far, line = marked.cumsum(axis=0), lines[:, None]
     since = line - np.maximum.accumulate(np.where(shift(marked, 1), line - 1, -99))
-    until = np.minimum.accumulate(np.where(shift(marked, -1), line + 1, len(lines) + 99)[::-1])[::-1] - line
-    yield from np.log1p(np.minimum([so_far - marked, so_far[-1] - so_far, since, until], 15)).transpose(2, 0, 1)
+    until = np.minimum.accumulate(np.where(shift(marked, -1), line + 1, end + 100)[::-1])[::-1] - line
+    yield np.log1p(np.minimum([so_far - marked, so_far[-1] - so_far, since, until], 15)).transpose(2, 0, 1)
 
-    fields = np.array([len(row) for row in cells.rows])
-    values = np.array([len(row) - row.count("") for row in cells.rows])
-    yield np.array(
-        [fields / fields.max(), values / values.max(), fields < shift(fields, 1), fields < shift(fields, -1)]
-    )
-    yield (fields != shift(fields, 1)) & (shift(fields, 1) == shift(fields, -1))
-    width = page.cells.codes.shape[1]
-    shares = np.array([blanks > 0, page.value_count / width, numeric, page.value_count == 1]).mean(axis=1)
-    yield np.array([*shares, np.log(width), width == 1])[:, None].repeat(len(lines), axis=1)
+    lengths = list(map(len, cells.rows))
+    fields = np.array(lengths)
+    values = fields - [row.count("") for row in cells.rows]
+    above, below = shift(fields, 1), shift(fields, -1)
+    yield from (fields / max(lengths), values / values.max(), fields < above, fields < below)
+    yield (fields != above) & (above == below)
+    width = len(cells.columns)
+    totals = np.count_nonzero(after_blank), page.value_count.sum() / width, so_far[-1, 1], np.count_nonzero(cells.lone)
+    yield np.array([*(total / len(lines) for total in totals), math.log(width), width == 1]).repeat(len(lines))

@@ -4,96 +4,91 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.cells import Cells, Feature, Kind
-from pytheas_core.discovery.signatures import (
-    DEPTH,
-    SPACE,
-    SYMBOL_BITS,
-    Bools,
-    Trait,
-)
+from pytheas_core.discovery.decoder.cells import Cells, Feature, Kind, shift
+from pytheas_core.discovery.signatures import DEPTH, SPACE, SYMBOL_BITS, Trait, count_cells, ones
 
 # A line is compared with so many lines above it and below it.
 REACH = 6
+_DISTANCES = np.arange(1, REACH + 1)[:, None]
 # Counts by distance, to those of the nearest line, of the next, and of all.
-_NEAREST = np.column_stack([np.eye(REACH, 2), np.ones(REACH)]).astype(np.float32)
+_NEAREST = np.vstack([np.eye(2, REACH), np.ones(REACH)]).astype(np.float32)
+# Counts by test, to the number of columns that each is a share of. For the last three tests those are the columns that
+# either line fills, and for the others those that both do.
+_OUT_OF = np.zeros((12, 12), np.float32)
+_OUT_OF[:, -3] = _OUT_OF[-3:, -2:] = 1
 
 
 def neighbours(cells: Cells) -> Iterator[Feature]:
     """Agreement, column by column, with each of the nearest lines and with all those within REACH."""
-    signatures, lines = cells.page.cells, np.arange(len(cells.rows))
-    distances = np.arange(1, REACH + 1)
-    below = np.minimum(lines[:, None] + distances, len(lines) - 1)
-    exists = (lines[:, None] + distances < len(lines))[..., None]
+    signatures, lines = cells.page.cells, len(cells.rows)
+    below = cells.lines + _DISTANCES
 
     def pair(values: Feature) -> tuple[Feature, Feature]:
-        return values[:, None], values[below]
+        """Ready to compare by distance, line and column."""
+        return values[..., None, :, :], values.take(below, axis=-2, mode="clip")
 
-    def same(values: Feature) -> Bools:
-        return np.equal(*pair(values))
-
-    filled, filled_below = pair(signatures.filled)
-    both = filled & filled_below & exists
-    (text, text_below), (figure, figure_below) = pair(cells.text), pair(cells.figures)
-    step = np.subtract(*pair(signatures.whole_numbers))
+    traits = [signatures.trait(trait) for trait in (Trait.CASE, Trait.SYMBOL_SET, Trait.LENGTH)]
+    same = np.equal(*pair(np.array([cells.families, cells.shapes, signatures.codes, *traits])))
+    family, shape, value, case, symbols, length = same
+    own, others = pair(np.array([signatures.filled, cells.text, cells.figures]))
+    (filled, text, figure), (filled_below, text_below, figure_below) = own, others
+    both = filled & filled_below
     tests = [
-        same(cells.families),
-        same(cells.shapes),
-        same(signatures.trait(Trait.CASE)) & same(signatures.trait(Trait.SYMBOL_SET)),
-        same(signatures.codes),
-        same(signatures.trait(Trait.LENGTH)),
+        family,
+        shape,
+        case & symbols,
+        value,
+        length,
         np.abs(np.subtract(*pair(cells.log_lengths))) > 0.6,
         text & figure_below,
         figure & text_below,
-        step == -distances[:, None],
+        np.subtract(*pair(signatures.whole_numbers)) == -_DISTANCES[..., None],
         both,
         filled > filled_below,
         filled < filled_below,
     ]
     found = np.array(tests)
     found[:-3] &= both
-    # By side, test, line and distance.
-    counts = np.empty((2, *found.shape[:3]), np.float32)
-    counts[0] = np.einsum("tldc->tld", found.view(np.uint8)) * exists[..., 0]
-    counts[1] = counts[0][:, np.maximum(lines[:, None] - distances, 0), distances - 1] * (lines[:, None] >= distances)
-    # The last three tests are shares of the columns that either line fills, and the others of those that both do.
-    near = (counts @ _NEAREST).transpose(0, 3, 1, 2)
-    totals = np.empty_like(near)
-    totals[:, :, :-3], totals[:, :, -3:] = near[:, :, -3:-2], near[:, :, -3:].sum(axis=2, keepdims=True)
-    best = np.ascontiguousarray(counts[:, :4].transpose(3, 0, 1, 2)).max(axis=0) / cells.page.value_count
-    for shares, most in zip(near / np.maximum(totals, 1), best, strict=True):
-        yield from (*shares, most)
+    downward = found.reshape(-1, len(cells.columns)).dot(ones(len(cells.columns))).reshape(len(tests), -1)
+    downward *= (below < lines).ravel()
+    # A line's count with one above is that one's count with it. Past the top they wrap round to the bottom's zeros.
+    sides = np.array([(cells.lines - _DISTANCES * up) % lines for up in (0, 1)]) + (_DISTANCES - 1) * lines
+    # By side, distance, test and line.
+    counts = downward.take(sides, axis=1).transpose(1, 2, 0, 3).reshape(2, REACH, -1)
+    near = (_NEAREST @ counts).reshape(2, -1, len(tests), lines)
+    shares = near / np.maximum(_OUT_OF @ near, 1)
+    best = np.maximum.reduce(counts[..., : 4 * lines], axis=1).reshape(2, 4, lines) / cells.page.value_count
+    yield from (shares[0], best[0], shares[1], best[1])
 
 
 def shifted(cells: Cells) -> Iterator[Feature]:
     """Agreement with the lines above and below, were the cells a column off, as a stray separator leaves them."""
-    signatures = cells.page.cells
-    shapes = np.where(cells.kinds >= Kind.WORDS.value, -1, cells.shapes)
-    telling = signatures.filled & (shapes != -1)
+    wordy = cells.kinds >= Kind.WORDS.value
+    shapes = np.where(wordy, -1, cells.shapes)
     around = np.zeros((len(shapes) + 2, shapes.shape[1] + 2), np.int64)
     around[1:-1, 1:-1] = shapes
-    views = [[side[:, offset : offset + shapes.shape[1]] for offset in range(3)] for side in (around[:-2], around[2:])]
-    found = (np.array(views) == shapes).any(axis=1)
+    sides = np.array([around[:-2], around[2:]])
+    found = (sides[..., :-2] == shapes) | (sides[..., 1:-1] == shapes) | (sides[..., 2:] == shapes)
     yield np.vecdot(found, cells.over_filled)
-    yield np.log1p((found & telling).sum(axis=2))
+    yield np.log1p(count_cells(found & (cells.page.cells.filled & ~wordy)))
 
 
 def over_next(cells: Cells) -> Iterator[Feature]:
     """Where a line's values stand, against the columns below: a heading is over its own, and a title is not."""
-    filled, lines = cells.page.cells.filled, np.arange(len(cells.rows))
-    below = np.minimum(lines + 1, lines[-1])
+    filled, lines, end = cells.page.cells.filled, cells.lines, len(cells.rows) - 1
+    below = shift(lines, -1, end)
     # The nearest line below that has figures.
-    body = np.minimum.accumulate(np.where(cells.numeric, lines, lines[-1])[::-1])[::-1][below]
+    body = np.minimum.accumulate(np.where(cells.numeric, lines, end)[::-1])[::-1][below]
     first, last, figures_from = cells.first_column, cells.last_column, cells.figures.argmax(axis=1)[body]
     right = last[body]
-    yield np.array([first < figures_from, first == figures_from, last < figures_from, last == right, last > right])
-    yield np.array([first == right, first < first[below], filled[below, first], filled[below, last], filled[below, 0]])
+    yield from (first < figures_from, first == figures_from, last < figures_from, last == right, last > right)
+    yield from (first == right, first < first[below], filled[below, first], filled[below, last], filled[:, 0][below])
     yield np.log1p(np.minimum(body - lines, 8))
-    opening = cells.page.cells.trait(Trait.FORWARD)[lines, first] >> SYMBOL_BITS * (DEPTH - 1)
+    opening = cells.first_traits[Trait.FORWARD] >> SYMBOL_BITS * (DEPTH - 1)
     marked = opening > SPACE
-    yield np.array([marked & (opening == opening[0]), marked & (opening == opening[below])])
+    yield from (marked & (opening == opening[0]), marked & (opening == opening[below]))
 
 
 def rules(cells: Cells) -> Iterator[Feature]:
-    yield np.einsum("rlc->rl", cells.page.firings.column.view(np.uint8)) / cells.page.value_count
+    yield count_cells(cells.page.firings.column) / cells.page.value_count
     yield cells.page.firings.line
