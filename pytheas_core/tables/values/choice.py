@@ -2,11 +2,13 @@
 codes; but a few slips in a column of amounts or dates do not make it text."""
 
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, get_args
 
 from pytheas_core.hints import ColumnType
 from pytheas_core.tables.types import DECIMAL_DIGITS
 from pytheas_core.tables.values.numbers import Number
+from pytheas_core.tables.values.spellings import Kind
 from pytheas_core.tables.values.subjects import DATED, Subject
 from pytheas_core.tables.values.survey import Tally
 
@@ -14,6 +16,7 @@ from pytheas_core.tables.values.survey import Tally
 LONGEST_COUNT = 15
 LONGEST_NUMERIC_CODE = 11
 
+_KINDS: tuple[Kind, ...] = get_args(Kind)
 _MANGLED = "Some codes are in the form 1.80E+13: a spreadsheet has rounded them, and their digits are not in the file."
 _TOO_LONG = "Numbers are kept as written, since no type holds all their digits."
 
@@ -23,14 +26,17 @@ class Choice(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-TEXT = Choice("text")
+TEXT, DECIMAL = Choice("text"), Choice("decimal")
 
 
 def choose_type(tally: Tally, subject: Subject, is_first: bool) -> Choice:
     if not tally.spellings:
         return Choice(None)
-    numbers, moments, truths, months = (tally.count(kind) for kind in ("number", "moment", "boolean", "month"))
-    values = tally.spellings.total() - tally.count("marker", "label")
+    kinds = dict.fromkeys(_KINDS, 0)
+    for spelling, count in tally.spellings.items():
+        kinds[spelling.kind] += count
+    numbers, moments, truths, months = kinds["number"], kinds["moment"], kinds["boolean"], kinds["month"]
+    values = sum(kinds.values()) - kinds["marker"] - kinds["label"]
     most = max(numbers, moments, truths)
     if tally.is_prose or not most or months > most:
         return Choice("text", ("Months are kept as written, since they have no day.",) * (0 < months == values))
@@ -88,50 +94,69 @@ def _boolean_type(tally: Tally, values: int) -> Choice:
 
 
 def _number_type(tally: Tally, subject: Subject, values: int, is_first: bool) -> Choice:
-    numbers = {spelling.number: count for spelling, count in tally.spellings.items() if spelling.number}
+    numbers: dict[Number, int] = {}
+    noted = 0
+    for spelling, count in tally.spellings.items():
+        if spelling.number:
+            numbers[spelling.number] = count
+        if "9" in spelling.mark:
+            noted += count
     if _are_mangled_codes(numbers, subject):
         return Choice("text", (_MANGLED,))
     # "12 (3)" on most rows is two numbers, and not a number with a footnote.
-    if sum(count for spelling, count in tally.spellings.items() if "9" in spelling.mark) > max(2, values // 2):
+    if noted > max(2, values // 2):
         return TEXT
     if subject != "amount" and all(number.address or number.note for number in numbers):
         return TEXT
-    codes = set() if are_padded_amounts(tally, subject) else {number for number in numbers if number.like_code}
-    misfits = values - sum(count for number, count in numbers.items() if number not in codes)
-    whole = all(number.bare or number in codes for number in numbers)
-    widths = {number.digits for number in numbers}
-    mostly_bare = 2 * sum(count for number, count in numbers.items() if number.bare) > sum(numbers.values())
-    numbered = subject == "numbered" and (whole or (misfits and mostly_bare))
+    codes = [number for number in numbers if number.like_code]
+    if codes and are_padded_amounts(tally, subject):
+        codes = []
+    fitting = {number: count for number, count in numbers.items() if number not in codes} if codes else numbers
+    misfits = values - sum(fitting.values())
+    whole = all(number.bare for number in fitting)
+    numbered = subject == "numbered" and (whole or (misfits and _are_mostly_bare(numbers)))
     if (subject == "code" or numbered) and not any(map(_is_measured, numbers)):
         plain = not (misfits or tally.count("marker") or any(spelling.mark for spelling in tally.spellings))
-        signed = all(number.bare or number.signed for number in numbers)
-        return Choice("decimal") if plain and signed and max(widths) <= LONGEST_NUMERIC_CODE else TEXT
+        short = all((number.bare or number.signed) and number.digits <= LONGEST_NUMERIC_CODE for number in numbers)
+        return DECIMAL if plain and short else TEXT
     if whole and subject != "amount":
+        widths = {number.digits for number in numbers}
         if codes or max(widths) > LONGEST_COUNT:
             return TEXT
         # Whole numbers among words are references or labels, unless they vary as counts do and the words are rare.
         if misfits and (is_first or len(widths) == 1 or misfits > max(values // 50, values > 7)):
             return TEXT
-    elif not _are_slips(misfits, values, subject == "amount"):
+    elif misfits and not _are_slips(misfits, values, subject == "amount"):
         return TEXT
-    return _narrowest([number for number in numbers if number not in codes])
+    return _narrowest(fitting)
 
 
-def _narrowest(numbers: list[Number]) -> Choice:
-    if not any(number.digits or number.decimals for number in numbers):
+def _narrowest(numbers: Iterable[Number]) -> Choice:
+    digits, decimals, exponents = 0, 0, False
+    for number in numbers:
+        if number.digits > digits:
+            digits = number.digits
+        if number.decimals > decimals:
+            decimals = number.decimals
+        if number.exponent:
+            exponents = True
+    if not (digits or decimals):
         return TEXT
-    digits = max(number.digits for number in numbers)
-    if any(number.exponent for number in numbers):
+    if exponents:
         return Choice("float") if digits <= LONGEST_COUNT + 1 else Choice("text", (_TOO_LONG,))
     # Whether these are whole is settled later, with the decimal mark.
-    fits = digits + max(number.decimals for number in numbers) <= DECIMAL_DIGITS
-    return Choice("decimal") if fits else Choice("text", (_TOO_LONG,))
+    return DECIMAL if digits + decimals <= DECIMAL_DIGITS else Choice("text", (_TOO_LONG,))
+
+
+def _are_mostly_bare(numbers: dict[Number, int]) -> bool:
+    return 2 * sum(count for number, count in numbers.items() if number.bare) > sum(numbers.values())
 
 
 def are_padded_amounts(tally: Tally, subject: Subject) -> bool:
     """Whether leading zeros only fill a fixed width, as in 000125.50."""
-    numbers = (spelling.number for spelling in tally.spellings if spelling.number)
-    return subject == "amount" and all(number.decimals for number in numbers if number.like_code)
+    return subject == "amount" and all(
+        each.number.decimals for each in tally.spellings if each.number and each.number.like_code
+    )
 
 
 def _is_measured(number: Number) -> bool:
@@ -139,8 +164,8 @@ def _is_measured(number: Number) -> bool:
 
 
 def _are_mangled_codes(numbers: dict[Number, int], subject: Subject) -> bool:
-    rounded = [number for number in numbers if number.exponent.upper() == "E+99"]
-    others = [number for number in numbers if number.exponent.upper() != "E+99"]
+    rounded = [number for number in numbers if number.exponent in ("E+99", "e+99")]
     if not rounded or subject == "amount":
         return False
+    others = [number for number in numbers if number not in rounded]
     return subject in ("code", "numbered") or (bool(others) and all(number.bare for number in others))

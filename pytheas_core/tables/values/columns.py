@@ -1,8 +1,9 @@
 """From a column's tally to the plan for reading it."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
+from typing import NamedTuple
 
 from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark
 from pytheas_core.tables.reading import Column
@@ -19,16 +20,17 @@ from pytheas_core.tables.values.conventions import (
 )
 from pytheas_core.tables.values.convert import Format, Plan
 from pytheas_core.tables.values.moments import FIRST_DAY, LAST_DAY, PIVOT
-from pytheas_core.tables.values.spellings import Legend
+from pytheas_core.tables.values.spellings import Legend, Spelling
 from pytheas_core.tables.values.subjects import subject_of
 from pytheas_core.tables.values.survey import Tally
 
 BIRTH_PIVOT = 30
 _POWERS = "Some numbers are in the form 2.5E+04, which a spreadsheet may have rounded."
+# The columns of a table have few formats between them, and one is slow to make.
+_format = lru_cache(maxsize=256)(Format)
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(NamedTuple):
     plan: Plan
     # Whether any cell may give no value under the plan.
     has_misfits: bool = False
@@ -73,55 +75,57 @@ class Surveyed:
 
     def decide(self, around: Surroundings) -> Decision:
         type, notes = self.choice
-        format = partial(Format, missing=self.hint.missing or (), legend=self.legend)
         if type in NUMBERS:
-            return self._numbers(format, around)
-        column = replace(self.column, type=type, notes=notes)
+            return self._numbers(around)
+        format = _format(type=type, missing=self.hint.missing or (), legend=self.legend)
+        column = self.column.holding(type, notes)
         if type is None or type == "text":
             has_marks = bool(self.hint.missing and self.tally.count("marker"))
-            return Decision(Plan(self.position, column, format(type=type), has_marks))
+            return Decision(Plan(self.position, column, format, has_marks))
         if type in DATES:
-            return self._dates(column, format(type=type), around)
-        return self._checked(column, format(type=type))
+            return self._dates(column, format, around)
+        return self._checked(column, format, self._fitting(format))
 
-    def _numbers(self, format_with: Callable[..., Format], around: Surroundings) -> Decision:
-        fixed = self.is_stored and not self.hint.decimal
-        verdict = Verdict[DecimalMark](".") if fixed else settle_decimal(self.tally, self.hint.decimal, around)
+    def _numbers(self, around: Surroundings) -> Decision:
+        hint, tally, (type, notes) = self.hint, self.tally, self.choice
+        fixed = self.is_stored and not hint.decimal
+        mark, known, rivals = Verdict[DecimalMark](".") if fixed else settle_decimal(tally, hint.decimal, around)
         # A type together with a decimal mark says that every cell which looks like a number is one.
-        literal = bool(self.hint.type and self.hint.decimal)
-        in_brackets = any(each.number and each.number.negate and not each.number.note for each in self.tally.spellings)
+        literal = bool(hint.type and hint.decimal)
         format_with = partial(
-            format_with,
-            decimal=verdict.way,
-            drop_zeros=literal or are_padded_amounts(self.tally, subject_of(self.column.path)),
-            cites_notes=self.legend.numbered and not (literal or in_brackets),
+            _format,
+            missing=hint.missing or (),
+            legend=self.legend,
+            decimal=mark,
+            drop_zeros=literal or are_padded_amounts(tally, subject_of(self.column.path)),
+            cites_notes=self.legend.numbered and not (literal or self._has_negatives_in_brackets()),
             powers=bool(self.powers),
         )
-        format = format_with(type=self.choice.type)
-        fitting = list(filter(format.fits, self.tally.spellings))
-        numbers = [each.number for each in fitting if each.number]
-        forms = [number.forms[verdict.way] for number in numbers if not number.exponent]
-        sizes = [self.powers or (0, 0), *((form.digits, form.decimals) for form in forms)]
-        digits, decimals = map(max, zip(*sizes, strict=True))
-        if format.type == "float":
+        format = format_with(type=type)
+        fitting = self._fitting(format)
+        digits, decimals = self.powers or (0, 0)
+        units = set()
+        for spelling in fitting:
+            if number := spelling.number:
+                units.add(number.unit)
+                if not number.exponent:
+                    form = number.forms[mark]
+                    digits = form.digits if form.digits > digits else digits
+                    decimals = form.decimals if form.decimals > decimals else decimals
+        if type == "float":
             digits = decimals = 0
         elif digits + decimals > DECIMAL_DIGITS:
             return self.told(ColumnHint(type="text")).decide(around)
-        elif not (self.hint.type or decimals):
+        elif not (hint.type or decimals):
             whole = format_with(type="integer")
             format = whole if all(map(whole.fits, fitting)) else format
-        units = {number.unit for number in numbers}
-        column = replace(
-            self.column,
-            type=format.type,
-            notes=self.choice.notes,
-            digits=digits,
-            decimals=decimals,
-            unit=(min(units) or None) if len(units) == 1 else None,
-            decimal=verdict.way if verdict.known else None,
-        )
-        decision = self._checked(column, format, len(units) > 1)
-        return replace(decision, rival_decimals=verdict.rivals) if verdict.rivals else decision
+        unit = (min(units) or None) if len(units) == 1 else None
+        column = self.column.holding(format.type, notes, digits, decimals, unit, mark if known else None)
+        decision = self._checked(column, format, fitting, len(units) > 1)
+        return decision._replace(rival_decimals=rivals) if rivals else decision
+
+    def _has_negatives_in_brackets(self) -> bool:
+        return any(each.number and each.number.negate and not each.number.note for each in self.tally.spellings)
 
     def _dates(self, column: Column, format: Format, around: Surroundings) -> Decision:
         verdict = settle_order(self.tally, self.hint.date_order, around)
@@ -134,20 +138,24 @@ class Surveyed:
         if format.type == "timestamptz":
             notes.append("Times are given in UTC.")
         column = replace(column, date_order=verdict.way if verdict.known else None, notes=tuple(notes))
-        decision = self._checked(
-            column, replace(format, order=verdict.way, pivot=pivot, swapped=bool(self.hint.swapped))
-        )
-        return replace(decision, rival_orders=verdict.rivals)
+        format = replace(format, order=verdict.way, pivot=pivot, swapped=bool(self.hint.swapped))
+        return self._checked(column, format, self._fitting(format))._replace(rival_orders=verdict.rivals)
 
-    def _checked(self, column: Column, format: Format, signs_vary: bool = False) -> Decision:
-        spellings = self.tally.spellings
-        markers = self.tally.count("marker", "label")
-        misfits = spellings.total() - markers - sum(count for each, count in spellings.items() if format.fits(each))
-        if format.type not in NUMBERS and self.tally.trials:
-            misfits += self.tally.trials[format.order].impossible
-        # Only converting shows whether these are in range.
-        misfits += any(each.number and each.number.extreme for each in spellings)
-        if format.type == "timestamptz" and (trial := self.tally.trials.get(format.order)):
-            misfits += trial.earliest == FIRST_DAY or trial.latest == LAST_DAY
-        has_marks = bool(signs_vary or markers or any(each.mark for each in spellings))
-        return Decision(Plan(self.position, column, format, has_marks), misfits > 0)
+    def _fitting(self, format: Format) -> set[Spelling]:
+        return set(filter(format.fits, self.tally.spellings))
+
+    def _checked(
+        self, column: Column, format: Format, fitting: Collection[Spelling], signs_vary: bool = False
+    ) -> Decision:
+        has_marks, has_misfits = signs_vary, False
+        for spelling in self.tally.spellings:
+            is_marker = spelling.kind in ("marker", "label")
+            if is_marker or spelling.mark:
+                has_marks = True
+            # Only converting shows whether an extreme number is in range.
+            if not (is_marker or spelling in fitting) or (spelling.number and spelling.number.extreme):
+                has_misfits = True
+        if format.type not in NUMBERS and (trial := self.tally.trials.get(format.order)):
+            at_limit = format.type == "timestamptz" and (trial.earliest == FIRST_DAY or trial.latest == LAST_DAY)
+            has_misfits = has_misfits or at_limit or trial.impossible > 0
+        return Decision(Plan(self.position, column, format, has_marks), has_misfits)

@@ -1,10 +1,9 @@
 """Day or month first, and point or comma: what a column shows, and what settles it where the column cannot."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from pytheas_core.hints import DateOrder, DecimalMark, Hints
 from pytheas_core.reading.grid import Grid
@@ -16,8 +15,7 @@ Way = TypeVar("Way", DateOrder, DecimalMark)
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
-@dataclass(frozen=True)
-class Verdict(Generic[Way]):
+class Verdict(NamedTuple, Generic[Way]):
     way: Way
     # Whether the values or a hint gave it, so that a feed may learn from it.
     known: bool = False
@@ -53,21 +51,22 @@ class Surroundings:
 
 
 def shown_decimal(tally: Tally) -> DecimalMark | None:
-    votes: Counter[DecimalMark] = Counter()
+    votes = {".": 0, ",": 0}
     for spelling, count in tally.spellings.items():
         if spelling.number and len(spelling.number.forms) == 1:
-            votes[next(iter(spelling.number.forms))] += count
-    return None if not votes else "," if votes[","] > votes["."] else "."
+            (mark,) = spelling.number.forms
+            votes[mark] += count
+    return "," if votes[","] > votes["."] else "." if votes["."] else None
 
 
 def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surroundings) -> Verdict[DecimalMark]:
-    shown = shown_decimal(tally)
+    given = hinted or around.hints.decimal
+    if shown := shown_decimal(tally):
+        return Verdict(given or shown, known=True)
     numbers = [spelling.number for spelling in tally.spellings if spelling.number]
-    unsure = [number for number in numbers if number.ambiguous]
-    if not shown and not unsure:
+    if not (unsure := [number for number in numbers if number.ambiguous]):
         return Verdict(".")
-    points = any(number.forms["."].decimals for number in unsure)
-    if given := hinted or around.hints.decimal or shown:
+    if given:
         return Verdict(given, known=True)
     for seen in (around.table.decimals, around.file.decimals):
         if len(seen) == 1:
@@ -76,6 +75,7 @@ def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surrounding
         return Verdict(around.hints.usual_decimal)
 
     # Every value has the form 1.234 or 1,234, or is whole. Beside 972, and no 4500, the sign looks like a separator.
+    points = any(number.forms["."].decimals for number in unsure)
     wholes = [number.forms["."].digits for number in numbers if not number.ambiguous]
     grouping = bool(wholes) and max(wholes) <= 3
     delimiter = around.grid.dialect.delimiter if around.grid.dialect else ","

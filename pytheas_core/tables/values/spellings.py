@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from string import ascii_letters
 from typing import Literal, NamedTuple
 
 from pytheas_core.discovery.words import fold, has_total_word, is_null_like
@@ -77,8 +78,10 @@ def legend_of(notes: Sequence[str]) -> Legend:
 def _read_shape(shape: str, legend: Legend) -> Spelling:
     if not shape:
         return EMPTY
-    letter = _LETTER.search(shape)
-    found = _MARK.search(shape) or (letter if letter and letter[1] in legend.letters else None)
+    # No mark ends in a plain letter, as most words do.
+    found = None if shape[-1] in ascii_letters else _MARK.search(shape)
+    if not found and legend.letters and (letter := _LETTER.search(shape)) and letter[1] in legend.letters:
+        found = letter
     value, mark = (shape[: found.start()].rstrip(), found[0].strip()) if found else (shape, "")
     if "9" in shape or "0" in shape or "inf" in shape.lower():
         # "(9)" alone is a negative number, so the whole shape comes first.
@@ -93,6 +96,10 @@ def _read_shape(shape: str, legend: Legend) -> Spelling:
     word = fold(shape)
     if word in _PLAIN_TRUTHS or word in _ANSWERS:
         return Spelling("boolean", truth=read_flag(word), answer=word in _ANSWERS)
-    if any(text in legend.letters or is_null_like(text) or _MARKER.fullmatch(text) for text in {shape, value or shape}):
+    if _is_marker(shape, legend) or (mark and value and _is_marker(value, legend)):
         return MARKER
     return LABEL if has_total_word(shape) else WORD
+
+
+def _is_marker(text: str, legend: Legend) -> bool:
+    return text in legend.letters or is_null_like(text) or _MARKER.fullmatch(text) is not None

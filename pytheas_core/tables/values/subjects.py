@@ -48,12 +48,13 @@ _WORD_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.]")
 
 
 @lru_cache(maxsize=1 << 12)
-@lru_cache(maxsize=1 << 12)
 def subject_of(path: tuple[str, ...]) -> Subject:
     """The subject of the lowest level of a header that has one."""
-    for label in reversed(path):
-        words = fold(_WORD_GAP.sub(" ", label))
-        for subject, pattern in _SUBJECTS:
-            if pattern.search(words):
-                return subject
-    return "unknown"
+    return next(filter(None, map(_subject_of_label, reversed(path))), "unknown")
+
+
+# The columns under a header of several levels share their labels.
+@lru_cache(maxsize=1 << 12)
+def _subject_of_label(label: str) -> Subject | None:
+    words = fold(_WORD_GAP.sub(" ", label))
+    return next((subject for subject, pattern in _SUBJECTS if pattern.search(words)), None)
