@@ -98,22 +98,32 @@ class Outline:
         )
 
     def source_rows(self, rows: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(int(self.numbers[row - 1]) for row in rows)
+        numbers = self._number_of_row
+        return tuple([numbers[row] for row in rows])
+
+    @cached_property
+    def _number_of_row(self) -> dict[int, int]:
+        return dict(enumerate(self.numbers.tolist(), 1))
+
+    @cached_property
+    def before_runs(self) -> frozenset[int]:
+        """The rows that have others hidden after them."""
+        return frozenset((self.hidden.nonzero()[0] + 1).tolist())
 
     def _last_hidden(self, row: int) -> int:
         """The number of the last row hidden after this one, or else its own."""
         number = int(self.numbers[row - 1])
-        if not self.hidden[row - 1]:
+        if row not in self.before_runs:
             return number
         position = number - int(self.blanks.searchsorted(number)) + int(self.hidden[row - 1])
         return position + int((self.blanks - np.arange(len(self.blanks))).searchsorted(position, "right"))
 
     def _with_hidden(self, rows: tuple[int, ...]) -> tuple[int, ...]:
         numbers = []
-        for row, number in zip(rows, self.source_rows(rows), strict=True):
-            numbers.append(number)
-            if self.hidden[row - 1]:
-                run = np.arange(number + 1, self._last_hidden(row) + 1)
+        for row in rows:
+            numbers.append(self._number_of_row[row])
+            if row in self.before_runs:
+                run = np.arange(numbers[-1] + 1, self._last_hidden(row) + 1)
                 numbers += run[~_among(run, self.blanks)].tolist()
         return tuple(numbers)
 
@@ -173,6 +183,8 @@ def _echo_classes(outline: Outline, layouts: list[Layout]) -> dict[int, LineClas
 def _restore(finding: Finding, outline: Outline, classes: dict[int, LineClass], unsettled: list[Echo]) -> Finding:
     def restore(layout: Layout) -> Layout:
         layout = outline.widen(layout)
+        if not classes:
+            return layout
         lists = {LineClass.SUBHEADER: list(layout.subheaders), LineClass.OTHER: list(layout.skipped)}
         for echo in outline.echoes:
             if classes.get(echo.shape) in lists:

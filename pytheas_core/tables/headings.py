@@ -12,13 +12,13 @@ def line_of(cells: Sequence[str]) -> str:
 def header_paths(rows: Sequence[Sequence[str]], width: int) -> list[tuple[str, ...]]:
     """Each column's labels from the top. A label of an upper row spans the empty cells to its right, as merged cells
     do, as far as there are labels beneath and no label above it changes."""
-    levels = [[line_of([cell]) for cell in row] for row in rows]
+    levels = [[" ".join(cell.split()) for cell in row] for row in rows]
     paths: list[list[str]] = [[] for _ in range(width)]
     starts = [False] * width
     for depth, level in enumerate(levels):
         spanning = ""
-        for index, label in enumerate(level):
-            below = next((lower[index] for lower in levels[depth + 1 :] if lower[index]), "")
+        has_below = list(map(any, zip(*levels[depth + 1 :], strict=True))) or [False] * width
+        for index, (label, below) in enumerate(zip(level, has_below, strict=True)):
             if label:
                 spanning = label if below and not _continues(levels[depth + 1], index) else ""
                 starts[index] = True
@@ -27,7 +27,7 @@ def header_paths(rows: Sequence[Sequence[str]], width: int) -> list[tuple[str, .
             else:
                 spanning, starts[index] = "", starts[index] or bool(spanning)
             # A cell merged downwards may repeat its text.
-            if label and _plain(label) not in map(_plain, paths[index][-1:]):
+            if label and not (paths[index] and _plain(label) == _plain(paths[index][-1])):
                 paths[index].append(label)
     return [tuple(path) for path in paths]
 

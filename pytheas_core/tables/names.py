@@ -18,13 +18,23 @@ _PLAIN = str.maketrans(
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 
 
+class _WordCharacters(dict[int, str]):
+    """A table for `translate` that makes a space of all else. It fills as characters come."""
+
+    def __missing__(self, point: int) -> str:
+        # Many scripts write their vowels as marks.
+        return self.setdefault(point, chr(point) if unicodedata.category(chr(point))[0] in "LMN" else " ")
+
+
+_WORD_CHARACTERS = _WordCharacters()
+
+
 @lru_cache(maxsize=1 << 12)
 def safe_name(text: str) -> str:
     """A snake_case name, or "" where the text has no word. None starts with "_", as the added columns do."""
     text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
     text = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", text))
-    # Many scripts write their vowels as marks.
-    name = "_".join("".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text).split())
+    name = "_".join(text.translate(_WORD_CHARACTERS).split())
     if name and (not name[0].isalpha() or name in _SYSTEM_COLUMNS):
         name = f"col_{name}"
     return _shortened(name)

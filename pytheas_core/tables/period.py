@@ -33,6 +33,9 @@ _FORMS = [
         rf"(?<![£$€,.]){_YEAR}(?![,.]\d)",
     )
 ]
+# The one form that a line with no year in full can have.
+(_SHORT_YEAR_FORM,) = (form for form in _FORMS if _YEAR not in form.pattern)
+_ANY_YEAR, _TWO_DIGITS = re.compile(_YEAR), re.compile(r"\d\d")
 _SHORT_DATE = re.compile(rf"(?<!\d)(?:{_FIGURES}|\d\d?{_ORDINAL}[- ]{_NAME}[- ])\d\d(?!\d)")
 # Without a year, a short name such as "set" or "out" is more likely another word.
 _SHORT_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -60,11 +63,11 @@ class Period:
 def periods_in(line: str) -> list[Period]:
     """The periods that a line names, most exact first."""
     text = fold(line[:_LONGEST_LINE])
-    if not re.search(r"\d\d", text):
+    if not _TWO_DIGITS.search(text):
         return []
     order = next(iter(orders_in(text)), None)
     found: list[tuple[int, int, Period]] = []
-    for form in _FORMS:
+    for form in _FORMS if _ANY_YEAR.search(text) else [_SHORT_YEAR_FORM]:
         for match in filter(_is_date, form.finditer(text)):
             if all(match.end() <= start or stop <= match.start() for start, stop, _ in found):
                 found += [(*match.span(), period) for period in _period(match, order)]
@@ -91,6 +94,8 @@ def months_in_name(name: str) -> list[Period]:
 
 def orders_in(line: str) -> set[DateOrder]:
     """The orders that the dates in a line of prose show."""
+    if not _ANY_YEAR.search(line):
+        return set()
     pairs = [(int(match["first"]), int(match["second"])) for match in _DATE_IN_FIGURES.finditer(line)]
     return {"dmy" if first > 12 else "mdy" for first, second in pairs if min(first, second) <= 12 < max(first, second)}
 

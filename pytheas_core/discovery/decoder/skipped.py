@@ -27,7 +27,7 @@ _CONTROL = re.compile(
 def ruled_lines(outline: Outline) -> set[int]:
     """The rows that only draw a line, as database clients and printed reports do. They count within the outline."""
     texts = enumerate(map("".join, outline.rows), 1)
-    return {row for row, text in texts if _RULE.fullmatch(text) and not outline.hidden[row - 1]}
+    return {row for row, text in texts if _RULE.fullmatch(text) and row not in outline.before_runs}
 
 
 def repeated_headers(outline: Outline, layouts: Sequence[Layout], ruled: Collection[int]) -> set[int]:
@@ -60,7 +60,7 @@ def repeated_headers(outline: Outline, layouts: Sequence[Layout], ruled: Collect
                     repeats.update(numbers[line : line + len(copy)])
                     before_records |= subheaders.isdisjoint(numbers[line + len(copy) : line + len(copy) + 1])
     # A hidden run goes with the row above it, so that row has to stay.
-    return {row for row in repeats if before_records and not outline.hidden[row - 1]}
+    return {row for row in repeats if before_records and row not in outline.before_runs}
 
 
 def without_controls(layout: Layout, rows: Rows) -> Layout:

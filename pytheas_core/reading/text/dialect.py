@@ -62,7 +62,7 @@ def _sample(head: bytes) -> str:
     lines = head[:MIB].splitlines()
     if len(head) > MIB and len(lines) > 1:
         lines.pop()
-    lines = [line for line in lines if line]
+    lines = list(filter(None, lines))
     count = max(8, min(_SAMPLE_LINES, len(lines) * _SAMPLE_BYTES // max(1, min(len(head), MIB))))
     # The later lines may start within a quoted cell, so only those that balance their own quotes are of use.
     later = [line for line in lines[max(count, len(lines) - count // 4) :] if line.count(b'"') % 2 == 0]
