@@ -8,6 +8,7 @@ is one `minimum` and one `maximum`, whether the context is a window below the ce
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,8 +41,7 @@ _HIGH_BITS = _LOW_BITS << (SYMBOL_BITS - 1)
 _OTHER_BITS = _HIGH_BITS - _LOW_BITS
 
 
-@dataclass(frozen=True)
-class Prefix:
+class Prefix(NamedTuple):
     """P1: the symbols that values share. The first index is FORWARD for their starts, or BACKWARD for their ends."""
 
     length: Ints
@@ -114,11 +114,11 @@ class Contexts:
     cells: Signatures
     # By CONTEXT or TOGETHER, row and column. TOGETHER means something only for a cell that has a value.
     patterns: Pattern
-    # s6: how often the cell's value comes again in its context, counted up to 2.
+    # s6: how often the cell's value, if it has one, comes again in its context, counted up to 2.
     repeats: Ints
 
     @classmethod
-    def of(cls, cells: Signatures, counted: Bools, gather: Gather, repeats: Ints) -> "Contexts":
+    def of(cls, cells: Signatures, counted: Bools, gather: Gather, size: Ints, repeats: Ints) -> "Contexts":
         """Only `counted` cells are part of a context."""
 
         def summary(combine: np.ufunc, values: Ints, nothing: int) -> Ints:
@@ -128,8 +128,7 @@ class Contexts:
             return both
 
         low, high = summary(np.minimum, cells.traits, _NO_LOW), summary(np.maximum, cells.traits, _NO_HIGH)
-        count = summary(np.add, np.ones((1, 1, 1), np.int64), 0)[0]
-        return cls(cells, Pattern(low, high, count), repeats)
+        return cls(cells, Pattern(low, high, np.array([size, size + 1])), repeats)
 
     @property
     def size(self) -> Ints:
@@ -146,9 +145,11 @@ class Contexts:
 
 def windows_below(cells: Signatures) -> Contexts:
     """Each cell against the κ lines below it."""
-    codes = np.concatenate([cells.codes, np.full((KAPPA, cells.codes.shape[1]), -1)])
-    repeats = np.add.reduce(codes.take(np.arange(len(cells)) + _DISTANCES, axis=0) == cells.codes)
-    return Contexts.of(cells, cells.present, _over_window, np.minimum(repeats, 2))
+    codes = np.zeros((len(cells) + KAPPA, cells.codes.shape[1]), np.int64)
+    codes[: len(cells)] = cells.codes * cells.present
+    below = codes.take(np.arange(len(cells)) + _DISTANCES, axis=0)
+    size, repeats = np.add.reduce(np.array([below != 0, below == cells.codes]), axis=1)
+    return Contexts.of(cells, cells.present, _over_window, size, np.minimum(repeats, 2))
 
 
 def _over_window(combine: np.ufunc, values: Ints, nothing: int) -> Ints:
@@ -165,7 +166,8 @@ def lines_above(cells: Signatures, data: Bools) -> Contexts:
     """Each cell against all the `data` lines above it: the incremental computation of section 3.3.4."""
     earlier = previous_occurrence(cells.codes * data[:, None])
     twice = np.take_along_axis(earlier, np.maximum(earlier, 0), axis=0) >= 0
-    return Contexts.of(cells, cells.present & data[:, None], _over_rows_above, (earlier >= 0) * (1 + twice))
+    counted = cells.present & data[:, None]
+    return Contexts.of(cells, counted, _over_rows_above, counted.cumsum(axis=0) - counted, (earlier >= 0) * (1 + twice))
 
 
 def _over_rows_above(combine: np.ufunc, values: Ints, nothing: int) -> Ints:

@@ -15,6 +15,7 @@ SAMPLE, UNBROKEN = 15, 6
 WIDEST = 12
 
 _KEY = re.compile(r".*[^\W\d_]{2}.*|[^\W\d_]\W?\d*|\d{1,4}([-/.])\d\d?\1\d{1,4}\b.*|\d{4}-\d\d|(19|20)\d\d", re.DOTALL)
+_FILLED_RUN = re.compile(b"\1+")
 
 Column = tuple[str, ...]
 
@@ -68,7 +69,7 @@ def sides_of(outline: Outline, layout: Layout) -> Iterator[Side]:
     body = [row for number, row in shown[first - top :] if number not in skipped]
     rows = above + body[:SAMPLE] + body[SAMPLE:][-SAMPLE:]
     columns = list(zip_longest(*(map(str.strip, row) for row in rows), fillvalue=""))
-    for run in re.finditer("1+", "".join(["01"[any(column)] for column in columns])):
+    for run in _FILLED_RUN.finditer(bytes(map(any, columns))):
         own = columns[run.start() : run.end()]
         header = tuple([next(filter(None, reversed(column[: len(above)])), "") for column in own])
         side = Side(run.start(), header, [column[len(above) :] for column in own])

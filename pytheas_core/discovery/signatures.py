@@ -11,8 +11,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, cached_property, lru_cache
-from itertools import chain, compress, count
+from functools import cache, lru_cache
+from itertools import accumulate, chain, compress, count, islice, zip_longest
 from typing import AnyStr
 
 import numpy as np
@@ -65,7 +65,7 @@ class Trait(IntEnum):
     NUMBER = 8  # s11: 1 for a number in the broad sense, with sign, separators and decimals
 
 
-@dataclass(frozen=True)
+@dataclass
 class Signatures:
     # s0: each cell's index in `values`, the distinct trimmed texts. The empty text is 0.
     codes: Ints
@@ -80,6 +80,14 @@ class Signatures:
     # The value of a small whole number such as a year, and NaN for anything else.
     whole_numbers: Floats
 
+    def __post_init__(self) -> None:
+        self.filled: Bools = self.codes != 0
+        # Neither empty nor null-like: the cells that count in a pattern.
+        self.present: Bools = self.filled > self.has(Keyword.NULL_LIKE)
+        self.number: Bools = self.trait(Trait.NUMBER).astype(np.bool_)
+        # From each whole number to the one on its right.
+        self.steps: Floats = self.whole_numbers[:, 1:] - self.whole_numbers[:, :-1]
+
     def __len__(self) -> int:
         return len(self.codes)
 
@@ -92,28 +100,10 @@ class Signatures:
         return found
 
     def has(self, keyword: Keyword) -> Bools:
-        return (self.keywords & int(keyword)) > 0
+        return (self.keywords & int(keyword)).astype(np.bool_)
 
     def has_symbol(self, symbol: int) -> Bools:
-        return (self.trait(Trait.SYMBOL_SET) & (1 << symbol)) > 0
-
-    @cached_property
-    def filled(self) -> Bools:
-        return np.not_equal(self.codes, 0)
-
-    @cached_property
-    def present(self) -> Bools:
-        """Neither empty nor null-like: the cells that count in a pattern."""
-        return self.filled & ~self.has(Keyword.NULL_LIKE)
-
-    @cached_property
-    def number(self) -> Bools:
-        return np.not_equal(self.trait(Trait.NUMBER), 0)
-
-    @cached_property
-    def steps(self) -> Floats:
-        """From each whole number to the one on its right."""
-        return self.whole_numbers[:, 1:] - self.whole_numbers[:, :-1]
+        return (self.trait(Trait.SYMBOL_SET) & (1 << symbol)).astype(np.bool_)
 
 
 def count_cells(tests: Bools) -> Ints:
@@ -128,29 +118,42 @@ def ones(length: int) -> NDArray[np.float32]:
 
 def signatures(rows: Sequence[Sequence[str]], columns: int | None = None) -> Signatures:
     """The signatures of rows of any lengths, or of their leftmost `columns`. There is always at least one column."""
-    if columns is not None:
-        rows = [row[:columns] for row in rows]
-    values, indices = _distinct(["", *map(str.strip, chain.from_iterable(rows))])
-    widths = np.fromiter(map(len, rows), np.int64, len(rows))
-    codes = np.zeros((len(rows), widths.max(initial=1)), np.int64)
-    codes[np.arange(codes.shape[1]) < widths[:, None]] = indices[1:]
+    by_column = islice(zip_longest(*(map(str.strip, row) for row in rows), fillvalue=""), columns)
+    return signatures_of_columns(list(by_column) or [[""] * len(rows)])
+
+
+def signatures_of_columns(columns: Sequence[Sequence[str]]) -> Signatures:
+    """The columns are trimmed, and of one length."""
+    values, indices = _distinct(list(chain([""], *columns)))
+    codes = indices[1:].reshape(len(columns), -1).T.copy()
 
     encoded, form_of = _distinct(_GAP.join(map(str.encode, values)).translate(_ZEROS).split(_GAP))
     forms = list(map(bytes.decode, encoded))
-    texts = [form if len(form) <= LONGEST else form[: LONGEST // 2] + form[-LONGEST // 2 :] for form in forms]
-    number, whole, words = np.fromiter(chain.from_iterable(map(_read, texts)), np.int64).reshape(-1, 3).T
+    lengths = list(map(len, forms))
+    texts = forms if max(lengths) <= LONGEST else list(map(_ends_of, forms))
+    number, whole, words = np.frombuffer(b"".join(map(_read, texts)), np.uint8).reshape(-1, 3).T
     traits = np.zeros((len(Trait), len(forms)), np.int64)
-    traits[Trait.LENGTH], traits[Trait.NUMBER] = list(map(len, forms)), number
+    traits[Trait.LENGTH], traits[Trait.NUMBER] = lengths, number
     if len(forms) > 1:
         _describe_symbols(texts[1:], traits[:, 1:])
-    wholes, is_whole = np.full(len(values), np.nan), whole[form_of] > 0
+    wholes, is_whole = np.full(len(values), np.nan), whole.view(np.bool_)[form_of]
     wholes[is_whole] = list(map(float, compress(values, is_whole.tolist())))
     # 7.5 has the form of 7.0.
     wholes[wholes != np.floor(wholes)] = np.nan
     cell_forms = form_of[codes]
     return Signatures(
-        codes, values, cell_forms, forms, traits.take(cell_forms, axis=1), words[cell_forms], wholes[codes]
+        codes,
+        values,
+        cell_forms,
+        forms,
+        traits.take(cell_forms, axis=1),
+        words.astype(np.int64)[cell_forms],
+        wholes[codes],
     )
+
+
+def _ends_of(form: str) -> str:
+    return form if len(form) <= LONGEST else form[: LONGEST // 2] + form[-LONGEST // 2 :]
 
 
 def _distinct(texts: list[AnyStr]) -> tuple[list[AnyStr], Ints]:
@@ -161,12 +164,12 @@ def _distinct(texts: list[AnyStr]) -> tuple[list[AnyStr], Ints]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _read(form: str) -> tuple[bool, bool, int]:
-    """Whether a form is a number and a small whole one, and its `Keyword` bits."""
+def _read(form: str) -> bytes:
+    """Whether a form is a number and a small whole one, and its `Keyword` bits: a byte for each."""
     is_number = _NUMBER.fullmatch(form) is not None
     if is_number and form[0] not in "<>":
-        return True, _WHOLE_NUMBER.fullmatch(form) is not None, 0
-    return is_number, False, keywords(form)
+        return bytes((True, _WHOLE_NUMBER.fullmatch(form) is not None, 0))
+    return bytes((is_number, False, keywords(form)))
 
 
 def symbol_of(character: str) -> int:
@@ -197,18 +200,17 @@ def _describe_symbols(texts: list[str], traits: Ints) -> None:
     """Fill in s1 to s4 for texts that are not empty."""
     points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
     symbols, cases = (table.take(points, mode="clip") for table in _character_tables())
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    starts = lengths.cumsum() - lengths
+    bounds = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
 
-    opens_run = np.ones(len(points) + 1, np.bool_)
-    opens_run[1:-1] = symbols[1:] != symbols[:-1]
-    opens_run[starts] = True
+    opens_run = np.empty(len(points) + 1, np.bool_)
+    np.not_equal(symbols[1:], symbols[:-1], opens_run[1:-1])
+    opens_run[bounds] = True
     edges = opens_run.nonzero()[0]
     runs, run_lengths = symbols[edges[:-1]].astype(np.int64), edges[1:] - edges[:-1]
-    first = edges.searchsorted(starts)
-    last = edges.searchsorted(starts + lengths) - 1
-    from_start = np.arange(len(runs)) - first.repeat(last - first + 1)
-    from_end = last.repeat(last - first + 1) - np.arange(len(runs))
+    run_bounds = edges.searchsorted(bounds)
+    first, last, counts = run_bounds[:-1], run_bounds[1:] - 1, run_bounds[1:] - run_bounds[:-1]
+    places = np.arange(len(runs))
+    from_start, from_end = places - first.repeat(counts), last.repeat(counts) - places
 
     traits[Trait.FORWARD] = np.add.reduceat(runs * _PLACES[from_start], first)
     traits[Trait.BACKWARD] = np.add.reduceat(runs * _PLACES[from_end], first)
@@ -216,7 +218,7 @@ def _describe_symbols(texts: list[str], traits: Ints) -> None:
     traits[Trait.LAST_RUN] = run_lengths[last]
     traits[Trait.SEQUENCE] = np.add.reduceat(runs * _HASHES[from_start], first)
     traits[Trait.SYMBOL_SET] = np.bitwise_or.reduceat(1 << runs, first)
-    traits[Trait.CASE] = _letter_case(cases, opens_run[:-1], starts, traits[Trait.SYMBOL_SET])
+    traits[Trait.CASE] = _letter_case(cases, opens_run[:-1], bounds[:-1], traits[Trait.SYMBOL_SET])
 
 
 def _letter_case(cases: NDArray[np.uint8], opens_word: Bools, starts: Ints, symbol_set: Ints) -> Ints:

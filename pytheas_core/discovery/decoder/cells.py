@@ -52,6 +52,7 @@ _FAMILIES: Ints = np.array([0, 1, 1, 1, 2, 3, 4, 4, 4, 5])
 _IS_FIGURE: Bools = np.array([kind in (Kind.WHOLE, Kind.NUMBER) for kind in Kind])
 _MAY_BE_FIGURE: Bools = np.array([kind <= Kind.NUMBER for kind in Kind])
 _IS_TEXT: Bools = np.array([Kind.CODE <= kind <= Kind.SENTENCE for kind in Kind])
+_CASE_COUNT = len(Case)
 _CALENDAR, _UNIT = (1 << ROLES.index(role) for role in ("calendar", "unit"))
 
 
@@ -74,12 +75,14 @@ class Cells:
         self.later: Bools = filled & (self.columns > self.first_column[:, None])
         # Each line's first value has these traits, and lines look alike if it has one place and one letter case.
         self.first_traits: Ints = signatures.traits[:, self.lines, self.first_column]
-        self.looks: Ints = self.first_column * len(Case) + self.first_traits[Trait.CASE]
+        self.looks: Ints = self.first_column * _CASE_COUNT + self.first_traits[Trait.CASE]
 
         # Units that look like numbers.
-        multipliers = np.fromiter(map(_MULTIPLIERS.__contains__, signatures.values), np.bool_)[signatures.codes]
-        self.roles: Ints = np.array([roles(form[:120]) for form in signatures.forms])[signatures.form_codes]
-        self.roles[multipliers] |= _UNIT
+        multipliers = np.frombuffer(bytes(map(_MULTIPLIERS.__contains__, signatures.values)), np.bool_)[
+            signatures.codes
+        ]
+        self.roles: Ints = np.array([roles(form[:120]) for form in signatures.forms], np.int64)[signatures.form_codes]
+        self.roles |= multipliers * _UNIT
         self.kinds = kinds = _kinds(signatures, self.roles & _CALENDAR > 0, multipliers)
         self.families: Ints = _FAMILIES[kinds]
         self.figures: Bools = _IS_FIGURE[kinds]
@@ -94,9 +97,11 @@ class Cells:
     @classmethod
     def of(cls, rows: list[list[str]]) -> "Cells":
         merged = list(map(_is_merged, rows))
-        single = [[row[0], *[""] * (len(row) - 1)] if fills else row for row, fills in zip(rows, merged, strict=True)]
-        page = Page.of(_spread(single))
-        return cls(page, [single[row - 1] for row in page.rows.tolist()], np.array(merged, np.bool_)[page.rows - 1])
+        if any(merged):
+            rows = [[row[0], *[""] * (len(row) - 1)] if fills else row for row, fills in zip(rows, merged, strict=True)]
+        page = Page.of(_spread(rows))
+        kept = page.rows - 1
+        return cls(page, list(map(rows.__getitem__, kept.tolist())), np.array(merged, np.bool_)[kept])
 
     @property
     def has_figures(self) -> Bools:

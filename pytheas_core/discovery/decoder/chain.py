@@ -1,7 +1,8 @@
 """The grammar of layouts, as a chain with one state for each line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
+from functools import partial
 from itertools import compress, count, pairwise, product
 
 import numpy as np
@@ -50,7 +51,6 @@ _ANY_STEP = _GOING_ON | _steps(
 _FIRST_STEP = _steps(([State.PROSE], [State.PROSE, *_NEW_TABLE]))
 _STARTS = frozenset(product([*DATA_STATES, State.FOOTNOTE, State.PROSE], _NEW_TABLE))
 _LAST = mask([State.HEADER, *DATA_STATES, State.FOOTNOTE, State.PROSE])
-_OPENING = mask(OPENING)
 _HEADER, _PROSE = mask([State.HEADER]), mask([State.PROSE])
 IS_SUBHEADER = mask(SUBHEADERS)
 _SUM = np.ones((STATES, 1))
@@ -58,25 +58,35 @@ _SUM = np.ones((STATES, 1))
 _UNSCALED_STEPS = 4
 
 
+def _barring(barred: Bools) -> Callable[[Bools], Bools]:
+    """The steps left to each line, if some lines cannot take these."""
+    return partial(np.array([np.ones_like(barred), ~barred]).take, axis=0)
+
+
+_ONLY_GOING_ON = _barring(~_GOING_ON)
+_NO_HEADER = _barring(_steps((list(State), [State.HEADER])))
+_NO_SUBHEADER = _barring(_steps((list(State), SUBHEADERS)))
+_NO_OPENING_UNDER_HEADER = _barring(_steps(([State.HEADER], OPENING)))
+_NO_SUBHEADER_WITHOUT_HEADER = _barring(np.outer(~_HEADER, mask([State.FIRST_SUBHEADER])))
+
+
 def allowed_steps(evidence: Evidence) -> Bools:
     """By line, the state of the line above and the line's own state."""
-    allowed = np.where(evidence.after_run[:, None, None], _GOING_ON, _ANY_STEP)
+    allowed = _ONLY_GOING_ON(evidence.after_run) & _ANY_STEP
     allowed[0] = _FIRST_STEP
     allowed[-1] &= mask([State.FOOTNOTE, State.PROSE]) if evidence.nil_return else _LAST
-    allowed[evidence.headings, :, State.HEADER] = False
-    allowed &= ~(evidence.has_figures[:, None, None] & IS_SUBHEADER)
+    allowed &= _NO_HEADER(evidence.headings) & _NO_SUBHEADER(evidence.has_figures)
     # With no header above it, a line of several values is a header or data.
-    allowed[evidence.value_count > 1, :, State.FIRST_SUBHEADER] &= _HEADER
-    return allowed
+    return allowed & _NO_SUBHEADER_WITHOUT_HEADER(evidence.value_count > 1)
 
 
 def sensible_steps(evidence: Evidence) -> Bools:
     """The allowed steps, less those that only mistaken labels take. Such files are still worth learning from."""
     sensible = allowed_steps(evidence)
-    sensible[evidence.completes_header, State.HEADER] &= ~_OPENING
-    sensible[evidence.crowded] &= ~IS_SUBHEADER
+    sensible &= _NO_OPENING_UNDER_HEADER(evidence.completes_header) & _NO_SUBHEADER(evidence.crowded)
     # A first line of words is not a table all by itself.
-    sensible[1:2, State.FIRST_DATA, State.HEADER] &= evidence.has_figures[0]
+    if not evidence.has_figures[0]:
+        sensible[1:2, State.FIRST_DATA, State.HEADER] = False
     return sensible
 
 
@@ -97,7 +107,7 @@ def step_probabilities(steps: Floats) -> tuple[Floats, Floats]:
         if line % _UNSCALED_STEPS == 0 or line == len(steps):
             own /= np.matmul(own, _SUM, totals[line])
     joint = reached[:-1, 0].swapaxes(-1, -2) * steps * reached[-2::-1, 1]
-    return joint / (_SUM.T @ joint @ _SUM), totals[1:, 0, ..., 0, 0]
+    return joint / np.add.reduce(joint, (-2, -1), keepdims=True), totals[1:, 0, ..., 0, 0]
 
 
 def states_of(layouts: Sequence[Layout], evidence: Evidence) -> Ints:

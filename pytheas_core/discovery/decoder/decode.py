@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
@@ -48,13 +47,14 @@ def decode(outline: Outline, decoder: Decoder, weights: Weights, repeats: Collec
 
     naming = lattice.marginals @ IS_SUBHEADER
 
-    @cache
-    def settled(layout: Layout) -> Layout:
-        """Most tables of a rival are those of the best sequence."""
-        return without_controls(settle_subheaders(layout, evidence, naming), outline.rows)
+    # Most tables of a rival are those of the best sequence.
+    settled: dict[Layout, Layout] = {}
 
     def layouts(found: Iterable[tuple[range, Layout]]) -> tuple[Layout, ...]:
-        return with_skipped([settled(layout) for _, layout in found], passed_over)
+        own = [layout for _, layout in found]
+        for layout in set(own) - settled.keys():
+            settled[layout] = without_controls(settle_subheaders(layout, evidence, naming), outline.rows)
+        return with_skipped([settled[layout] for layout in own], passed_over)
 
     best = lattice.best
     claims = [lattice.claim(best, lines) for lines, _ in tables]
@@ -64,7 +64,7 @@ def decode(outline: Outline, decoder: Decoder, weights: Weights, repeats: Collec
         for layout, probability, (lines, _) in zip(layouts(tables), probabilities, tables, strict=True)
     ]
     numbers = outline.numbers[evidence.rows - 1]
-    for table in np.argsort([finding.confidence for finding in findings])[:MOST_RIVALLED]:
+    for table in np.array([finding.confidence for finding in findings]).argsort()[:MOST_RIVALLED].tolist():
         doubt = 1 - findings[table].confidence
         if doubt > 1 - BEYOND_DOUBT:
             rivals: dict[str, Rival] = {}

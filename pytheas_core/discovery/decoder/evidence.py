@@ -59,7 +59,7 @@ class Evidence:
         fixed = np.zeros((0, 1), np.float32)
         if len(page):
             features = [feature.ravel() for group in groups for feature in group]
-            fixed = np.concatenate(features, dtype=np.float32).reshape(-1, len(page)).T.copy()
+            fixed = np.concatenate(features, dtype=np.float32).reshape(-1, len(page)).T
         return cls(
             rows=rows,
             fixed=fixed,
@@ -80,4 +80,5 @@ class Evidence:
     def matrix(self, weights: Weights) -> Matrix:
         """By line and feature."""
         parts = self.fixed[:, :CONFIDENCES_AT], line_confidence(self.firings, weights).T, self.fixed[:, CONFIDENCES_AT:]
-        return np.concatenate(parts, axis=1, dtype=np.float32)
+        # With each line's features side by side, as the network takes them.
+        return np.concatenate(parts, axis=1, out=np.empty((len(self), self.fixed.shape[1] + 2), np.float32))

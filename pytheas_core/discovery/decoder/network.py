@@ -82,11 +82,11 @@ def gradients_of(network: Network, tape: list[Matrix], by_step: Matrix) -> dict[
 
 def _hear(hidden: Matrix, reach: int) -> Matrix:
     """Each line's channels, then what it hears from above, then what it hears from below."""
-    heard = np.zeros((*hidden.shape[:-1], 3, hidden.shape[-1]), hidden.dtype)
+    heard = np.empty((*hidden.shape[:-1], 3, hidden.shape[-1]), hidden.dtype)
     heard[..., 0, :] = hidden
     if reach < FAR:
-        heard[..., reach:, 1, :] = hidden[..., :-reach, :]
-        heard[..., :-reach, 2, :] = hidden[..., reach:, :]
+        heard[..., :reach, 1, :], heard[..., reach:, 1, :] = 0, hidden[..., :-reach, :]
+        heard[..., :-reach, 2, :], heard[..., -reach:, 2, :] = hidden[..., reach:, :], 0
     else:
         for listeners, speakers, mixing in _blocks(hidden.shape[-2]):
             np.matmul(mixing, hidden[..., None, speakers, :], heard[..., listeners, 1:, :].swapaxes(-2, -3))

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import compress, count
 
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.layout import Layout
@@ -26,8 +27,7 @@ _CONTROL = re.compile(
 
 def ruled_lines(outline: Outline) -> set[int]:
     """The rows that only draw a line, as database clients and printed reports do. They count within the outline."""
-    texts = enumerate(map("".join, outline.rows), 1)
-    return {row for row, text in texts if _RULE.fullmatch(text) and row not in outline.before_runs}
+    return set(compress(count(1), map(_RULE.fullmatch, map("".join, outline.rows)))) - outline.before_runs
 
 
 def repeated_headers(outline: Outline, layouts: Sequence[Layout], ruled: Collection[int]) -> set[int]:
@@ -35,6 +35,8 @@ def repeated_headers(outline: Outline, layouts: Sequence[Layout], ruled: Collect
 
     Exports that were joined end to end have them, as do the pages of a report, and they are one table.
     """
+    if not _may_repeat(outline.rows, [layout.header[-1] for layout in layouts if layout.header]):
+        return set()
     rows = enumerate(outline.rows, 1)
     texts = {number: text for number, row in rows if number not in ruled and (text := _text(row))}
     numbers, lines = list(texts), list(texts.values())
@@ -80,6 +82,17 @@ def with_skipped(layouts: Sequence[Layout], passed_over: Collection[int]) -> tup
     for row in passed_over:
         skipped[max(bisect_left(tops, row) - 1, 0)].append(row)
     return tuple(replace(layout, skipped=tuple(sorted(own))) for layout, own in zip(layouts, skipped, strict=True))
+
+
+def _may_repeat(rows: Rows, headers: Sequence[int]) -> bool:
+    """False where each of these rows has a cell that is in no other, which is quick to see."""
+    for header in headers:
+        # The first cell may have a byte order mark, and any may have a page number.
+        cells = enumerate(map(str.strip, rows[header - 1]))
+        column, text = next(((at, text) for at, text in cells if at and text and "page" not in text.lower()), (0, ""))
+        if not column or sum([text in row[column] for row in rows if len(row) > column]) > 1:
+            return True
+    return False
 
 
 def _text(row: Sequence[str]) -> str:

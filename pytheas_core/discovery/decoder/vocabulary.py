@@ -25,7 +25,8 @@ _WHOLLY = [
     for names in (["unit", "measure"], ["column_name"], ["calendar"], ["place"], ["navigation"])
 ]
 # A numbered caption, a year, and a key with its value. They are sought in forms, where every digit is a zero.
-_FORMS = [re.compile(form) for form in (r"^\W*[A-Za-z]{4,9}\.? ?[A-Z]{0,3}[.-]?0\S*\s+\S", r"\b0000\b", r"[:=]\s*\S")]
+_CAPTION = re.compile(r"\W*[A-Za-z]{4,9}\.? ?[A-Z]{0,3}[.-]?0\S*\s+\S")
+_YEAR, _KEY_AND_VALUE = re.compile(r"\b0000\b"), re.compile(r"[:=]\s*\S")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -45,8 +46,9 @@ def phrasing(text: str) -> bytes:
     Each is a byte of 0 or 1, and the last is the number of words.
     """
     words = _LETTERS.findall(fold(text))
-    telling, first, last = set(words) - _LINKS, *(words[:1] + words[-1:] or ["", ""])
-    found = [bool(telling) and telling <= kind for kind in _WHOLLY]
+    telling, first, last = set(words) - _LINKS, *((words[0], words[-1]) if words else ("", ""))
+    found = list(map(telling.issubset, _WHOLLY)) if telling else [False] * len(_WHOLLY)
     found += first in _ASIDES, first in _LINKS, last in _LINKS or text.endswith(("-", "&", "/", ";"))
-    found += text.count("(") != text.count(")"), *(form.search(text) is not None for form in _FORMS)
+    found += text.count("(") != text.count(")"), _CAPTION.match(text) is not None
+    found += "0000" in text and _YEAR.search(text) is not None, _KEY_AND_VALUE.search(text) is not None
     return bytes([*found, min(len(words), 30)])

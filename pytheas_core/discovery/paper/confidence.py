@@ -17,7 +17,11 @@ GAMMA = 0.3
 # The first index of every array of confidences.
 DATA, NOT_DATA = 0, 1
 
-_COLUMN_CLASSES = np.array([[rule.consequent == c for rule in COLUMN_RULES] for c in "DN"])
+# By the size of a context. It rounds to 1 well before the last.
+_CERTAINTY = 1 - (1 - GAMMA) ** (2 * np.arange(100))
+# The column rules for data come first.
+_FIRST_NOT_DATA = [rule.consequent for rule in COLUMN_RULES].index("N")
+_COLUMN_CLASSES = slice(_FIRST_NOT_DATA), slice(_FIRST_NOT_DATA, None)
 _LINE_CLASSES = np.array([[rule.consequent == c for rule in LINE_RULES] for c in "DN"])
 
 
@@ -65,10 +69,8 @@ def fire_rules(cells: Signatures) -> Firings:
 
 def cell_confidence(firings: Firings, weights: Weights) -> Floats:
     """Equation 3, by class, row and column: the heaviest rule fired, less certain where the context is sparse."""
-    weighed = firings.column * weights.column
-    heaviest = np.array([np.maximum.reduce(weighed[rules]) for rules in _COLUMN_CLASSES])
-    sizes = np.arange(firings.context_size.max(initial=0) + 1)
-    confidence: Floats = heaviest * (1 - (1 - GAMMA) ** (2 * sizes))[firings.context_size]
+    heaviest = np.array([np.maximum.reduce(firings.column[rules] * weights.column[rules]) for rules in _COLUMN_CLASSES])
+    confidence: Floats = heaviest * _CERTAINTY.take(firings.context_size, mode="clip")
     return confidence
 
 

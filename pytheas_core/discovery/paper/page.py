@@ -9,7 +9,7 @@ import numpy as np
 
 from pytheas_core.discovery.paper.confidence import Firings, fire_rules
 from pytheas_core.discovery.paper.line_rules import LINE_RULES
-from pytheas_core.discovery.signatures import Bools, Ints, Signatures, signatures
+from pytheas_core.discovery.signatures import Bools, Ints, Signatures, signatures_of_columns
 
 # The rules see only the leftmost columns (section 4.2.2).
 MAX_COLUMNS = 25
@@ -32,8 +32,9 @@ class Page:
     def of(cls, rows: Sequence[Sequence[str]]) -> "Page":
         trimmed = [list(map(str.strip, row)) for row in rows]
         counts = np.array([len(row) - row.count("") for row in trimmed], np.int64)
+        (lines,) = counts.nonzero()
         used = islice(filter(any, zip_longest(*filter(any, trimmed), fillvalue="")), MAX_COLUMNS)
-        return cls(counts.nonzero()[0] + 1, counts[counts > 0], signatures(list(zip(*used, strict=True))))
+        return cls(lines + 1, counts[lines], signatures_of_columns(list(used) or [()]))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -44,7 +45,8 @@ class Page:
 
     @cached_property
     def blanks_above(self) -> Ints:
-        found: Ints = self.rows - np.concatenate([[0], self.rows[:-1]]) - 1
+        found: Ints = self.rows - 1
+        found[1:] -= self.rows[:-1]
         return found
 
     @cached_property

@@ -23,10 +23,11 @@ def in_file(cells: Cells) -> Iterator[Feature]:
     traits[1:3] %= 251
     places = len(traits) * len(columns)
     keys = traits * places + np.arange(places).reshape(len(traits), 1, -1)
-    alike = np.bincount(keys.ravel(), voters[None].repeat(len(traits), axis=0).ravel())[keys]
-    usual = (alike - voters) / np.maximum(votes - voters, 1)
+    voting = voters.astype(np.float64)
+    alike = np.bincount(keys.ravel(), voting[None].repeat(len(traits), axis=0).ravel())[keys]
+    usual = (alike - voting) / np.maximum(votes - voting, 1)
     # In a column where nearly all cells agree, one that does not says a lot.
-    steady = (usual * voters).sum(axis=1, keepdims=True) > 0.7 * votes
+    steady = (usual * voting).sum(axis=1, keepdims=True) > 0.7 * votes
     tests = np.array([usual, usual == 0, steady & (usual < 0.15), steady & (usual > 0.5)], np.float32)
     yield np.vecdot(tests, cells.over_filled).swapaxes(0, 1)
     yield cells.over_filled.dot(votes / np.count_nonzero(full))
@@ -98,11 +99,13 @@ def place(cells: Cells, hidden: Ints) -> Iterator[Feature]:
     yield from (np.log(np.minimum(sizes, 20)), sizes / sizes.max(), widths / cells.most_values)
 
     # For any line, one with figures and a full one: how many lie above and below, and how far off the nearest are.
-    marked = np.array([lines >= 0, cells.numeric, cells.full]).T
-    so_far, line = marked.cumsum(axis=0), lines[:, None]
-    since = line - np.maximum.accumulate(np.where(shift(marked, 1), line - 1, -99))
-    until = np.minimum.accumulate(np.where(shift(marked, -1), line + 1, end + 100)[::-1])[::-1] - line
-    yield np.log1p(np.minimum([so_far - marked, so_far[-1] - so_far, since, until], 15)).transpose(2, 0, 1)
+    marked = np.array([lines >= 0, cells.numeric, cells.full])
+    so_far = np.add.accumulate(marked, 1, np.int64)
+    found = np.full((4, *marked.shape), 15)
+    found[0], found[1] = so_far - marked, so_far[:, -1:] - so_far
+    found[2, :, 1:] = lines[1:] - np.maximum.accumulate(np.where(marked, lines, -99), 1)[:, :-1]
+    found[3, :, :-1] = np.minimum.accumulate(np.where(marked, lines, end + 99)[:, ::-1], 1)[:, -2::-1] - lines[:-1]
+    yield np.log1p(np.minimum(found, 15)).swapaxes(0, 1)
 
     lengths = list(map(len, cells.rows))
     fields = np.array(lengths)
@@ -111,5 +114,5 @@ def place(cells: Cells, hidden: Ints) -> Iterator[Feature]:
     yield from (fields / max(lengths), values / values.max(), fields < above, fields < below)
     yield (fields != above) & (above == below)
     width = len(cells.columns)
-    totals = np.count_nonzero(after_blank), page.value_count.sum() / width, so_far[-1, 1], np.count_nonzero(cells.lone)
+    totals = np.count_nonzero(after_blank), page.value_count.sum() / width, so_far[1, -1], np.count_nonzero(cells.lone)
     yield np.array([*(total / len(lines) for total in totals), math.log(width), width == 1]).repeat(len(lines))

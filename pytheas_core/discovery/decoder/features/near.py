@@ -1,11 +1,12 @@
 """How a line compares with its neighbours, and what the rules make of that."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
 from pytheas_core.discovery.decoder.cells import Cells, Feature, Kind, shift
-from pytheas_core.discovery.signatures import DEPTH, SPACE, SYMBOL_BITS, Trait, count_cells, ones
+from pytheas_core.discovery.signatures import DEPTH, SPACE, SYMBOL_BITS, Bools, Ints, Trait, count_cells, ones
 
 # A line is compared with so many lines above it and below it.
 REACH = 6
@@ -21,7 +22,7 @@ _OUT_OF[:, -3] = _OUT_OF[-3:, -2:] = 1
 def neighbours(cells: Cells) -> Iterator[Feature]:
     """Agreement, column by column, with each of the nearest lines and with all those within REACH."""
     signatures, lines = cells.page.cells, len(cells.rows)
-    below = cells.lines + _DISTANCES
+    below, exists, sides = _neighbourhood(lines)
 
     def pair(values: Feature) -> tuple[Feature, Feature]:
         """Ready to compare by distance, line and column."""
@@ -50,15 +51,23 @@ def neighbours(cells: Cells) -> Iterator[Feature]:
     found = np.array(tests)
     found[:-3] &= both
     downward = found.reshape(-1, len(cells.columns)).dot(ones(len(cells.columns))).reshape(len(tests), -1)
-    downward *= (below < lines).ravel()
-    # A line's count with one above is that one's count with it. Past the top they wrap round to the bottom's zeros.
-    sides = np.array([(cells.lines - _DISTANCES * up) % lines for up in (0, 1)]) + (_DISTANCES - 1) * lines
+    downward *= exists
     # By side, distance, test and line.
     counts = downward.take(sides, axis=1).transpose(1, 2, 0, 3).reshape(2, REACH, -1)
     near = (_NEAREST @ counts).reshape(2, -1, len(tests), lines)
     shares = near / np.maximum(_OUT_OF @ near, 1)
     best = np.maximum.reduce(counts[..., : 4 * lines], axis=1).reshape(2, 4, lines) / cells.page.value_count
     yield from (shares[0], best[0], shares[1], best[1])
+
+
+@lru_cache(maxsize=64)
+def _neighbourhood(length: int) -> tuple[Ints, Bools, Ints]:
+    """By distance and line: the line below, whether there is one, and for each side the place of the pair's count."""
+    lines = np.arange(length)
+    below = lines + _DISTANCES
+    # A line's count with one above is that one's count with it. Past the top they wrap round to the bottom's zeros.
+    sides = np.array([(lines - _DISTANCES * up) % length for up in (0, 1)]) + (_DISTANCES - 1) * length
+    return below, (below < length).ravel(), sides
 
 
 def shifted(cells: Cells) -> Iterator[Feature]:
