@@ -16,7 +16,7 @@ from pytheas_core.tables.values.survey import Tally
 LONGEST_COUNT = 15
 LONGEST_NUMERIC_CODE = 11
 
-_KINDS: tuple[Kind, ...] = get_args(Kind)
+_NO_KINDS: dict[Kind, int] = dict.fromkeys(get_args(Kind), 0)
 _MANGLED = "Some codes are in the form 1.80E+13: a spreadsheet has rounded them, and their digits are not in the file."
 _TOO_LONG = "Numbers are kept as written, since no type holds all their digits."
 
@@ -32,15 +32,17 @@ TEXT, DECIMAL = Choice("text"), Choice("decimal")
 def choose_type(tally: Tally, subject: Subject, is_first: bool) -> Choice:
     if not tally.spellings:
         return Choice(None)
-    kinds = dict.fromkeys(_KINDS, 0)
+    kinds, may_be_dates = _NO_KINDS.copy(), False
     for spelling, count in tally.spellings.items():
         kinds[spelling.kind] += count
+        if spelling.number and spelling.moment:
+            may_be_dates = True
     numbers, moments, truths, months = kinds["number"], kinds["moment"], kinds["boolean"], kinds["month"]
     values = sum(kinds.values()) - kinds["marker"] - kinds["label"]
     most = max(numbers, moments, truths)
     if tally.is_prose or not most or months > most:
         return Choice("text", ("Months are kept as written, since they have no day.",) * (0 < months == values))
-    if moments == most or any(spelling.number and spelling.moment for spelling in tally.spellings):
+    if moments == most or may_be_dates:
         choice = _moment_type(tally, subject, values)
         if choice.type != "text" or moments == most:
             return choice

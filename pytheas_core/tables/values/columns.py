@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark
@@ -38,7 +38,7 @@ class Decision(NamedTuple):
     rival_decimals: tuple[DecimalMark, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Surveyed:
     """A column of the file, with its name and title and no type yet."""
 
@@ -53,11 +53,14 @@ class Surveyed:
     # The most digits before and after the mark in cells such as 2.5E+04, where those stand among exact numbers.
     powers: tuple[int, int] | None = None
 
-    @cached_property
-    def choice(self) -> Choice:
+    def __post_init__(self) -> None:
+        self.subject = subject_of(self.column.path)
+        self.choice = self._choose()
+
+    def _choose(self) -> Choice:
         if self.hint.type:
             return Choice(self.hint.type)
-        choice = choose_type(self.tally, subject_of(self.column.path), self.is_first)
+        choice = choose_type(self.tally, self.subject, self.is_first)
         return Choice("decimal", (_POWERS,)) if self.powers and choice.type == "float" else choice
 
     def evidence(self) -> Evidence:
@@ -97,7 +100,7 @@ class Surveyed:
             missing=hint.missing or (),
             legend=self.legend,
             decimal=mark,
-            drop_zeros=literal or are_padded_amounts(tally, subject_of(self.column.path)),
+            drop_zeros=literal or are_padded_amounts(tally, self.subject),
             cites_notes=self.legend.numbered and not (literal or self._has_negatives_in_brackets()),
             powers=bool(self.powers),
         )
@@ -129,7 +132,7 @@ class Surveyed:
 
     def _dates(self, column: Column, format: Format, around: Surroundings) -> Decision:
         verdict = settle_order(self.tally, self.hint.date_order, around)
-        pivot = BIRTH_PIVOT if subject_of(column.path) == "birth" else PIVOT
+        pivot = BIRTH_PIVOT if self.subject == "birth" else PIVOT
         notes = []
         if any(each.moment and each.moment.short_year for each in self.tally.spellings):
             notes.append(f"Two-digit years are read as {1900 + pivot} to {1999 + pivot}.")

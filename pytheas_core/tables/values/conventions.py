@@ -33,6 +33,9 @@ class Evidence:
     dotted_dates: bool = False
 
     def __or__(self, other: "Evidence") -> "Evidence":
+        # Most columns show nothing new.
+        if other.orders <= self.orders and other.decimals <= self.decimals and other.dotted_dates <= self.dotted_dates:
+            return self
         return Evidence(
             self.orders | other.orders, self.decimals | other.decimals, self.dotted_dates or other.dotted_dates
         )
