@@ -129,19 +129,25 @@ class Outline:
 
 
 def search_outline(
-    grid: Grid, odd: OddRows, search: Callable[[Outline], list[Finding]]
+    grid: Grid,
+    odd: OddRows,
+    search: Callable[[Outline], list[Finding]],
+    first: tuple[Outline, list[Finding]] | None = None,
 ) -> tuple[list[Finding], Outline]:
-    """Run a search on a grid's outline, showing more of the grid until every hidden row has a class."""
+    """Run a search on a grid's outline, showing more of the grid until every hidden row has a class.
+
+    `first` is the first outline and what the search found in it, if that much is done.
+    """
     in_full: set[int] = set()
+    outline, findings = first or (outline := Outline.of(grid, odd), search(outline))
     while True:
-        outline = Outline.of(grid, odd, in_full)
-        findings = search(outline)
         classes = _echo_classes(outline, [finding.layout for finding in findings])
         unsettled = [echo for echo in outline.echoes if echo.shape not in classes]
         growth = sum(len(echo.rows) for echo in unsettled) * (ABOVE + 1 + BELOW)
         if not unsettled or min(len(outline.rows) + growth, grid.row_count) * max(grid.width, 10) > MOST_CELLS:
             return [_restore(finding, outline, classes, unsettled) for finding in findings], outline
         in_full |= {echo.shape for echo in unsettled}
+        findings = search(outline := Outline.of(grid, odd, in_full))
 
 
 def _sample(numbers: Numbers, shapes: NDArray[np.int32], in_full: Collection[int]) -> tuple[Numbers, list[Echo]]:

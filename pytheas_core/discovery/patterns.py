@@ -25,6 +25,7 @@ from pytheas_core.discovery.signatures import (
     count_cells,
     symbol_at,
 )
+from pytheas_core.discovery.spans import Spans
 
 # κ, the number of lines in the window below a cell. An even number.
 KAPPA = 6
@@ -143,23 +144,26 @@ class Contexts:
         return found
 
 
-def windows_below(cells: Signatures) -> Contexts:
+def windows_below(cells: Signatures, spans: Spans) -> Contexts:
     """Each cell against the κ lines below it."""
-    codes = np.zeros((len(cells) + KAPPA, cells.codes.shape[1]), np.int64)
-    codes[: len(cells)] = cells.codes * cells.present
-    below = codes.take(np.arange(len(cells)) + _DISTANCES, axis=0)
+    # With κ empty rows after each file, no window reaches the next.
+    places, rows = spans.lines + KAPPA * spans.file, len(cells) + KAPPA * max(spans.count, 1)
+
+    def spaced(values: Ints, nothing: int) -> Ints:
+        found = np.full((*values.shape[:-2], rows, values.shape[-1]), nothing)
+        found[..., places, :] = values
+        return found
+
+    def over_window(combine: np.ufunc, values: Ints, nothing: int) -> Ints:
+        """Two rows at a time."""
+        values = spaced(values, nothing)
+        pairs = combine(values[:, 1:-1], values[:, 2:])
+        found: Ints = reduce(combine, [pairs[:, start : start + rows - KAPPA] for start in range(0, KAPPA, 2)])
+        return found.take(places, axis=1)
+
+    below = spaced(cells.codes * cells.present, 0).take(places + _DISTANCES, axis=0)
     size, repeats = np.add.reduce(np.array([below != 0, below == cells.codes]), axis=1)
-    return Contexts.of(cells, cells.present, _over_window, size, np.minimum(repeats, 2))
-
-
-def _over_window(combine: np.ufunc, values: Ints, nothing: int) -> Ints:
-    """Combine the κ rows below each row, two at a time."""
-    traits, rows, columns = values.shape
-    padded = np.empty((traits, rows + KAPPA, columns), np.int64)
-    padded[:, :rows], padded[:, rows:] = values, nothing
-    pairs = combine(padded[:, 1:-1], padded[:, 2:])
-    found: Ints = reduce(combine, [pairs[:, start : start + rows] for start in range(0, KAPPA, 2)])
-    return found
+    return Contexts.of(cells, cells.present, over_window, size, np.minimum(repeats, 2))
 
 
 def lines_above(cells: Signatures, data: Bools) -> Contexts:

@@ -8,7 +8,7 @@ once for each *form*: a value with zeros for its digits.
 import re
 import string
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, lru_cache
@@ -122,7 +122,7 @@ def signatures(rows: Sequence[Sequence[str]], columns: int | None = None) -> Sig
     return signatures_of_columns(list(by_column) or [[""] * len(rows)])
 
 
-def signatures_of_columns(columns: Sequence[Sequence[str]]) -> Signatures:
+def signatures_of_columns(columns: Sequence[Iterable[str]]) -> Signatures:
     """The columns are trimmed, and of one length."""
     values, indices = _distinct(list(chain([""], *columns)))
     codes = indices[1:].reshape(len(columns), -1).T.copy()

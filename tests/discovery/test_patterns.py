@@ -7,14 +7,19 @@ from hypothesis import strategies as st
 
 from pytheas_core.discovery.patterns import BACKWARD, CONTEXT, FORWARD, KAPPA, TOGETHER, lines_above, windows_below
 from pytheas_core.discovery.signatures import DEPTH, Case, Trait, signatures
+from pytheas_core.discovery.spans import Spans
 
 
 def column(*values):
     return signatures([[value] for value in values])
 
 
+def windows(cells):
+    return windows_below(cells, Spans([len(cells)]))
+
+
 def test_table_2_of_the_paper():
-    patterns = windows_below(column("SITE_NAME", "Millet Harbour", "Willow Bridge", "Granite Point")).patterns
+    patterns = windows(column("SITE_NAME", "Millet Harbour", "Willow Bridge", "Granite Point")).patterns
     prefix = patterns.prefix
     assert (prefix.length[FORWARD, CONTEXT, 0, 0], prefix.first_run[FORWARD, CONTEXT, 0, 0]) == (3, 0)  # A* S1 A*
     assert prefix.length[FORWARD, TOGETHER, 0, 0] == 1  # A*
@@ -23,7 +28,7 @@ def test_table_2_of_the_paper():
 
 
 def test_a_window_has_kappa_lines_less_the_empty_and_null_like():
-    contexts = windows_below(column("head", "", "n/a", *["12"] * (KAPPA - 2), "text"))
+    contexts = windows(column("head", "", "n/a", *["12"] * (KAPPA - 2), "text"))
     assert contexts.size[0, 0] == KAPPA - 2
     assert contexts.patterns.all_are(Trait.NUMBER, 1)[CONTEXT, :2, 0].tolist() == [True, False]
 
@@ -38,7 +43,7 @@ def test_lines_above_leave_out_what_is_not_data():
 @given(st.lists(st.text("b1 /", min_size=1, max_size=16).filter(str.strip), min_size=1, max_size=KAPPA))
 def test_prefixes_are_those_that_the_symbol_sequences_share(values):
     sequences = [re.sub(r"(.)\1+", r"\1", value.strip()) for value in values]
-    below = windows_below(column("top", *values)).patterns.prefix
+    below = windows(column("top", *values)).patterns.prefix
     above = lines_above(column(*values, "bottom"), np.ones(len(values) + 1, bool)).patterns.prefix
     for prefix, row in (below, 0), (above, -1):
         for way, step in (FORWARD, 1), (BACKWARD, -1):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
-from functools import partial
 from itertools import compress, count, pairwise, product
 
 import numpy as np
@@ -60,7 +59,8 @@ _UNSCALED_STEPS = 4
 
 def _barring(barred: Bools) -> Callable[[Bools], Bools]:
     """The steps left to each line, if some lines cannot take these."""
-    return partial(np.array([np.ones_like(barred), ~barred]).take, axis=0)
+    left: Bools = np.array([np.ones_like(barred), ~barred])
+    return lambda lines: left.take(lines, axis=0)
 
 
 _ONLY_GOING_ON = _barring(~_GOING_ON)

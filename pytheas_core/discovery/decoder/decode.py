@@ -1,6 +1,6 @@
 """An outline to its tables, each with a calibrated confidence and its rivals."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from pytheas_core.discovery.decoder.groups import settle_subheaders
 from pytheas_core.discovery.decoder.lattice import Lattice
 from pytheas_core.discovery.decoder.network import Network, step_scores
 from pytheas_core.discovery.decoder.rivals import alternatives, difference
+from pytheas_core.discovery.decoder.sheet import Sheet
 from pytheas_core.discovery.decoder.skipped import repeated_headers, ruled_lines, with_skipped, without_controls
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.discovery.paper.confidence import Weights
@@ -34,16 +35,28 @@ class Decoder:
         return Lattice(scores, sensible_steps(evidence), (evidence.value_count > 1) | evidence.merged)
 
 
-def decode(outline: Outline, decoder: Decoder, weights: Weights, repeats: Collection[int] = ()) -> list[Finding]:
-    """Rows count within the outline. `repeats` are rows known to repeat a header."""
-    passed_over = ruled_lines(outline).union(repeats)
-    evidence = Evidence.of(outline, passed_over)
+def decode(outline: Outline, decoder: Decoder, weights: Weights) -> list[Finding]:
+    """Rows count within the outline."""
+    return decode_each([outline], decoder, weights)[0]
+
+
+def decode_each(outlines: Sequence[Outline], decoder: Decoder, weights: Weights) -> list[list[Finding]]:
+    ruled = list(map(ruled_lines, outlines))
+    evidence = Evidence.of_each(list(map(Sheet.of, outlines, ruled)))
+    return [_decode(*each, decoder, weights) for each in zip(outlines, evidence, ruled, strict=True)]
+
+
+def _decode(
+    outline: Outline, evidence: Evidence, passed_over: set[int], decoder: Decoder, weights: Weights, again: bool = False
+) -> list[Finding]:
+    """`again` says that the repeats of headers are among the rows passed over."""
     if not len(evidence):
         return []
     lattice, rows = decoder.lattice(evidence, weights), evidence.rows.tolist()
     tables = list(tables_in(lattice.best, rows))
-    if not repeats and (found := repeated_headers(outline, [layout for _, layout in tables], passed_over)):
-        return decode(outline, decoder, weights, found)
+    if not again and (repeats := repeated_headers(outline, [layout for _, layout in tables], passed_over)):
+        passed_over = passed_over | repeats
+        return _decode(outline, Evidence.of(outline, passed_over), passed_over, decoder, weights, again=True)
 
     naming = lattice.marginals @ IS_SUBHEADER
 
@@ -64,7 +77,8 @@ def decode(outline: Outline, decoder: Decoder, weights: Weights, repeats: Collec
         for layout, probability, (lines, _) in zip(layouts(tables), probabilities, tables, strict=True)
     ]
     numbers = outline.numbers[evidence.rows - 1]
-    for table in np.array([finding.confidence for finding in findings]).argsort()[:MOST_RIVALLED].tolist():
+    by_doubt: list[int] = np.array([finding.confidence for finding in findings]).argsort().tolist()
+    for table in by_doubt[:MOST_RIVALLED]:
         doubt = 1 - findings[table].confidence
         if doubt > 1 - BEYOND_DOUBT:
             rivals: dict[str, Rival] = {}

@@ -1,10 +1,11 @@
 """All the sequences of states that one outline allows, with their probabilities."""
 
+import math
 from functools import cached_property, reduce
+from itertools import count
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.cells import shift
 from pytheas_core.discovery.decoder.chain import (
     INSIDE,
     IS_SUBHEADER,
@@ -42,10 +43,10 @@ class Lattice:
     @cached_property
     def best(self) -> list[int]:
         """The likeliest sequence."""
-        states = self.marginals.argmax(axis=1)
+        states: list[int] = self.marginals.argmax(axis=1).tolist()
         # No other can beat one that is more likely than not.
-        if self.onward[np.arange(len(self)), shift(states, 1, State.PROSE), states].prod() > 0.5:
-            return list(states.tolist())
+        if math.prod(map(self.onward.item, count(), [State.PROSE, *states], states)) > 0.5:
+            return states
         return self.best_through(0, _ANY_STATE)
 
     def best_through(self, line: int, possible: Bools) -> list[int]:

@@ -46,7 +46,8 @@ def phrasing(text: str) -> bytes:
     Each is a byte of 0 or 1, and the last is the number of words.
     """
     words = _LETTERS.findall(fold(text))
-    telling, first, last = set(words) - _LINKS, *((words[0], words[-1]) if words else ("", ""))
+    telling = set(words) - _LINKS
+    first, last = (words[0], words[-1]) if words else ("", "")
     found = list(map(telling.issubset, _WHOLLY)) if telling else [False] * len(_WHOLLY)
     found += first in _ASIDES, first in _LINKS, last in _LINKS or text.endswith(("-", "&", "/", ";"))
     found += text.count("(") != text.count(")"), _CAPTION.match(text) is not None

@@ -29,7 +29,7 @@ def digits_then_one_symbol(p: Pattern) -> Bools:
 
 
 def one_symbol_set_without_space(p: Pattern) -> Bools:
-    return p.agrees(Trait.SYMBOL_SET) & np.equal(p.least(Trait.SYMBOL_SET) & (1 << SPACE), 0)
+    return p.agrees(Trait.SYMBOL_SET) & ~(p.least(Trait.SYMBOL_SET) & (1 << SPACE) > 0)
 
 
 def one_symbol_set_of_two_or_more(p: Pattern) -> Bools:
@@ -90,7 +90,8 @@ def _breaks(group: Group, test: PatternTest, name: str = "", way: tuple[int, ...
 
     def fires(c: Contexts) -> Bools:
         passed = c.patterns.passes(test)
-        return passed[context] > passed[together]
+        broken: Bools = passed[context] > passed[together]
+        return broken
 
     return Rule(f"breaks_{name or test.__name__}", "N", group, fires)
 

@@ -11,6 +11,7 @@ from pytheas_core.discovery.paper.column_rules import COLUMN_RULES, fire_column_
 from pytheas_core.discovery.paper.line_rules import LINE_RULES, fire_line_rules
 from pytheas_core.discovery.patterns import Contexts, windows_below
 from pytheas_core.discovery.signatures import Bools, Floats, Ints, Signatures
+from pytheas_core.discovery.spans import Spans
 
 # γ of equation 3: the certainty factor nears 1 when a window is full.
 GAMMA = 0.3
@@ -60,11 +61,15 @@ class Firings:
     def of(cls, contexts: Contexts, line: Bools) -> "Firings":
         return cls(fire_column_rules(contexts), line, contexts.size)
 
+    def part(self, lines: slice, width: int) -> "Firings":
+        return Firings(self.column[:, lines, :width], self.line[:, lines], self.context_size[lines, :width])
 
-def fire_rules(cells: Signatures) -> Firings:
-    """Test all 71 rules, with the lines below each cell as its context."""
-    windows = windows_below(cells)
-    return Firings.of(windows, fire_line_rules(windows))
+
+def fire_rules(cells: Signatures, spans: Spans | None = None) -> Firings:
+    """Test all 71 rules, with the lines below each cell as its context. With no `spans`, the lines are one file's."""
+    spans = spans or Spans([len(cells)])
+    windows = windows_below(cells, spans)
+    return Firings.of(windows, fire_line_rules(windows, spans))
 
 
 def cell_confidence(firings: Firings, weights: Weights) -> Floats:

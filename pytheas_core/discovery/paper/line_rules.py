@@ -17,6 +17,7 @@ from pytheas_core.discovery.signatures import (
     symbol_at,
     symbol_of,
 )
+from pytheas_core.discovery.spans import Spans
 from pytheas_core.discovery.words import Keyword
 
 LONGEST_RUN = 6
@@ -35,12 +36,15 @@ def _any(cells: Bools) -> Bools:
 class Lines:
     """Each line with its line context L: all that a line rule looks at."""
 
-    def __init__(self, windows: Contexts) -> None:
+    def __init__(self, windows: Contexts, spans: Spans) -> None:
         self.cells = cells = windows.cells
-        self.windows = windows
+        self.windows, self.spans = windows, spans
         self.value_count = count_cells(cells.filled)
         self.nothing_past_first_cell: Bools = self.value_count == cells.filled[:, 0]
-        self.null_count, self.data_types, self.dictionary_headers = count_cells(cells.keywords & _KEYWORD_BITS > 0)
+        self.null_count: Ints
+        self.null_count, data_types, dictionary_headers = count_cells(cells.keywords & _KEYWORD_BITS > 0)
+        self.has_data_type: Bools = data_types > 0
+        self.has_dictionary_header: Bools = dictionary_headers > 0
         self.upper, self.snake, self.camel = count_cells(cells.trait(Trait.CASE) == _CASES)
         ranges = cells.has(Keyword.RANGE)
         self.range_pairs = count_cells(ranges[:, 1:] & ranges[:, :-1])
@@ -81,7 +85,7 @@ def two_or_more_null_like_values(lines: Lines) -> Bools:
 
 
 def names_a_data_type(lines: Lines) -> Bools:
-    return np.greater(lines.data_types, 0)
+    return lines.has_data_type
 
 
 def only_first_value_in_parentheses(lines: Lines) -> Bools:
@@ -91,7 +95,7 @@ def only_first_value_in_parentheses(lines: Lines) -> Bools:
 
 
 def no_value_past_first_cell_so_far(lines: Lines) -> Bools:
-    return np.logical_and.accumulate(lines.nothing_past_first_cell)
+    return np.equal(lines.spans.so_far(~lines.nothing_past_first_cell), 0)
 
 
 def first_cell_empty(lines: Lines) -> Bools:
@@ -123,13 +127,14 @@ def word_at_steady_interval(lines: Lines) -> Bools:
     """A word comes three times with equal gaps, or two neighbours come again after one gap, as in "M F M F"."""
     cells = lines.cells
     words = cells.codes * (cells.present & cells.has_symbol(LETTERS) & ~cells.number)
-    # Either takes two repeats in one line, which few files have.
-    if not np.count_nonzero(twice := count_repeats(words) >= 2):
-        return twice
-    previous = previous_occurrence(words.T).T
-    gap = (np.arange(previous.shape[1]) - previous) * (previous >= 0)
-    thrice = (gap > 0) & (gap == gap[np.arange(len(gap))[:, None], previous])
-    return _any(thrice) | _any((gap[:, 1:] > 1) & (gap[:, 1:] == gap[:, :-1]))
+    # Either takes two repeats, which few lines have.
+    found: Bools = count_repeats(words) >= 2
+    if np.count_nonzero(found):
+        previous = previous_occurrence(words[found].T).T
+        gap = (np.arange(previous.shape[1]) - previous) * (previous >= 0)
+        thrice = (gap > 0) & (gap == gap[np.arange(len(gap))[:, None], previous])
+        found[found.nonzero()] = _any(thrice) | _any((gap[:, 1:] > 1) & (gap[:, 1:] == gap[:, :-1]))
+    return found
 
 
 def total_and_no_number(lines: Lines) -> Bools:
@@ -145,7 +150,7 @@ def opens_like_a_footnote(lines: Lines) -> Bools:
 
 
 def data_dictionary_header_word(lines: Lines) -> Bools:
-    return np.greater(lines.dictionary_headers, 0)
+    return lines.has_dictionary_header
 
 
 def _rule(consequent: Consequent, group: Group, test: Callable[[Lines], Bools]) -> Rule[Lines]:
@@ -179,8 +184,8 @@ LINE_RULES: tuple[Rule[Lines], ...] = (
 )
 
 
-def fire_line_rules(windows: Contexts) -> Bools:
+def fire_line_rules(windows: Contexts, spans: Spans) -> Bools:
     """Which rules fire, by rule and row. None does on a blank line."""
-    lines = Lines(windows)
+    lines = Lines(windows, spans)
     fired: Bools = np.array([rule.antecedent(lines) for rule in LINE_RULES])
     return fired & (lines.value_count > 0)

@@ -1,12 +1,11 @@
 """How a line compares with its neighbours, and what the rules make of that."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.cells import Cells, Feature, Kind, shift
-from pytheas_core.discovery.signatures import DEPTH, SPACE, SYMBOL_BITS, Bools, Ints, Trait, count_cells, ones
+from pytheas_core.discovery.decoder.cells import Cells, Feature, Kind
+from pytheas_core.discovery.signatures import DEPTH, SPACE, SYMBOL_BITS, Trait, count_cells, ones
 
 # A line is compared with so many lines above it and below it.
 REACH = 6
@@ -22,7 +21,7 @@ _OUT_OF[:, -3] = _OUT_OF[-3:, -2:] = 1
 def neighbours(cells: Cells) -> Iterator[Feature]:
     """Agreement, column by column, with each of the nearest lines and with all those within REACH."""
     signatures, lines = cells.page.cells, len(cells.rows)
-    below, exists, sides = _neighbourhood(lines)
+    below = cells.lines + _DISTANCES
 
     def pair(values: Feature) -> tuple[Feature, Feature]:
         """Ready to compare by distance, line and column."""
@@ -51,7 +50,9 @@ def neighbours(cells: Cells) -> Iterator[Feature]:
     found = np.array(tests)
     found[:-3] &= both
     downward = found.reshape(-1, len(cells.columns)).dot(ones(len(cells.columns))).reshape(len(tests), -1)
-    downward *= exists
+    downward *= (below <= cells.spans.end).ravel()
+    # A line's count with one above is that one's count with it. Past a file's top lie the zeros of a file's bottom.
+    sides = np.array([(cells.lines - _DISTANCES * up) % lines for up in (0, 1)]) + (_DISTANCES - 1) * lines
     # By side, distance, test and line.
     counts = downward.take(sides, axis=1).transpose(1, 2, 0, 3).reshape(2, REACH, -1)
     near = (_NEAREST @ counts).reshape(2, -1, len(tests), lines)
@@ -60,23 +61,13 @@ def neighbours(cells: Cells) -> Iterator[Feature]:
     yield from (shares[0], best[0], shares[1], best[1])
 
 
-@lru_cache(maxsize=64)
-def _neighbourhood(length: int) -> tuple[Ints, Bools, Ints]:
-    """By distance and line: the line below, whether there is one, and for each side the place of the pair's count."""
-    lines = np.arange(length)
-    below = lines + _DISTANCES
-    # A line's count with one above is that one's count with it. Past the top they wrap round to the bottom's zeros.
-    sides = np.array([(lines - _DISTANCES * up) % length for up in (0, 1)]) + (_DISTANCES - 1) * length
-    return below, (below < length).ravel(), sides
-
-
 def shifted(cells: Cells) -> Iterator[Feature]:
     """Agreement with the lines above and below, were the cells a column off, as a stray separator leaves them."""
     wordy = cells.kinds >= Kind.WORDS.value
     shapes = np.where(wordy, -1, cells.shapes)
-    around = np.zeros((len(shapes) + 2, shapes.shape[1] + 2), np.int64)
-    around[1:-1, 1:-1] = shapes
-    sides = np.array([around[:-2], around[2:]])
+    around = np.zeros((len(shapes), shapes.shape[1] + 2), np.int64)
+    around[:, 1:-1] = shapes
+    sides = np.array([cells.spans.shift(around, 1), cells.spans.shift(around, -1)])
     found = (sides[..., :-2] == shapes) | (sides[..., 1:-1] == shapes) | (sides[..., 2:] == shapes)
     yield np.vecdot(found, cells.over_filled)
     yield np.log1p(count_cells(found & (cells.page.cells.filled & ~wordy)))
@@ -84,8 +75,8 @@ def shifted(cells: Cells) -> Iterator[Feature]:
 
 def over_next(cells: Cells) -> Iterator[Feature]:
     """Where a line's values stand, against the columns below: a heading is over its own, and a title is not."""
-    filled, lines, end = cells.page.cells.filled, cells.lines, len(cells.rows) - 1
-    below = shift(lines, -1, end)
+    filled, lines, end = cells.page.cells.filled, cells.lines, cells.spans.end
+    below = np.minimum(lines + 1, end)
     # The nearest line below that has figures.
     body = np.minimum.accumulate(np.where(cells.numeric, lines, end)[::-1])[::-1][below]
     first, last, figures_from = cells.first_column, cells.last_column, cells.figures.argmax(axis=1)[body]
@@ -95,7 +86,7 @@ def over_next(cells: Cells) -> Iterator[Feature]:
     yield np.log1p(np.minimum(body - lines, 8))
     opening = cells.first_traits[Trait.FORWARD] >> SYMBOL_BITS * (DEPTH - 1)
     marked = opening > SPACE
-    yield from (marked & (opening == opening[0]), marked & (opening == opening[below]))
+    yield from (marked & (opening == opening[cells.spans.top]), marked & (opening == opening[below]))
 
 
 def rules(cells: Cells) -> Iterator[Feature]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.cells import Cells, Feature, Kind, evenly, shift
+from pytheas_core.discovery.decoder.cells import Cells, Feature, Kind, evenly
 from pytheas_core.discovery.decoder.vocabulary import ROLES, phrasing
 from pytheas_core.discovery.patterns import count_repeats
 from pytheas_core.discovery.signatures import (
@@ -28,7 +28,7 @@ _SYMBOL_BITS = 1 << np.array([SPACE, *map(symbol_of, ":=(%/,")])[:, None]
 
 def contents(cells: Cells) -> Iterator[Feature]:
     signatures, count = cells.page.cells, cells.page.value_count
-    filled, codes, width = signatures.filled, signatures.codes, len(cells.columns)
+    filled, codes, width = signatures.filled, signatures.codes, cells.width
     yield from (count / width, count / cells.most_values, np.log(count), cells.lone, count == 2, cells.merged)
     yield np.vecdot(cells.kinds == _KINDS[..., None], cells.over_later)
     yield np.vecdot(signatures.trait(Trait.CASE) == _CASES[..., None], cells.over_text)
@@ -38,7 +38,7 @@ def contents(cells: Cells) -> Iterator[Feature]:
     lengths = cells.log_lengths
     yield from (np.vecdot(lengths, cells.over_later), lengths.max(axis=1), np.log1p(count_cells(cells.figures)))
 
-    first, last = cells.first_column, cells.last_column
+    first, last, shift = cells.first_column, cells.last_column, cells.spans.shift
     yield from (first == 0, first == 1, first / width, last / width, count / (last - first + 1))
     yield np.minimum(np.maximum(first - np.array([shift(first, 1), shift(first, -1)]), -2), 2)
     yield count_repeats(codes) / count
@@ -47,7 +47,7 @@ def contents(cells: Cells) -> Iterator[Feature]:
 
 
 def first_value(cells: Cells) -> Iterator[Feature]:
-    at, traits = (cells.lines, cells.first_column), cells.first_traits
+    at, traits, shift = (cells.lines, cells.first_column), cells.first_traits, cells.spans.shift
     yield cells.kinds[at] == _KINDS
     yield traits[Trait.CASE] == _CASES
     yield cells.roles[at] & _ROLE_BITS > 0
@@ -82,4 +82,4 @@ def magnitudes(cells: Cells) -> Iterator[Feature]:
     ordered = several & (np.abs(rising - falling) > 0.7 * (known - 1))
     close = several & (spread > 0) & (spread < 0.1)
     marks = np.array([ordered, close, close & (serials > 0.7 * known)])
-    yield from (marks, marks * (1 - count_cells(marks)[:, None] / len(known)) ** 4)
+    yield from (marks, marks * (1 - cells.spans.total(marks.T).T / cells.spans.length) ** 4)
