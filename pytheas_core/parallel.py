@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from itertools import chain, islice
 from typing import TypeVar
@@ -40,6 +41,22 @@ def on_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: i
 def each(work: Callable[[Item], Result], items: Sequence[Item], workers: int | None = None) -> Iterator[Result]:
     """`map`, in order, on `workers` processes or on one for each core. `work` and `items` must pickle."""
     return _in_pool(work, items, workers) if _is_worth_a_pool(len(items), workers) else map(work, items)
+
+
+def each_in_runs(
+    work: Callable[[Sequence[Item]], Iterable[Result]], runs: Sequence[Sequence[Item]]
+) -> Iterator[Result]:
+    """As `each`, for work that takes a run of items and gives a result for each."""
+    items = sum(map(len, runs))
+    if _is_worth_a_pool(items, None):
+        from joblib import cpu_count
+
+        if (cores := cpu_count()) > 1:
+            # With several runs each, the workers end at about one time.
+            longest = items // (4 * cores) + 1
+            runs = [run[start : start + longest] for run in runs for start in range(0, len(run), longest)]
+            return chain.from_iterable(_in_pool(partial(_listed, work), runs, None))
+    return chain.from_iterable(map(work, runs))
 
 
 @contextmanager
@@ -79,6 +96,10 @@ def _in_pool(work: Callable[[Item], Result], items: Sequence[Item], workers: int
     pool = Parallel(workers or -1, return_as="generator", initializer=collect_seldom)
     results: Iterator[Result] = pool(delayed(work)(item) for item in items)
     return results
+
+
+def _listed(work: Callable[[Item], Iterable[Result]], item: Item) -> list[Result]:
+    return list(work(item))
 
 
 def collect_seldom() -> None:

@@ -1,5 +1,7 @@
 """`pytheas discover`: show the tables in files, and load nothing."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +10,7 @@ import click
 
 from pytheas_core.cli.output import Json, error_json, file_json, print_json, table_json
 from pytheas_core.errors import Refused
-from pytheas_core.parallel import each
+from pytheas_core.parallel import each_in_runs
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from pytheas_core.discovery.model import Method
     from pytheas_core.tables.interpret import Interpretation
     from pytheas_core.tables.table import Table
+
+_RUN_FILES, _RUN_BYTES = 64, 1 << 21
 
 
 @click.command()
@@ -48,25 +52,47 @@ def discover(files: tuple[str, ...], as_json: bool, cells: bool, method: "Method
     as_json = as_json or cells
     describe = partial(_for_programs, cells=cells) if as_json else _for_people
     failed = False
-    for file, result in zip(files, each(partial(_examine, describe, model, method), files), strict=True):
+    results = each_in_runs(partial(_examine, describe, model, method), _runs(files))
+    for file, result in zip(files, results, strict=True):
         failed |= isinstance(result, Refused)
         _print(file, result, as_json)
     if failed:
         raise click.exceptions.Exit(1)
 
 
-def _examine(
-    describe: "Callable[[str, Interpretation], Json | Group]", model: Path | None, method: "Method", file: str
-) -> "Json | Group | Refused":
-    from pytheas_core.discovery.model import load_model
-    from pytheas_core.tables.interpret import interpret
+def _runs(files: Sequence[str]) -> list[list[str]]:
+    """Small files are quicker together. A run is still short work, so that output flows and workers share evenly."""
+    runs: list[list[str]] = [[]]
+    size = 0
+    for file in files:
+        if size > _RUN_BYTES or len(runs[-1]) == _RUN_FILES:
+            runs.append([])
+            size = 0
+        runs[-1].append(file)
+        # Reading it will say what is wrong.
+        with suppress(OSError):
+            size += Path(file).stat().st_size
+    return runs
 
-    try:
-        return describe(file, interpret(Path(file), model=load_model(model, method)))
-    except Refused as refusal:
-        return refusal
-    except OSError as error:
-        return Refused("unreadable", f"Cannot read {file}: {error.strerror}.")
+
+def _examine(
+    describe: "Callable[[str, Interpretation], Json | Group]",
+    model: Path | None,
+    method: "Method",
+    files: Sequence[str],
+) -> "Iterator[Json | Group | Refused]":
+    from pytheas_core.discovery.model import load_model
+    from pytheas_core.tables.together import interpret_each
+
+    for file, found in zip(files, interpret_each(map(Path, files), load_model(model, method)), strict=True):
+        try:
+            if isinstance(found, Exception):
+                raise found
+            yield describe(file, found)
+        except Refused as refusal:
+            yield refusal
+        except OSError as error:
+            yield Refused("unreadable", f"Cannot read {file}: {error.strerror}.")
 
 
 def _for_programs(file: str, found: "Interpretation", cells: bool) -> Json:

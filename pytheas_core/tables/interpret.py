@@ -1,7 +1,7 @@
 """The one pure function from a file and hints to its reading and its tables."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain
@@ -13,6 +13,7 @@ from pytheas_core.discovery.model import Model
 from pytheas_core.doubts import GATE
 from pytheas_core.errors import Refused
 from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.layout import Finding
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.source import read_grids
 from pytheas_core.tables.accounting import count_rows
@@ -45,8 +46,12 @@ def interpret(
     return interpret_grids(read_grids(path, hints, name), hints, name, model)
 
 
-def interpret_grids(grids: list[Grid], hints: Hints, name: str, model: Model | None) -> Interpretation:
-    placed = {grid.part: place_tables(grid, hints.for_part(grid.part), model) for grid in grids}
+def interpret_grids(
+    grids: list[Grid], hints: Hints, name: str, model: Model | None, findings: Mapping[str, list[Finding]] | None = None
+) -> Interpretation:
+    """`findings` has what discovery finds in some of the parts, if that is known."""
+    known = findings or {}
+    placed = {grid.part: place_tables(grid, hints.for_part(grid.part), model, known.get(grid.part)) for grid in grids}
     covers = _covers(grids, placed, hints) if len(grids) > 1 else {}
     notes = tuple(chain.from_iterable(covers.values()))
     tables: list[Table] = []

@@ -27,9 +27,12 @@ class Place:
     doubts: tuple[Doubt, ...]
 
 
-def place_tables(source: Grid, hints: Hints, model: Model | None) -> list[Place]:
-    """A broken row can mislead discovery, so the tables are sought again in the grid that accepting would give."""
-    grid, findings = source, _findings(source, hints, model)
+def place_tables(source: Grid, hints: Hints, model: Model | None, found: list[Finding] | None = None) -> list[Place]:
+    """A broken row can mislead discovery, so the tables are sought again in the grid that accepting would give.
+
+    `found` is what discovery finds in the source, if that is known.
+    """
+    grid, findings = source, _findings(source, hints, model, found)
     repairing: list[Doubt] = []
     for attempt in range(MOST_ROUNDS + 1):
         doubts = [row_doubts(grid, finding.layout) for finding in findings]
@@ -58,11 +61,11 @@ def _distance(doubt: Doubt, layout: Layout) -> int:
     return min((max(top - row, row - layout.last, 0) for row in doubt.rows), default=0)
 
 
-def _findings(grid: Grid, hints: Hints, model: Model | None) -> list[Finding]:
+def _findings(grid: Grid, hints: Hints, model: Model | None, found: list[Finding] | None = None) -> list[Finding]:
     if grid.refused:
         return []
     if hints.layouts is None:
-        findings = find_tables(grid, model or load_model())
+        findings = find_tables(grid, model or load_model()) if found is None else found
         if grid.printed:
             findings = as_printed(grid, findings)
     else:
