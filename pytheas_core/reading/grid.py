@@ -18,6 +18,8 @@ from pytheas_core.reading.origin import Dialect, Region
 
 Repairs = Mapping[int, tuple[str, ...] | None]
 
+_FETCHED_CELLS = 1 << 15
+
 
 @dataclass(frozen=True, kw_only=True)
 class Printed:
@@ -103,15 +105,24 @@ class Grid:
         return [row for batch in self.batches(first, last) for row in lists_of(batch.cells)]
 
     def rows_at(self, numbers: Integers) -> list[list[str]]:
-        """The rows with these ascending numbers, each as long as it is in the file."""
+        """The rows with these ascending numbers, each as long as it is in the file. They must not be changed."""
+        wanted, fetched = numbers.tolist(), self._fetched
+        if all(map(fetched.__contains__, wanted)):
+            return [fetched[number] for number in wanted]
         rows: list[list[str]] = []
-        for batch in self.batches(int(numbers[0]), int(numbers[-1])) if len(numbers) else ():
-            wanted = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
-            if len(wanted) == len(batch.coded):
-                rows += lists_of(batch.cells)
-            elif len(wanted):
-                rows += lists_of(decoded(batch.coded.take(to_arrow(wanted - batch.first))))
+        for batch in self.batches(wanted[0], wanted[-1]):
+            own = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
+            if len(own):
+                whole = len(own) == len(batch.coded)
+                rows += lists_of(decoded(batch.coded if whole else batch.coded.take(to_arrow(own - batch.first))))
+        if (len(fetched) + len(rows)) * self.width <= _FETCHED_CELLS:
+            fetched.update(zip(wanted, rows, strict=False))
         return rows
+
+    @cached_property
+    def _fetched(self) -> dict[int, list[str]]:
+        """The titles, headers and notes that a table asks for are rows that discovery has just looked at."""
+        return {}
 
 
 def column_names(width: int) -> list[str]:
@@ -124,8 +135,10 @@ def batch_of(rows: Sequence[Sequence[str]]) -> pa.RecordBatch:
 
 
 def lists_of(cells: pa.RecordBatch) -> list[list[str]]:
-    by_column, height = pa.concat_arrays(cells.columns).to_pylist(), len(cells)
-    return [[cell for cell in by_column[row::height] if cell is not None] for row in range(height)]
+    joined, height = pa.concat_arrays(cells.columns), len(cells)
+    by_column = joined.to_pylist()
+    rows = [by_column[row::height] for row in range(height)]
+    return [[cell for cell in row if cell is not None] for row in rows] if joined.null_count else rows
 
 
 def interleave(batches: Sequence[pa.RecordBatch], order: pa.Array, width: int) -> pa.RecordBatch:
