@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pytheas_core.discovery.worded import worded_headers
 from pytheas_core.parallel import on_threads
 from pytheas_core.reading.arrays import flags, offsets_and_bytes, to_arrow
-from pytheas_core.reading.coding import FEWEST_ROWS, by_value, decoded, sliced
+from pytheas_core.reading.coding import FEWEST_ROWS, by_value, end_to_end, plain, sliced
 from pytheas_core.reading.grid import Grid, Rows
 
 # A kind of cell is new in its column if none of this many rows above has it. A power of two.
@@ -27,6 +27,7 @@ BLANK, HEADER_COPY = 0, -1
 
 _EMPTY, _NUMBER, _YEAR, _MEASURE, _CAPITAL, _WORD, _CODE, _PADDED = (1 << bit for bit in range(8))
 _FIGURES = _NUMBER | _YEAR
+_TRAIT_PLACES = 32 ** np.arange(5, -1, -1, dtype=np.int32)
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,13 @@ class OddRows:
 def scan(grid: Grid) -> OddRows:
     numbers, shapes = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
     above = np.full((grid.width, WINDOW), _EMPTY, np.uint8)
-    header = _LikelyHeader(0, {})
+    header: _LikelyHeader | None = None
     for block, own in on_threads(lambda block: (block, _kinds_by_column(block.coded)), _blocks(grid)):
         kinds = np.full((grid.width, WINDOW + len(block.coded)), _EMPTY, np.uint8)
         kinds[:, :WINDOW] = above
         kinds[: len(own), WINDOW:] = own
         above = kinds[:, -WINDOW:]
-        header = header if header.texts else _LikelyHeader.of(block, kinds[:, WINDOW:])
+        header = header if header and header.columns else _LikelyHeader.of(block, kinds[:, WINDOW:])
         like_header, header_copy = header.repeats(block)
         # Among rows with no figures, a header does not stand out by its kinds.
         in_row = np.bitwise_or.reduce(kinds[:, WINDOW:])
@@ -88,7 +89,7 @@ _KINDS = _kind_table()
 def _kinds_by_column(batch: pa.RecordBatch) -> NDArray[np.uint8]:
     if len(batch) < FEWEST_ROWS:
         # Each call on an array costs as much as 500 cells do.
-        return _kinds(pa.concat_arrays(decoded(batch).columns)).reshape(batch.num_columns, -1)
+        return _kinds(end_to_end(batch)).reshape(batch.num_columns, -1)
     return np.array([by_value(_kinds, column) for column in batch.columns])
 
 
@@ -103,11 +104,11 @@ def _kinds(cells: pa.Array, trimmed: bool = False) -> NDArray[np.uint8]:
     ends = first * np.uint16(256)
     ends += text.take(offsets[1:] - 1, mode="clip")
     kinds: NDArray[np.uint8] = _KINDS.take(ends, mode="clip")
-    short = np.flatnonzero((lengths == 4) & (kinds == _NUMBER))
+    (short,) = ((lengths == 4) & (kinds == _NUMBER)).nonzero()
     century = first[short].astype(np.int16) * 10 + text[starts[short] + 1] - 11 * ord("0")
     kinds[short[(century == 19) | (century == 20)]] = _YEAR
     kinds[lengths == 0] = _EMPTY
-    padded = np.flatnonzero(kinds == _PADDED)
+    (padded,) = (kinds == _PADDED).nonzero()
     if len(padded):
         kinds[padded] = _WORD if trimmed else _kinds(pc.utf8_trim_whitespace(cells.take(to_arrow(padded))), True)
     return kinds
@@ -118,33 +119,34 @@ class _LikelyHeader:
     """The first nearly full row. Among rows of text, only its text gives a repeat of it away."""
 
     number: int
-    texts: dict[int, pa.Scalar]
+    # The columns that it fills, and the row itself.
+    columns: list[int]
+    cells: pa.RecordBatch
 
     @classmethod
     def of(cls, block: Rows, kinds: NDArray[np.uint8]) -> "_LikelyHeader":
         filled = kinds[:, :100] != _EMPTY
         counts = filled.sum(0)
-        row = int(np.argmax(counts * 5 >= counts.max() * 4))
-        columns = np.flatnonzero(filled[: block.coded.num_columns, row]).tolist()
-        cells = decoded(block.coded.slice(row, 1)).columns
-        return cls(block.first + row, {column: cells[column][0] for column in columns})
+        row = int((counts * 5 >= counts.max() * 4).argmax())
+        return cls(block.first + row, filled[:, row].nonzero()[0].tolist(), block.coded.slice(row, 1))
 
     def repeats(self, block: Rows) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """The later rows whose first two values are the header's, and those that have all its values."""
-        alike = same = np.arange(block.first, block.last + 1) > (self.number if self.texts else block.last)
-        for position, (column, text) in enumerate(self.texts.items()):
+        alike = same = np.arange(block.first, block.last + 1) > (self.number if self.columns else block.last)
+        for position, column in enumerate(self.columns):
             if column < block.coded.num_columns:
-                same = same & by_value(partial(_are, text), block.coded.column(column))
+                same = same & by_value(partial(_are, plain(self.cells.column(column))[0]), block.coded.column(column))
             else:
                 same = np.zeros_like(same)
             alike = same if position < 2 else alike
-            if not same.any():
+            if not np.count_nonzero(same):
                 break
         return alike, same
 
 
 def _are(text: pa.Scalar, cells: pa.Array) -> NDArray[np.bool_]:
-    return flags(pc.and_kleene(pc.equal(cells, text), cells.is_valid()))
+    equal = pc.equal(cells, text)
+    return flags(pc.and_kleene(equal, cells.is_valid()) if cells.null_count else equal)
 
 
 def _odd_rows(
@@ -160,14 +162,13 @@ def _odd_rows(
     sparse = filled[1:] <= min(1, len(kinds) - 1)
     odd = np.flatnonzero((new * 4 > in_use) | sparse | _jumps(filled, 3) | _jumps(numeric, 2) | like_header)
 
-    years = _count(own[:, odd] == _YEAR) > 1
-    traits = filled[odd + 1], filled[odd], numeric[odd + 1], new[odd] * 2 > in_use[odd], like_header[odd], years
-    shapes = np.zeros(len(odd), np.int32)
-    for trait in traits:
-        # The number of binary digits: 0, 1, 2 to 3, 4 to 7 and so on.
-        shapes = shapes * 32 + np.frexp(trait.astype(np.float32))[1]
+    years = _count(own.take(odd, axis=1) == _YEAR) > 1
+    own_filled = filled[odd + 1]
+    traits = own_filled, filled[odd], numeric[odd + 1], new[odd] * 2 > in_use[odd], like_header[odd], years
+    # The number of binary digits of each: 0, 1, 2 to 3, 4 to 7 and so on.
+    shapes: NDArray[np.int32] = _TRAIT_PLACES.dot(np.frexp(np.array(traits, np.float32))[1])
     shapes[header_copy[odd]] = HEADER_COPY
-    shapes[filled[odd + 1] == 0] = BLANK
+    shapes[own_filled == 0] = BLANK
     return odd, shapes
 
 

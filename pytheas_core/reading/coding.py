@@ -45,8 +45,13 @@ def decoded(batch: pa.RecordBatch) -> pa.RecordBatch:
 
 def sliced(batch: pa.RecordBatch, start: int, count: int) -> pa.RecordBatch:
     """A few rows are quicker to deal with as they are than with the values of all the others."""
-    some = batch.slice(start, count)
+    some = batch if count >= len(batch) and not start else batch.slice(start, count)
     return decoded(some) if len(some) < FEWEST_ROWS <= len(batch) else some
+
+
+def end_to_end(batch: pa.RecordBatch) -> pa.Array:
+    """All the cells, a column after another."""
+    return pa.concat_arrays(list(map(plain, batch.columns)))
 
 
 def plain(column: pa.Array) -> pa.Array:

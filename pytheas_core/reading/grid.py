@@ -13,7 +13,7 @@ from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Refused
 from pytheas_core.layout import Layout
 from pytheas_core.reading.arrays import Integers, strings, to_arrow
-from pytheas_core.reading.coding import decoded, sliced
+from pytheas_core.reading.coding import decoded, end_to_end, sliced
 from pytheas_core.reading.origin import Dialect, Region
 
 Repairs = Mapping[int, tuple[str, ...] | None]
@@ -114,7 +114,7 @@ class Grid:
             own = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
             if len(own):
                 whole = len(own) == len(batch.coded)
-                rows += lists_of(decoded(batch.coded if whole else batch.coded.take(to_arrow(own - batch.first))))
+                rows += lists_of(batch.coded if whole else batch.coded.take(to_arrow(own - batch.first)))
         if (len(fetched) + len(rows)) * self.width <= _FETCHED_CELLS:
             fetched.update(zip(wanted, rows, strict=False))
         return rows
@@ -135,7 +135,7 @@ def batch_of(rows: Sequence[Sequence[str]]) -> pa.RecordBatch:
 
 
 def lists_of(cells: pa.RecordBatch) -> list[list[str]]:
-    joined, height = pa.concat_arrays(cells.columns), len(cells)
+    joined, height = end_to_end(cells), len(cells)
     by_column = joined.to_pylist()
     rows = [by_column[row::height] for row in range(height)]
     return [[cell for cell in row if cell is not None] for row in rows] if joined.null_count else rows
