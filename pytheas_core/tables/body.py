@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 # What the first pass finds out about a large table is kept for the next, up to this many cells at a byte each.
 REMEMBERED_CELLS = 1 << 27
-_JOINED_CELLS = 1 << 15
+_JOINED_CELLS, _FEW_CELLS = 1 << 15, 1 << 11
 
 
 class Batch:
@@ -32,6 +32,8 @@ class Batch:
         self._coded = {at for at, column in self._columns.items() if isinstance(column, pa.DictionaryArray)}
         self._cells: dict[int, Cells] = {}
         self._distinct: dict[int, Distinct] = {}
+        self._together = 1 if self._coded else max(_JOINED_CELLS // max(len(rows), 1), 1)
+        self._joined: tuple[Sequence[int], Distinct] | None = None
         self.known: dict[int, Known] = {}
 
     @classmethod
@@ -57,13 +59,15 @@ class Batch:
 
     def joined(self, positions: Sequence[int]) -> Iterator[tuple[Sequence[int], Distinct]]:
         """Short columns end to end, a group at a time, since each call on an array costs as much as 500 cells do."""
-        size = 1 if self._coded else max(_JOINED_CELLS // max(len(self.rows), 1), 1)
-        for start in range(0, len(positions), size):
-            some = positions[start : start + size]
-            if some[1:]:
-                yield some, Distinct(Cells(pa.concat_arrays(list(map(self.untrimmed, some)))))
-            else:
+        for start in range(0, len(positions), self._together):
+            some = positions[start : start + self._together]
+            if not some[1:]:
                 yield some, self.distinct(some[0])
+                continue
+            # The search for empty rows and the survey join the same columns, one after the other.
+            if not self._joined or self._joined[0] != some:
+                self._joined = some, Distinct(Cells(pa.concat_arrays(list(map(self.untrimmed, some)))))
+            yield self._joined
 
     def shape(self, positions: Iterable[int]) -> None:
         """Find the shapes of these columns together, ahead of a look at each."""
@@ -73,17 +77,23 @@ class Batch:
                 self._cells.update(zip(some, cells.split([knowns[position] for position in some]), strict=True))
 
     def empty_in(self, positions: Iterable[int]) -> Mask:
-        empty = np.ones(len(self.rows), bool)
+        filled = np.zeros(len(self.rows), bool)
         present = [position for position in positions if position in self._columns]
-        # Most often the first column alone shows that no row is empty.
-        for some, texts in chain(self.joined(present[:1]), self.joined(present[1:])):
-            empty &= ~texts.by_row(texts.cells.filled).reshape(len(some), len(empty)).any(axis=0)
-            if not empty.any():
-                break
-        return empty
+        for position in self._cells.keys() & present:
+            filled |= self._cells[position].filled
+        present = [position for position in present if position not in self._cells]
+        # Most often the first column alone shows that no row is empty. Short ones are as quick to try together.
+        first = len(present) if len(present) * len(filled) <= _FEW_CELLS else 1
+        groups = chain(self.joined(present[:first]), self.joined(present[first:]))
+        while np.count_nonzero(filled) < len(filled) and (group := next(groups, None)):
+            some, texts = group
+            filled |= np.logical_or.reduce(texts.by_row(texts.cells.filled).reshape(len(some), len(filled)))
+        return ~filled
 
     def only(self, keep: Mask) -> "Batch":
-        return self if keep.all() else Batch(self.rows[keep], self._source.filter(to_arrow(keep)))
+        if np.count_nonzero(keep) == len(keep):
+            return self
+        return Batch(self.rows[keep], self._source.filter(to_arrow(keep)))
 
     def holds(self, rows: Integers) -> Mask:
         """Which of this batch's rows are among `rows`, which are in order."""

@@ -31,6 +31,8 @@ ZERO, NINE, MINUS, SPACE = map(np.uint8, b"09- ")
 FEW_SHAPES = 255
 # Apart, since a search is many times quicker for a pattern that opens with fixed bytes.
 _WIDE, _UNSEEN = re.compile(rb"\xef\xbc[\x90-\x99]"), re.compile(rb"\xe2\x80[\x8b\x8e\x8f\xaa-\xae]")
+# From where a cell starts, back to its first byte and to the last of the cell before.
+_EDGES = np.array([[0], [1]], np.intp)
 
 
 @dataclass(slots=True)
@@ -64,15 +66,16 @@ class Cells:
         keys = self.shape_ids.reshape(-1, height) + np.arange(len(knowns))[:, None] * len(shapes)
         # Keys are numbered as they first occur, so those of one column are consecutive.
         encoded = to_arrow(keys.ravel()).dictionary_encode()
-        used = [shapes[key % len(shapes)] for key in to_numpy(encoded.dictionary, np.int64).tolist()]
+        used = list(map(shapes.__getitem__, (to_numpy(encoded.dictionary, np.int64) % len(shapes)).tolist()))
         ids = to_numpy(encoded.indices, np.int32).reshape(-1, height)
-        firsts, bounds = [*ids[:, 0].tolist(), len(used)], self.offsets[::height].tolist()
+        firsts, bounds = [*ids[:, 0].tolist(), len(used)], self.offsets[::height]
         ids = ids - ids[:, :1]
+        ids = ids.astype(np.min_scalar_type(ids.max()))
+        offsets = np.concatenate([self.offsets[:-1].reshape(-1, height), bounds[1:, None]], axis=1) - bounds[:-1, None]
+        starts, filled = bounds.tolist(), self.filled.reshape(-1, height)
         for at, known in enumerate(knowns):
             column = Cells.__new__(Cells)
-            column.offsets = self.offsets[at * height : (at + 1) * height + 1] - bounds[at]
-            column.data = self.data[bounds[at] : bounds[at + 1]]
-            column.filled = self.filled[at * height : (at + 1) * height]
+            column.offsets, column.data, column.filled = offsets[at], self.data[starts[at] : starts[at + 1]], filled[at]
             column._known, known.is_padded = known, self._known.is_padded
             column._remember(used[firsts[at] : firsts[at + 1]], ids[at])
             yield column
@@ -82,8 +85,7 @@ class Cells:
         signed = self.data.view(np.int8)
         if signed.min() > SPACE:
             return False
-        edges = self.offsets.astype(np.intp)
-        return bool(min(signed.take(edges, mode="clip").min(), signed.take(edges - 1, mode="clip").min()) <= SPACE)
+        return bool(signed.take(self.offsets - _EDGES, mode="clip").min() <= SPACE)
 
     def narrowed(self) -> "Cells":
         """For reading as numbers or dates: with full-width digits and signs as plain ones, and no invisible marks."""
@@ -129,20 +131,20 @@ class Cells:
         else:
             encoded = to_text(self.offsets, shaped).dictionary_encode()
             shapes, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
-        return self._remember(shapes, ids)
+        return self._remember(shapes, ids.astype(np.min_scalar_type(len(shapes))))
 
     def _remember(self, shapes: list[str], ids: Integers) -> tuple[list[str], Integers]:
         if len(shapes) > FEW_SHAPES:
             # Prose has as many shapes as cells, which would outlast their batch.
             self._known = Known(self._known.is_padded)
-        self._known.shaped = shapes, ids.astype(np.min_scalar_type(len(shapes)))
+        self._known.shaped = shapes, ids
         return self._known.shaped
 
     def _leading_zeros(self) -> Integers:
         firsts = self.data.take(self.offsets[:-1], mode="clip")
-        rows = np.flatnonzero((firsts == ZERO) | (firsts == MINUS))
+        (rows,) = ((firsts == ZERO) | (firsts == MINUS)).nonzero()
         if not len(rows):
-            return rows
+            return np.empty(0, np.intp)
         places = self.offsets[rows] + (firsts[rows] == MINUS)
         zeros: Integers = places[(self.data.take(places, mode="clip") == ZERO) & (places < self.offsets[rows + 1])]
         return zeros

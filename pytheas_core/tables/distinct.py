@@ -30,7 +30,7 @@ class Distinct(NamedTuple):
 
     @property
     def row_count(self) -> int:
-        return len(self.cells if self.ids is None else self.ids)
+        return len(self.cells.filled if self.ids is None else self.ids)
 
     def count(self, cells: Mask) -> int:
         """How many rows have one of these cells."""
@@ -40,9 +40,10 @@ class Distinct(NamedTuple):
         """How many rows there are in each group of cells."""
         if size == 1:
             return [self.row_count if among is None else self.count(among)]
-        some = slice(None) if among is None else among
-        weights = None if self.counts is None else self.counts[some]
-        counts: list[int] = np.bincount(groups[some], weights, size).astype(int).tolist()
+        weights = self.counts
+        if among is not None:
+            groups, weights = groups[among], None if weights is None else weights[among]
+        counts: list[int] = np.bincount(groups, weights, size).astype(int, copy=False).tolist()
         return counts
 
     def by_row(self, by_cell: NDArray[Any]) -> NDArray[Any]:

@@ -53,12 +53,12 @@ class Tally:
         self.is_prose |= other.is_prose
 
     def count(self, *kinds: Kind) -> int:
-        return sum(count for spelling, count in self.spellings.items() if spelling.kind in kinds)
+        return sum([count for spelling, count in self.spellings.items() if spelling.kind in kinds])
 
 
 def survey(body: Body, hints: Mapping[int, ColumnHint], legends: Mapping[int, Legend]) -> tuple[dict[int, Tally], int]:
     """A tally for each position that `hints` has, and the number of rows."""
-    tallies = {position: Tally() for position in hints}
+    tallies: dict[int, Tally] = {}
     # What a hint says of a column has to be checked on all of it.
     thorough = {position for position, hint in hints.items() if hint.type not in (None, "text") or hint.missing}
     settled: set[int] = set()
@@ -72,15 +72,15 @@ def survey(body: Body, hints: Mapping[int, ColumnHint], legends: Mapping[int, Le
     for found, rows in body.map(count):
         row_count += rows
         for position in found.keys() - settled:
-            tally = tallies[position]
-            tally.add(found[position])
-            words = tally.spellings[WORD]
+            if (tally := tallies.setdefault(position, found[position])) is not found[position]:
+                tally.add(found[position])
+            words = tally.spellings.get(WORD, 0)
             if position not in thorough and (
-                tally.is_prose or words > max(PLAINLY_TEXT, 0.9 * tally.spellings.total())
+                tally.is_prose or (words > PLAINLY_TEXT and words > 0.9 * tally.spellings.total())
             ):
                 tally.is_prose = True
                 settled.add(position)
-    return tallies, row_count
+    return {position: tallies.get(position) or Tally() for position in hints}, row_count
 
 
 def _tally(column: Distinct, hint: ColumnHint, legend: Legend, thorough: bool) -> Tally:
@@ -89,18 +89,19 @@ def _tally(column: Distinct, hint: ColumnHint, legend: Legend, thorough: bool) -
         return tally
     counted = ~cells.among(hint.missing) if hint.missing else None
     cells = cells.narrowed()
-    counts = column.count_by(cells.shape_ids, len(cells.shapes), counted)
-    if missing := column.row_count - sum(counts):
-        tally.spellings[MARKER] = missing
+    shapes, spellings, row_count = cells.shapes, tally.spellings, column.row_count
+    counts = column.count_by(cells.shape_ids, len(shapes), counted)
+    if missing := row_count - sum(counts):
+        spellings[MARKER] = missing
 
     # More ways to be a word than slips could explain show prose, without a look at its other shapes.
-    slips = np.inf if thorough else 20 + column.row_count // 100
+    slips = np.inf if thorough else 20 + row_count // 100
     moments: list[Moment | None] = []
-    for shape, count in zip(cells.shapes, counts, strict=True):
+    for shape, count in zip(shapes, counts, strict=True):
         spelling = read_shape(shape, legend)
         moments.append(spelling.moment)
         if count and spelling is not EMPTY:
-            tally.spellings[spelling] += count
+            spellings[spelling] = spellings.get(spelling, 0) + count
         if spelling is WORD and (slips := slips - 1) < 0:
             tally.is_prose = True
             return tally
