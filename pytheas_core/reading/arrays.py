@@ -1,6 +1,7 @@
 """Arrow arrays made from, and seen as, plain buffers. `pa.array` would import pandas, which outlasts most readings."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,9 @@ Bytes = NDArray[np.uint8]
 
 def strings(values: Sequence[str | None]) -> pa.Array:
     encoded = [value.encode() if value else b"" for value in values]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return to_text(offsets, b"".join(encoded), np.array([value is not None for value in values], bool))
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int32, len(encoded) + 1)
+    valid = np.array([value is not None for value in values], bool) if None in values else None
+    return to_text(offsets, b"".join(encoded), valid)
 
 
 def repeated(text: str, count: int) -> pa.Array:

@@ -1,7 +1,7 @@
 """Rows that sum other rows. A closing total that adds up is a check and not a record; subtotals are flagged."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.hints import Hints
 from pytheas_core.reading.arrays import Integers, Mask, to_numpy
+from pytheas_core.reading.coding import plain
 from pytheas_core.reading.wording import show
 from pytheas_core.tables.body import Batch, Body
 from pytheas_core.tables.reading import Total
 from pytheas_core.tables.total_signs import Candidate, Sign, total_signs
-from pytheas_core.tables.types import NUMBERS
-from pytheas_core.tables.values.convert import Converted, Format, Plan
+from pytheas_core.tables.types import NUMBERS, arrow_type
+from pytheas_core.tables.values.convert import Converted, Plan
 from pytheas_core.tables.values.survey import Tally
 
 # One entry for each column of numbers, with zero for no value. Sums end in the count of their rows.
@@ -112,8 +113,8 @@ class Adder:
         # By sign, how many candidates were records and how many were subtotals.
         refuted: Counter[Sign] = Counter()
         proved: Counter[Sign] = Counter()
-        for row, plain in zip(stops.tolist(), running, strict=True):
-            above = plain + records
+        for row, of_others in zip(stops.tolist(), running, strict=True):
+            above = of_others + records
             if not (candidate := candidates.get(row)):
                 starts.append(above)
                 continue
@@ -123,10 +124,12 @@ class Adder:
                 records = records + counted
                 continue
             values = counted[:-1]
-            whole = self._adds_up(candidate, values, above[None])
-            part = self._adds_up(candidate, values, above - np.array(starts))
+            sums = above - np.array([np.zeros(len(above)), *starts])
+            agree = self._agree(candidate, values, sums)
+            whole = self._adds_up(candidate, values, sums[:1], agree[:1])
+            part = self._adds_up(candidate, values, sums[1:], agree[1:])
             # Too large to be an average or a rate, and not the sum either.
-            failed = ~self._agree(candidate, values, above[None])[0] & (abs(values) > largest)
+            failed = ~agree[0] & (abs(values) > largest)
             failed &= complete | (candidate.sign == "bare")
             if whole:
                 failed &= abs(values - above[:-1]) > 0.01 * abs(values)
@@ -165,29 +168,36 @@ class Adder:
         agree: Mask = abs(values - sums[:, :-1]) <= rounding + 1e-12 * size + 1e-6 * self._steps
         return agree
 
-    def _adds_up(self, candidate: Candidate, values: Floats, sums: Floats) -> bool:
+    def _adds_up(self, candidate: Candidate, values: Floats, sums: Floats, agree: Mask) -> bool:
         """Whether the values are any one of `sums`."""
-        agreeing = self._agree(candidate, values, sums) & (values != 0)
+        agreeing = agree & (values != 0)
         given, counts = np.count_nonzero(values), agreeing.sum(axis=1)
-        rows = sums[counts.argmax(), -1]
+        best = counts.argmax()
+        rows, most = sums[best, -1], int(counts[best])
         if candidate.sign == "label":
-            return bool(counts.any() if given else rows and not sums[0, :-1].any())
-        if not counts.any() or 2 * counts.max() < given:
+            return bool(most if given else rows and not sums[0, :-1].any())
+        if not most or 2 * most < given:
             return False
         # The more a row looks like a record, the more has to agree before chance is ruled out.
-        figures = {f"{abs(value):.12g}".replace(".", "").strip("0") for value in values[agreeing[counts.argmax()]]}
+        figures = {f"{abs(value):.12g}".replace(".", "").strip("0") for value in values[agreeing[best]].tolist()}
         digits = sum(map(len, figures))
         if candidate.sign == "last":
             return bool(rows >= 3 and digits >= 4)
         sparse = candidate.described < len(self._describing) - 1
         if sparse or (candidate.sign == "word" and candidate.described <= 1):
             return True
-        return bool(rows >= 2 and (counts.max() == given or digits >= 4))
+        return bool(rows >= 2 and (most == given or digits >= 4))
 
     def _total(self, candidate: Candidate) -> Total:
         batch = Batch.of(next(self._body.grid.batches(candidate.row, candidate.row)))
-        values = {plan.column.name: Converted(batch[plan.position], plan).values[0].as_py() for plan in self._numeric}
-        sums = {name: f"{Decimal(str(value)):f}" for name, value in values.items() if value is not None}
+        values: dict[int, object] = {}
+        for first, together in _alike(self._numeric, lambda plan: (plan.format, arrow_type(plan.column))):
+            for positions, texts in batch.joined(together):
+                values.update(
+                    zip(positions, plain(texts.coded(Converted(texts.cells, first).values)).to_pylist(), strict=True)
+                )
+        given = (plan for plan in self._numeric if values[plan.position] is not None)
+        sums = {plan.column.name: f"{Decimal(str(values[plan.position])):f}" for plan in given}
         return Total(candidate.row, candidate.label, sums)
 
     def _doubt(self, candidate: Candidate, values: Floats, sums: Floats, index: int) -> Doubt:
@@ -209,14 +219,19 @@ class Adder:
 
 def _floats(batch: Batch, plans: Sequence[Plan]) -> Floats:
     """A row of values for each plan. Columns that are spelled alike are converted together."""
-    alike: dict[Format, list[Plan]] = defaultdict(list)
-    for plan in plans:
-        alike[plan.format].append(plan)
     found: dict[int, Floats] = {}
-    for first, *others in alike.values():
-        for positions, texts in batch.joined([plan.position for plan in (first, *others)]):
+    for first, together in _alike(plans, lambda plan: plan.format):
+        for positions, texts in batch.joined(together):
             converted = Converted(texts.cells, first, pa.float64())
             values = to_numpy(converted.values, np.float64)
             values = texts.by_row(np.where(converted.valid & np.isfinite(values), values, 0))
             found.update(zip(positions, values.reshape(len(positions), -1), strict=True))
     return np.array([found[plan.position] for plan in plans])
+
+
+def _alike(plans: Sequence[Plan], key: Callable[[Plan], Hashable]) -> list[tuple[Plan, list[int]]]:
+    """For each key, its first plan and the positions of all."""
+    groups: dict[Hashable, tuple[Plan, list[int]]] = {}
+    for plan in plans:
+        groups.setdefault(key(plan), (plan, []))[1].append(plan.position)
+    return list(groups.values())

@@ -78,7 +78,8 @@ class Converted:
 
     @property
     def _spellings(self) -> list[Spelling]:
-        return [read_shape(shape, self._plan.format.legend) for shape in self._cells.shapes]
+        legend = self._plan.format.legend
+        return [read_shape(shape, legend) for shape in self._cells.shapes]
 
     def _convert(self, format: Format, type: pa.DataType) -> pa.Array:
         cells = self._cells
