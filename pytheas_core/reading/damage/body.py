@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytheas_core.layout import Layout
+from pytheas_core.parallel import on_threads
 from pytheas_core.reading.arrays import to_arrow
+from pytheas_core.reading.coding import decoded
 from pytheas_core.reading.damage.fit import Profile
 from pytheas_core.reading.damage.survey import field_counts, last_filled, patterns
 from pytheas_core.reading.grid import Grid, Rows, lists_of
@@ -79,7 +81,7 @@ class Body:
         for batch in self.grid.batches(self.layout.first, self.layout.last) if self._odd else ():
             fields, filled = self._measure(batch)
             places = np.flatnonzero((fields != self.usual) & (filled > 0))
-            cells = batch.cells.take(to_arrow(places))
+            cells = decoded(batch.coded.take(to_arrow(places)))
             if self._odd <= _FEW:
                 yield from zip((batch.first + places).tolist(), lists_of(cells), repeat(None))
                 continue
@@ -92,15 +94,14 @@ class Body:
 
     def _measure(self, batch: Rows) -> tuple[NDArray[Any], NDArray[Any]]:
         """Each row's number of fields, and its last filled column, which is 0 for a row that is not data."""
-        filled = last_filled(batch.cells)
+        filled = last_filled(batch.coded)
         filled[self._set_aside[(self._set_aside >= batch.first) & (self._set_aside <= batch.last)] - batch.first] = 0
-        return field_counts(batch.cells), filled
+        return field_counts(batch.coded), filled
 
     def _shapes(self) -> Counter[tuple[int, int]]:
         """How many data rows there are of each measure."""
         shapes: Counter[tuple[int, int]] = Counter()
-        for batch in self.grid.batches(self.layout.first, self.layout.last):
-            fields, filled = self._measure(batch)
+        for fields, filled in on_threads(self._measure, self.grid.batches(self.layout.first, self.layout.last)):
             keys, counts = np.unique((fields << 32 | filled)[filled > 0], return_counts=True)
             shapes.update({divmod(key, 1 << 32): n for key, n in zip(keys.tolist(), counts.tolist(), strict=True)})
         return shapes
@@ -116,5 +117,5 @@ class Body:
         for batch in self.grid.batches(self.layout.first, self.layout.last):
             fields, filled = self._measure(batch)
             places = np.flatnonzero(np.isin(fields, sound) & (filled > 0))[::step]
-            sample |= zip((batch.first + places).tolist(), lists_of(batch.cells.take(to_arrow(places))), strict=True)
+            sample |= zip((batch.first + places).tolist(), lists_of(batch.coded.take(to_arrow(places))), strict=True)
         return sample

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pytheas_core.reading.arrays import flags, offsets_and_bytes
+from pytheas_core.reading.coding import by_value
 
 _IS_DIGIT = np.array([chr(byte) in "0123456789" for byte in range(256)], np.uint64)
 
@@ -26,9 +27,13 @@ def last_filled(cells: pa.RecordBatch) -> NDArray[Any]:
     for number in range(cells.num_columns, 0, -1):
         if last.all():
             break
-        offsets, _ = offsets_and_bytes(pc.utf8_trim_whitespace(cells.column(number - 1)))
-        last[(np.diff(offsets) > 0) & (last == 0)] = number
+        last += (by_value(_are_filled, cells.column(number - 1)) & (last == 0)) * number
     return last
+
+
+def _are_filled(cells: pa.Array) -> NDArray[np.bool_]:
+    offsets, _ = offsets_and_bytes(pc.utf8_trim_whitespace(cells))
+    return offsets[1:] > offsets[:-1]
 
 
 def patterns(cells: pa.RecordBatch) -> NDArray[np.uint64]:
