@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,11 +14,14 @@ from filelock import FileLock, Timeout
 from pytheas_core.errors import Unavailable
 from pytheas_core.tables.reading import Column
 from pytheas_core.tables.types import arrow_type
-from pytheas_core.warehouse.interface import LoadError, Name
+from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, Name
 
 _TYPES = {None: "VARCHAR", "text": "VARCHAR", "integer": "BIGINT", "float": "DOUBLE"}
-# Loads stream, so more memory would only become a cache that nothing reads.
-_MEMORY_LIMIT = "512MB"
+# Loads stream, so more memory would only become a cache that nothing reads. But each thread holds a few blocks of
+# every column that it writes, and fails without room for those.
+_MEGABYTES, _MEGABYTES_A_COLUMN = 512, 1
+# Where a row group is this large, DuckDB would use one thread to keep the rows in order, yet has room for two groups.
+_LONG_GROUP_BYTES = range(64 << 20, 224 << 20)
 # Each comment copies the definitions of all the table's columns. A wider table gets the rest with its next loads.
 _COPIED_FOR_COMMENTS = 500_000
 
@@ -32,7 +36,7 @@ class DuckDB:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(f"{self._path}.lock", timeout=self._wait_seconds))
             self._connection = stack.enter_context(self._connect())
-            self._connection.execute(f"SET memory_limit = '{_MEMORY_LIMIT}'")
+            self._memory = _Memory(self._connection)
             self._open = stack.pop_all()
         return self
 
@@ -45,7 +49,7 @@ class DuckDB:
         with self._reachable():
             self._connection.begin()
             try:
-                yield Statements(self._connection)
+                yield Statements(self._connection, self._memory)
                 self._connection.commit()
             except (
                 duckdb.DataError,
@@ -81,8 +85,23 @@ class DuckDB:
             ) from None
 
 
-class Statements:
+class _Memory:
+    """The limit fits the widest table, which a checkpoint may have to write again."""
+
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._run = connection.execute
+        self._widest = 0
+        self.fit(self._run("SELECT coalesce(max(column_count), 1) FROM duckdb_tables()").fetchall()[0][0])
+
+    def fit(self, columns: int) -> None:
+        if columns > self._widest:
+            self._run(f"SET memory_limit = '{_MEGABYTES + _MEGABYTES_A_COLUMN * columns}MB'")
+            self._widest = columns
+
+
+class Statements:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, memory: _Memory) -> None:
+        self._memory = memory
         self._run = connection.execute
         self._connection = connection
         self._database = _quote(self._run("SELECT current_database()").fetchall()[0][0])
@@ -124,7 +143,13 @@ class Statements:
             self._run(f"COMMENT ON COLUMN {table}.{_quote(column)} IS {_literal(columns[column])}")
 
     def append(self, name: Name, columns: Sequence[Column], rows: pa.RecordBatchReader) -> None:
-        self._connection.register("_pytheas_rows", rows)
+        if (first := next(filter(len, rows), None)) is None:
+            return
+        unordered = first.get_total_buffer_size() * ROWS_A_BATCH // len(first) in _LONG_GROUP_BYTES
+        self._run(f"SET preserve_insertion_order = {not unordered}")
+        self._run("SET threads = 2" if unordered else "RESET threads")
+        self._memory.fit(len(columns))
+        self._connection.register("_pytheas_rows", pa.RecordBatchReader.from_batches(rows.schema, chain([first], rows)))
         self._run(f"INSERT INTO {self._table(name)} BY NAME FROM _pytheas_rows")
         self._connection.unregister("_pytheas_rows")
 

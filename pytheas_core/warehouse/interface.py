@@ -11,6 +11,9 @@ from pytheas_core.tables.reading import Column
 if TYPE_CHECKING:
     import pyarrow as pa
 
+# Databases pay for each batch. This is DuckDB's row group, and it copies once more any batch that does not fill one.
+ROWS_A_BATCH = 122_880
+
 
 class Name(NamedTuple):
     schema: str

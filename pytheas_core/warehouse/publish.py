@@ -16,11 +16,9 @@ from pytheas_core.reading.arrays import repeated
 from pytheas_core.tables.reading import Column, Meaning
 from pytheas_core.tables.types import arrow_type
 from pytheas_core.warehouse.columns import LINEAGE, converts_in_place, widen
-from pytheas_core.warehouse.interface import LoadError, Name, Transaction
+from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, Name, Transaction
 from pytheas_core.warehouse.ledger import Ledger, Owned
 
-# Databases pay for each batch. This is DuckDB's row group, and it copies once more any batch that does not fill one.
-_ROWS_A_BATCH = 122_880
 _BYTES_A_BATCH = 32 << 20
 # The columns that repeat a field of the ledger's entry. As dictionaries they cost less to build and to store.
 _OF_THE_LOAD = {"_file": "file", "_load": "load"}
@@ -190,15 +188,15 @@ def _streamed(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[
 
 
 def _regrouped(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Batches of `_ROWS_A_BATCH`, or of fewer rows where those are long."""
+    """Batches of `ROWS_A_BATCH`, or of fewer rows where those are long."""
     waiting: list[pa.RecordBatch] = []
     rows = size = 0
     for batch in batches:
         size += batch.get_total_buffer_size()
         while len(batch):
-            waiting.append(batch.slice(0, _ROWS_A_BATCH - rows))
+            waiting.append(batch.slice(0, ROWS_A_BATCH - rows))
             rows, batch = rows + len(waiting[-1]), batch.slice(len(waiting[-1]))
-            if rows == _ROWS_A_BATCH or size > _BYTES_A_BATCH:
+            if rows == ROWS_A_BATCH or size > _BYTES_A_BATCH:
                 yield pa.concat_batches(waiting)
                 waiting, rows, size = [], 0, 0
     if rows:

@@ -1,0 +1,31 @@
+"""How DuckDB is set up for tables that are wide or have long rows."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from pytheas_core.warehouse import duckdb
+from tests.site import query
+from tests.warehouse.test_contract import column, put
+
+
+@pytest.fixture
+def url(tmp_path):
+    return str(tmp_path / "warehouse.duckdb")
+
+
+def test_a_wide_table_gets_the_memory_that_it_needs(url, monkeypatch):
+    monkeypatch.setattr(duckdb, "_MEGABYTES", 32)
+    columns = [column(f"m{number}", "integer") for number in range(300)]
+    batch = pa.record_batch(dict.fromkeys([*(each.name for each in columns), "_row"], pa.array(np.arange(40_000))))
+    assert put(url, columns, {"a": [batch], "b": [batch]}).row_count == 80_000
+    assert put(url, columns, {"b": []}).row_count == 40_000
+    assert query(url, "SELECT DISTINCT _load FROM shop.sales WHERE m299 = _row") == [("b",)]
+
+
+@pytest.mark.parametrize(("length", "count"), [(10, 300_000), (800, 130_000)])
+def test_long_rows_all_arrive_and_short_ones_keep_their_order(url, length, count):
+    whole = pa.table({"note": pa.repeat("x" * length, count), "_row": np.arange(count)})
+    put(url, [column("note", "text")], {"a": [pa.concat_batches([each]) for each in whole.to_batches(10_000)]})
+    found = [row for (row,) in query(url, f"SELECT _row FROM shop.sales WHERE length(note) = {length}")]
+    assert (found if length == 10 else sorted(found)) == list(range(count))
