@@ -1,6 +1,6 @@
 """The rows that could be totals, by their look alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from pytheas_core.discovery.words import TOTAL, fold, has_total_word
-from pytheas_core.reading.arrays import Integers, to_arrow, to_numpy
+from pytheas_core.reading.arrays import Bytes, Integers, to_arrow, to_numpy
 from pytheas_core.tables.body import Batch
 from pytheas_core.tables.distinct import Distinct
 
@@ -18,6 +18,9 @@ Sign = Literal["label", "word", "bare", "last"]
 # Each word for a total holds one of these. Bytes are searched for them first, which is far quicker than for words.
 # Stems that share their first and third letters share a pass: those of sum, gesamt, somme, zusammen and ensemble.
 _STEMS = (b"tota", b"verall", b"sum", b"samt", b"somme", b"sammen", b"semble")
+_LONGEST_STEM = max(map(len, _STEMS))
+# Small enough to stay in the processor's cache.
+_STRETCH = 1 << 20
 _LOWER_CASE = np.uint8(0x20)
 _LONGEST_LABEL = 100
 # A text on more rows of a batch than this is a name or a category, as "Total Gas" is.
@@ -74,21 +77,25 @@ def _sign_of(text: str) -> Sign | None:
 
 def _rows_with_stems(column: Distinct) -> Integers:
     offsets, data = column.cells.offsets, column.cells.data
-    lowered = data | _LOWER_CASE
-    hits = [np.empty(0, np.intp)]
+    stretches = ((start, data[start : start + _STRETCH + _LONGEST_STEM]) for start in range(0, len(data), _STRETCH))
+    if not (hits := [start + places for start, text in stretches for places in _stems_in(text)]):
+        return np.empty(0, np.intp)
+    has_stem = np.zeros(len(column.cells), bool)
+    has_stem[offsets.searchsorted(np.concatenate(hits), "right") - 1] = True
+    return np.flatnonzero(column.by_row(has_stem))
+
+
+def _stems_in(text: Bytes) -> Iterator[Integers]:
+    lowered = text | _LOWER_CASE
     # In a few bytes, a plain search rules a stem out sooner than arrays do.
-    stems = _STEMS if len(data) > 20_000 else list(filter(lowered.tobytes().__contains__, _STEMS))
+    stems = _STEMS if len(text) > 20_000 else list(filter(lowered.tobytes().__contains__, _STEMS))
     for first, third in {(stem[0], stem[2]) for stem in stems}:
         likely = lowered[:-2] == first
         likely &= lowered[2:] == third
         starts = np.flatnonzero(likely)
-        for stem in stems if len(starts) else ():
+        for stem in (each for each in stems if len(starts) and (each[0], each[2]) == (first, third)):
             found = starts
             for place, letter in enumerate(stem):
                 found = found[lowered.take(found + place, mode="clip") == letter]
-            hits.append(found)
-    if not len(places := np.concatenate(hits)):
-        return places
-    has_stem = np.zeros(len(column.cells), bool)
-    has_stem[offsets.searchsorted(places, "right") - 1] = True
-    return np.flatnonzero(column.by_row(has_stem))
+            if len(found):
+                yield found

@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from pytheas_core.tables import total_signs
 from pytheas_core.tables.reading import Total
 from tests.tables.helpers import kinds, table_of, values
 
@@ -82,3 +83,10 @@ def test_total_as_a_category_is_flagged_and_kept():
     table = table_of("\n".join(["year,sex,n", *lines]))
     assert values(table, "_total") == [False, False, True] * 5
     assert not table.doubts
+
+
+@pytest.mark.parametrize("stretch", range(1, 9))
+def test_a_label_is_found_wherever_the_search_is_cut(monkeypatch, stretch):
+    monkeypatch.setattr(total_signs, "_STRETCH", stretch)
+    table = table_of([["item", "amount"], ["saw", "3"], ["axe", "4"], ["Overall", "7"], ["nail", "1"], ["pin", "5"]])
+    assert values(table, "_total") == [False, False, True, False, False]
