@@ -23,8 +23,9 @@ _LONGEST_STEM = max(map(len, _STEMS))
 _STRETCH = 1 << 20
 _LOWER_CASE = np.uint8(0x20)
 _LONGEST_LABEL = 100
-# A text on more rows of a batch than this is a name or a category, as "Total Gas" is.
-_MOST_REPEATS = 200
+# A text on more rows of a batch than both of these is a name or a category, as "Total Gas" is, unless it is all that
+# describes its row.
+_MOST_REPEATS, _MOST_REPEATED_SHARE = 200, 0.02
 # Subtotals are at most every third row. A look that more rows share is that of a record.
 _LARGEST_SHARE = 0.35
 
@@ -48,6 +49,7 @@ def total_signs(
     bare = np.flatnonzero(batch.empty_in([key, *describing]))
     found: dict[int, tuple[Sign, str]] = dict.fromkeys(bare.tolist(), ("bare", ""))
     certain = np.zeros(len(batch.rows), bool)
+    most_repeats = max(_MOST_REPEATS, _MOST_REPEATED_SHARE * len(batch.rows))
     for position in reversed(labelled):
         if not len(places := _rows_with_stems(batch.distinct(position))):
             continue
@@ -57,17 +59,25 @@ def total_signs(
         labels, words = (np.array([each == sign for each in signs]) for sign in ("label", "word"))
         settled = labels[ids] & (batch.rows[places] < closing)
         certain[places[settled]] = True
-        open_ = (labels | (words & (np.bincount(ids) <= _MOST_REPEATS)))[ids] & ~settled
+        unusual = (np.bincount(ids) <= most_repeats)[ids]
+        if not unusual.all():
+            unusual |= _described(batch, describing)[places] <= 1
+        open_ = (labels[ids] | (words[ids] & unusual)) & ~settled
         for place, index in zip(places[open_].tolist(), ids[open_].tolist(), strict=True):
             found[place] = ("label" if labels[index] else "word", texts[index])
     if len(found) > max(_MOST_REPEATS, _LARGEST_SHARE * len(batch.rows)):
         found = {place: each for place, each in found.items() if batch.rows[place] >= closing}
-    described = np.sum([batch[position].filled for position in describing], axis=0) if found else bare
+    described = _described(batch, describing) if found else bare
     return batch.rows[certain], [
         Candidate(int(batch.rows[place]), sign, label, int(described[place]))
         for place, (sign, label) in sorted(found.items())
         if not certain[place]
     ]
+
+
+def _described(batch: Batch, describing: Sequence[int]) -> Integers:
+    counts: Integers = np.sum([each.by_row(each.cells.filled) for each in map(batch.distinct, describing)], axis=0)
+    return counts
 
 
 @lru_cache(maxsize=1 << 12)

@@ -90,3 +90,18 @@ def test_a_label_is_found_wherever_the_search_is_cut(monkeypatch, stretch):
     monkeypatch.setattr(total_signs, "_STRETCH", stretch)
     table = table_of([["item", "amount"], ["saw", "3"], ["axe", "4"], ["Overall", "7"], ["nail", "1"], ["pin", "5"]])
     assert values(table, "_total") == [False, False, True, False, False]
+
+
+@pytest.mark.parametrize(("size", "shelf"), [(99, "top"), (5, "")])
+def test_the_subtotals_of_a_long_table_may_all_have_one_label(size, shelf):
+    rows = [["item", "shelf", "amount"]]
+    for group in range(300):
+        amounts = [group + 7 * n for n in range(size)]
+        rows += [*(["saw", "top", str(amount)] for amount in amounts), ["Branch total", shelf, str(sum(amounts))]]
+    rows.append(["axe", "top", "5"])
+    assert values(table_of(rows), "_total") == [row[0] == "Branch total" for row in rows[1:]]
+
+
+def test_a_frequent_name_with_the_word_total_is_no_subtotal():
+    rows = [[["Total Gas", "Acme", "Northern", "Moor"][n % 4], str(100 + n * n % 977)] for n in range(2000)]
+    assert table_of([["supplier", "amount"], *rows]).schema.names == ["supplier", "amount", "_row"]
