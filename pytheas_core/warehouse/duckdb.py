@@ -19,7 +19,7 @@ from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, Name
 _TYPES = {None: "VARCHAR", "text": "VARCHAR", "integer": "BIGINT", "float": "DOUBLE"}
 # Loads stream, so more memory would only become a cache that nothing reads. But each thread holds a few blocks of
 # every column that it writes, and fails without room for those.
-_MEGABYTES, _MEGABYTES_A_COLUMN = 512, 1
+_MEGABYTES, _MEGABYTES_A_COLUMN = 512, 2
 # Where a row group is this large, DuckDB would use one thread to keep the rows in order, yet has room for two groups.
 _LONG_GROUP_BYTES = range(64 << 20, 224 << 20)
 # Each comment copies the definitions of all the table's columns. A wider table gets the rest with its next loads.
