@@ -89,7 +89,7 @@ _KINDS = _kind_table()
 def _kinds_by_column(batch: pa.RecordBatch) -> NDArray[np.uint8]:
     if len(batch) < FEWEST_ROWS:
         # Each call on an array costs as much as 500 cells do.
-        return _kinds(end_to_end(batch)).reshape(batch.num_columns, -1)
+        return _kinds(end_to_end(batch.columns)).reshape(batch.num_columns, -1)
     return np.array([by_value(_kinds, column) for column in batch.columns])
 
 

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pytheas_core.reading.arrays import Bytes, Integers, flags, offsets_and_bytes, runs, to_arrow, to_numpy
-from pytheas_core.reading.coding import FEWEST_ROWS, by_value, plain
+from pytheas_core.reading.coding import FEWEST_ROWS, by_value, end_to_end
 
 Hashes = NDArray[np.uint64]
 
@@ -71,7 +71,7 @@ def row_hashes(batch: pa.RecordBatch, only: Collection[str] | None = None) -> Ha
     total = np.zeros(len(batch), np.uint64)
     for columns in alike.values():
         first, *others = columns.values()
-        cells = pa.concat_arrays([*map(plain, columns.values())]) if others else first
+        cells = end_to_end(columns.values()) if others else first
         total += by_value(partial(_summed, list(columns)), cells)
     return _mix(total)
 

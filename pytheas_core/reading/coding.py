@@ -5,7 +5,7 @@ tenth of the room. A batch that may have such columns is called coded. They are 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -49,9 +49,9 @@ def sliced(batch: pa.RecordBatch, start: int, count: int) -> pa.RecordBatch:
     return decoded(some) if len(some) < FEWEST_ROWS <= len(batch) else some
 
 
-def end_to_end(batch: pa.RecordBatch) -> pa.Array:
+def end_to_end(columns: Iterable[pa.Array]) -> pa.Array:
     """All the cells, a column after another."""
-    return pa.concat_arrays(list(map(plain, batch.columns)))
+    return pa.concat_arrays(list(map(plain, columns)))
 
 
 def plain(column: pa.Array) -> pa.Array:

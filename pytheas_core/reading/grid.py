@@ -135,7 +135,7 @@ def batch_of(rows: Sequence[Sequence[str]]) -> pa.RecordBatch:
 
 
 def lists_of(cells: pa.RecordBatch) -> list[list[str]]:
-    joined, height = end_to_end(cells), len(cells)
+    joined, height = end_to_end(cells.columns), len(cells)
     by_column = joined.to_pylist()
     rows = [by_column[row::height] for row in range(height)]
     return [[cell for cell in row if cell is not None] for row in rows] if joined.null_count else rows

@@ -135,7 +135,7 @@ def _lineage(table: TableReading, source: str | None, sha256: str | None) -> Jso
 
 
 def _ours(**properties: Any) -> Json:
-    return {NAMESPACE + name: value for name, value in properties.items() if value or value == 0}
+    return _given({NAMESPACE + name: value for name, value in properties.items()})
 
 
 def _given(properties: Json) -> Json:

@@ -22,7 +22,7 @@ from pytheas_core.tables.types import DATES
 from pytheas_core.tables.values.columns import Decision, Surveyed
 from pytheas_core.tables.values.conventions import Evidence, Surroundings
 from pytheas_core.tables.values.questions import check_fit, spelling_doubts
-from pytheas_core.tables.values.spellings import Legend, legend_of
+from pytheas_core.tables.values.spellings import legend_of
 from pytheas_core.tables.values.subjects import DATED, subject_of
 from pytheas_core.tables.values.survey import survey
 
@@ -54,12 +54,11 @@ class Draft:
 
     def _survey(self) -> None:
         hints = {at: self._hints.columns.get(column.key, _NO_HINT) for at, column in self._columns.items()}
-        letters, numbered, *_ = self._legend
         legends = {
-            at: Legend(
-                letters, numbered, hint.type in DATES or subject_of(self._columns[at].path) in DATED, bool(hint.months)
+            at: self._legend._replace(
+                holds_dates=hints[at].type in DATES or subject_of(column.path) in DATED, months=bool(hints[at].months)
             )
-            for at, hint in hints.items()
+            for at, column in self._columns.items()
         }
         tallies, self._row_count = survey(self._body, hints, legends)
         kept = [at for at, column in self._columns.items() if column.title or tallies[at].spellings]

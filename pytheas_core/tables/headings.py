@@ -12,7 +12,7 @@ def line_of(cells: Sequence[str]) -> str:
 def header_paths(rows: Sequence[Sequence[str]], width: int) -> list[tuple[str, ...]]:
     """Each column's labels from the top. A label of an upper row spans the empty cells to its right, as merged cells
     do, as far as there are labels beneath and no label above it changes."""
-    levels = [[" ".join(cell.split()) for cell in row] for row in rows]
+    levels = [[line_of([cell]) for cell in row] for row in rows]
     paths: list[list[str]] = [[] for _ in range(width)]
     starts = [False] * width
     for depth, level in enumerate(levels):

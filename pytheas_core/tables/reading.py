@@ -57,30 +57,6 @@ class Column:
     # `interpret` leaves this to `facts.columns.explained`.
     meaning: Meaning | None = None
 
-    def holding(
-        self,
-        type: ColumnType | None,
-        notes: tuple[str, ...],
-        digits: int = 0,
-        decimals: int = 0,
-        unit: str | None = None,
-        decimal: DecimalMark | None = None,
-    ) -> "Column":
-        """A column of this name and place, with such values. This is much quicker than `replace`."""
-        return Column(
-            name=self.name,
-            key=self.key,
-            title=self.title,
-            path=self.path,
-            position=self.position,
-            type=type,
-            digits=digits,
-            decimals=decimals,
-            unit=unit,
-            decimal=decimal,
-            notes=notes,
-        )
-
 
 @dataclass(frozen=True)
 class Total:

@@ -9,6 +9,7 @@ import numpy as np
 
 from pytheas_core.discovery.words import TOTAL, fold, has_total_word
 from pytheas_core.reading.arrays import Bytes, Integers, to_arrow, to_numpy
+from pytheas_core.reading.coding import plain
 from pytheas_core.tables.body import Batch
 from pytheas_core.tables.distinct import Distinct
 
@@ -51,9 +52,10 @@ def total_signs(
     certain = np.zeros(len(batch.rows), bool)
     most_repeats = max(_MOST_REPEATS, _MOST_REPEATED_SHARE * len(batch.rows))
     for position in reversed(labelled):
-        if not len(places := _rows_with_stems(batch.distinct(position))):
+        column = batch.distinct(position)
+        if not len(places := _rows_with_stems(column)):
             continue
-        encoded = batch[position].text().take(to_arrow(places)).dictionary_encode()
+        encoded = plain(column.coded(column.cells.text()).take(to_arrow(places))).dictionary_encode()
         texts, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
         signs = [_sign_of(text) if len(text) <= _LONGEST_LABEL else None for text in texts]
         labels, words = (np.array([each == sign for each in signs]) for sign in ("label", "word"))

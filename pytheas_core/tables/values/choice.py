@@ -110,9 +110,9 @@ def _number_type(tally: Tally, subject: Subject, values: int, is_first: bool) ->
         return TEXT
     if subject != "amount" and all(number.address or number.note for number in numbers):
         return TEXT
-    codes = [number for number in numbers if number.like_code]
+    codes = {number for number in numbers if number.like_code}
     if codes and are_padded_amounts(tally, subject):
-        codes = []
+        codes = set()
     fitting = {number: count for number, count in numbers.items() if number not in codes} if codes else numbers
     misfits = values - sum(fitting.values())
     whole = all(number.bare for number in fitting)
@@ -166,7 +166,7 @@ def _is_measured(number: Number) -> bool:
 
 
 def _are_mangled_codes(numbers: dict[Number, int], subject: Subject) -> bool:
-    rounded = [number for number in numbers if number.exponent in ("E+99", "e+99")]
+    rounded = {number for number in numbers if number.exponent in ("E+99", "e+99")}
     if not rounded or subject == "amount":
         return False
     others = [number for number in numbers if number not in rounded]

@@ -81,7 +81,7 @@ class Surveyed:
         if type in NUMBERS:
             return self._numbers(around)
         format = _format(type=type, missing=self.hint.missing or (), legend=self.legend)
-        column = self.column.holding(type, notes)
+        column = replace(self.column, type=type, notes=notes)
         if type is None or type == "text":
             has_marks = bool(self.hint.missing and self.tally.count("marker"))
             return Decision(Plan(self.position, column, format, has_marks))
@@ -113,8 +113,7 @@ class Surveyed:
                 units.add(number.unit)
                 if not number.exponent:
                     form = number.forms[mark]
-                    digits = form.digits if form.digits > digits else digits
-                    decimals = form.decimals if form.decimals > decimals else decimals
+                    digits, decimals = max(digits, form.digits), max(decimals, form.decimals)
         if type == "float":
             digits = decimals = 0
         elif digits + decimals > DECIMAL_DIGITS:
@@ -122,8 +121,15 @@ class Surveyed:
         elif not (hint.type or decimals):
             whole = format_with(type="integer")
             format = whole if all(map(whole.fits, fitting)) else format
-        unit = (min(units) or None) if len(units) == 1 else None
-        column = self.column.holding(format.type, notes, digits, decimals, unit, mark if known else None)
+        column = replace(
+            self.column,
+            type=format.type,
+            notes=notes,
+            digits=digits,
+            decimals=decimals,
+            unit=(min(units) or None) if len(units) == 1 else None,
+            decimal=mark if known else None,
+        )
         decision = self._checked(column, format, fitting, len(units) > 1)
         return decision._replace(rival_decimals=rivals) if rivals else decision
 
