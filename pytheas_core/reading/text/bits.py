@@ -10,7 +10,7 @@ Bits = NDArray[np.uint64]
 _WORD = np.dtype("<u8")
 _ONE, _LAST = np.uint64(1), np.uint64(63)
 # Small enough to stay in the processor's cache.
-_STRETCH = 1 << 20
+_STRETCH = 1 << 18
 
 
 def bits_of(text: Bytes, *signs: int) -> Bits:
@@ -24,10 +24,9 @@ def bits_of(text: Bytes, *signs: int) -> Bits:
 
 
 def places_of(bits: Bits) -> Integers:
-    words = np.flatnonzero(bits)
-    within = np.flatnonzero(np.unpackbits(bits[words].view(np.uint8), bitorder="little").view(bool))
-    places: Integers = words[within >> 6] * 64 + (within & 63)
-    return places
+    if not bits.any():
+        return np.empty(0, np.intp)
+    return np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool))
 
 
 def last_of(bits: Bits, limit: int) -> int:

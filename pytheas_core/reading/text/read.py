@@ -32,9 +32,7 @@ def read_text(file: IO[bytes], hints: Hints, spool: Spool) -> Grid:
     require_delimited(head)
     sniffed = sniff(head, text.detected.encoding, hints, declared)
     records = Records(sniffed.dialect, sniffed.width, trust_quotes=hints.stray_quotes is False)
-    grid, unclosed = _assemble(
-        records.blocks(chain([head], blocks)), records.delimiter, records.quote, sniffed.width, spool
-    )
+    grid, unclosed = _assemble(records.blocks(chain([head], blocks)), sniffed.width, spool)
     if not head.strip(_NOTHING) and all(_is_blank(batch.cells) for batch in grid.batches()):
         raise Refused("empty", "is empty. Check that the export finished, and send it again.")
     doubts = text.detected.doubts + sniffed.doubts
@@ -44,7 +42,7 @@ def read_text(file: IO[bytes], hints: Hints, spool: Spool) -> Grid:
     return replace(grid, dialect=dialect, doubts=doubts, open_ended=records.open_ended)
 
 
-def _assemble(blocks: Iterable[Block], delimiter: str, quote: str, width: int, spool: Spool) -> tuple[Grid, list[int]]:
+def _assemble(blocks: Iterable[Block], width: int, spool: Spool) -> tuple[Grid, list[int]]:
     """The grid, and the numbers of the rows with an unclosed quote."""
     chunks: list[Chunk] = []
     unclosed = []
@@ -53,7 +51,7 @@ def _assemble(blocks: Iterable[Block], delimiter: str, quote: str, width: int, s
     ragged = False
 
     def parsed(block: Block) -> tuple[list[pa.RecordBatch], list[int]]:
-        return list(map(encoded, parse(block.text, delimiter, quote, width))), block.unclosed
+        return list(map(encoded, parse(block.signs, block.size, width))), block.unclosed
 
     for batches, from_the_end in on_threads(parsed, blocks):
         for cells in batches:

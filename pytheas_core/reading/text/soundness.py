@@ -1,59 +1,51 @@
-"""Which records Arrow's parser reads right, judged from the places of their quotes and line ends."""
+"""Which records can be cut into cells as they are, judged from the places of their quotes and line ends."""
 
 import numpy as np
 
 from pytheas_core.reading.arrays import Bytes, Integers, Mask
 from pytheas_core.reading.origin import Dialect
 from pytheas_core.reading.text.bits import Bits, after, before, between_pairs, bits_of, last_of, places_of
+from pytheas_core.reading.text.signs import CR, LF, Signs
 
-_LF, _CR, _SPACE = b"\n\r "
+_SPACE = ord(" ")
 
 
 class Soundness:
-    """`delimiter` and `quote` are those that the parser will be given. Every text ends with a line end."""
+    """`delimiter` and `quote` are those of the signs. Every text ends with a line end."""
 
     def __init__(self, dialect: Dialect, delimiter: str, quote: str, width: int) -> None:
-        self._delimiter, self._quote = ord(delimiter), ord(quote)
         self._is_foreign = dialect.delimiter not in (delimiter, "")
         # The signs that the parser would take in another way than the file means them.
         self._misread = (dialect.escape + quote * (not dialect.quote) + delimiter * (not dialect.delimiter)).encode()
         self._few = min(max(width - 2, 0), 20)
 
-    def prefix(self, lines: bytes) -> int:
+    def prefix(self, signs: Signs) -> int:
         """How many bytes of whole, sound records the text opens with."""
         if self._is_foreign:
             return 0
-        faults = [place for sign in self._misread if (place := lines.find(sign)) >= 0]
-        if not faults and self._quote not in lines:
-            return len(lines)
-        text = np.frombuffer(lines, np.uint8)
-        quotes, delimiters, ends = self._signs(lines)
-        quoted = between_pairs(quotes)
+        faults = [place for sign in self._misread if (place := signs.lines.find(sign)) >= 0]
+        if not faults and not signs.has_quotes:
+            return len(signs.lines)
+        quotes, quoted, delimiters, ends = signs.quotes, signs.quoted, signs.delimiters, signs.ends
         faults += _misplaced(quotes, quoted, delimiters | ends)[:1].tolist()
         if (breaks := ends & quoted).any():
-            faults += self._swallowing(text, quotes, quoted, delimiters & quoted, breaks)[:1].tolist()
-        return last_of(ends ^ breaks, min(faults, default=len(text))) + 1
+            faults += self._swallowing(signs.text, quotes, quoted, delimiters & quoted, breaks)[:1].tolist()
+        return last_of(ends ^ breaks, min(faults, default=len(signs.lines))) + 1
 
-    def of_lines(self, lines: bytes, starts: Integers) -> Mask:
+    def of_lines(self, signs: Signs, starts: Integers) -> Mask:
         """Whether each line is a sound record by itself. `starts` ends with the length of the text."""
-        text = np.frombuffer(lines, np.uint8)
+        text, quotes = signs.text, signs.quotes
         if self._is_foreign:
-            return np.isin(text[starts[:-1]], (_LF, _CR))
-        quotes, delimiters, ends = self._signs(lines)
+            return np.isin(text[starts[:-1]], (LF, CR))
         sound: Mask = np.diff(places_of(quotes).searchsorted(starts)) & 1 == 0
         # A quote that its line leaves open closes with the line.
         left_open = np.zeros_like(text)
         left_open[starts[1:][~sound] - 1] = 1
-        faults = [_misplaced(quotes, between_pairs(quotes | bits_of(left_open, 1)[0]), delimiters | ends)]
+        quoted = between_pairs(quotes | bits_of(left_open, 1)[0])
+        faults = [_misplaced(quotes, quoted, signs.delimiters | signs.ends)]
         faults += [np.flatnonzero(text == sign) for sign in self._misread]
         sound[starts.searchsorted(np.concatenate(faults), "right") - 1] = False
         return sound
-
-    def _signs(self, lines: bytes) -> tuple[Bits, Bits, Bits]:
-        """The quotes, the delimiters and the line ends."""
-        text = np.frombuffer(lines, np.uint8)
-        quotes, delimiters, *ends = bits_of(text, self._quote, self._delimiter, _LF, *[_CR] * (_CR in lines))
-        return quotes, delimiters, ends[0] | ends[-1]
 
     def _swallowing(self, text: Bytes, quotes: Bits, quoted: Bits, delimiters: Bits, breaks: Bits) -> Integers:
         """A cell of several lines may be swallowed rows, unless its delimiters are punctuation or too few for a row."""

@@ -97,6 +97,18 @@ def test_two_stray_quotes_that_pair_up_can_be_read_both_ways(grid_of):
     assert as_cell.rows(2, 2) == [["1", "Lamp,3\n2,Tray,4\n3,Pot 8", "5"]]
 
 
+def test_each_row_may_end_in_its_own_way(grid_of):
+    text = 'a,b\r\n1,"x\r"\n2,\r3,""\r\n\r\n""\n4\r5,"y""\r\n"'
+    rows = [["a", "b"], ["1", "x\r"], ["2", ""], ["3", ""], ["", ""], [""], ["4"], ["5", 'y"\r\n']]
+    assert grid_of(text, Hints(delimiter=",")).rows() == rows
+
+
+def test_empty_lines_under_wide_rows_do_not_fill_memory(grid_of):
+    grid = grid_of((",".join("x" * 1000) + "\n") * 3 + "\n" * 100_000)
+    assert (grid.row_count, grid.width) == (100_003, 1000)
+    assert sum(len(batch.coded) * batch.coded.num_columns for batch in grid.batches()) < 500_000
+
+
 def test_one_wide_row_does_not_widen_the_rest(grid_of):
     grid = grid_of("a,b\n" * 20_000 + "," * 9_999 + "x\n" + "a,b\n" * 20_000)
     assert (grid.row_count, grid.width, grid.rows(20_001, 20_001)[0][-1]) == (40_001, 10_000, "x")
