@@ -71,10 +71,10 @@ def starting_workers(module: str, items: int, workers: int | None = None) -> Ite
 
 
 @contextmanager
-def importing(module: str) -> Iterator[None]:
-    """Meanwhile, import a module on another thread."""
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """Do on another thread what only saves time later. If it fails, it will fail again where it is needed."""
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(import_module, module)
+        thread.submit(work)
         yield
 
 

@@ -34,8 +34,8 @@ class Store:
 
         with self.draft() as draft:
             with draft.open("wb") as target:
-                # One thread writes while this one reads and hashes.
-                deque(on_threads(target.write, map(hashed, blocks), threads=1), maxlen=0)
+                # This thread reads, while one hashes and another writes.
+                deque(on_threads(target.write, on_threads(hashed, blocks, threads=1), threads=1), maxlen=0)
                 size = target.tell()
             self.keep(draft, "files", digest.hexdigest())
         return digest.hexdigest(), size

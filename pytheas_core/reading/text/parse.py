@@ -18,6 +18,7 @@ from pytheas_core.reading.text.signs import CR, LF, Signs
 
 # A batch is a rectangle. It may have this many cells beyond four times those that its rows need.
 _SPARE_CELLS = 1 << 16
+_IN_BOUNDS = pc.TakeOptions(boundscheck=False)
 
 
 def parse(signs: Signs, size: int, width: int) -> list[pa.RecordBatch]:
@@ -46,7 +47,8 @@ def parse(signs: Signs, size: int, width: int) -> list[pa.RecordBatch]:
     def columns(rows: slice) -> Iterator[pa.Array]:
         places, narrowest = 2 * firsts[rows], widths[rows].min()
         for index in range(widths[rows].max()):
-            column = pieces.take(to_arrow(places, None if index < narrowest else widths[rows] > index))
+            wanted = to_arrow(places, None if index < narrowest else widths[rows] > index, pa.int64())
+            column = pc.call_function("array_take", [pieces, wanted], _IN_BOUNDS)
             yield _undoubled(column, signs.quote) if has_doubles else column
             places += steps[rows]
 
