@@ -22,7 +22,7 @@ def ingest(workspace: Workspace, drops: str, *, dry_run: bool = False, progress:
         entries = arrivals(place, drops)
         with (
             starting_workers(f"{__package__}.job", len(entries), place.settings.workers),
-            meanwhile(lambda: entries and _get_ready(place)),
+            meanwhile(lambda: _get_ready(place)) if entries else nullcontext(),
         ):
             registered = register(place, drops, entries)
         from pytheas_core.pipeline.carry_on import carry_on

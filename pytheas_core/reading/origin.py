@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+# The delimiter that stands for any run of spaces.
+SPACES = " +"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
     encoding: str
-    # Empty in a file of one column. " +" stands for any run of spaces.
+    # Empty in a file of one column.
     delimiter: str
     quote: str = '"'
     escape: str = ""

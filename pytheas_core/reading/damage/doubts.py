@@ -8,7 +8,7 @@ from pytheas_core.layout import Layout
 from pytheas_core.reading.damage.body import Body
 from pytheas_core.reading.damage.judge import Broken, Judge
 from pytheas_core.reading.grid import Grid
-from pytheas_core.reading.text.quotes import SPACES
+from pytheas_core.reading.origin import SPACES
 from pytheas_core.reading.wording import name_rows
 
 _MOST_DOUBTS = 20

@@ -23,6 +23,13 @@ def bits_of(text: Bytes, *signs: int) -> Bits:
     return packed.view(_WORD)
 
 
+def bits_at(places: Integers, length: int) -> Bits:
+    marked = np.zeros(length, np.uint8)
+    marked[places] = 1
+    bits: Bits = bits_of(marked, 1)[0]
+    return bits
+
+
 def places_of(bits: Bits) -> Integers:
     if not bits.any():
         return np.empty(0, np.intp)

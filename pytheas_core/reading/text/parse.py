@@ -4,6 +4,7 @@ The text is seen, without a copy, as an array of cells and of the gaps between t
 """
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from pytheas_core.errors import Refused
 from pytheas_core.reading.arrays import Integers, offsets_and_bytes, to_arrow, to_text
 from pytheas_core.reading.grid import column_names
 from pytheas_core.reading.limits import MAX_COLUMNS
-from pytheas_core.reading.text.bits import after, before, places_of
+from pytheas_core.reading.text.bits import after, places_of
 from pytheas_core.reading.text.signs import CR, LF, Signs
 
 # A batch is a rectangle. It may have this many cells beyond four times those that its rows need.
@@ -38,18 +39,18 @@ def parse(signs: Signs, size: int, width: int) -> list[pa.RecordBatch]:
     if len(empty) * width <= 4 * size + _SPARE_CELLS:
         widths[empty], steps[empty] = width, 0
     if signs.has_quotes:
-        is_quoted = signs.text.take(edges[:, 0]) == signs.quote
+        is_quoted = signs.text.take(edges[:, 0]) == ord(signs.marks.quote)
         edges[:, 0] += is_quoted
         edges[:, 1] -= is_quoted
     pieces = to_text(edges.ravel(), signs.text)
-    has_doubles = signs.has_quotes and (signs.quotes & signs.quoted & after(signs.quotes)).any()
+    respellings = list(_respellings(signs))
 
     def columns(rows: slice) -> Iterator[pa.Array]:
         places, narrowest = 2 * firsts[rows], widths[rows].min()
         for index in range(widths[rows].max()):
             wanted = to_arrow(places, None if index < narrowest else widths[rows] > index, pa.int64())
             column = pc.call_function("array_take", [pieces, wanted], _IN_BOUNDS)
-            yield _undoubled(column, signs.quote) if has_doubles else column
+            yield reduce(_respelled, respellings, column)
             places += steps[rows]
 
     spans = (list(columns(rows)) for rows in _compact_spans(widths, 0, len(widths)))
@@ -59,22 +60,35 @@ def parse(signs: Signs, size: int, width: int) -> list[pa.RecordBatch]:
 def _cut(signs: Signs, size: int) -> tuple[Integers, Integers]:
     """Where each cell starts and stops, with its quotes, and how many cells come before each row and after the last."""
     text = signs.text
-    ends = signs.feeds | signs.returns & ~before(signs.feeds) if signs.has_returns else signs.feeds
-    stops = places_of((signs.delimiters | ends) & ~signs.quoted)
+    stops = places_of((signs.delimiters | signs.line_ends) & ~signs.quoted)
     stops = stops[: stops.searchsorted(size)]
-    (lasts,) = (text.take(stops) != signs.delimiter).nonzero()
+    (lasts,) = (text.take(stops) != ord(signs.marks.delimiter)).nonzero()
     edges = np.empty((len(stops), 2), np.int32)
     edges[0, 0], edges[:, 1] = 0, stops
     np.add(edges[:-1, 1], 1, out=edges[1:, 0])
     if signs.has_returns:
         line_ends = stops[lasts]
         edges[lasts, 1] -= (text[line_ends] == LF) & (text.take(line_ends - 1, mode="clip") == CR)
-    return edges, np.concatenate([[0], lasts + 1])
+    if not signs.marks.is_aligned:
+        return edges, np.concatenate([[0], lasts + 1])
+    # There is no cell between two spaces, but every row has one.
+    is_cell = edges[:, 0] < edges[:, 1]
+    is_cell[lasts] |= np.diff(is_cell.cumsum()[lasts], prepend=0) == 0
+    return edges[is_cell], np.concatenate([[0], is_cell.cumsum()[lasts]])
 
 
-def _undoubled(column: pa.Array, quote: int) -> pa.Array:
-    has_quotes = (offsets_and_bytes(column)[1] == quote).any()
-    return pc.replace_substring(column, 2 * chr(quote), chr(quote)) if has_quotes else column
+def _respellings(signs: Signs) -> Iterator[tuple[bytes, bytes]]:
+    """What quoted cells hold in place of their own text, and that text."""
+    marks = signs.marks
+    if signs.has_quotes and (signs.quotes & signs.quoted & after(signs.quotes)).any():
+        yield 2 * marks.quote, marks.quote
+    if marks.replaced and (signs.delimiters & signs.quoted).any():
+        yield marks.delimiter, marks.replaced
+
+
+def _respelled(column: pa.Array, respelling: tuple[bytes, bytes]) -> pa.Array:
+    old, new = respelling
+    return pc.replace_substring(column, old, new) if (offsets_and_bytes(column)[1] == old[0]).any() else column
 
 
 def _compact_spans(widths: Integers, start: int, stop: int) -> Iterator[slice]:

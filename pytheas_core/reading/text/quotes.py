@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-SPACES = " +"
+from pytheas_core.reading.origin import SPACES
+
 # How many ways to read one line are tried, in search of the one that gives the usual number of fields.
 _TRIES = 24
 
@@ -19,18 +20,25 @@ class Split:
 
 
 class Splitter:
+    """The delimiter is one character, or `SPACES`."""
+
     def __init__(self, delimiter: str, quote: str, escape: str) -> None:
         self._quote = quote
-        self._aligned = delimiter == SPACES
-        d = SPACES if self._aligned else re.escape(delimiter) or "(?!)"
+        self._delimiter = delimiter
+        d = SPACES if delimiter == SPACES else re.escape(delimiter)
+        # Spaces before the first aligned column and after the last part no fields.
+        margin = " *+" if delimiter == SPACES else ""
         q, e = (re.escape(mark) or "(?!)" for mark in (quote, escape))
         pad = "" if delimiter.startswith(" ") else " *+"
-        end = rf"(?P<end>{d}|\r\n|\n|\r|\Z)"
+        end = rf"(?:(?P<last>{margin}(?:\r\n|\n|\r|\Z))|{d})"
         escaped = rf"{e}(?:{q}|{e}|{d}|\r\n|[\r\n])"
         inside = rf"(?:[^{re.escape(quote + escape) or '.'}]++|{escaped}|{q}{q}|{e})*+"
         bare_escape = escaped if escape == "\\" else "(?!)"
         stops = re.escape(delimiter[:1] + escape)
-        self._bare = re.compile(rf"(?P<cell>(?:[^{stops}\r\n]++|{bare_escape}|(?!{d})[^\r\n])*+){end}")
+        self._margin = re.compile(margin)
+        # Most of a record's cells have neither quote nor escape, and are split off at once.
+        self._simple = re.compile("(?!)" if margin else rf"([^{re.escape(quote + escape)}\r\n]*){d}")
+        self._bare = re.compile(rf"(?P<cell>(?:[^{stops}\r\n]++|{bare_escape}|{e})*+){end}")
         self._opening = re.compile(pad + q)
         self._quoted = re.compile(rf"{pad}{q}(?P<cell>{inside}){q}{pad}{end}")
         self._still_open = re.compile(rf"{pad}{q}{inside}\Z")
@@ -50,8 +58,13 @@ class Splitter:
 
         Raises `EOFError` if the text ends within a quoted cell.
         """
-        cells, bare = [], []
+        cells: list[str] = []
+        bare = []
+        start = self._past_margin(text, start)
         while True:
+            if simple := self._simple.match(text, start):
+                cells += simple[1].split(self._delimiter)
+                start = simple.end()
             if match := self._quoted.match(text, start):
                 cells.append(self._unquote(match["cell"]))
             elif self._opening.match(text, start):
@@ -63,8 +76,8 @@ class Splitter:
                 cells.append(cell)
                 bare.append(cell)
             start = match.end()
-            if _ends_record(match):
-                return Split(self._trimmed(cells), self._opens_midway(bare)), start
+            if match["last"] is not None:
+                return Split(cells, self._opens_midway(bare)), start
 
     def leniently(self, line: str, width: int) -> Split:
         """One line by itself: the likeliest reading that has `width` fields, or else the likeliest of all."""
@@ -76,7 +89,7 @@ class Splitter:
 
     def _readings(self, line: str) -> Iterator[Split]:
         closings = list(self._closing.finditer(line))
-        pending: list[tuple[list[str], bool, int | None]] = [([], False, 0)]
+        pending: list[tuple[list[str], bool, int | None]] = [([], False, self._past_margin(line, 0))]
         while pending:
             cells, unclosed, start = pending.pop()
             while start is not None:
@@ -85,7 +98,7 @@ class Splitter:
                     pending += [([*cells, c], unclosed or s, after) for c, s, after in reversed(others)]
                 cells.append(cell)
                 unclosed |= stray
-            yield Split(self._trimmed(cells), unclosed)
+            yield Split(cells, unclosed)
 
     def _choices(self, line: str, start: int, closings: list[re.Match[str]]) -> list[tuple[str, bool, int | None]]:
         """What the cell at `start` may be, likeliest first: its text, whether it is unclosed, and the next start."""
@@ -113,26 +126,22 @@ class Splitter:
     def _take_bare(self, text: str, start: int) -> tuple[str, re.Match[str]]:
         match = self._bare.match(text, start)
         assert match, "any text is a bare cell"
-        return self._in_bare.sub(r"\1", match["cell"]) if self._in_bare else match["cell"], match
+        return "".join(self._in_bare.split(match["cell"])) if self._in_bare else match["cell"], match
 
     def _unquote(self, cell: str) -> str:
-        return self._in_quoted.sub(lambda match: match[1] or match[2], cell)
+        return "".join(filter(None, self._in_quoted.split(cell)))
 
-    def _trimmed(self, cells: list[str]) -> list[str]:
-        """Spaces before the first aligned column and after the last part no fields."""
-        return [cell for i, cell in enumerate(cells) if cell or 0 < i < len(cells) - 1] if self._aligned else cells
+    def _past_margin(self, text: str, start: int) -> int:
+        match = self._margin.match(text, start)
+        return match.end() if match else start
 
     def _opens_midway(self, bare: list[str]) -> bool:
         """As in `Boots"Warm, dry"`, where the delimiter before a quoted cell is lost and the cell falls apart."""
-        if not self._glued:
+        if not self._glued or len(bare) < 2:
             return False
         first = next((i for i, cell in enumerate(bare) if self._glued.fullmatch(cell)), len(bare))
         return any(cell.endswith(self._quote) for cell in bare[first + 1 :])
 
 
-def _ends_record(match: re.Match[str]) -> bool:
-    return match["end"] in ("", "\n", "\r\n", "\r")
-
-
 def _next_start(match: re.Match[str]) -> int | None:
-    return None if _ends_record(match) else match.end()
+    return match.end() if match["last"] is None else None

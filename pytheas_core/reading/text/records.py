@@ -8,15 +8,17 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from pytheas_core.errors import Refused
 from pytheas_core.reading.limits import MAX_ROW_BYTES, MIB
-from pytheas_core.reading.origin import Dialect
-from pytheas_core.reading.text.quotes import Splitter
-from pytheas_core.reading.text.signs import Signs
+from pytheas_core.reading.origin import SPACES, Dialect
+from pytheas_core.reading.text.bits import places_of
+from pytheas_core.reading.text.quotes import Split, Splitter
+from pytheas_core.reading.text.signs import Marks, Signs
 from pytheas_core.reading.text.soundness import Soundness
 
 # One character for each byte, so that a place in the text is the same place in the block.
@@ -34,9 +36,8 @@ class Block:
 
 class Records:
     def __init__(self, dialect: Dialect, width: int, trust_quotes: bool = False) -> None:
-        # Those of the blocks that come out, which have no escapes.
-        self._delimiter = dialect.delimiter if len(dialect.delimiter.encode()) == 1 else "\x1f"
-        self._quote = dialect.quote or '"'
+        self._marks = Marks(dialect)
+        self._delimiter, self._quote = self._marks.delimiter.decode(_BYTEWISE), self._marks.quote.decode(_BYTEWISE)
         # Known once the last block is out: whether the text lacks a last line end, and whether a later quote would
         # have closed an unclosed one, making one cell of several rows.
         self.open_ended = False
@@ -44,7 +45,7 @@ class Records:
         self._dialect = dialect
         self._width = width
         self._trust_quotes = trust_quotes
-        self._soundness = Soundness(dialect, self._delimiter, self._quote, width)
+        self._soundness = Soundness(dialect.escape, width)
 
     def blocks(self, text: Iterable[bytes]) -> Iterator[Block]:
         # Each column of each block has a cost of its own, so a wide file gets larger blocks.
@@ -52,7 +53,7 @@ class Records:
         stream = iter(lambda: b"".join(islice(pieces, together)), b"")
         rest, piece = b"", next(stream, None)
         while piece is not None:
-            data, piece = rest + piece, next(stream, None)
+            data, piece = self._marks.put_in(rest + piece), next(stream, None)
             if piece is None:
                 # Old programs end a file with Ctrl-Z, or fill its last block with NULs.
                 data = data.rstrip(b"\x1a\0")
@@ -72,50 +73,54 @@ class Records:
 
     def _whole_records(self, lines: bytes, more: bool) -> tuple[Block, int]:
         """The block, and how many bytes it took. A record that goes on in the text to come is left for later."""
-        signs = self._signs(lines)
+        signs = Signs(lines, self._marks)
         sound = self._soundness.prefix(signs)
         mended, unclosed, used = self._mend(lines[sound:], more) if sound < len(lines) else (b"", [], 0)
-        signs = self._signs(lines[:sound] + mended) if mended else signs
+        signs = Signs(lines[:sound] + mended, self._marks) if mended else signs
         return Block(signs, sound + len(mended), unclosed), sound + used
-
-    def _signs(self, lines: bytes) -> Signs:
-        return Signs(lines, ord(self._delimiter), ord(self._quote))
 
     def _mend(self, lines: bytes, more: bool) -> tuple[bytes, list[int], int]:
         """The records in good form, those with an unclosed quote, and how many bytes they took."""
-        places = np.cumsum([0, *map(len, lines.splitlines(keepends=True))])
-        starts, sound = places.tolist(), self._soundness.of_lines(self._signs(lines), places).tolist()
+        signs = Signs(lines, self._marks)
+        places = np.append(0, places_of(signs.line_ends) + 1)
+        starts, unsound = places.tolist(), np.flatnonzero(~self._soundness.of_lines(signs, places)).tolist()
         text = lines.decode(_BYTEWISE)
-        splitter = Splitter(
-            self._dialect.delimiter.encode().decode(_BYTEWISE), self._dialect.quote, self._dialect.escape
-        )
-        records, unclosed, line = [], [], 0
-        while line < len(sound):
-            start, end = starts[line], starts[line + 1]
-            if sound[line]:
-                records.append(lines[start:end])
-                line += 1
+        written, unclosed, records, done = [], [], 0, 0
+        for line in [*unsound, len(starts) - 1]:
+            if line < done:
                 continue
-            try:
-                strict = splitter.strictly(text, start)
-            except EOFError:
-                if more and len(text) - start <= MAX_ROW_BYTES:
-                    break
-                strict = None
-            if strict and strict[1] > end and self._swallows_rows(splitter, text[start : strict[1]], strict[0].cells):
-                self.closable, strict = True, None
-            if strict and (strict[1] > end or len(strict[0].cells) <= self._width):
-                split, end = strict
-            else:
-                split = splitter.leniently(text[start:end], self._width)
-                split = strict[0] if strict and len(split.cells) != self._width else split
+            written.append(text[starts[done] : starts[line]])
+            records, done = records + line - done, line
+            if starts[line] == len(text) or not (found := self._record_at(text, starts[line], starts[line + 1], more)):
+                break
+            split, end = found
             if split.unclosed:
-                unclosed.append(len(records))
-            records.append(self._written(split.cells))
-            line = bisect_left(starts, end, line)
-        return b"".join(records), [len(records) - 1 - row for row in unclosed], starts[line]
+                unclosed.append(records)
+            written.append(self._written(split.cells))
+            records, done = records + 1, bisect_left(starts, end, line)
+        return "".join(written).encode(_BYTEWISE), [records - 1 - row for row in unclosed], starts[done]
 
-    def _swallows_rows(self, splitter: Splitter, record: str, cells: list[str]) -> bool:
+    def _record_at(self, text: str, start: int, line_end: int, more: bool) -> tuple[Split, int] | None:
+        """The record and where it ends, or None if it may go on in the text to come."""
+        try:
+            strict = self._splitter.strictly(text, start)
+        except EOFError:
+            if more and len(text) - start <= MAX_ROW_BYTES:
+                return None
+            strict = None
+        if strict and strict[1] > line_end and self._swallows_rows(text[start : strict[1]], strict[0].cells):
+            self.closable, strict = True, None
+        if strict and (strict[1] > line_end or len(strict[0].cells) <= self._width):
+            return strict
+        split = self._splitter.leniently(text[start:line_end], self._width)
+        return strict[0] if strict and len(split.cells) != self._width else split, line_end
+
+    @cached_property
+    def _splitter(self) -> Splitter:
+        delimiter = SPACES if self._marks.is_aligned else self._delimiter
+        return Splitter(delimiter, self._dialect.quote, self._dialect.escape)
+
+    def _swallows_rows(self, record: str, cells: list[str]) -> bool:
         """Whether each line of a record would be a full row by itself, were its quotes plain text."""
         divides = re.compile(re.escape(self._delimiter) + "(?! )")
         if self._trust_quotes or not any(divides.search(cell) for cell in cells if "\n" in cell or "\r" in cell):
@@ -123,12 +128,10 @@ class Records:
         lines = re.findall(r"[^\r\n]+", record)
         return any(
             all(line.count(self._delimiter) >= width - 1 for line in lines)
-            and all(len(splitter.leniently(line, width).cells) == width for line in lines)
+            and all(len(self._splitter.leniently(line, width).cells) == width for line in lines)
             for width in {len(cells), self._width} - {1}
         )
 
-    def _written(self, cells: list[str]) -> bytes:
+    def _written(self, cells: list[str]) -> str:
         q = self._quote
-        return (q + (q + self._delimiter + q).join(cell.replace(q, q + q) for cell in cells) + q + "\n").encode(
-            _BYTEWISE
-        )
+        return q + (q + self._delimiter + q).join([cell.replace(q, q + q) for cell in cells]) + q + "\n"

@@ -2,22 +2,68 @@
 
 import numpy as np
 
-from pytheas_core.reading.text.bits import between_pairs, bits_of
+from pytheas_core.reading.arrays import Integers
+from pytheas_core.reading.origin import SPACES, Dialect
+from pytheas_core.reading.text.bits import Bits, after, before, between_pairs, bits_at, bits_of, places_of
 
-LF, CR = b"\n\r"
+LF, CR, SPACE = b"\n\r "
+# No UTF-8 has these bytes. So each can stand in for a delimiter or quote that is not one byte, or that a file lacks.
+_DELIMITER, _QUOTE = b"\xf7", b"\xff"
+
+
+class Marks:
+    """A dialect's delimiter and quote as one byte each."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self.is_aligned = dialect.delimiter == SPACES
+        own = b" " if self.is_aligned else dialect.delimiter.encode()
+        self.delimiter = own if len(own) == 1 else _DELIMITER
+        self.quote = dialect.quote.encode() or _QUOTE
+        # The file's own delimiter, if the stand-in takes its place.
+        self.replaced = own if len(own) > 1 else b""
+
+    def put_in(self, text: bytes) -> bytes:
+        return text.replace(self.replaced, self.delimiter) if self.replaced else text
 
 
 class Signs:
-    def __init__(self, lines: bytes, delimiter: int, quote: int) -> None:
-        self.lines, self.delimiter, self.quote = lines, delimiter, quote
+    def __init__(self, lines: bytes, marks: Marks) -> None:
+        self.lines, self.marks = lines, marks
         self.text = np.frombuffer(lines, np.uint8)
+        delimiter, quote = ord(marks.delimiter), ord(marks.quote)
         self.has_quotes, self.has_returns = quote in lines, CR in lines
         present = [delimiter, LF, *[quote] * self.has_quotes, *[CR] * self.has_returns]
         found = dict(zip(present, bits_of(self.text, *present), strict=True))
         nowhere = np.zeros_like(found[LF])
-        self.delimiters, self.quotes, self.feeds, self.returns = (
-            found.get(sign, nowhere) for sign in (delimiter, quote, LF, CR)
-        )
-        self.ends = self.feeds | self.returns if self.has_returns else self.feeds
-        # From each opening quote up to its closing one, if the text is well formed.
-        self.quoted = between_pairs(self.quotes) if self.has_quotes else nowhere
+        self.delimiters = found[delimiter]
+        # Every byte of the line ends, and the last of each.
+        self.ends = self.line_ends = found[LF]
+        if self.has_returns:
+            self.ends, self.line_ends = found[LF] | found[CR], found[LF] | found[CR] & ~before(found[LF])
+        self.borders = self.delimiters | self.ends
+        # The quotes that enclose cells or are doubled in them, and those that are only text, as in `12" nail`.
+        self.quotes, self.strays = found.get(quote, nowhere), nowhere
+        # From each opening quote up to its closing one, and the quotes that can be neither.
+        self.quoted, self.misplaced = nowhere, nowhere
+        if self.has_quotes:
+            self._pair()
+        if self.misplaced.any():
+            self.strays = bits_at(self._stray_places(), len(self.text))
+            self.quotes = self.quotes ^ self.strays
+            self._pair()
+
+    def _pair(self) -> None:
+        self.quoted = between_pairs(self.quotes)
+        self.misplaced = self.misplaced_by(self.quoted)
+
+    def misplaced_by(self, quoted: Bits) -> Bits:
+        """The quotes that are neither at the edge of a cell nor doubled."""
+        inner = ~(self.quotes | self.borders)
+        misplaced: Bits = self.quotes & (quoted & after(inner) | ~quoted & before(inner)) | self.strays & quoted
+        return misplaced
+
+    def _stray_places(self) -> Integers:
+        """No quoted cell is open after a quote that follows text. So it is stray if all were closed before it."""
+        late = places_of(self.quotes & after(~(self.quotes | self.borders)))
+        counts = np.diff(places_of(self.quotes).searchsorted(late), prepend=-1)
+        return late.compress(counts & 1 == 1)

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytheas_core.hints import Hints
+from pytheas_core.reading.coding import plain, values_and_ids
 from pytheas_core.reading.grid import Grid, Rows, lists_of
 from pytheas_core.reading.spool import Spool
 from pytheas_core.reading.text.delimiter import evident_delimiter
@@ -40,8 +41,16 @@ def unwrapped(grid: Grid, hints: Hints, spool: Spool) -> Grid:
 
 
 def _unprotected(rows: Rows) -> Rows:
-    columns = [pc.replace_substring_regex(column, '^="([^"]*)"$', r"\1") for column in rows.cells.columns]
-    return Rows(rows.first, pa.RecordBatch.from_arrays(columns, rows.cells.schema.names))
+    columns = [_as_codes(plain(column)) if _has_formulas(column) else column for column in rows.coded.columns]
+    return Rows(rows.first, pa.RecordBatch.from_arrays(columns, rows.coded.schema.names))
+
+
+def _has_formulas(column: pa.Array) -> bool:
+    return bool(pc.any(pc.starts_with(values_and_ids(column)[0], '="')).as_py())
+
+
+def _as_codes(cells: pa.Array) -> pa.Array:
+    return pc.if_else(pc.match_substring_regex(cells, '^="[^"]*"$'), pc.utf8_slice_codeunits(cells, 2, -1), cells)
 
 
 def _as_lines(grid: Grid, hints: Hints, spool: Spool) -> Grid | None:

@@ -23,8 +23,8 @@ def without_blanks(rows):
 
 
 @given(
-    rows=st.lists(st.lists(st.text(',;"\r\n \\aé\ufeff', max_size=6), max_size=5), max_size=12),
-    delimiter=st.sampled_from(",;"),
+    rows=st.lists(st.lists(st.text(',;§"\r\n \\aé\ufeff', max_size=6), max_size=5), max_size=12),
+    delimiter=st.sampled_from(",;§"),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     block=st.sampled_from([7, 30, 1 << 20]),
 )
@@ -95,6 +95,19 @@ def test_two_stray_quotes_that_pair_up_can_be_read_both_ways(grid_of):
     as_text, as_cell, _ = (grid_of(text, option.hints) for option in grid.doubts[0].options)
     assert (grid.row_count, as_text.row_count) == (5, 5)
     assert as_cell.rows(2, 2) == [["1", "Lamp,3\n2,Tray,4\n3,Pot 8", "5"]]
+
+
+@pytest.mark.parametrize("delimiter", ["||", "§", "~|~", "  "])
+def test_two_stray_quotes_swallow_no_rows_under_a_rare_delimiter(grid_of, delimiter):
+    rows = [["id", "item", "count"], ["1", '"Pot', "4"], ["2", "Hose", "5"], ["3", 'Nail-5"', "6"]]
+    grid = grid_of("".join(delimiter.join(row) + "\n" for row in rows), Hints(delimiter=delimiter.strip() or " +"))
+    assert grid.rows() == rows
+    assert [(doubt.kind, doubt.rows) for doubt in grid.doubts] == [("unclosed_quote", (2,))]
+
+
+def test_an_empty_quoted_cell_keeps_its_place_among_aligned_columns(grid_of):
+    grid = grid_of('  code  name   note \n  ""    "a  b"  ""\n   \n  ""    5""   x\n', Hints(delimiter=" +"))
+    assert grid.rows() == [["code", "name", "note"], ["", "a  b", ""], ["", "", ""], ["", '5""', "x"]]
 
 
 def test_each_row_may_end_in_its_own_way(grid_of):
