@@ -12,6 +12,7 @@ import pyarrow as pa
 from filelock import FileLock, Timeout
 
 from pytheas_core.errors import Unavailable
+from pytheas_core.reading.limits import MIB
 from pytheas_core.tables.reading import Column
 from pytheas_core.tables.types import arrow_type
 from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, Name
@@ -36,7 +37,7 @@ class DuckDB:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(f"{self._path}.lock", timeout=self._wait_seconds))
             self._connection = stack.enter_context(self._connect())
-            self._memory = _Memory(self._connection)
+            self._session = _Session(self._connection)
             self._open = stack.pop_all()
         return self
 
@@ -49,8 +50,9 @@ class DuckDB:
         with self._reachable():
             self._connection.begin()
             try:
-                yield Statements(self._connection, self._memory)
+                yield (statements := Statements(self._connection, self._session))
                 self._connection.commit()
+                self._session.tables |= statements.created.keys()
             except (
                 duckdb.DataError,
                 duckdb.ProgrammingError,
@@ -85,33 +87,41 @@ class DuckDB:
             ) from None
 
 
-class _Memory:
-    """The limit fits the widest table, which a checkpoint may have to write again."""
+class _Session:
+    """What lasts while the file is open. Nothing else can change it meanwhile, and DuckDB is slow to list tables."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._run = connection.execute
-        self._widest = 0
-        self.fit(self._run("SELECT coalesce(max(column_count), 1) FROM duckdb_tables()").fetchall()[0][0])
-
-    def fit(self, columns: int) -> None:
-        if columns > self._widest:
-            self._run(f"SET memory_limit = '{_MEGABYTES + _MEGABYTES_A_COLUMN * columns}MB'")
-            self._widest = columns
-
-
-class Statements:
-    def __init__(self, connection: duckdb.DuckDBPyConnection, memory: _Memory) -> None:
-        self._memory = memory
-        self._run = connection.execute
-        self._connection = connection
-        self._database = _quote(self._run("SELECT current_database()").fetchall()[0][0])
-
-    def existing(self, names: Collection[Name]) -> set[Name]:
+        self.database = _quote(self._run("SELECT current_database()").fetchall()[0][0])
         found = self._run(
             "SELECT lower(table_schema), lower(table_name) FROM information_schema.tables "
             "WHERE table_catalog = current_database()"
         )
-        return set(names) & {Name(*row) for row in found.fetchall()}
+        self.tables = {Name(*row) for row in found.fetchall()}
+        self._widest, self._unordered = 0, False
+        self.fit(self._run("SELECT coalesce(max(column_count), 1) FROM duckdb_tables()").fetchall()[0][0], False)
+
+    def fit(self, columns: int, unordered: bool) -> None:
+        """The memory limit fits the widest table, which a checkpoint may have to write again."""
+        if columns > self._widest:
+            self._run(f"SET memory_limit = '{_MEGABYTES + _MEGABYTES_A_COLUMN * columns}MB'")
+            self._widest = columns
+        if unordered != self._unordered:
+            self._run(f"SET preserve_insertion_order = {not unordered}")
+            self._run("SET threads = 2" if unordered else "RESET threads")
+            self._unordered = unordered
+
+
+class Statements:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, session: _Session) -> None:
+        self._session = session
+        self._run = connection.execute
+        self._connection = connection
+        self._database = session.database
+        self.created: dict[Name, Sequence[Column]] = {}
+
+    def existing(self, names: Collection[Name]) -> set[Name]:
+        return {name for name in names if name in self._session.tables or name in self.created}
 
     def column_names(self, name: Name) -> list[str]:
         return [column[0] for column in self._run(f"FROM {self._table(name)} LIMIT 0").description]
@@ -119,6 +129,7 @@ class Statements:
     def create(self, name: Name, columns: Sequence[Column]) -> None:
         self._run(f"CREATE SCHEMA IF NOT EXISTS {self._database}.{_quote(name.schema)}")
         self._run(f"CREATE TABLE {self._table(name)} ({', '.join(f'{_quote(c.name)} {_type(c)}' for c in columns)})")
+        self.created[name] = columns
 
     def add_column(self, name: Name, column: Column) -> None:
         self._run(f"ALTER TABLE {self._table(name)} ADD COLUMN {_quote(column.name)} {_type(column)}")
@@ -134,21 +145,17 @@ class Statements:
     def comment(self, name: Name, text: str, columns: Mapping[str, str]) -> None:
         table = self._table(name)
         self._run(f"COMMENT ON TABLE {table} IS {_literal(text)}")
-        now = self._run(
-            "SELECT column_name, comment FROM duckdb_columns() WHERE database_name = current_database() "
-            f"AND lower(schema_name) = {_literal(name.schema)} AND lower(table_name) = {_literal(name.table)}"
-        ).fetchall()
-        changed = [column for column, remark in now if columns.get(column, remark) != remark]
+        now = self._comments(name)
+        changed = [column for column, remark in now.items() if columns.get(column, remark) != remark]
         for column in changed[: _COPIED_FOR_COMMENTS // len(now)]:
             self._run(f"COMMENT ON COLUMN {table}.{_quote(column)} IS {_literal(columns[column])}")
 
     def append(self, name: Name, columns: Sequence[Column], rows: pa.RecordBatchReader) -> None:
         if (first := next(filter(len, rows), None)) is None:
             return
-        unordered = first.get_total_buffer_size() * ROWS_A_BATCH // len(first) in _LONG_GROUP_BYTES
-        self._run(f"SET preserve_insertion_order = {not unordered}")
-        self._run("SET threads = 2" if unordered else "RESET threads")
-        self._memory.fit(len(columns))
+        size = first.get_total_buffer_size()
+        unordered = size > MIB and size * ROWS_A_BATCH // len(first) in _LONG_GROUP_BYTES
+        self._session.fit(len(columns), unordered)
         self._connection.register("_pytheas_rows", pa.RecordBatchReader.from_batches(rows.schema, chain([first], rows)))
         self._run(f"INSERT INTO {self._table(name)} BY NAME FROM _pytheas_rows")
         self._connection.unregister("_pytheas_rows")
@@ -171,6 +178,15 @@ class Statements:
             f"DELETE FROM {table} stale WHERE _load <> {this} "
             f"AND EXISTS (FROM {table} fresh WHERE fresh._load = {this} AND {same})"
         )
+
+    def _comments(self, name: Name) -> dict[str, str | None]:
+        if name in self.created:
+            return dict.fromkeys(column.name for column in self.created[name])
+        found = self._run(
+            "SELECT column_name, comment FROM duckdb_columns() WHERE database_name = current_database() "
+            f"AND lower(schema_name) = {_literal(name.schema)} AND lower(table_name) = {_literal(name.table)}"
+        )
+        return dict(found.fetchall())
 
     def _table(self, name: Name) -> str:
         return f"{self._database}.{_quote(name.schema)}.{_quote(name.table)}"

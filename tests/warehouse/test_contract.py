@@ -1,5 +1,6 @@
 """What every warehouse must do."""
 
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
@@ -95,6 +96,19 @@ def test_a_failed_load_leaves_everything_as_it_was(warehouse_url):
         put(warehouse_url, wider, {"b": broken()})
     assert query(warehouse_url, "SELECT * FROM shop.sales") == [(1, "sales.csv", 0, "a"), (2, "sales.csv", 1, "a")]
     assert query(warehouse_url, "SELECT load FROM _pytheas.loads") == [("a",)]
+
+
+def test_a_table_exists_from_its_creation_unless_that_is_rolled_back(warehouse_url):
+    lost = Name("shop", "lost")
+    with warehouse_at(warehouse_url, 1) as warehouse:
+        with warehouse.transaction() as sql:
+            sql.create(NAME, [COUNT])
+        with suppress(ZeroDivisionError), warehouse.transaction() as sql:
+            sql.create(lost, [COUNT])
+            assert sql.existing([NAME, lost]) == {NAME, lost}
+            raise ZeroDivisionError
+        with warehouse.transaction() as sql:
+            assert sql.existing([NAME, lost]) == {NAME}
 
 
 def test_a_column_can_go_back_from_text_and_an_unused_one_goes(warehouse_url):
