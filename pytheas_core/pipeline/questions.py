@@ -1,14 +1,15 @@
 """What the gate asks of a table besides its own doubts: does it fit its feed, and has the feed its rows already?"""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog.models import File, Table
 from pytheas_core.feeds.drift import drift_doubts, drift_notices
-from pytheas_core.feeds.fingerprints import Fingerprints, Hashes, could_miss, row_hashes
+from pytheas_core.feeds.fingerprints import Fingerprints, could_miss
 from pytheas_core.feeds.history import REMEMBERED_ROWS, Member
 from pytheas_core.feeds.keys import key_doubt
 from pytheas_core.feeds.renames import rename_doubt
@@ -17,7 +18,7 @@ from pytheas_core.feeds.row_index import RowIndex
 from pytheas_core.feeds.schema import own_columns
 from pytheas_core.feeds.versions import Relation, overwritten_doubt, relation, shortened_doubt, shortened_key
 from pytheas_core.pipeline.candidate import Candidate, stored_fingerprints
-from pytheas_core.pipeline.spool import fingerprints_of, spooled_rows
+from pytheas_core.pipeline.spool import fingerprints_of, spooled_hashes, spooled_rows
 from pytheas_core.pipeline.store import Store
 
 
@@ -108,10 +109,7 @@ def _repeats(store: Store, candidate: Candidate, beside: Callable[[Member], bool
 def _matches(store: Store, candidate: Candidate) -> Matches:
     """Where a sample of a large table could miss all of a short one, the large one's rows are hashed again."""
     history, rows, row_count = candidate.history, candidate.spool.fingerprints, candidate.reading.row_count
-
-    def hashes(spool: str) -> Iterator[Hashes]:
-        return map(row_hashes, spooled_rows(store, spool))
-
+    hashes = partial(spooled_hashes, store)
     history.sharpen(row_count, hashes)
     if rows.thinning and any(could_miss(member.row_count, rows.thinning) for member in history.members.values()):
         rows = Fingerprints.of(hashes(candidate.spool.id), row_count, REMEMBERED_ROWS)

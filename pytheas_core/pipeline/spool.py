@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from os import SEEK_END
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from pytheas_core.discovery.model import Model
 from pytheas_core.facts.columns import explained
 from pytheas_core.feeds.fingerprints import Fingerprints, Hashes, row_hashes
 from pytheas_core.hints import Hints
+from pytheas_core.parallel import on_threads
 from pytheas_core.pipeline.store import Store
 from pytheas_core.reading.coding import decoded
 from pytheas_core.tables.interpret import interpret
@@ -31,16 +33,24 @@ def read_and_spool(store: Store, sha256: str, path: str, hints: Hints, model: Mo
 
 
 def spooled_rows(store: Store, spool: str) -> Iterator[pa.RecordBatch]:
-    with store.open("spools", spool) as source:
-        size = source.seek(0, SEEK_END)
-        source.seek(0)
-        while source.tell() < size:
-            yield from map(decoded, pa.ipc.open_stream(source))
+    return map(decoded, _coded_rows(store, spool))
+
+
+def spooled_hashes(store: Store, spool: str, only: Collection[str] | None = None) -> Iterator[Hashes]:
+    return on_threads(partial(row_hashes, only=only), _coded_rows(store, spool))
 
 
 def fingerprints_of(store: Store, spool: str, row_count: int, columns: Collection[str]) -> Fingerprints:
     """Of some columns only, to compare tables that do not have the same ones."""
-    return Fingerprints.of((row_hashes(batch, columns) for batch in spooled_rows(store, spool)), row_count)
+    return Fingerprints.of(spooled_hashes(store, spool, columns), row_count)
+
+
+def _coded_rows(store: Store, spool: str) -> Iterator[pa.RecordBatch]:
+    with store.open("spools", spool) as source:
+        size = source.seek(0, SEEK_END)
+        source.seek(0)
+        while source.tell() < size:
+            yield from pa.ipc.open_stream(source)
 
 
 def _spool(store: Store, sha256: str, table: Table, hints: Hints) -> Spooled:
