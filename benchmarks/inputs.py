@@ -1,7 +1,9 @@
 """Generated inputs. The same arguments always give the same bytes."""
 
 import codecs
+import re
 import shutil
+from itertools import islice, product
 from pathlib import Path
 
 import duckdb
@@ -53,9 +55,29 @@ def messy(folder: Path, rows: int) -> None:
     body.unlink()
 
 
+# Other ways to write the clean file. Each keeps the length of every value, so that one check fits all.
+QUIRKS = {
+    "short rows": lambda text: text.replace(",\n", "\n"),
+    "inch marks": lambda text: text.replace("gift wrapped", '12" gift box'),
+    "protected codes": lambda text: re.sub(r"SK-\d+", r'="\g<0>"', text),
+    "double bars": lambda text: re.sub(",(?! )", "||", text),
+    "escapes": lambda text: text.replace("gift wrapped", r'"a \"gift\" box"'),
+}
+
+
+def quirky(folder: Path, quirk: str, rows: int) -> None:
+    clean(folder, rows)
+    (folder / "orders.csv").write_text(QUIRKS[quirk]((folder / "orders.csv").read_text()))
+
+
 def many(folder: Path, files: int, rows: int) -> None:
     for number in range(files):
         duckdb.sql(f"COPY ({_rows(number * rows, (number + 1) * rows)}) TO '{folder}/orders_{number:04}.csv'")
+
+
+def feeds(folder: Path, count: int) -> None:
+    for letters in islice(product("bcdfghklmnprstvz", repeat=3), count):
+        duckdb.sql(f"COPY ({_rows(0, 20)}) TO '{folder}/orders_x{''.join(letters)}.csv'")
 
 
 def workbook(folder: Path, rows: int) -> None:

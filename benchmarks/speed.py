@@ -166,6 +166,16 @@ def prose(bench: Bench) -> None:
     bench.against(bench.input(inputs.clean, 300_000, inputs.LONG_NOTES), "dlt")
 
 
+def quirks(bench: Bench) -> None:
+    """50 MB that is not standard CSV."""
+    rows = inputs.ROWS_IN_500_MB // 10
+    clean = bench.ingest(bench.input(inputs.clean, rows), "clean")
+    for quirk in inputs.QUIRKS:
+        run = bench.ingest(bench.input(inputs.quirky, quirk, rows), quirk)
+        agree(clean, run)
+        compare(run, clean, "the clean file")
+
+
 def huge(bench: Bench) -> None:
     """5 GB."""
     usual = bench.ingest(bench.input(inputs.clean, inputs.ROWS_IN_500_MB), "500 MB")
@@ -173,8 +183,9 @@ def huge(bench: Bench) -> None:
 
 
 def shapes(bench: Bench) -> None:
-    """Many columns and many tables, each at a quarter of the size too."""
-    for make, size, what in ((inputs.wide, 2000, "columns"), (inputs.stacked, 200, "tables")):
+    """Many columns, many tables and many feeds, each at a quarter of the size too."""
+    kinds = (inputs.wide, 2000, "columns"), (inputs.stacked, 200, "tables"), (inputs.feeds, 1000, "feeds")
+    for make, size, what in kinds:
         quarter, whole = (
             bench.ingest(bench.input(make, count), f"{count:,} {what}", check="SELECT count(*) FROM _pytheas.loads")
             for count in (size // 4, size)
@@ -235,7 +246,7 @@ def corpus(bench: Bench) -> None:
 
 CASES = {
     case.__name__: case
-    for case in (large, postgresql, many, dagster, prose, shapes, start, doors, workbook, idle, corpus, huge)
+    for case in (large, postgresql, many, dagster, prose, quirks, shapes, start, doors, workbook, idle, corpus, huge)
 }
 
 if __name__ == "__main__":
