@@ -1,6 +1,8 @@
 """The peers' loads, run as `peers.py NAME DROPS TARGET` in an environment of their own."""
 
+import hashlib
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +30,46 @@ def duckdb(drops: str, target: str) -> None:
             connection.execute(f"INSERT INTO drops.orders FROM read_csv('{file}')")
 
 
+def arrow(drops: str, target: str, kept: bool = False) -> None:
+    """No loader, but a floor: Arrow's reader, told the types, with no checks.
+
+    If `kept`, it also does what Pytheas must whatever it checks: copy and hash the file, spool rows and add lineage.
+    """
+    import duckdb
+    import pyarrow as pa
+    from pyarrow import csv
+
+    (file,) = Path(drops).glob("*.csv")
+    types = {"amount": pa.decimal128(18, 2), "placed_at": pa.timestamp("us")}
+    # Blocks of just under one of DuckDB's row groups.
+    options = (
+        csv.ReadOptions(block_size=12_000_000),
+        None,
+        csv.ConvertOptions(column_types=types, strings_can_be_null=True),
+    )
+    rows, lineage = csv.open_csv(file, *options), ""
+    if kept:
+        with ThreadPoolExecutor(1) as thread, pa.ipc.new_stream("spool", rows.schema) as spool:
+            copied = thread.submit(_copy, file)
+            for batch in rows:
+                spool.write_batch(batch)
+        rows = pa.ipc.open_stream(pa.memory_map("spool"))
+        lineage = f", id + 1 AS _row, '{file.name}' AS _file, '{copied.result()[:16]}' AS _load"
+    with duckdb.connect(target) as connection:
+        connection.register("parsed", rows)
+        connection.execute(f"CREATE SCHEMA drops; CREATE TABLE drops.orders AS SELECT *{lineage} FROM parsed")
+
+
+def _copy(file: Path) -> str:
+    digest = hashlib.sha256()
+    with file.open("rb") as source, Path("copy").open("wb") as copy:
+        while block := source.read(8 << 20):
+            digest.update(block)
+            copy.write(block)
+    return digest.hexdigest()
+
+
 if __name__ == "__main__":
     peers = {"dlt": dlt, "dlt, default chunks": partial(dlt, chunk_size=5000), "duckdb": duckdb}
+    peers |= {"arrow": arrow, "arrow, copy, spool and lineage": partial(arrow, kept=True)}
     peers[sys.argv[1]](*sys.argv[2:])

@@ -120,7 +120,8 @@ def compare(run: Run, base: Run, what: str) -> None:
 
 def large(bench: Bench) -> None:
     """500 MB of 10 mixed columns into DuckDB, clean and messy."""
-    clean = bench.against(bench.input(inputs.clean, inputs.ROWS_IN_500_MB), "dlt", "dlt, default chunks", "duckdb")
+    peers = "dlt", "dlt, default chunks", "duckdb", "arrow", "arrow, copy, spool and lineage"
+    clean = bench.against(bench.input(inputs.clean, inputs.ROWS_IN_500_MB), *peers)
     check = CHECK.format(order="order_", buyer="buyer_", goods="goods_")
     messy = bench.ingest(bench.input(inputs.messy, inputs.ROWS_IN_500_MB), "pytheas ingest, messy", check=check)
     agree(clean, messy)
