@@ -1,5 +1,7 @@
 """Sets of places in a text, at a bit for each byte, so that one operation deals with 64 bytes."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,9 +33,20 @@ def bits_at(places: Integers, length: int) -> Bits:
 
 
 def places_of(bits: Bits) -> Integers:
-    if not bits.any():
-        return np.empty(0, np.intp)
-    return np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool))
+    return np.concatenate(list(places_in_stretches(bits, 64 * len(bits)))) if bits.any() else np.empty(0, np.intp)
+
+
+def places_in_stretches(bits: Bits, limit: int) -> Iterator[Integers]:
+    """Those before `limit`. Where most bytes are in a set, all its places at once would take eight times the text."""
+    for start in range(0, limit, _STRETCH):
+        found = np.unpackbits(bits.view(np.uint8)[start // 8 :], count=min(_STRETCH, limit - start), bitorder="little")
+        (places,) = found.view(bool).nonzero()
+        places += start
+        yield places
+
+
+def count_of(bits: Bits) -> int:
+    return int(np.bitwise_count(bits).sum())
 
 
 def last_of(bits: Bits, limit: int) -> int:

@@ -14,7 +14,7 @@ from pytheas_core.errors import Refused
 from pytheas_core.reading.arrays import Integers, offsets_and_bytes, to_arrow, to_text
 from pytheas_core.reading.grid import column_names
 from pytheas_core.reading.limits import MAX_COLUMNS
-from pytheas_core.reading.text.bits import after, places_of
+from pytheas_core.reading.text.bits import after, count_of, places_in_stretches
 from pytheas_core.reading.text.signs import CR, LF, Signs
 
 # A batch is a rectangle. It may have this many cells beyond four times those that its rows need.
@@ -60,14 +60,17 @@ def parse(signs: Signs, size: int, width: int) -> list[pa.RecordBatch]:
 def _cut(signs: Signs, size: int) -> tuple[Integers, Integers]:
     """Where each cell starts and stops, with its quotes, and how many cells come before each row and after the last."""
     text = signs.text
-    stops = places_of((signs.delimiters | signs.line_ends) & ~signs.quoted)
-    stops = stops[: stops.searchsorted(size)]
-    (lasts,) = (text.take(stops) != ord(signs.marks.delimiter)).nonzero()
-    edges = np.empty((len(stops), 2), np.int32)
-    edges[0, 0], edges[:, 1] = 0, stops
+    stops = (signs.delimiters | signs.line_ends) & ~signs.quoted
+    edges, done, found = np.empty((count_of(stops), 2), np.int32), 0, []
+    for places in places_in_stretches(stops, size):
+        edges[done : done + len(places), 1] = places
+        found.append(done + (text.take(places) != ord(signs.marks.delimiter)).nonzero()[0])
+        done += len(places)
+    edges, lasts = edges[:done], np.concatenate(found)
+    edges[0, 0] = 0
     np.add(edges[:-1, 1], 1, out=edges[1:, 0])
     if signs.has_returns:
-        line_ends = stops[lasts]
+        line_ends = edges[lasts, 1]
         edges[lasts, 1] -= (text[line_ends] == LF) & (text.take(line_ends - 1, mode="clip") == CR)
     if not signs.marks.is_aligned:
         return edges, np.concatenate([[0], lasts + 1])

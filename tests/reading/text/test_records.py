@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytheas_core.errors import BadHint
 from pytheas_core.hints import Hints
 from pytheas_core.reading import spool
-from pytheas_core.reading.text import decoding, records
+from pytheas_core.reading.text import bits, decoding, records
 
 
 def written(rows, **dialect):
@@ -31,7 +31,11 @@ def without_blanks(rows):
 def test_any_rows_come_back_in_place_from_disk_whatever_the_block_size(grid_of, rows, delimiter, quoting, block):
     rows = [["top"], *rows]
     hints = Hints(encoding="utf-8", delimiter=delimiter, quote='"', escape="", stray_quotes=False)
-    with patch.object(decoding, "BLOCK_BYTES", block), patch.object(spool, "IN_MEMORY_BYTES", 0):
+    with (
+        patch.object(decoding, "BLOCK_BYTES", block),
+        patch.object(bits, "_STRETCH", 16),
+        patch.object(spool, "IN_MEMORY_BYTES", 0),
+    ):
         grid = grid_of(written(rows, delimiter=delimiter, quoting=quoting), hints)
     assert without_blanks(grid.rows()) == without_blanks(rows)
     assert without_blanks(grid.rows(2, 3)) == without_blanks(rows[1:3])
