@@ -22,7 +22,7 @@ def ingest(workspace: Workspace, drops: str, *, dry_run: bool = False, progress:
         entries = arrivals(place, drops)
         with (
             starting_workers(f"{__package__}.job", len(entries), place.settings.workers),
-            meanwhile(lambda: _get_ready(place)) if entries else nullcontext(),
+            meanwhile(lambda: _get_ready(place, dry_run)) if entries else nullcontext(),
         ):
             registered = register(place, drops, entries)
         from pytheas_core.pipeline.carry_on import carry_on
@@ -30,9 +30,10 @@ def ingest(workspace: Workspace, drops: str, *, dry_run: bool = False, progress:
         return carry_on(place, registered, dry_run=dry_run, progress=progress)
 
 
-def _get_ready(workspace: Workspace) -> None:
+def _get_ready(workspace: Workspace, dry_run: bool) -> None:
     """Registering needs none of this, which takes as long as 500 MB take to copy."""
     import_module(f"{__package__}.carry_on")
-    workspace.warehouse()
+    if not dry_run:
+        workspace.warehouse()
     for kind in (Reading, TableReading):
         adapter(kind)

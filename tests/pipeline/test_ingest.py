@@ -11,7 +11,7 @@ from pytheas_core.pipeline import job, register
 from pytheas_core.pipeline.batches import unfinished
 from pytheas_core.pipeline.ingest import ingest
 from pytheas_core.reading.text import decoding
-from tests.site import sales
+from tests.site import Site, sales
 
 AMBIGUOUS = "Ref,Paid,Amount\nK-1,04/07/2024,1.50\nK-2,11/02/2024,2.50\nK-3,03/09/2024,3.50\nK-4,08/01/2024,4.50\n"
 
@@ -152,6 +152,12 @@ def test_a_dry_run_tells_the_outcome_and_leaves_no_trace(site):
     stored = set(site.home.rglob("store/*/*/*"))
     assert site.ingest({"shop/sales_2.csv": sales(range(12))}, dry_run=True) == {"shop/sales_2.csv": "held"}
     assert (site.held(), set(site.home.rglob("store/*/*/*"))) == ([], stored)
+
+
+def test_a_dry_run_makes_no_folder_for_the_warehouse(tmp_path):
+    with Site(tmp_path, warehouse=f"sqlite:///{tmp_path}/new/warehouse.db") as site:
+        assert site.ingest({"shop/sales_1.csv": sales(range(8))}, dry_run=True) == {"shop/sales_1.csv": "accepted"}
+    assert not (tmp_path / "new").exists()
 
 
 def test_a_missing_drop_folder_is_named(site):
