@@ -139,14 +139,3 @@ def lists_of(cells: pa.RecordBatch) -> list[list[str]]:
     by_column = joined.to_pylist()
     rows = [by_column[row::height] for row in range(height)]
     return [[cell for cell in row if cell is not None] for row in rows] if joined.null_count else rows
-
-
-def interleave(batches: Sequence[pa.RecordBatch], order: pa.Array, width: int) -> pa.RecordBatch:
-    """Rows picked by their place in all of `batches`, which are cut or padded with nulls to `width`."""
-    columns = [
-        pa.concat_arrays(
-            [batch.column(i) if i < batch.num_columns else pa.nulls(len(batch), pa.string()) for batch in batches]
-        )
-        for i in range(width)
-    ]
-    return pa.RecordBatch.from_arrays(columns, column_names(width)).take(order)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pytheas_core.errors import BadHint
 from pytheas_core.reading.arrays import to_arrow
 from pytheas_core.reading.coding import decoded
-from pytheas_core.reading.grid import Chunk, Grid, Repairs, batch_of, interleave
+from pytheas_core.reading.grid import Chunk, Grid, Repairs, batch_of, column_names
 
 
 def repaired(grid: Grid, repairs: Repairs) -> Grid:
@@ -50,7 +50,19 @@ class _Patched:
         own = decoded(self.chunk.coded)
         order = np.arange(len(own))
         order[np.array(self.rows) - self.first] = len(own) + np.arange(len(self.rows))
-        cells = interleave([own, self.patch], to_arrow(order), max(own.num_columns, self.patch.num_columns))
+        cells = _stacked(own, self.patch).take(to_arrow(order))
         # A column that only a broken row reached goes with it.
         width = max((i for i, column in enumerate(cells.columns, 1) if column.null_count < len(cells)), default=1)
         return cells.select(range(width))
+
+
+def _stacked(*batches: pa.RecordBatch) -> pa.RecordBatch:
+    """One below another, padded with nulls to the widest."""
+    width = max(batch.num_columns for batch in batches)
+    columns = [
+        pa.concat_arrays(
+            [batch.column(i) if i < batch.num_columns else pa.nulls(len(batch), pa.string()) for batch in batches]
+        )
+        for i in range(width)
+    ]
+    return pa.RecordBatch.from_arrays(columns, column_names(width))

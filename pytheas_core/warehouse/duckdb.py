@@ -117,7 +117,6 @@ class Statements:
         self._session = session
         self._run = connection.execute
         self._connection = connection
-        self._database = session.database
         self.created: dict[Name, Sequence[Column]] = {}
 
     def existing(self, names: Collection[Name]) -> set[Name]:
@@ -127,7 +126,7 @@ class Statements:
         return [column[0] for column in self._run(f"FROM {self._table(name)} LIMIT 0").description]
 
     def create(self, name: Name, columns: Sequence[Column]) -> None:
-        self._run(f"CREATE SCHEMA IF NOT EXISTS {self._database}.{_quote(name.schema)}")
+        self._run(f"CREATE SCHEMA IF NOT EXISTS {self._session.database}.{_quote(name.schema)}")
         self._run(f"CREATE TABLE {self._table(name)} ({', '.join(f'{_quote(c.name)} {_type(c)}' for c in columns)})")
         self.created[name] = columns
 
@@ -189,7 +188,7 @@ class Statements:
         return dict(found.fetchall())
 
     def _table(self, name: Name) -> str:
-        return f"{self._database}.{_quote(name.schema)}.{_quote(name.table)}"
+        return f"{self._session.database}.{_quote(name.schema)}.{_quote(name.table)}"
 
 
 def _type(column: Column) -> str:

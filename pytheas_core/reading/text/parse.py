@@ -76,8 +76,9 @@ def _cut(signs: Signs, size: int) -> tuple[Integers, Integers]:
         return edges, np.concatenate([[0], lasts + 1])
     # There is no cell between two spaces, but every row has one.
     is_cell = edges[:, 0] < edges[:, 1]
-    is_cell[lasts] |= np.diff(is_cell.cumsum()[lasts], prepend=0) == 0
-    return edges[is_cell], np.concatenate([[0], is_cell.cumsum()[lasts]])
+    widths = np.diff(is_cell.cumsum()[lasts], prepend=0)
+    is_cell[lasts] |= widths == 0
+    return edges[is_cell], np.concatenate([[0], np.maximum(widths, 1).cumsum()])
 
 
 def _respellings(signs: Signs) -> Iterator[tuple[bytes, bytes]]:
