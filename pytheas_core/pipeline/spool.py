@@ -11,6 +11,7 @@ import pyarrow as pa
 from pytheas_core.discovery.model import Model
 from pytheas_core.facts.columns import explained
 from pytheas_core.feeds.fingerprints import Fingerprints, Hashes, row_hashes
+from pytheas_core.feeds.ids import staging_text
 from pytheas_core.hints import Hints
 from pytheas_core.parallel import on_threads
 from pytheas_core.pipeline.store import Store
@@ -56,7 +57,7 @@ def _coded_rows(store: Store, spool: str) -> Iterator[pa.RecordBatch]:
 def _spool(store: Store, sha256: str, table: Table, hints: Hints) -> Spooled:
     reading = table.reading
     repairs = hints.for_part(reading.part).repairs
-    digest = hashlib.sha256(repr((sha256, reading.part, reading.layout, reading.columns, repairs)).encode())
+    digest = hashlib.sha256(staging_text(sha256, reading, repairs).encode())
 
     def written(sink: pa.NativeFile) -> Iterator[Hashes]:
         for batch, hashes in table.map(lambda batch: (batch, row_hashes(batch))):

@@ -1,6 +1,5 @@
 """Write down what the gate concluded about each table."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from pytheas_core.catalog.catalog import new_table_ids
 from pytheas_core.catalog.models import Decision, Feed, File, Table, Verdict
+from pytheas_core.feeds.ids import load_id
 from pytheas_core.feeds.memory import decision_on, layout_key
 from pytheas_core.pipeline.candidate import Candidate
 from pytheas_core.pipeline.discover import decided_hints
@@ -30,7 +30,7 @@ class Verdicts:
         decision_id, load = decision.id if decision else None, None
         if verdict == "accepted":
             made_of = (file.key, reading.number, candidate.history.feed.name, candidate.spool.id, candidate.omitted)
-            load = hashlib.sha256(repr((made_of, decision_id)).encode()).hexdigest()[:16]
+            load = load_id(*made_of, decision_id)
         if row and row.decision_id != decision_id:
             row.version += 1
 
