@@ -18,10 +18,10 @@ from pathlib import Path
 from sqlalchemy import insert
 
 from benchmarks import inputs
-from pytheas_core.catalog.models import Drop
-from pytheas_core.pipeline.locations import Location
+from pytheas_core.catalog import Drop
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import Settings
+from pytheas_core.storage import Location
 from tests.servers import running_postgres
 from tests.site import query
 

@@ -4,9 +4,9 @@ from rich.console import Console
 from sqlalchemy import select
 
 from definitions import defs
-from pytheas_core.catalog.models import File
+from pytheas_core.catalog import File
 from pytheas_core.cli.reports import summarise
-from pytheas_core.pipeline.status import file_statuses
+from pytheas_core.pipeline.reports import file_statuses
 from pytheas_core.urls import public
 from pytheas_dagster import PytheasResource
 

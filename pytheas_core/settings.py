@@ -26,7 +26,7 @@ from pytheas_core.errors import PytheasError
 from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark, Hints, delimiter_named
 from pytheas_core.tables.names import safe_name
 
-Mode = Literal["append", "replace", "merge"]
+Mode = Literal["append", "cumulative", "rolling", "snapshot", "release", "replace", "merge"]
 LocalPath = Annotated[Path, AfterValidator(lambda path: Path(_expanded(str(path))))]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 # A wildcard needs a letter or a digit beside it, and one is enough.
@@ -65,10 +65,18 @@ class Route(BaseModel):
         """A column may be given by its header, as the file spells it."""
         return {safe_name(header): hint for header, hint in columns.items()}
 
+    @field_validator("key")
+    @classmethod
+    def _as_column_names(cls, key: tuple[str, ...]) -> tuple[str, ...]:
+        """So may a column of the key. The added columns, such as `_group`, keep their names."""
+        return tuple(name if name.startswith("_") else safe_name(name) for name in key)
+
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if bool(self.key) != (self.mode == "merge"):
+        if self.mode == "merge" and not self.key:
             raise ValueError('mode = "merge" and key = ["column", ...] go together')
+        if self.key and self.mode in ("append", "snapshot", "replace"):
+            raise ValueError('key goes with mode = "merge", "rolling", "cumulative" or "release"')
         if self.table is not None and not (
             re.fullmatch(rf"{_NAME}\.{_NAME}", self.table)
             and self.table == self.table.lower()

@@ -9,7 +9,7 @@ from pytheas_core.pipeline.batches import at_the_gate, batches, discover_batch
 from pytheas_core.pipeline.gate import gate
 from pytheas_core.pipeline.load import load
 from pytheas_core.pipeline.register import register
-from pytheas_core.pipeline.status import file_statuses, held_tables, stopped_files
+from pytheas_core.pipeline.reports import file_statuses, held_tables, stopped_files
 from pytheas_core.urls import public
 from pytheas_dagster import markdown
 from pytheas_dagster.checks import evaluations, held_counts, unchecked
@@ -142,14 +142,14 @@ def _load(project: Project) -> dg.AssetsDefinition:
             due = changed | failed | unchecked(project, context.instance, feeds)
             yield from evaluations(project, workspace, due)
         if loaded.errors:
-            faults = (f"{feed} was not loaded. {error}" for feed, error in loaded.errors.items())
-            raise dg.Failure("\n".join(faults))
+            raise dg.Failure("\n".join(loaded.messages))
         rows = ((name, len(feed.added), len(feed.removed), feed.row_count) for name, feed in loaded.feeds.items())
         yield dg.MaterializeResult(
             metadata={
                 "location": location,
                 "tables_loaded": sum(len(feed.added) for feed in loaded.feeds.values()),
                 "tables_removed": sum(len(feed.removed) for feed in loaded.feeds.values()),
+                "rows_removed": sum(feed.rows_removed for feed in loaded.feeds.values()),
                 "feeds": markdown.table(("Feed", "Tables loaded", "Tables removed", "Rows now"), rows),
                 **held_counts(feeds),
             }

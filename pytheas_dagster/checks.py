@@ -6,7 +6,7 @@ from typing import Any
 
 import dagster as dg
 
-from pytheas_core.pipeline.health import FEED_CHECKS, Verdict, check_backlog, check_feeds, check_files
+from pytheas_core.pipeline.reports import FEED_CHECKS, CheckResult, check_backlog, check_feeds, check_files
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_dagster import markdown
 from pytheas_dagster.project import Feeds, Project
@@ -88,14 +88,14 @@ def evaluations(project: Project, workspace: Workspace, feeds: Feeds) -> Iterato
         yield dg.AssetCheckEvaluation(**_result(project, key, verdict))
 
 
-def _verdicts(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[tuple[dg.AssetCheckKey, Verdict]]:
+def _verdicts(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[tuple[dg.AssetCheckKey, CheckResult]]:
     keys = {feed.name: spec.key for feed, spec in feeds.items()}
     for name, verdicts in check_feeds(workspace, keys, project.quiet_after):
         for check, verdict in verdicts.items():
             yield dg.AssetCheckKey(keys[name], check), verdict
 
 
-def _result(project: Project, key: dg.AssetCheckKey, verdict: Verdict) -> markdown.Metadata:
+def _result(project: Project, key: dg.AssetCheckKey, verdict: CheckResult) -> markdown.Metadata:
     metadata: markdown.Metadata = dict(verdict.figures)
     if verdict.faults:
         metadata["faults"] = markdown.table(("Where", "What"), verdict.faults)

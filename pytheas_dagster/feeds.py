@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
-from pytheas_core.pipeline.feed_status import FeedStatus, feed_statuses
-from pytheas_core.pipeline.lineage import FeedMark, Lineage, lineage
+from pytheas_core.pipeline.reports import FeedMark, FeedStatus, Lineage, feed_lineage, feed_statuses
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.tables.reading import Column
 from pytheas_core.warehouse.columns import LINEAGE
@@ -27,7 +26,7 @@ def unreported(instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
 def materializations(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[dg.AssetMaterialization]:
     statuses = {status.name: status for status in feed_statuses(workspace, {feed.name for feed in feeds})}
     for feed, spec in feeds.items():
-        origin = lineage(workspace, feed.name, markdown.MOST_ROWS)
+        origin = feed_lineage(workspace, feed.name, markdown.MOST_ROWS)
         metadata = _schema(project, feed, statuses[feed.name]) | _origin(project, origin)
         yield dg.AssetMaterialization(spec.key, metadata=metadata, tags={_DATA_VERSION: str(feed.loaded_revision)})
 

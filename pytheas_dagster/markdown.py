@@ -9,8 +9,7 @@ from typing import Any
 import dagster as dg
 
 from pytheas_core.phrases import rounded_down
-from pytheas_core.pipeline.health import Held
-from pytheas_core.pipeline.status import TableStatus
+from pytheas_core.pipeline.reports import HeldTables, TableStatus
 
 Metadata = dict[str, Any]
 
@@ -44,7 +43,7 @@ def review_link(table: TableStatus, review_url: str) -> Link:
     return Link(f"Table {table.id}", f"{review_url}/tables/{table.id}")
 
 
-def held_table(held: Held, review_url: str) -> dg.MetadataValue[str]:
+def held_table(held: HeldTables, review_url: str) -> dg.MetadataValue[str]:
     rows = (
         (review_link(each, review_url), each.place(path), rounded_down(each.confidence), each.reason)
         for path, each in held

@@ -9,7 +9,7 @@ from typing import Any
 
 import dagster as dg
 
-from pytheas_core.pipeline.lineage import FeedMark, feed_marks
+from pytheas_core.pipeline.reports import FeedMark, feed_marks
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_dagster.resource import PytheasResource, resolve
 from pytheas_dagster.translator import Kind, PytheasAsset, PytheasTranslator

@@ -9,7 +9,7 @@ def retrain_job(project: Project) -> dg.JobDefinition:
     @dg.op(name=f"{project.name}_learn", out=dg.Out(dg.Nothing), required_resource_keys={project.name})
     def learn(context: dg.OpExecutionContext) -> dg.Output[None]:
         # Every step of every run loads the definitions, and only this one needs the training code.
-        from pytheas_core.pipeline.retrain import retrain
+        from pytheas_core.pipeline.decisions import retrain
 
         with project.workspace(context) as workspace:
             verdict = retrain(workspace, progress=context.log.info)

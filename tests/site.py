@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from pytheas_core.pipeline import decisions
 from pytheas_core.pipeline.ingest import ingest
-from pytheas_core.pipeline.status import held_tables
+from pytheas_core.pipeline.reports import held_tables
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import Settings
 
@@ -95,7 +95,7 @@ class Site:
         return self.rule(table=table.id, choices=choices, **ruling)
 
     def rule(self, **ruling):
-        (decision,) = decisions.decide(self.workspace, [decisions.Ruling(**ruling)], "tester")
+        (decision,) = decisions.decide(self.workspace, [decisions.ReviewRequest(**ruling)], "tester")
         self.ingest()
         return decision
 

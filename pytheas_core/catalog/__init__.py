@@ -1,1 +1,72 @@
-"""What Pytheas remembers: files, tables, feeds and decisions."""
+"""The catalog remembers what arrived and what people decided, in SQLite or PostgreSQL.
+
+`models` has its tables, `lifecycle` every change of a file's state, `queries` the lookups that several steps share, and
+`staging` what is known of the staged rows.
+"""
+
+from pytheas_core.catalog import lifecycle
+from pytheas_core.catalog.catalog import Catalog, new_table_ids
+from pytheas_core.catalog.models import (
+    NEXT_TURN,
+    Decision,
+    Drop,
+    Feed,
+    File,
+    GateState,
+    JobResult,
+    LearnedModel,
+    Revision,
+    Scope,
+    SourceTable,
+    StagedRows,
+    TableState,
+)
+from pytheas_core.catalog.queries import (
+    HELD,
+    STANDING,
+    feeds_of_family,
+    find_drops,
+    held_by_feed,
+    next_turn,
+    queue,
+    standing_decisions,
+    stopped,
+    table_by_id,
+)
+from pytheas_core.catalog.staging import SavedVectors, save_staged_tables, save_vectors, unsaved_vectors
+from pytheas_core.catalog.types import adapter, now
+
+__all__ = [
+    "HELD",
+    "NEXT_TURN",
+    "STANDING",
+    "Catalog",
+    "Decision",
+    "Drop",
+    "Feed",
+    "File",
+    "GateState",
+    "JobResult",
+    "LearnedModel",
+    "Revision",
+    "SavedVectors",
+    "Scope",
+    "SourceTable",
+    "StagedRows",
+    "TableState",
+    "adapter",
+    "feeds_of_family",
+    "find_drops",
+    "held_by_feed",
+    "lifecycle",
+    "new_table_ids",
+    "next_turn",
+    "now",
+    "queue",
+    "save_staged_tables",
+    "save_vectors",
+    "standing_decisions",
+    "stopped",
+    "table_by_id",
+    "unsaved_vectors",
+]

@@ -17,7 +17,7 @@ from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.urls import explain, public
 
 # The newest migration. Knowing it here saves importing Alembic, unless there is an older catalog to upgrade.
-HEAD = "0001"
+HEAD = "0002"
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 # A writer waits for another's whole batch.
@@ -26,6 +26,8 @@ _WRITE_LOCK, _LOAD_LOCK = 0x70797401, 0x70797402
 
 
 class Catalog:
+    """An open catalog. Opening it creates or upgrades its tables."""
+
     def __init__(self, url: str) -> None:
         self._url = url
         self.engine = engine_for(url, _WAIT_SECONDS, pooled=True)
@@ -40,6 +42,7 @@ class Catalog:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
+        """A session for reading, which waits for no writer."""
         with self._reachable(), Session(self.engine) as session:
             yield session
 
@@ -71,12 +74,14 @@ class Catalog:
                 yield
 
     def copy_to(self, other: "Catalog") -> None:
+        """Copy every row into an empty catalog."""
         with self.snapshot() as source, other.write() as target:
             for table in Base.metadata.sorted_tables:
                 for rows in source.execute(select(table).execution_options(yield_per=1000)).mappings().partitions():
                     target.execute(insert(table), [dict(row) for row in rows])
 
     def close(self) -> None:
+        """Close the connections."""
         self.engine.dispose()
 
     @contextmanager

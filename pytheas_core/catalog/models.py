@@ -1,35 +1,39 @@
-"""The catalog's tables. A change here needs a migration."""
+"""The catalog's tables. A change here needs a migration.
 
-from dataclasses import dataclass
+The facts are what arrived (`Drop`, `File`), how each table was read into its feed, and what people decided
+(`Decision`). The columns that are marked as the plan's are a cache: planning again gives them back.
+"""
+
 from datetime import datetime
 from typing import Any, ClassVar, Literal
 
 from sqlalchemy import BigInteger, Double, ForeignKey, MetaData, Text, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
-from pytheas_core.catalog.types import Json, Moment, Words, now
+from pytheas_core.catalog.types import Json, SafeText, UtcDateTime, now
+from pytheas_core.feeds import FileRoute
+from pytheas_core.feeds.planning import CarriedColumns, OutcomeState, Policy
+from pytheas_core.feeds.rows import RowProfile
+from pytheas_core.feeds.schema import TableShape
+from pytheas_core.feeds.templates import Action, TableDecision
 from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.layout import Layout
 from pytheas_core.settings import Mode
-from pytheas_core.tables.reading import Column, Reading, TableReading
+from pytheas_core.tables.reading import Reading, TableReading
 
-# A file is "requeued" when something that its feed learned may change what the gate says of it.
-FileState = Literal["registered", "discovered", "requeued", "gated", "refused", "failed"]
-Verdict = Literal["held", "accepted", "rejected"]
-Action = Literal["accept", "correct", "reject", "retract", "restore"]
+FileState = Literal["registered", "discovered", "gated", "refused", "failed"]
+GateState = Literal["held", "accepted", "rejected"]
 TableState = Literal["held", "accepted", "loaded", "rejected", "replaced", "retracted"]
-
-
-@dataclass(frozen=True)
-class Shape:
-    """What a table adds to its feed's identity and schema."""
-
-    columns: tuple[Column, ...]
-    # The words of its title and part, less dates.
-    subject: tuple[str, ...]
+# "extend": plan the new tables. "retry": the held ones too. "replay": all of them, from the first.
+PlanningNeed = Literal["extend", "retry", "replay"]
+Scope = Literal["table", "layout", "feed"]
+# The turn of a table that fits its feed, until the planner gives it a real one.
+NEXT_TURN = 0
 
 
 class Base(DeclarativeBase):
+    """The base of every table of the catalog."""
+
     metadata = MetaData(
         naming_convention={
             "pk": "pk_%(table_name)s",
@@ -39,10 +43,10 @@ class Base(DeclarativeBase):
         }
     )
     type_annotation_map: ClassVar[dict[Any, Any]] = {
-        str: Words,
-        **dict.fromkeys((FileState, Verdict, Action, Mode), Text),
+        str: SafeText,
+        **dict.fromkeys((FileState, GateState, OutcomeState, PlanningNeed, Action, Scope, Mode), Text),
         float: Double,
-        datetime: Moment,
+        datetime: UtcDateTime,
     }
 
 
@@ -63,7 +67,7 @@ class Drop(Base):
 
 
 class File(Base):
-    """One version of a drop. Ids give the order of arrival."""
+    """One version of a drop. Ids give the order of arrival. Only `catalog.lifecycle` changes its state."""
 
     __tablename__ = "files"
 
@@ -76,41 +80,76 @@ class File(Base):
     sha256: Mapped[str]
     size: Mapped[int] = mapped_column(BigInteger)
     arrived_at: Mapped[datetime] = mapped_column(default=now)
+    # For a new reading that `reprocess` asked for: the place, in the order of arrival, of the version that it rereads.
+    rereads: Mapped[int | None]
 
     state: Mapped[FileState] = mapped_column(default="registered", index=True)
-    # Counts the times that it was sent back to discovery, so that a slow worker's result is not taken for new.
+    # Counts the times that it was sent back, so that a slow worker's result is not taken for new.
     round: Mapped[int] = mapped_column(default=0)
     cause: Mapped[str | None]
     message: Mapped[str | None]
-    # What discovery found before the feed had its say, and the spool of each table.
+    # The settings that it was discovered under. Release 0.3.1 did not keep them.
+    route: Mapped[FileRoute | None] = mapped_column(Json(FileRoute))
+    # Its reading before the feed had its say, a digest of the hints that gave it, and each table's staged rows.
     reading: Mapped[Reading | None] = mapped_column(Json(Reading), deferred=True)
-    spools: Mapped[tuple[str, ...]] = mapped_column(Json(tuple[str, ...]), default=())
+    reading_key: Mapped[str | None]
+    staged_ids: Mapped[tuple[str, ...]] = mapped_column("spools", Json(tuple[str, ...]), default=())
 
-    # The first version of those that correct one another, if this is a later one. Only one of them is current.
-    corrects: Mapped[int | None] = mapped_column(index=True)
-    current: Mapped[bool] = mapped_column(default=True)
-    replaced: Mapped[bool] = mapped_column(default=False)
     retracted: Mapped[bool] = mapped_column(default=False)
     pruned: Mapped[bool] = mapped_column(default=False)
+    # A new reading has taken over from it for good.
+    obsolete: Mapped[bool] = mapped_column(default=False)
+    # The plan's: the place that it took from a version that it corrects, and whether a later version stands in its own.
+    corrects: Mapped[int | None] = mapped_column(index=True)
+    replaced: Mapped[bool] = mapped_column(default=False)
 
     drop: Mapped[Drop] = relationship(back_populates="versions")
-    tables: Mapped[list["Table"]] = relationship(
-        back_populates="file", order_by="Table.number", cascade="all, delete-orphan"
+    tables: Mapped[list["SourceTable"]] = relationship(
+        back_populates="file", order_by="SourceTable.number", cascade="all, delete-orphan"
     )
 
     @property
     def place(self) -> int:
         """Its place in the order of arrival. A correction keeps the place of the file that it corrects."""
-        return self.corrects or self.id
+        return self.corrects or self.rereads or self.id
 
 
-class Spool(Base):
-    """A table's typed rows in the store, named by their content, with a fingerprint of each row."""
+class JobResult(Base):
+    """What a worker found when it read a file again, kept so that the gate itself never parses."""
+
+    __tablename__ = "job_results"
+
+    file_id: Mapped[int] = mapped_column(ForeignKey("files.id"), primary_key=True)
+    # A digest of what the worker was asked, and its answer as JSON.
+    key: Mapped[str] = mapped_column(primary_key=True)
+    result: Mapped[str]
+
+
+class StagedRows(Base):
+    """A table's typed rows in the store, named by their content. The fields are those of `StagedTable`."""
 
     __tablename__ = "spools"
 
     id: Mapped[str] = mapped_column(primary_key=True)
-    fingerprints: Mapped[bytes]
+    row_count: Mapped[int] = mapped_column(BigInteger, default=0)
+    # None for rows that release 0.3.1 staged, until the planner needs it.
+    profile: Mapped[RowProfile | None] = mapped_column(Json(RowProfile))
+    low: Mapped[float | None]
+    high: Mapped[float | None]
+    exported: Mapped[float | None]
+    # That release's fingerprints, which are all that is left to compare of the files that it pruned.
+    old_fingerprints: Mapped[bytes] = mapped_column("fingerprints", default=b"", deferred=True)
+
+
+class VectorChunk(Base):
+    """A stretch of one `Vector`, as little-endian 64-bit numbers. It outlives the staged rows."""
+
+    __tablename__ = "vector_chunks"
+
+    staged_id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    data: Mapped[bytes]
 
 
 class Feed(Base):
@@ -122,18 +161,33 @@ class Feed(Base):
     # "schema.table". Feeds that were kept apart although their files are named alike share a family.
     name: Mapped[str] = mapped_column(unique=True)
     family: Mapped[str] = mapped_column(index=True)
+    # The policy that a route last named for it.
+    route_policy: Mapped[Policy | None] = mapped_column(Json(Policy))
+    # The plan's: the policy that its next file will meet.
     mode: Mapped[Mode] = mapped_column(default="append")
     key: Mapped[tuple[str, ...]] = mapped_column(Json(tuple[str, ...]), default=())
+    # How much must be planned before it can be loaded, if its facts have changed.
+    planning_need: Mapped[PlanningNeed | None]
+    # It has loads of release 0.3.1 that today's checks have not looked at.
+    needs_audit: Mapped[bool] = mapped_column(default=False)
 
     # A new token whenever what the table should hold changes, and the last one that was loaded.
     revision: Mapped[str | None]
     loaded_revision: Mapped[str | None]
     row_count: Mapped[int] = mapped_column(BigInteger, default=0)
-    # Why the last load failed.
+    # What went wrong in the last load.
     error: Mapped[str | None]
 
 
-class Table(Base):
+class Revision(Base):
+    """Every revision that this catalog has given a feed. A warehouse table at any other belongs to another catalog."""
+
+    __tablename__ = "revisions"
+
+    token: Mapped[str] = mapped_column(primary_key=True)
+
+
+class SourceTable(Base):
     """A table of a file, as the gate left it. A file with text but no table is held as number 0, with no reading."""
 
     __tablename__ = "tables"
@@ -146,36 +200,46 @@ class Table(Base):
     # Rises with each decision or new reading, so that nobody decides on what they have not seen.
     version: Mapped[int] = mapped_column(default=0)
 
-    verdict: Mapped[Verdict] = mapped_column(index=True)
+    verdict: Mapped[GateState] = mapped_column(index=True)
     # Why it is held, as a doubt's kind or "layout" or "no_table", and as a sentence.
     cause: Mapped[str | None]
     reason: Mapped[str | None]
+    # The first answer to the planner's question is clearly the likeliest.
+    has_clear_answer: Mapped[bool] = mapped_column(default=False)
     # How its columns differ from the feed's, where that loses nothing.
     notices: Mapped[tuple[str, ...]] = mapped_column(Json(tuple[str, ...]), default=())
     confidence: Mapped[float]
     # The same for tables of one layout.
     layout_key: Mapped[str] = mapped_column(index=True)
     decision_id: Mapped[int | None] = mapped_column(ForeignKey("decisions.id"), index=True)
-    # Its reading leans on what the feed had learned, so it is gated again if that is taken back.
+    # Its reading leans on what the feed had learned, and whether something that it leans on has since changed.
     guided: Mapped[bool] = mapped_column(default=False)
+    stale: Mapped[bool] = mapped_column(default=False)
 
     # The reading, with the feed's doubts after its own, and the hints that give it.
     reading: Mapped[TableReading | None] = mapped_column(Json(TableReading), deferred=True, deferred_group="reading")
     hints: Mapped[Hints] = mapped_column(Json(Hints), default=NO_HINTS, deferred=True, deferred_group="reading")
-    own_doubts: Mapped[int] = mapped_column(default=0)
-    shape: Mapped[Shape | None] = mapped_column(Json(Shape), deferred=True)
-    spool_id: Mapped[str | None] = mapped_column(ForeignKey("spools.id"), index=True)
-
-    # The rows that it loads, and a bit for each row that it leaves out because the feed has it.
-    row_count: Mapped[int] = mapped_column(BigInteger, default=0)
-    omitted: Mapped[bytes] = mapped_column(default=b"")
-    # Earlier tables that it repeats and takes the place of, as a year-to-date file does.
-    covers: Mapped[tuple[int, ...]] = mapped_column(Json(tuple[int, ...]), default=())
-    # Its `_load` in the warehouse.
+    shape: Mapped[TableShape | None] = mapped_column(Json(TableShape), deferred=True)
+    staged_id: Mapped[str | None] = mapped_column("spool_id", ForeignKey("spools.id"), index=True)
+    # Its `_load` in the warehouse, and since when it is there.
     load: Mapped[str | None] = mapped_column(index=True)
     loaded_at: Mapped[datetime | None]
-    # Accepted, but a later table stands in its place.
-    displaced: Mapped[bool] = mapped_column(default=False)
+
+    # The fields of its `Delivery`. It has a turn while it fits its feed.
+    part: Mapped[str] = mapped_column(default="")
+    period: Mapped[str | None]
+    turn: Mapped[int | None] = mapped_column(index=True)
+    answers: Mapped[dict[str, str] | None] = mapped_column(Json(dict[str, str]))
+    assumed: Mapped[dict[str, str] | None] = mapped_column(Json(dict[str, str]))
+
+    # The plan's: its `Outcome`. `omitted` has a bit for each staged row, and `row_count` counts the others.
+    outcome: Mapped[OutcomeState | None]
+    omitted: Mapped[bytes] = mapped_column(default=b"")
+    row_count: Mapped[int] = mapped_column(BigInteger, default=0)
+    carried: Mapped[tuple[CarriedColumns, ...] | None] = mapped_column(Json(tuple[CarriedColumns, ...]))
+    unasked: Mapped[str | None]
+    # A digest of `carried` and `omitted`, by which the ledger tells whether the load is up to date.
+    selection: Mapped[str | None]
 
     file: Mapped[File] = relationship(back_populates="tables")
     feed: Mapped[Feed] = relationship()
@@ -183,9 +247,10 @@ class Table(Base):
 
     @property
     def state(self) -> TableState:
+        """The one word that users see for the table."""
         if self.file.retracted:
             return "retracted"
-        if self.verdict != "rejected" and (self.file.replaced or self.displaced):
+        if self.verdict != "rejected" and (self.file.replaced or self.outcome in ("superseded", "corrected")):
             return "replaced"
         return "loaded" if self.verdict == "accepted" and self.loaded_at else self.verdict
 
@@ -196,36 +261,46 @@ class Decision(Base):
     __tablename__ = "decisions"
 
     id: Mapped[int] = mapped_column(primary_key=True)
+    # One action on several tables has a row for each. They all carry the first one's id here, and are undone together.
+    group_id: Mapped[int | None] = mapped_column(index=True)
     action: Mapped[Action]
     who: Mapped[str]
     made_at: Mapped[datetime] = mapped_column(default=now)
-    # The decision in words.
+    # The decision in words, and how far it reaches.
     summary: Mapped[str]
+    scope: Mapped[Scope] = mapped_column(default="table")
     undone_by: Mapped[str | None]
     undone_at: Mapped[datetime | None]
 
     file_key: Mapped[str] = mapped_column(index=True)
     feed_id: Mapped[int | None] = mapped_column(ForeignKey("feeds.id"), index=True)
-    # Added to the hints of the file, and to those of every table of the feed.
+    # Added to the hints of the file, and to those of the feed's tables. Its answers to the planner hold from `turn` on.
     file_hints: Mapped[Hints] = mapped_column(Json(Hints), default=NO_HINTS)
     feed_hints: Mapped[Hints] = mapped_column(Json(Hints), default=NO_HINTS)
+    turn: Mapped[int] = mapped_column(default=0)
 
-    # The table that was accepted or rejected. Its number may change when the file is read again, so it goes by rows.
+    # The table that it is about. Its number may change when the file is read again, so it goes by rows.
     part: Mapped[str] = mapped_column(default="")
     layout: Mapped[Layout | None] = mapped_column(Json(Layout))
     # A correction pins every layout of its part. These it left as they were, so they keep their own confidence.
     untouched: Mapped[tuple[tuple[Layout, float], ...]] = mapped_column(
         Json(tuple[tuple[Layout, float], ...]), default=()
     )
-    # What it keeps for other files of the same layout, as `feeds.memory.Memo`, and the family of feeds that they go to.
-    memo: Mapped[str | None]
+    # Its `LayoutTemplate` for other files of the same layout, as JSON, and the family of feeds that those go to.
+    template: Mapped[str | None] = mapped_column("memo")
     family: Mapped[str | None] = mapped_column(index=True)
     # Made in bulk, on a table that nobody looked at, so no model learns from it.
     unseen: Mapped[bool] = mapped_column(default=False)
 
     @property
     def label(self) -> str:
+        """The decision as the ledger and the CSVW name it."""
         return f"Decision {self.id} by {self.who} on {self.made_at:%Y-%m-%d}: {self.summary}"
+
+    @property
+    def on_its_file(self) -> TableDecision:
+        """What it says of the file that it was made on."""
+        return TableDecision(self.id, self.action, self.part, self.layout, self.file_hints, self.untouched)
 
 
 class LearnedModel(Base):

@@ -27,8 +27,8 @@ class Json(TypeDecorator[Any]):
         return None if value is None else adapter(self.kind).validate_json(value)
 
 
-class Words(TypeDecorator[str]):
-    """Text that may quote a file."""
+class SafeText(TypeDecorator[str]):
+    """Text that may quote a file, with stand-ins for the characters that a database cannot hold."""
 
     impl = Text
     cache_ok = True
@@ -37,7 +37,7 @@ class Words(TypeDecorator[str]):
         return value and value.replace("\0", VISIBLE_NUL).encode(errors="backslashreplace").decode()
 
 
-class Moment(TypeDecorator[datetime]):
+class UtcDateTime(TypeDecorator[datetime]):
     """A time in UTC."""
 
     impl = DateTime
@@ -52,8 +52,10 @@ class Moment(TypeDecorator[datetime]):
 
 @cache
 def adapter(kind: Any) -> TypeAdapter[Any]:
+    """Pydantic's converter between a type and its JSON."""
     return TypeAdapter(kind)
 
 
 def now() -> datetime:
+    """The present time, in UTC."""
     return datetime.now(UTC)

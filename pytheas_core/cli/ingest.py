@@ -8,7 +8,7 @@ from pytheas_core.cli import options
 from pytheas_core.cli.output import error_json, print_json
 
 if TYPE_CHECKING:
-    from pytheas_core.pipeline.carry_on import Report
+    from pytheas_core.pipeline.ingest import Report
     from pytheas_core.pipeline.workspace import Workspace
 
 
@@ -46,7 +46,7 @@ def finish(report: "Report", as_json: bool, dry_run: bool = False) -> None:
     from rich.console import Console
 
     from pytheas_core.cli.display import printable
-    from pytheas_core.cli.reports import status_json, summarise
+    from pytheas_core.cli.reports import status_json, summarise, table_changes
 
     registered = report.registered
     if as_json:
@@ -55,9 +55,10 @@ def finish(report: "Report", as_json: bool, dry_run: bool = False) -> None:
         for url, message in registered.unreadable.items():
             print_json(error_json(url, message, "unreadable"))
     else:
-        summarise(Console(), report.files)
+        summarise(Console(), report.files, report.loaded.feeds)
     remarks = [
         *(f"{old} has moved to {new}." for new, old in registered.moved.items()),
+        *(table_changes(report.loaded.feeds) if as_json else ()),
         *(f"{url} is still being written. The next run takes it." for url in registered.growing),
         *(["This was a dry run: nothing was changed."] if dry_run else []),
     ]

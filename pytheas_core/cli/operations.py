@@ -83,7 +83,7 @@ def prune(workspace: "Workspace", days: float) -> None:
 
 
 def _carry_out(workspace: "Workspace", files: list[int], as_json: bool) -> None:
-    from pytheas_core.pipeline.carry_on import carry_on
+    from pytheas_core.pipeline.ingest import process_pending
     from pytheas_core.pipeline.register import Registered
 
-    finish(carry_on(workspace, Registered(files)), as_json)
+    finish(process_pending(workspace, Registered(files)), as_json)

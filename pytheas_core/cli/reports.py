@@ -1,7 +1,7 @@
 """What the pipeline did with files, as JSON and for people."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rich.console import Console
 from rich.table import Table
@@ -10,7 +10,8 @@ from rich.text import Text
 from pytheas_core.cli.display import printable
 from pytheas_core.cli.output import Json, error_json, file_json, table_json
 from pytheas_core.phrases import counted
-from pytheas_core.pipeline.status import FileStatus, TableStatus
+from pytheas_core.pipeline.reports import FileStatus, TableStatus
+from pytheas_core.warehouse.publish import Published
 
 STYLES = {"loaded": "green", "accepted": "green", "held": "yellow", "refused": "red", "failed": "red"}
 # A closing summary names this many of each kind. `pytheas status` has them all.
@@ -19,6 +20,7 @@ _LET_IN = ("loaded", "accepted")
 
 
 def status_json(file: FileStatus) -> Json:
+    """A file's line of JSON."""
     if file.message:
         return error_json(file.url, file.message, file.cause or file.state) | {"state": file.state}
     tables = [_table_json(table) for table in file.tables if table.reading]
@@ -27,12 +29,13 @@ def status_json(file: FileStatus) -> Json:
 
 
 def held_json(path: str, table: TableStatus) -> Json:
+    """A held table's line of JSON."""
     about = _table_json(table) if table.reading else {"id": table.id, "feed": table.feed, "reason": table.reason}
     return {"file": path, **about, "cause": table.cause}
 
 
 def listing(*headers: str, rows: Iterable[Sequence[object]]) -> Table:
-    """Users' text goes in as text, never as markup."""
+    """A table to print. Users' text goes in as text, never as markup."""
     table = Table(box=None, pad_edge=False, header_style="bold")
     listed = list(rows)
     for index, header in enumerate(headers):
@@ -44,10 +47,23 @@ def listing(*headers: str, rows: Iterable[Sequence[object]]) -> Table:
 
 
 def state(name: str) -> Text:
+    """A state, in its colour."""
     return Text(name, STYLES.get(name, "dim"))
 
 
-def summarise(console: Console, files: Sequence[FileStatus]) -> None:
+def table_changes(feeds: Mapping[str, Published]) -> Iterator[str]:
+    """A sentence for each feed whose table lost rows, or was filled again."""
+    for feed, change in feeds.items():
+        if change.repaired:
+            loads = counted(len(change.repaired), "load")
+            yield f"{feed} was changed outside Pytheas, so {loads} had to be made again. It has {counted(change.row_count, 'row')}."
+        elif change.rows_removed:
+            now = f"It has {counted(change.row_count, 'row')}."
+            yield f"{feed}: {counted(change.rows_removed, 'row')} removed and {change.rows_added:,} added. {now}"
+
+
+def summarise(console: Console, files: Sequence[FileStatus], feeds: Mapping[str, Published] | None = None) -> None:
+    """Print what a pass did with some files, and to the tables of some feeds."""
     tables = [(file, table) for file in files for table in file.tables]
     for heading in _LET_IN:
         rows: Counter[str] = Counter()
@@ -72,9 +88,17 @@ def summarise(console: Console, files: Sequence[FileStatus]) -> None:
     notices += [(file.path, sentence) for file in files if file.reading.tables for sentence in file.reading.unread]
     _section(console, "notices", ("File", "Notice"), notices)
 
+    changes = list(table_changes(feeds or {}))
+    for sentence in (*changes[:_SHOWN], *[f"and {len(changes) - _SHOWN:,} more"] * (len(changes) > _SHOWN)):
+        console.print(Text(printable(sentence)), soft_wrap=True)
     counts = Counter(file.state for file in files)
     states = ", ".join(f"{counts[name]:,} {name}" for name in dict.fromkeys((*STYLES, *counts)) if counts[name])
-    console.print(Text(f"{counted(len(files), 'file')}: {states}." if files else "Nothing new.", "bold"))
+    console.print(
+        Text(
+            f"{counted(len(files), 'file')}: {states}." if files else "No new files." if changes else "Nothing new.",
+            "bold",
+        )
+    )
     if held:
         console.print(Text("Clear them with `pytheas review`, or see why with `pytheas review show ID`."))
 

@@ -13,8 +13,7 @@ from pytheas_core.cli.output import print_json
 from pytheas_core.phrases import rounded_down
 
 if TYPE_CHECKING:
-    from pytheas_core.pipeline.feed_status import FeedStatus, Suggestion
-    from pytheas_core.pipeline.status import DropStatus
+    from pytheas_core.pipeline.reports import DropStatus, FeedStatus, RouteSuggestion
     from pytheas_core.pipeline.workspace import Workspace
 
 
@@ -31,8 +30,7 @@ if TYPE_CHECKING:
 @options.with_workspace()
 def status(workspace: "Workspace", files: tuple[str, ...], days: float | None, as_json: bool) -> None:
     """Show the feeds, or all that happened to a file."""
-    from pytheas_core.pipeline.feed_status import feed_statuses
-    from pytheas_core.pipeline.status import drop_statuses
+    from pytheas_core.pipeline.reports import drop_statuses, feed_statuses
 
     after = timedelta(days=days) if days else None
     if files:
@@ -61,12 +59,12 @@ def _show_feeds(workspace: "Workspace", feeds: list["FeedStatus"], after: timede
     from rich.console import Console
 
     from pytheas_core.cli.reports import listing, state
-    from pytheas_core.pipeline.feed_status import idle_routes, route_suggestions
-    from pytheas_core.pipeline.status import stopped_files
+    from pytheas_core.pipeline.reports import idle_routes, route_suggestions, stopped_files, unasked_questions
 
     def row(feed: "FeedStatus") -> tuple[object, ...]:
         remarks = {"waiting to load": feed.is_behind, "retired": feed.is_retired, "quiet": feed.is_quiet(after)}
-        remark = feed.error or next((words for words, holds in remarks.items() if holds), "")
+        policy = "" if feed.mode == "append" else feed.mode
+        remark = feed.error or next((words for words, holds in remarks.items() if holds), policy)
         return feed.name, feed.row_count, len(feed.paths), feed.held, f"{feed.last_arrival:%Y-%m-%d %H:%M}", remark
 
     console = Console(markup=False, highlight=False)
@@ -74,13 +72,16 @@ def _show_feeds(workspace: "Workspace", feeds: list["FeedStatus"], after: timede
     if stopped := stopped_files(workspace):
         console.print()
         console.print(listing("File", "", "Cause", rows=[(f.path, state(f.state), f.message) for f in stopped]))
+    if unasked := unasked_questions(workspace):
+        console.print("\nThese files stay as they were loaded, but would now be held. `pytheas reprocess FILE` asks.")
+        console.print(listing("File", "Question", rows=unasked))
     for sentence in idle_routes(workspace.settings.routes, feeds):
         console.print(f"\n{sentence}")
     for suggestion in route_suggestions(feeds):
         console.print(_advice(suggestion), soft_wrap=True)
 
 
-def _advice(suggestion: "Suggestion") -> str:
+def _advice(suggestion: "RouteSuggestion") -> str:
     feeds, glob = suggestion.feeds, suggestion.glob
     alike = f"\n{len(feeds)} feeds have the same header: {', '.join(feeds[:3])}{', ...' * (len(feeds) > 3)}\n"
     if glob is None or not glob.isprintable():

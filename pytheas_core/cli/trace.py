@@ -26,9 +26,9 @@ def trace(workspace: "Workspace", load: str, row: int, as_json: bool) -> None:
 
     from pytheas_core.cli.display import printable
     from pytheas_core.cli.reports import listing
-    from pytheas_core.pipeline.trace import trace
+    from pytheas_core.pipeline.reports import trace_row
 
-    found = trace(workspace, load, row)
+    found = trace_row(workspace, load, row)
     if as_json:
         print_json(asdict(found))
         return

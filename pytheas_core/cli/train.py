@@ -51,7 +51,7 @@ def _from_corpus(corpus: Path, out: Path, seed: int) -> None:
 
 @with_workspace()
 def _in_workspace(workspace: "Workspace", reset: bool, seed: int) -> None:
-    from pytheas_core.pipeline.retrain import retrain, use_shipped_model
+    from pytheas_core.pipeline.decisions import retrain, use_shipped_model
 
     if reset:
         use_shipped_model(workspace)

@@ -23,6 +23,7 @@ _RESERVED = re.compile(r"pg_.*|information_schema|memory|system|temp|warehouse|p
 
 @lru_cache(maxsize=1 << 8)
 def default_name(path: str) -> Name:
+    """The feed of a file that no route names a table for."""
     *folders, file = map(unquote, PurePosixPath(path).parts)
     named = [name for folder in folders if (name := _folder_name(folder))]
     schema, *deeper = named or ["drops"]
@@ -30,7 +31,14 @@ def default_name(path: str) -> Name:
     return Name(joined("drops", schema) if _RESERVED.fullmatch(schema) else schema, table)
 
 
+def is_named_as_a_copy(path: str) -> bool:
+    """Whether the name has what a browser or a file manager adds to a second download, such as " (1)"."""
+    name = _SUFFIXES.sub("", path.rpartition("/")[2])
+    return bool(_COPY.search(name) or re.search(r"\(\d+\)$", name))
+
+
 def stem(file: str) -> str:
+    """The file's name without its suffixes, or any word such as "copy"."""
     return _COPY.sub("", _SUFFIXES.sub("", file))
 
 
@@ -42,6 +50,7 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def joined(*parts: str) -> str:
+    """One safe name made of some words."""
     return safe_name(" ".join(parts))
 
 

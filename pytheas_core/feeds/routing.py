@@ -1,122 +1,145 @@
 """Send each table of a file to a feed. Tables whose headers or titles plainly differ stay apart."""
 
-import hashlib
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
+from typing import Protocol
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
-from pytheas_core.catalog.models import Feed
 from pytheas_core.facts.labels import is_unit
-from pytheas_core.feeds.history import History
 from pytheas_core.feeds.names import default_name, joined, numbered, stem, words
-from pytheas_core.feeds.schema import header_of
-from pytheas_core.hints import Hints
-from pytheas_core.settings import Route
+from pytheas_core.feeds.planning import Policy
+from pytheas_core.feeds.schema import FeedHistory, apart_key, header_of
+from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.settings import Settings
+from pytheas_core.tables.period import without_dates
 from pytheas_core.tables.reading import TableReading
 
 _TITLE_WORDS_IN_A_NAME = 6
+# An amount, a share or a range in a title. Unlike a serial number, it says what the table covers.
+_QUANTITY = re.compile(r"[$£€¥]\s?\d[\d,.]*|\d[\d,.]*\s?%|\d[\d,.]*\s?(?:-|–|to)\s?\d[\d,.]*")
 
 # A table's header and subject.
 Identity = tuple[tuple[str, ...], tuple[str, ...]]
 
 
-class Feeds:
-    """The feeds that one batch touches, each read from the catalog once."""
+@dataclass(frozen=True, kw_only=True)
+class FileRoute:
+    """What the settings said of a file when it was discovered. They apply to it until it is reprocessed."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._histories: dict[str, History] = {}
-        self._families: dict[str, list[History]] = {}
+    table: str | None = None
+    policy: Policy | None = None
+    threshold: float
+    hints: Hints = NO_HINTS
 
-    def of(self, feed: Feed) -> History:
-        if feed.name not in self._histories:
-            self._session.flush()
-            self._histories[feed.name] = History(self._session, feed)
-        return self._histories[feed.name]
+    @classmethod
+    def of(cls, settings: Settings, path: str) -> "FileRoute":
+        """What the settings say of a path today."""
+        route = settings.route(path)
+        policy = Policy(route.mode, route.key, True) if "mode" in route.model_fields_set else None
+        return cls(table=route.table, policy=policy, threshold=settings.threshold_for(path), hints=route.hints)
 
-    def named(self, name: str, family: str) -> History:
-        if name in self._histories:
-            return self._histories[name]
-        feed = self._session.scalar(select(Feed).where(Feed.name == name))
-        if feed is None:
-            self._session.add(feed := Feed(name=name, family=family))
-            self._families.pop(family, None)
-        return self.of(feed)
-
-    def forget(self, feed: Feed) -> None:
-        self._histories.pop(feed.name, None)
-        self._families.clear()
-
-    def route(self, path: str, route: Route, tables: Sequence[TableReading], hints: Hints) -> list[History]:
-        family = str(default_name(path))
-        routed = self.named(route.table, route.table) if route.table else None
-        identities = {(header_of(table.columns), subject_of(table)): table for table in tables}
-        chosen = {
-            identity: routed
-            for identity, table in identities.items()
-            if routed and apart_key(table) not in (routed.remembered | hints.for_table(table.number)).answers
-        }
-        taken = {routed} if routed else set()
-
-        # Exact matches choose first, so that a new table cannot take the feed of one further down the file.
-        for match in (_same, partial(_alike, among_others=len(identities) > 1)):
-            for identity in identities:
-                if identity not in chosen and (found := match(identity, self._free(family, taken))):
-                    chosen[identity] = found
-                    taken.add(found)
-        # A feed with no accepted table has no identity yet, so a misread file cannot take a name for good.
-        for identity, table in identities.items():
-            if identity not in chosen:
-                named = (self.named(name, family) for name in _names(family, table, len(identities) > 1))
-                chosen[identity] = next(history for history in named if not history.members and history not in taken)
-                taken.add(chosen[identity])
-
-        # A feed keeps its mode until a route names another, so that a stray file cannot change what its rows mean.
-        for history in chosen.values():
-            if "mode" in route.model_fields_set and (history is routed or not routed):
-                history.feed.mode, history.feed.key = route.mode, route.key
-        return [chosen[header_of(table.columns), subject_of(table)] for table in tables]
-
-    def _free(self, family: str, taken: Collection[History]) -> list[History]:
-        if family not in self._families:
-            relatives = select(Feed).where((Feed.family == family) | (Feed.name == family)).order_by(Feed.id)
-            self._families[family] = [self.of(feed) for feed in self._session.scalars(relatives).all()]
-        return [history for history in self._families[family] if history.members and history not in taken]
+    def family(self, path: str) -> str:
+        """The name that the file's layout templates go by. A misread header may lead its table to another feed."""
+        return self.table or str(default_name(path))
 
 
-def subject_of(table: TableReading) -> tuple[str, ...]:
-    """What the sheet's name and the title say that the table is about."""
+class FeedDirectory(Protocol):
+    """Where routing looks feeds up."""
+
+    def named(self, name: str, family: str) -> FeedHistory:
+        """The feed of this name, which is new and of this family if there is none."""
+
+    def of_family(self, family: str) -> Sequence[FeedHistory]:
+        """The feeds that files of one name have gone to, oldest first."""
+
+
+def choose_feeds(
+    feeds: FeedDirectory,
+    path: str,
+    route: FileRoute,
+    tables: Sequence[TableReading],
+    hints: Hints,
+    staying: Mapping[int, FeedHistory],
+) -> list[FeedHistory]:
+    """The feed of each table of a file. `staying` gives, by number, the tables that keep the feed they have."""
+    family = str(default_name(path))
+    routed = feeds.named(route.table, route.table) if route.table else None
+    of_tables = [
+        (header_of(table.columns), subject) for table, subject in zip(tables, subjects_of(tables), strict=True)
+    ]
+    identities = dict(zip(of_tables, tables, strict=True))
+    chosen = {
+        identity: routed
+        for identity, table in identities.items()
+        if routed and apart_key(table) not in (routed.remembered | hints.for_table(table.number)).answers
+    }
+    chosen |= {
+        each: staying[table.number] for each, table in zip(of_tables, tables, strict=True) if table.number in staying
+    }
+    taken = {*chosen.values(), *filter(None, [routed])}
+
+    # Exact matches choose first, so that a new table cannot take the feed of one further down the file.
+    for match in (_same, partial(_alike, among_others=len(identities) > 1)):
+        for identity in identities:
+            free = (
+                [each for each in feeds.of_family(family) if each.latest and each not in taken]
+                if identity not in chosen
+                else []
+            )
+            if found := match(identity, free):
+                chosen[identity] = found
+                taken.add(found)
+    # A feed with no accepted table has no identity yet, so a misread file cannot take a name for good.
+    for identity in identities:
+        if identity not in chosen:
+            named = (feeds.named(name, family) for name in _names(family, identity[1], len(identities) > 1))
+            chosen[identity] = next(history for history in named if not history.latest and history not in taken)
+            taken.add(chosen[identity])
+    return [chosen[identity] for identity in of_tables]
+
+
+def subjects_of(tables: Sequence[TableReading]) -> list[tuple[str, ...]]:
+    """What the sheet's name and the title say that each table of a file is about.
+
+    Titles that differ only in a quantity, as those of a table and of the breakdown of one of its rows do, differ too.
+    """
+    subjects = [_subject(table) for table in tables]
+    if len(set(subjects)) == len(subjects):
+        return subjects
+    quantities = [tuple(re.sub(r"\D+", "", each) for each in _QUANTITY.findall(without_dates(t.title))) for t in tables]
+    variants = defaultdict(set)
+    for subject, found in zip(subjects, quantities, strict=True):
+        variants[subject].add(found)
+    return [(*s, *found) if len(variants[s]) > 1 else s for s, found in zip(subjects, quantities, strict=True)]
+
+
+def _subject(table: TableReading) -> tuple[str, ...]:
     sheet = "" if table.regions else stem(table.part.rpartition("/")[2])
     part = [word for word in words(sheet) if word.rstrip("0123456789") != "sheet"]
     return tuple(dict.fromkeys((*part, *words(table.title))))
 
 
-def apart_key(table: TableReading) -> str:
-    """Names the question whether tables with this header belong in the feed that they are routed to."""
-    return "apart:" + hashlib.sha256(repr([words(key) for key in header_of(table.columns)]).encode()).hexdigest()[:12]
-
-
-def header_likeness(one: Collection[str], other: Collection[str]) -> float:
+def _header_likeness(one: Collection[str], other: Collection[str]) -> float:
     """The share of the shorter header that the other has too. Columns that differ only by a period are alike."""
     ones, others = ({words(key) for key in keys} for keys in (one, other))
     return len(ones & others) / max(1, min(len(ones), len(others)))
 
 
-def _same(identity: Identity, among: Sequence[History]) -> History | None:
+def _same(identity: Identity, among: Sequence[FeedHistory]) -> FeedHistory | None:
     header, subject = identity
     return next((each for each in among if header in each.schema.headers and subject in each.schema.subjects), None)
 
 
-def _alike(identity: Identity, among: Sequence[History], among_others: bool) -> History | None:
+def _alike(identity: Identity, among: Sequence[FeedHistory], among_others: bool) -> FeedHistory | None:
     header, subject = identity
 
-    def likeness(history: History) -> tuple[float, float]:
+    def likeness(history: FeedHistory) -> tuple[float, float]:
         return (
             max(_title_likeness(set(subject), set(known), among_others) for known in history.schema.subjects),
-            max(header_likeness(header, known) for known in history.schema.headers),
+            max(_header_likeness(header, known) for known in history.schema.headers),
         )
 
     return max((history for history in among if min(likeness(history)) >= 0.5), key=likeness, default=None)
@@ -134,10 +157,10 @@ def _title_likeness(one: set[str], other: set[str], among_others: bool) -> float
     return shared / (shared + own + 0.5) if one and other else 0.5
 
 
-def _names(family: str, table: TableReading, among_others: bool) -> Iterator[str]:
+def _names(family: str, subject: Sequence[str], among_others: bool) -> Iterator[str]:
     schema, base = family.split(".")
-    subject = [word for word in subject_of(table) if word not in base.split("_")]
+    telling = [word for word in subject if word not in base.split("_")]
     if not among_others:
         yield family
     for number in count(1):
-        yield f"{schema}.{numbered(joined(base, *subject[:_TITLE_WORDS_IN_A_NAME]), number)}"
+        yield f"{schema}.{numbered(joined(base, *telling[:_TITLE_WORDS_IN_A_NAME]), number)}"

@@ -2,7 +2,7 @@
 
 from sqlalchemy import func, select
 
-from pytheas_core.catalog.models import Decision, Feed, File
+from pytheas_core.catalog import Decision, Feed, File
 from pytheas_core.pipeline.discover import discover, undiscovered
 from pytheas_core.pipeline.workspace import Workspace
 
@@ -15,7 +15,7 @@ def batches(workspace: Workspace, most: int = 1000) -> list[tuple[int, int]]:
 
 
 def discover_batch(workspace: Workspace, first: int, last: int) -> list[int]:
-    """Safe to repeat: it takes only the files that no other attempt has finished."""
+    """Discover one batch, and return its files. It is safe to repeat, since it takes only the files that no other attempt has finished."""
     query = select(File.id).where(File.state == "registered", File.id.between(first, last)).order_by(File.id)
     with workspace.catalog.read() as session:
         files = session.scalars(query).all()
@@ -25,19 +25,20 @@ def discover_batch(workspace: Workspace, first: int, last: int) -> list[int]:
 def at_the_gate(workspace: Workspace) -> tuple[int, int]:
     """How many files are discovered and not yet gated, and how many tables they have."""
     with workspace.catalog.read() as session:
-        spools = session.scalars(select(File.spools).where(File.state == "discovered")).all()
-    return len(spools), sum(map(len, spools))
+        staged = session.scalars(select(File.staged_ids).where(File.state == "discovered")).all()
+    return len(staged), sum(map(len, staged))
 
 
 def decisions_made(workspace: Workspace) -> int:
-    """Rises with each decision, and with each undoing."""
+    """A number that rises with each decision, and with each undoing."""
     with workspace.catalog.read() as session:
         return session.execute(select(func.count(Decision.id) + func.count(Decision.undone_at))).scalar_one()
 
 
 def unfinished(workspace: Workspace) -> list[str]:
     """A name for each piece of work that is under way. The same list after a run means that the run was no help."""
-    files = select(File.id, File.round, File.state).where(File.state.in_(("registered", "discovered", "requeued")))
-    feeds = select(Feed.name, Feed.revision).where(Feed.revision.is_distinct_from(Feed.loaded_revision))
+    files = select(File.id, File.round, File.state).where(File.state.in_(("registered", "discovered")))
+    is_behind = Feed.revision.is_distinct_from(Feed.loaded_revision) | Feed.planning_need.is_not(None)
+    feeds = select(Feed.name, Feed.revision, Feed.planning_need).where(is_behind)
     with workspace.catalog.read() as session:
         return sorted(str(row) for query in (files, feeds) for row in session.execute(query))

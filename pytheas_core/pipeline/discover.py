@@ -1,27 +1,30 @@
 """Step two: interpret each registered file. It needs nothing of any other file, so it runs anywhere, in parallel."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from functools import partial, reduce
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from operator import or_
+from typing import NamedTuple
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import delete, select
 
-from pytheas_core.catalog.models import Decision, File, Spool
-from pytheas_core.discovery.model import load_model
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.parallel import WORTH_A_POOL, apart, each
-from pytheas_core.pipeline.job import Job, Outcome, carry_out, failure
-from pytheas_core.pipeline.spool import Spooled
+from pytheas_core.catalog import File, JobResult, lifecycle
+from pytheas_core.feeds import FileRoute
+from pytheas_core.parallel import WORTH_A_POOL
+from pytheas_core.pipeline.gating.jobs import Failure, JobOutput, ReadFile
+from pytheas_core.pipeline.gating.work import outputs_of, save_outputs, stored
 from pytheas_core.pipeline.workspace import Workspace
 
 # Workers run at most this many files ahead of the catalog.
 _AHEAD = 10_000
 
 
+class _Task(NamedTuple):
+    job: ReadFile
+    round: int
+    route: FileRoute
+
+
 def undiscovered(workspace: Workspace) -> list[int]:
+    """The ids of the files that wait for discovery, in order of arrival."""
     with workspace.catalog.read() as session:
         return list(session.scalars(select(File.id).where(File.state == "registered").order_by(File.id)))
 
@@ -38,10 +41,10 @@ def discovered_batches(
     """The files of each batch, once it is recorded. The workers go on while the caller deals with those."""
     size = workspace.settings.batch_size
     for start in range(0, len(files), _AHEAD):
-        jobs = _jobs(workspace, files[start : start + _AHEAD])
-        batch, left = [], len(jobs)
-        for job, outcome in zip(jobs, _outcomes(workspace, jobs), strict=True):
-            batch.append((job, outcome))
+        tasks = _tasks(workspace, files[start : start + _AHEAD])
+        batch, left = [], len(tasks)
+        for task, output in zip(tasks, outputs_of(workspace, [task.job for task in tasks]), strict=True):
+            batch.append((task, output))
             advance()
             left -= 1
             # Batches shrink towards the end, so that little remains to do once the workers stop.
@@ -50,69 +53,28 @@ def discovered_batches(
                 batch = []
 
 
-def standing_decisions(session: Session, keys: Iterable[str]) -> dict[str, list[Decision]]:
-    """The decisions on each file that were not undone, oldest first."""
-    found: dict[str, list[Decision]] = {key: [] for key in keys}
-    query = select(Decision).where(Decision.file_key.in_(found), Decision.undone_at.is_(None))
-    for decision in session.scalars(query.order_by(Decision.id)):
-        found[decision.file_key].append(decision)
-    return found
-
-
-def decided_hints(decisions: Iterable[Decision]) -> Hints:
-    return reduce(or_, (decision.file_hints for decision in decisions), NO_HINTS)
-
-
-def save_spools(session: Session, spools: Iterable[Spooled]) -> None:
-    new = {spool.id: spool for spool in spools}
-    for known in session.scalars(select(Spool.id).where(Spool.id.in_(new))).all():
-        del new[known]
-    session.add_all(Spool(id=id, fingerprints=spool.fingerprints.to_bytes()) for id, spool in new.items())
-    session.flush()
-
-
-def _jobs(workspace: Workspace, ids: Sequence[int]) -> list[Job]:
+def _tasks(workspace: Workspace, ids: Sequence[int]) -> list[_Task]:
+    query = select(File).where(File.id.in_(ids), File.state == "registered").order_by(File.id)
     with workspace.catalog.read() as session:
-        files = session.scalars(
-            select(File).where(File.id.in_(ids), File.state == "registered").order_by(File.id)
-        ).all()
-        decisions = standing_decisions(session, (file.key for file in files))
-        decided, route = {key: decided_hints(made) for key, made in decisions.items()}, workspace.settings.route
-        return [
-            Job(file.id, file.round, file.sha256, file.size, file.path, route(file.path).hints | decided[file.key])
-            for file in files
-        ]
+        routes = {file: FileRoute.of(workspace.settings, file.path) for file in session.scalars(query)}
+        return [_Task(ReadFile(stored(file), route.hints), file.round, route) for file, route in routes.items()]
 
 
-def _outcomes(workspace: Workspace, jobs: Sequence[Job]) -> Iterator[Outcome]:
-    model, method = workspace.model_path(), workspace.settings.method
-    load_model(model, method)  # A bad model is the batch's fault, not each file's.
-    work, done = partial(carry_out, workspace.store, model, method), 0
-    try:
-        for outcome in each(work, jobs, workspace.settings.workers):
-            yield outcome
-            done += 1
-    except BrokenExecutor:
-        yield from (_alone(work, job) for job in jobs[done:])
-
-
-def _alone(work: Callable[[Job], Outcome], job: Job) -> Outcome:
-    """After a worker died, find out whether this is the file that killed it."""
-    try:
-        return apart(work, job)
-    except BrokenExecutor:
-        return failure("its process was killed, perhaps for lack of memory")
-
-
-def _record(workspace: Workspace, batch: Sequence[tuple[Job, Outcome]]) -> list[int]:
+def _record(workspace: Workspace, batch: Sequence[tuple[_Task, JobOutput]]) -> list[int]:
     with workspace.catalog.write() as session:
-        query = select(File).where(File.id.in_([job.file for job, _ in batch]), File.state == "registered")
+        query = select(File).where(File.id.in_([task.job.file.id for task, _ in batch]), File.state == "registered")
         files = {(file.id, file.round): file for file in session.scalars(query)}
         recorded = []
-        for job, outcome in batch:
-            if file := files.get((job.file, job.round)):
-                file.state, file.cause, file.message = outcome.state, outcome.cause, outcome.message
-                file.reading, file.spools = outcome.reading, tuple(spool.id for spool in outcome.spools)
+        for task, output in batch:
+            if (file := files.get((task.job.file.id, task.round))) and (result := output.result):
                 recorded.append(file.id)
-        save_spools(session, (spool for _, outcome in batch for spool in outcome.spools))
+                if isinstance(result, Failure):
+                    lifecycle.mark_stopped(file, result.state, result.cause, result.message)
+                else:
+                    lifecycle.mark_discovered(file)
+                    file.route, file.reading_key = task.route, task.job.key
+                    file.reading, file.staged_ids = result.reading, result.staged_ids
+        # Whatever was read before was read with another model or other settings.
+        session.execute(delete(JobResult).where(JobResult.file_id.in_(recorded)))
+        save_outputs(session, [output for _, output in batch])
         return recorded

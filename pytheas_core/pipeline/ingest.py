@@ -1,39 +1,61 @@
 """One pass of all four steps."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
-from importlib import import_module
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from itertools import count
 
-from pytheas_core.catalog.types import adapter
-from pytheas_core.parallel import meanwhile, starting_workers
-from pytheas_core.pipeline.progress import Progress, unseen
-from pytheas_core.pipeline.register import arrivals, register
+from pytheas_core.errors import Unavailable
+from pytheas_core.pipeline.discover import discovered_batches, undiscovered
+from pytheas_core.pipeline.gate import fit_files, gate
+from pytheas_core.pipeline.gating.work import Setbacks
+from pytheas_core.pipeline.load import LoadResult, load
+from pytheas_core.pipeline.register import Registered, register
+from pytheas_core.pipeline.reports import FileStatus, file_statuses
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.tables.reading import Reading, TableReading
 
-if TYPE_CHECKING:
-    from pytheas_core.pipeline.carry_on import Report
+# It is told the step's name, and how many of how many files that step has done.
+Progress = Callable[[str, int, int | None], object]
 
 
-def ingest(workspace: Workspace, drops: str, *, dry_run: bool = False, progress: Progress = unseen) -> "Report":
-    """A dry run stops before loading, and changes nothing."""
+@dataclass(frozen=True)
+class Report:
+    """What one pass did."""
+
+    registered: Registered
+    # Every file that this pass did something about.
+    files: list[FileStatus]
+    loaded: LoadResult
+    # What the pass left for the next one, and why.
+    errors: list[str]
+
+
+def _no_progress(step: str, done: int, total: int | None) -> None:
+    pass
+
+
+def ingest(workspace: Workspace, drops: str, *, dry_run: bool = False, progress: Progress = _no_progress) -> Report:
+    """Take the new files of a drop location through all the steps. A dry run stops before loading, and changes nothing."""
     progress("Registering", 0, None)
-    with workspace.rehearsal() if dry_run else nullcontext(workspace) as place:
-        entries = arrivals(place, drops)
-        with (
-            starting_workers(f"{__package__}.job", len(entries), place.settings.workers),
-            meanwhile(lambda: _get_ready(place, dry_run)) if entries else nullcontext(),
-        ):
-            registered = register(place, drops, entries)
-        from pytheas_core.pipeline.carry_on import carry_on
-
-        return carry_on(place, registered, dry_run=dry_run, progress=progress)
+    with workspace.scratch_copy() if dry_run else nullcontext(workspace) as place:
+        return process_pending(place, register(place, drops), dry_run=dry_run, progress=progress)
 
 
-def _get_ready(workspace: Workspace, dry_run: bool) -> None:
-    """Registering needs none of this, which takes as long as 500 MB take to copy."""
-    import_module(f"{__package__}.carry_on")
-    if not dry_run:
-        workspace.warehouse()
-    for kind in (Reading, TableReading):
-        adapter(kind)
+def process_pending(
+    workspace: Workspace, registered: Registered, *, dry_run: bool = False, progress: Progress = _no_progress
+) -> Report:
+    """Take every file that is under way through the steps that remain."""
+    pending, done = undiscovered(workspace), count(1)
+    progress("Discovering", 0, len(pending))
+    files: list[int] = []
+    for batch in discovered_batches(workspace, pending, lambda: progress("Discovering", next(done), len(pending))):
+        # The workers go on meanwhile. The last batch is left to the gate.
+        files += batch + (fit_files(workspace, Setbacks()) if batch[-1:] != pending[-1:] else [])
+    files += gate(workspace)
+    progress("Loading", len(pending), len(pending))
+    try:
+        loaded = LoadResult() if dry_run else load(workspace)
+        errors = loaded.messages
+    except Unavailable as error:
+        loaded, errors = LoadResult(), [str(error)]
+    return Report(registered, file_statuses(workspace, {*registered.files, *files, *loaded.files}), loaded, errors)

@@ -1,20 +1,31 @@
-"""What an operator can do to files that have arrived. The next load brings the warehouse in line."""
+"""What an operator can do to files that have arrived. Each changes the facts, and the next gate plans from them."""
 
 import time
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog.models import Action, Decision, Feed, File, Table
-from pytheas_core.catalog.types import now
+from pytheas_core.catalog import (
+    HELD,
+    Decision,
+    Feed,
+    File,
+    JobResult,
+    SourceTable,
+    StagedRows,
+    find_drops,
+    lifecycle,
+    now,
+    stopped,
+    unsaved_vectors,
+)
 from pytheas_core.errors import PytheasError
-from pytheas_core.feeds.versions import choose_current
-from pytheas_core.pipeline.decisions import reopen
-from pytheas_core.pipeline.gate import requeue, revise
-from pytheas_core.pipeline.queries import find_drops, stopped
-from pytheas_core.pipeline.rereading import check_stored
+from pytheas_core.feeds.rows import StagedTable, usual_vectors
+from pytheas_core.pipeline.gate import audit, gate
+from pytheas_core.pipeline.gating.jobs import Job
+from pytheas_core.pipeline.gating.work import Setbacks, do_jobs, vector_jobs
 from pytheas_core.pipeline.workspace import Workspace
 
 # Whatever is newer may belong to a run that has not noted it in the catalog yet.
@@ -22,13 +33,12 @@ _IN_FLIGHT_SECONDS = 24 * 3600
 
 
 def retry(workspace: Workspace, names: Sequence[str] = ()) -> list[int]:
-    """Read refused and failed files again: those named, or all."""
+    """Read refused and failed files again: those named, or all. Returns their ids."""
     with workspace.catalog.write() as session:
-        query = stopped().where(~File.pruned)
         drops = {drop.id for name in names for drop in find_drops(session, name)}
-        files = [file for file in session.scalars(query) if not names or file.drop_id in drops]
+        files = [file for file in session.scalars(stopped().where(~File.pruned)) if not names or file.drop_id in drops]
         for file in files:
-            reopen(file)
+            lifecycle.rediscover(file)
         return [file.id for file in files]
 
 
@@ -38,24 +48,25 @@ def reprocess(workspace: Workspace, names: Sequence[str]) -> list[int]:
         drops = {drop: None for name in names for drop in find_drops(session, name)}
         standing = [file for drop in drops for file in drop.versions if not (file.replaced or file.retracted)]
         if standing and all(file.pruned for file in standing):
-            check_stored(standing[0])
+            lifecycle.check_stored(standing[0])
+        # Where a new reading already waits to take over, that one is read again.
+        latest = {(file.drop_id, file.key, file.place): file for file in standing if not file.pruned}
         files = []
-        for file in (file for file in standing if not file.pruned):
-            if any(table.verdict == "accepted" for table in file.tables):
-                same = {name: getattr(file, name) for name in ("drop", "key", "path", "sha256", "size", "arrived_at")}
-                session.add(file := File(**same, corrects=file.place, current=False, round=1))
+        for file in latest.values():
+            if any(table.outcome in ("kept", "superseded") for table in file.tables):
+                session.add(file := lifecycle.register_again(file))
             else:
-                reopen(file)
+                lifecycle.rediscover(file)
             files.append(file)
         session.flush()
         return [file.id for file in files]
 
 
 def retract(workspace: Workspace, names: Sequence[str], who: str) -> list[int]:
-    """Take every version of some files out of the warehouse and the queue."""
+    """Take every version of some files out of the warehouse and the queue. Returns their ids."""
     with workspace.catalog.write() as session:
         files = [file for name in names for drop in find_drops(session, name) for file in drop.versions]
-        _set_retracted(session, dict.fromkeys(files, True), "retract", who)
+        _set_retracted(session, dict.fromkeys(files, True), who)
         return [file.id for file in files]
 
 
@@ -73,33 +84,27 @@ def restore(workspace: Workspace, name: str, version: int | None, who: str) -> l
             if wanted.pruned or not wanted.tables:
                 raise PytheasError(f"Version {version} of {drop.path} was pruned or never read, so it has no rows.")
             changes |= {file: file is not wanted for file in drop.versions[version - 1 :] if file.place == wanted.place}
+            lifecycle.revive(wanted)
         if not changes:
             raise PytheasError(f"{name} is not retracted, or was pruned. To go back to a version, give --version.")
-        _set_retracted(session, changes, "restore", who)
-        # Other files may have brought the same rows in the meantime.
-        for file, retracted in changes.items():
-            if not retracted:
-                reopen(file)
+        _set_retracted(session, changes, who)
         return [file.id for file in changes]
 
 
 def prune(workspace: Workspace, older_than: timedelta) -> tuple[int, int]:
     """Free the store of settled files. Their loaded rows stay. Returns how many files and bytes."""
+    gate(workspace)
+    audit(workspace)
+    before = now() - older_than
+    # Later files are still compared with these, and may take rows from them.
+    with workspace.catalog.read() as session:
+        jobs = _vectors_to_keep(session, ~File.pruned, File.arrived_at < before, *_settled())
+    do_jobs(workspace, jobs, Setbacks())
+
     with workspace.catalog.write() as session:
-        tables = select(Table.file_id).join(Feed)
-        # A merge is replayed from all its files, and a held or waiting table is still to be loaded.
-        waiting = (Table.verdict == "accepted") & Table.loaded_at.is_(None) & ~Table.displaced
-        in_use = File.id.in_(tables.where((Table.verdict == "held") | waiting | (Feed.mode == "merge")))
-        settled = (File.state.in_(("gated", "refused")), File.replaced | File.retracted | ~in_use)
-        old = update(File).where(~File.pruned, File.arrived_at < now() - older_than, *settled).values(pruned=True)
-        count = len(session.scalars(old.returning(File.id)).all())
-
-        def stored(pruned: bool) -> set[str]:
-            files = session.execute(select(File.sha256, File.spools).filter_by(pruned=pruned))
-            spools = session.scalars(select(Table.spool_id).join(File).filter_by(pruned=pruned))
-            return {name for sha256, found in files for name in (sha256, *found)} | set(filter(None, spools))
-
-        needed, released = stored(pruned=False), stored(pruned=True)
+        count = lifecycle.prune(session, before, *_settled())
+        session.execute(delete(JobResult))
+        needed, released = _stored(session, pruned=False), _stored(session, pruned=True)
 
     def is_spare(name: str, written: float) -> bool:
         age = older_than.total_seconds() if name in released else _IN_FLIGHT_SECONDS
@@ -108,17 +113,44 @@ def prune(workspace: Workspace, older_than: timedelta) -> tuple[int, int]:
     return count, workspace.store.prune(is_spare)
 
 
-def _set_retracted(session: Session, changes: dict[File, bool], action: Action, who: str) -> None:
-    for file, retracted in changes.items():
-        if file.retracted != retracted or not retracted:
-            summary = f"{'Retracted' if retracted else 'Restored'} version {file.drop.versions.index(file) + 1}"
-            session.add(Decision(action=action, who=who, summary=summary, file_key=file.key))
-        file.retracted = retracted
-        for table in file.tables if retracted else ():
-            table.loaded_at = None
-    for drop, place in {(file.drop, file.place) for file in changes}:
-        choose_current([version for version in drop.versions if version.place == place])
-    feeds = {table.feed for file in changes for table in file.tables}
-    revise(feeds)
-    # A table that left rows out, or is held, because of these files must be looked at again.
-    requeue(session, Table.feed_id.in_([feed.id for feed in feeds]), (Table.omitted != b"") | (Table.verdict == "held"))
+def _settled() -> tuple[ColumnElement[bool], ...]:
+    """The conditions on a file that nothing more is to be read from.
+
+    A held or waiting table is still to be loaded, and the rows of a merge or a release may be wanted again at any time.
+    """
+    waiting = (SourceTable.verdict == "accepted") & SourceTable.loaded_at.is_(None)
+    waiting &= SourceTable.outcome.is_(None) | SourceTable.outcome.in_(("kept", "waiting"))
+    is_needed = (SourceTable.verdict == "held") | waiting | Feed.mode.in_(("merge", "release"))
+    in_use = File.id.in_(select(SourceTable.file_id).join(Feed).where(is_needed).correlate(None))
+    return File.state.in_(("gated", "refused")), File.replaced | File.retracted | ~in_use
+
+
+def _vectors_to_keep(session: Session, *conditions: ColumnElement[bool]) -> list[Job]:
+    query = select(StagedRows).join(SourceTable).join(File).where(SourceTable.outcome == "kept", *conditions)
+    tables = [StagedTable(each.id, each.row_count, each.profile) for each in session.scalars(query) if each.profile]
+    return vector_jobs(
+        session, unsaved_vectors(session, {vector for table in tables for vector in usual_vectors(table)})
+    )
+
+
+def _stored(session: Session, *, pruned: bool) -> set[str]:
+    """The names in the store of the files that are, or are not, pruned."""
+    files = session.execute(select(File.sha256, File.staged_ids).filter_by(pruned=pruned))
+    staged = session.scalars(select(SourceTable.staged_id).join(File).filter_by(pruned=pruned))
+    return {name for sha256, found in files for name in (sha256, *found)} | set(filter(None, staged))
+
+
+def _set_retracted(session: Session, changes: dict[File, bool], who: str) -> None:
+    for file, retracts in changes.items():
+        if file.retracted != retracts or not retracts:
+            summary = f"{'Retracted' if retracts else 'Restored'} version {file.drop.versions.index(file) + 1}"
+            session.add(
+                Decision(action="retract" if retracts else "restore", who=who, summary=summary, file_key=file.key)
+            )
+        if retracts:
+            lifecycle.retract(file)
+        else:
+            lifecycle.restore(session, file)
+    feeds = {table.feed_id for file in changes for table in file.tables}
+    # A table that is held because of these files must be looked at again.
+    lifecycle.refit(session, SourceTable.feed_id.in_(feeds), HELD)

@@ -6,16 +6,18 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
-from pytheas_core.catalog.models import Drop, File
+from pytheas_core.catalog import Drop, File, feeds_of_family, lifecycle
 from pytheas_core.errors import Unavailable
+from pytheas_core.feeds import FileRoute
 from pytheas_core.parallel import on_threads
-from pytheas_core.pipeline.locations import Entry, Location
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.settings import SETTINGS_FILE, matches
+from pytheas_core.settings import SETTINGS_FILE, Settings, matches
+from pytheas_core.storage import Entry, Location
 
 # Hidden files and folders, and the names that uploads and editors use until they are done.
 _NOT_A_DROP = re.compile(
@@ -30,6 +32,8 @@ _REQUESTS_AT_ONCE = 16
 
 @dataclass
 class Registered:
+    """The new versions by id, and by URL the drops that have moved, are still being written or could not be read."""
+
     files: list[int] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)
     growing: list[str] = field(default_factory=list)
@@ -81,7 +85,7 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
 
 
 def register(workspace: Workspace, drops: str, entries: Sequence[Entry] | None = None) -> Registered:
-    """`entries` are the location's `arrivals`, if the caller has listed them already."""
+    """Register the new and changed files of a drop location. `entries` are its `arrivals`, if the caller has listed them already."""
     location = Location(drops, "drop location")
     sources, result = _Sources(workspace, location), Registered()
     copies = _copies(workspace, location, arrivals(workspace, drops) if entries is None else entries, result)
@@ -95,13 +99,16 @@ def register(workspace: Workspace, drops: str, entries: Sequence[Entry] | None =
             files = []
             for entry, sha256, size in batch:
                 url = location.url(entry)
-                drop = known.get(url)
-                if drop is None and size and (drop := _vanished(twins.get(sha256, []), location)):
-                    result.moved[url] = drop.url
+                drop, (source, path) = known.get(url), sources.of(entry)
+                for twin in twins.get(sha256, []) if size else ():
+                    if drop is None and _was_moved(session, workspace.settings, twin, path, entry, location):
+                        drop, result.moved[url] = twin, twin.url
                 drop = drop or Drop()
-                drop.url, (drop.source, drop.path), drop.stamp = url, sources.of(entry), entry.stamp
+                drop.url, drop.source, drop.path, drop.stamp = url, source, path, entry.stamp
                 if drop.sha256 != sha256:
                     files.append(_new_version(drop, sha256, size))
+            if twins:
+                lifecycle.unprune(session, list(twins))
             session.add_all(files)
             session.flush()
             result.files += [file.id for file in files]
@@ -153,21 +160,32 @@ def _blocks(location: Location, entry: Entry) -> Iterator[bytes]:
 
 
 def _new_version(drop: Drop, sha256: str, size: int) -> File:
-    drop.sha256 = sha256
     key = hashlib.sha256(f"{drop.url}\n{sha256}".encode()).hexdigest()[:32]
-    return File(drop=drop, key=key, path=drop.path, sha256=sha256, size=size)
+    return lifecycle.register(drop, key, sha256, size)
 
 
-def _vanished(twins: Sequence[Drop], location: Location) -> Drop | None:
-    """A drop with the same bytes whose path is gone. Only this file system can be asked."""
-    for drop in twins:
-        if location.is_local and "://" not in drop.url:
-            path = drop.url
-        elif drop.url.startswith(f"{location.name}/"):
-            path = location.root + drop.url.removeprefix(location.name)
-        else:
-            continue
-        with location.reachable():
-            if not location.fs.exists(path):
-                return drop
-    return None
+def _was_moved(session: Session, settings: Settings, old: Drop, path: str, entry: Entry, location: Location) -> bool:
+    """Whether a new path is where a drop with the same bytes has gone, and not another delivery of those bytes."""
+    if any(file.retracted for file in old.versions[-1:]) or not _is_gone(old, location):
+        return False
+    before, after = (FileRoute.of(settings, each).family(each) for each in (old.path, path))
+    if before != after and session.scalar(feeds_of_family(after).limit(1)):
+        # A file that is put among another feed's files is meant for that feed.
+        return False
+    # Moving a local file keeps its time of modification. A bucket has no such evidence, and goes by the name.
+    has_same_time = location.is_local and old.stamp.split(":")[1] == entry.stamp.split(":")[1]
+    old_path, new_path = PurePosixPath(old.path), PurePosixPath(path)
+    is_filed_away = old_path.name == new_path.name and {*old_path.parts} <= {*new_path.parts}
+    return has_same_time or is_filed_away
+
+
+def _is_gone(drop: Drop, location: Location) -> bool:
+    """Whether a drop's path no longer exists. Only this file system can be asked."""
+    if location.is_local and "://" not in drop.url:
+        path = drop.url
+    elif drop.url.startswith(f"{location.name}/"):
+        path = location.root + drop.url.removeprefix(location.name)
+    else:
+        return False
+    with location.reachable():
+        return not location.fs.exists(path)

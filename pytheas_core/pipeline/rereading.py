@@ -5,30 +5,30 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from pytheas_core.catalog.models import File, Table
-from pytheas_core.errors import PytheasError
+from pytheas_core.catalog import File, SourceTable, lifecycle
+from pytheas_core.feeds.templates import dialect_of
 from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.pipeline.recall import dialect_of
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.source import read_grids
 from pytheas_core.tables.interpret import Interpretation, interpret_grids
 
 
-def reread(workspace: Workspace, table: Table, hints: Hints = NO_HINTS) -> Interpretation:
+def reread(workspace: Workspace, table: SourceTable, hints: Hints = NO_HINTS) -> Interpretation:
     """The table's file as the gate read it, or as it would be with further hints."""
     hints = table.hints | hints
     return interpret_grids(grids_of(workspace, table.file, hints), hints, table.file.path, workspace.model)
 
 
 def grids_of(workspace: Workspace, file: File, hints: Hints) -> list[Grid]:
-    with stored(workspace, file) as path:
+    """The grids of a stored file."""
+    with stored_copy(workspace, file) as path:
         return read_grids(path, hints, file.path)
 
 
-def on_text(hints: Hints, *, repairs: bool = True) -> Hints:
+def text_hints(hints: Hints, *, repairs: bool = True) -> Hints:
     """Those of the hints that the grids depend on. Without the repairs, they give the rows as they came."""
-    parts = {name: on_text(own, repairs=repairs) for name, own in hints.parts.items()}
+    parts = {name: text_hints(own, repairs=repairs) for name, own in hints.parts.items()}
     return replace(
         dialect_of(hints),
         stray_quotes=hints.stray_quotes,
@@ -38,16 +38,13 @@ def on_text(hints: Hints, *, repairs: bool = True) -> Hints:
 
 
 def part_of(grids: list[Grid], name: str) -> Grid:
+    """The grid of one sheet or member."""
     return next(grid for grid in grids if grid.part == name)
 
 
 @contextmanager
-def stored(workspace: Workspace, file: File) -> Iterator[Path]:
-    check_stored(file)
+def stored_copy(workspace: Workspace, file: File) -> Iterator[Path]:
+    """A file's stored copy, at a local path. Raises `PytheasError` if it was pruned."""
+    lifecycle.check_stored(file)
     with workspace.store.file(file.sha256) as path:
         yield path
-
-
-def check_stored(file: File) -> None:
-    if file.pruned:
-        raise PytheasError(f"{file.path} was pruned from the store, so it cannot be read again.")

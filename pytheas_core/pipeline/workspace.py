@@ -6,22 +6,21 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from sqlalchemy import select
 
-from pytheas_core.catalog.catalog import Catalog
-from pytheas_core.catalog.models import LearnedModel
-from pytheas_core.pipeline.store import Store
+from pytheas_core.catalog import Catalog, LearnedModel
+from pytheas_core.discovery.model import Model, load_model
 from pytheas_core.settings import Settings
+from pytheas_core.storage import Store
 from pytheas_core.warehouse.connect import warehouse_at
 from pytheas_core.warehouse.interface import Warehouse
 
-if TYPE_CHECKING:
-    from pytheas_core.discovery.model import Model
-
 
 class Workspace:
+    """Opens each of them when it is first used. As a context manager, it closes the catalog."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
 
@@ -36,18 +35,19 @@ class Workspace:
 
     @cached_property
     def catalog(self) -> Catalog:
+        """The catalog, which is created if there is none."""
         catalog = Catalog(self.settings.url("catalog"))
         self.settings.keep_home_out_of_git()
         return catalog
 
     @cached_property
     def store(self) -> Store:
+        """The store."""
         return Store(self.settings.url("store"))
 
     @property
-    def model(self) -> "Model":
-        from pytheas_core.discovery.model import load_model
-
+    def model(self) -> Model:
+        """The model that finds tables."""
         return load_model(self.model_path(), self.settings.method)
 
     def model_path(self) -> Path | None:
@@ -67,10 +67,11 @@ class Workspace:
             return path
 
     def warehouse(self, *, wait: bool = True) -> Warehouse:
+        """The warehouse, not yet open. Unless it is to `wait`, another program's lock fails at once."""
         return warehouse_at(self.settings.url("warehouse"), self.settings.wait_seconds if wait else 0)
 
     @contextmanager
-    def rehearsal(self) -> Iterator["Workspace"]:
+    def scratch_copy(self) -> Iterator["Workspace"]:
         """A throwaway copy, in which the steps up to the gate leave no trace."""
         with TemporaryDirectory() as folder, Workspace(self.settings) as copy:
             copy.catalog = Catalog(str(Path(folder, "catalog.sqlite")))
@@ -81,4 +82,5 @@ class Workspace:
 
     @property
     def has_catalog(self) -> bool:
+        """Whether anything has been ingested here, without creating a catalog to find out."""
         return self.settings.catalog is not None or Path(self.settings.url("catalog")).exists()

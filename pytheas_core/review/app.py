@@ -19,19 +19,19 @@ from pytheas_core.errors import Conflict, PytheasError, Unavailable
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.review import api, pages
 from pytheas_core.review.access import Access
-from pytheas_core.review.desk import Desk
+from pytheas_core.review.cache import PreviewCache
 from pytheas_core.review.guard import Guard, sign_out
 from pytheas_core.review.render import problem
 
 
 def create_app(workspace: Workspace, access: Access) -> Starlette:
-    desk = Desk(workspace)
+    cache = PreviewCache(workspace)
     workspace.catalog  # noqa: B018 - opened once, before threads share it
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         yield
-        desk.close()
+        cache.close()
 
     app = Starlette(
         routes=[
@@ -44,7 +44,7 @@ def create_app(workspace: Workspace, access: Access) -> Starlette:
         exception_handlers=dict.fromkeys((PytheasError, ValidationError, HTTPException), _explain),
         lifespan=lifespan,
     )
-    app.state.desk, app.state.access = desk, access
+    app.state.cache, app.state.access = cache, access
     return app
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytheas_core.errors import BadHint
-from pytheas_core.feeds.memory import extent
+from pytheas_core.feeds.templates import extent
 from pytheas_core.layout import Layout
 from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.body import Batch

@@ -9,15 +9,14 @@ from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Row, Select, case, func, or_, select
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog.models import Decision, Feed, File, Table
-from pytheas_core.pipeline.queries import HELD, STANDING, queue, stopped
+from pytheas_core.catalog import HELD, STANDING, Decision, Feed, File, SourceTable, queue, stopped
 
 PAGE = 50
 
 _STATES = {
     "held": HELD,
-    "loaded": (Table.verdict == "accepted") & STANDING & ~Table.displaced,
-    "rejected": (Table.verdict == "rejected") & ~File.retracted,
+    "loaded": (SourceTable.verdict == "accepted") & STANDING & SourceTable.outcome.is_distinct_from("superseded"),
+    "rejected": (SourceTable.verdict == "rejected") & ~File.retracted,
 }
 
 
@@ -34,9 +33,16 @@ class Filters(BaseModel):
         return [or_(*(each.icontains(word, autoescape=True) for each in columns)) for word in self.q.split()]
 
     def on_tables(self) -> list[ColumnElement[bool]]:
-        exact = ((Table.cause, self.cause), (Table.layout_key, self.layout), (Table.feed_id, self.feed))
-        feed = select(Feed.name).where(Feed.id == Table.feed_id).correlate(Table).scalar_subquery()
-        return [*(column == value for column, value in exact if value), *self.search(File.path, feed, Table.reason)]
+        exact = (
+            (SourceTable.cause, self.cause),
+            (SourceTable.layout_key, self.layout),
+            (SourceTable.feed_id, self.feed),
+        )
+        feed = select(Feed.name).where(Feed.id == SourceTable.feed_id).correlate(SourceTable).scalar_subquery()
+        return [
+            *(column == value for column, value in exact if value),
+            *self.search(File.path, feed, SourceTable.reason),
+        ]
 
 
 @dataclass(frozen=True)
@@ -63,16 +69,23 @@ class Queue:
 
     @classmethod
     def of(cls, session: Session, filters: Filters) -> "Queue":
-        first, size, least = func.min(Table.id).label("id"), func.count().label("size"), func.min(Table.confidence)
-        feeds, since = func.count(Table.feed_id.distinct()).label("feeds"), func.min(File.arrived_at).label("since")
+        first, size, least = (
+            func.min(SourceTable.id).label("id"),
+            func.count().label("size"),
+            func.min(SourceTable.confidence),
+        )
+        feeds, since = (
+            func.count(SourceTable.feed_id.distinct()).label("feeds"),
+            func.min(File.arrived_at).label("since"),
+        )
         # The model learns only from layouts, and most from those that it is least sure of.
-        teaches = case((Table.cause.in_(("layout", "no_table")), 0), else_=1)
+        teaches = case((SourceTable.cause.in_(("layout", "no_table")), 0), else_=1)
         orders: dict[str, list[Any]] = {"oldest": [], "largest": [size.desc()], "teach": [teaches, least, size.desc()]}
         query = (
-            select(first, size, feeds, since, least.label("confidence"), Table.layout_key, Table.cause)
-            .join(Table.file)
+            select(first, size, feeds, since, least.label("confidence"), SourceTable.layout_key, SourceTable.cause)
+            .join(SourceTable.file)
             .where(HELD, *filters.model_copy(update={"cause": ""}).on_tables())
-            .group_by(Table.layout_key, Table.cause)
+            .group_by(SourceTable.layout_key, SourceTable.cause)
             .order_by(*orders[filters.order], first)
         )
         # The pass over the tables is what takes time, so one gives both the page and the counts.
@@ -81,19 +94,19 @@ class Queue:
             causes[group.cause] += group.size
             groups += [group] * (filters.cause in ("", group.cause))
         shown = groups[(filters.page - 1) * PAGE :][:PAGE]
-        firsts = session.execute(_tables().where(Table.id.in_([group.id for group in shown])))
+        firsts = session.execute(_tables().where(SourceTable.id.in_([group.id for group in shown])))
         page = Page(shown, filters.page, len(groups) > filters.page * PAGE)
         return cls(page, {table.id: table for table in firsts}, causes)
 
 
 def tables(session: Session, state: str, filters: Filters) -> Page:
     query = _tables().where(_STATES[state], *filters.on_tables())
-    return Page.of(session, query.order_by(Table.id if state == "held" else Table.id.desc()), filters)
+    return Page.of(session, query.order_by(SourceTable.id if state == "held" else SourceTable.id.desc()), filters)
 
 
 def tables_of(session: Session, feed: Feed, filters: Filters) -> Page:
-    query = select(Table).join(File).where(Table.feed_id == feed.id, *filters.search(File.path))
-    return Page.of(session, query.order_by(Table.id.desc()), filters)
+    query = select(SourceTable).join(File).where(SourceTable.feed_id == feed.id, *filters.search(File.path))
+    return Page.of(session, query.order_by(SourceTable.id.desc()), filters)
 
 
 def refused(session: Session, filters: Filters) -> Page:
@@ -104,14 +117,16 @@ def refused(session: Session, filters: Filters) -> Page:
 def feeds(session: Session, filters: Filters) -> Page:
     held, last = func.count().filter(HELD).label("held"), func.max(File.arrived_at).label("last")
     query = select(Feed, held, last, func.count(File.id.distinct()).label("files"))
-    query = query.select_from(Table).join(Table.feed).join(Table.file)
+    query = query.select_from(SourceTable).join(SourceTable.feed).join(SourceTable.file)
     return Page.of(session, query.where(*filters.search(Feed.name)).group_by(Feed.id).order_by(Feed.name), filters)
 
 
 def decisions(session: Session, filters: Filters) -> Page:
     path = select(func.min(File.path)).where(File.key == Decision.file_key).scalar_subquery()
-    on_file = select(func.min(Table.id)).join(File).where(File.key == Decision.file_key)
-    table = func.coalesce(on_file.where(Table.decision_id == Decision.id).scalar_subquery(), on_file.scalar_subquery())
+    on_file = select(func.min(SourceTable.id)).join(File).where(File.key == Decision.file_key)
+    table = func.coalesce(
+        on_file.where(SourceTable.decision_id == Decision.id).scalar_subquery(), on_file.scalar_subquery()
+    )
     query = select(Decision, path.label("path"), table.label("table_id"))
     query = query.where(*filters.search(Decision.who, Decision.summary, path))
     return Page.of(session, query.order_by(Decision.id.desc()), filters)
@@ -126,11 +141,26 @@ def unloaded(session: Session) -> int:
 
 def next_held(session: Session, start: int) -> int | None:
     """The first held table from an id on, or else before it. Those that a decision may yet settle come last."""
-    ready = queue().with_only_columns(Table.id).where(File.state == "gated").order_by(None).order_by(Table.id).limit(1)
-    return session.scalar(ready.where(Table.id >= start)) or session.scalar(ready)
+    ready = (
+        queue()
+        .with_only_columns(SourceTable.id)
+        .where(File.state == "gated")
+        .order_by(None)
+        .order_by(SourceTable.id)
+        .limit(1)
+    )
+    return session.scalar(ready.where(SourceTable.id >= start)) or session.scalar(ready)
 
 
 def _tables() -> Select[Any]:
-    own = (Table.id, Table.number, Table.cause, Table.reason, Table.confidence, Table.row_count, Table.loaded_at)
-    more = (Table.feed_id, Feed.name.label("feed"), File.path, File.arrived_at, Decision.who)
-    return select(*own, *more).join(Table.file).join(Table.feed).outerjoin(Table.decision)
+    own = (
+        SourceTable.id,
+        SourceTable.number,
+        SourceTable.cause,
+        SourceTable.reason,
+        SourceTable.confidence,
+        SourceTable.row_count,
+        SourceTable.loaded_at,
+    )
+    more = (SourceTable.feed_id, Feed.name.label("feed"), File.path, File.arrived_at, Decision.who)
+    return select(*own, *more).join(SourceTable.file).join(SourceTable.feed).outerjoin(SourceTable.decision)

@@ -13,17 +13,17 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from pytheas_core.catalog.models import Decision, Feed, File, Table
+from pytheas_core.catalog import Decision, Feed, File, SourceTable
 from pytheas_core.errors import Refused
-from pytheas_core.feeds.history import History
 from pytheas_core.hints import ColumnType
-from pytheas_core.pipeline.rereading import stored
+from pytheas_core.pipeline.decisions import held_alike
+from pytheas_core.pipeline.gating.directory import feed_schema
+from pytheas_core.pipeline.rereading import stored_copy
 from pytheas_core.review import listings
-from pytheas_core.review.alike import held_alike
 from pytheas_core.review.listings import Filters
 from pytheas_core.review.render import page
 
-Stored = TypeVar("Stored", Table, Feed)
+Stored = TypeVar("Stored", SourceTable, Feed)
 View = Callable[[Request, Session, Filters], Response]
 
 ROUTES: list[Route] = []
@@ -33,7 +33,7 @@ def _at(path: str) -> Callable[[View], View]:
     def register(view: View) -> View:
         def answer(request: Request) -> Response:
             filters = Filters.model_validate({name: value for name, value in request.query_params.items() if value})
-            with request.app.state.desk.workspace.catalog.read() as session:
+            with request.app.state.cache.workspace.catalog.read() as session:
                 return view(request, session, filters)
 
         ROUTES.append(Route(path, answer))
@@ -46,14 +46,14 @@ def _named(request: Request, session: Session, kind: type[Stored]) -> Stored:
     id: int = request.path_params["id"]
     if id < 1 << 31 and (found := session.get(kind, id)):
         return found
-    raise HTTPException(404, f"There is no {kind.__name__.lower()} {id}. A correction may have joined it to another.")
+    raise HTTPException(404, f"There is no {kind.__tablename__[:-1]} {id}. A correction may have joined it to another.")
 
 
 @_at("/")
 def queue(request: Request, session: Session, filters: Filters) -> Response:
     held, feed = listings.Queue.of(session, filters), session.get(Feed, filters.feed)
     values: dict[str, Any] = {
-        "upcoming": session.get(Table, held.page.rows[0].id) if held.page.rows else None,
+        "upcoming": session.get(SourceTable, held.page.rows[0].id) if held.page.rows else None,
         "unloaded": listings.unloaded(session),
         "has_files": session.scalar(select(File.id).limit(1)),
     }
@@ -86,7 +86,7 @@ def feeds(request: Request, session: Session, filters: Filters) -> Response:
 @_at("/feeds/{id:int}")
 def feed(request: Request, session: Session, filters: Filters) -> Response:
     feed = _named(request, session, Feed)
-    columns, tables = History(session, feed).schema.columns.values(), listings.tables_of(session, feed, filters)
+    columns, tables = feed_schema(session, feed).columns.values(), listings.tables_of(session, feed, filters)
     return page(request, "feed.html", feed=feed, columns=columns, page=tables, filters=filters)
 
 
@@ -98,17 +98,17 @@ def following(request: Request, session: Session, filters: Filters) -> Response:
 
 @_at("/tables/{id:int}")
 def table(request: Request, session: Session, filters: Filters) -> Response:
-    table = _named(request, session, Table)
+    table = _named(request, session, SourceTable)
     if busy := table.file.state in ("registered", "discovered"):
-        request.app.state.desk.settle(patience=0)
-    count = held_alike(table).with_only_columns(func.count(), func.max(Table.id)).order_by(None)
+        request.app.state.cache.settle(patience=0)
+    count = held_alike(table).with_only_columns(func.count(), func.max(SourceTable.id)).order_by(None)
     alike, last_alike = session.execute(count).one() if table.state == "held" else (0, None)
     about = (Decision.file_key == table.file.key) | (Decision.id == table.decision_id)
     values: dict[str, Any] = {
         "decisions": session.scalars(select(Decision).where(about).order_by(Decision.id.desc())).all(),
-        "feed_columns": History(session, table.feed).schema.columns,
+        "feed_columns": feed_schema(session, table.feed).columns,
         "types": get_args(ColumnType),
-        "upcoming": session.get(Table, listings.next_held(session, table.id + 1) or 0),
+        "upcoming": session.get(SourceTable, listings.next_held(session, table.id + 1) or 0),
     }
     return page(request, "table.html", table=table, busy=busy, alike=alike, last_alike=last_alike, **values)
 
@@ -116,13 +116,13 @@ def table(request: Request, session: Session, filters: Filters) -> Response:
 @_at("/tables/{id:int}/pictures/{index:int}")
 def picture(request: Request, session: Session, filters: Filters) -> Response:
     """The table as a PDF prints it, or with `?whole` its page."""
-    table, index = _named(request, session, Table), request.path_params["index"]
+    table, index = _named(request, session, SourceTable), request.path_params["index"]
     if not table.reading or index >= len(table.reading.regions):
         raise HTTPException(404, "The table has no such page.")
     from pytheas_core.reading.pdf.picture import page_png
 
     try:
-        with stored(request.app.state.desk.workspace, table.file) as path:
+        with stored_copy(request.app.state.cache.workspace, table.file) as path:
             png = page_png(path, table.reading.regions[index], close_up="whole" not in request.query_params)
         return Response(png, media_type="image/png")
     except Refused as refusal:
@@ -132,9 +132,9 @@ def picture(request: Request, session: Session, filters: Filters) -> Response:
 @_at("/tables/{id:int}/file")
 def original(request: Request, session: Session, filters: Filters) -> Response:
     """The file as it came. A browser saves it, and never shows it as one of the app's pages."""
-    file = _named(request, session, Table).file
+    file = _named(request, session, SourceTable).file
     # Once it is open, a bucket's temporary copy can go.
-    with stored(request.app.state.desk.workspace, file) as path:
+    with stored_copy(request.app.state.cache.workspace, file) as path:
         source = path.open("rb")
     name = quote(PurePosixPath(file.path).name, safe="", errors="replace")
     return StreamingResponse(

@@ -7,13 +7,12 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from pytheas_core.catalog.models import Table
-from pytheas_core.catalog.types import adapter
+from pytheas_core.catalog import SourceTable, adapter
 from pytheas_core.errors import BadHint
 from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.layout import Layout
-from pytheas_core.pipeline.rulings import Proposal, Ruling, in_words
-from pytheas_core.review.desk import Desk
+from pytheas_core.pipeline.decisions import DecisionDraft, ReviewRequest, in_words
+from pytheas_core.review.cache import PreviewCache
 from pytheas_core.review.editing import Edit, edited
 from pytheas_core.review.render import sentence
 from pytheas_core.tables import table as tables
@@ -26,7 +25,7 @@ ROWS, COLUMNS, TYPED_ROWS, LETTERS = 100, 100, 25, 300
 Position = Annotated[int, Field(ge=1, lt=1 << 40)]
 
 
-class Draft(BaseModel):
+class UnsavedChanges(BaseModel):
     """What the reviewer has chosen and changed so far. The page keeps it, and sends it with each request."""
 
     choices: dict[int, int] = {}
@@ -35,39 +34,39 @@ class Draft(BaseModel):
     part: str | None = None
     number: Position | None = None
 
-    def ruling(self, table: Table, **more: Any) -> Ruling:
+    def request(self, table: SourceTable, **more: Any) -> ReviewRequest:
         corrections = self.corrections if self.part is None else Hints(parts={self.part: self.corrections})
         seen = self.number or table.number or 1
-        return Ruling(table=table.id, choices=self.choices, corrections=corrections, seen=seen, **more)
+        return ReviewRequest(table=table.id, choices=self.choices, corrections=corrections, seen=seen, **more)
 
 
 class Preview:
-    def __init__(self, desk: Desk, table: Table, draft: Draft) -> None:
+    def __init__(self, cache: PreviewCache, table: SourceTable, draft: UnsavedChanges) -> None:
         if table.reading is None and draft.part is None:
-            parts = desk.read(table, NO_HINTS).reading.parts
+            parts = cache.read(table, NO_HINTS).reading.parts
             draft = draft.model_copy(update={"part": max(parts, key=lambda part: bool(part.row_count)).name})
-        self._desk, self._table, self._draft = desk, table, draft
-        self._proposal = proposal = Proposal(table, draft.ruling(table), desk.read)
-        if proposal.part not in proposal.found.grids:
-            raise BadHint(f"The file has no sheet or member {proposal.part}.")
-        self._tables = [each for each in proposal.found.tables if each.reading.part == proposal.part]
-        self._result = proposal.result
-        self._grid = desk.source(table, proposal.file_hints, proposal.part)
+        self._cache, self._table, self._draft = cache, table, draft
+        self._drafted = drafted = DecisionDraft(table, draft.request(table), cache.read)
+        if drafted.part not in drafted.found.grids:
+            raise BadHint(f"The file has no sheet or member {drafted.part}.")
+        self._tables = [each for each in drafted.found.tables if each.reading.part == drafted.part]
+        self._result = drafted.result
+        self._grid = cache.source(table, drafted.file_hints, drafted.part)
 
     def after(self, edit: Edit) -> "Preview":
-        found, part = self._proposal.found, self._proposal.part
+        found, part = self._drafted.found, self._drafted.part
         layouts = [each.place.finding.layout for each in self._tables]
         shown = self._result.place.finding.layout if self._result else None
         layouts, focus = edited(found.grids[part], layouts, shown, edit)
         parts = list(found.grids)
         above = sum(parts.index(each.part) < parts.index(part) for each in found.reading.tables)
         corrections = replace(self._draft.corrections, layouts=tuple(layouts))
-        draft = Draft(corrections=corrections, part=self._draft.part, number=above + focus + 1)
-        return Preview(self._desk, self._table, draft)
+        draft = UnsavedChanges(corrections=corrections, part=self._draft.part, number=above + focus + 1)
+        return Preview(self._cache, self._table, draft)
 
     def summary(self) -> dict[str, Any]:
-        proposal, grid, reading = self._proposal, self._grid, self._result and self._result.reading
-        own = self._table.reading if self._table.reading and self._table.reading.part == proposal.part else None
+        drafted, grid, reading = self._drafted, self._grid, self._result and self._result.reading
+        own = self._table.reading if self._table.reading and self._table.reading.part == drafted.part else None
         draft = self._draft
         if reading and draft.corrections.columns.keys() - (keys := {column.key for column in reading.columns}):
             # Another header gives other columns.
@@ -77,9 +76,9 @@ class Preview:
             "draft": draft.model_dump(mode="json", exclude_defaults=True),
             "changes": list(in_words(draft.corrections)),
             "grid": {"rows": grid.row_count, "width": grid.width, "dialect": grid.dialect and vars(grid.dialect)},
-            "part": proposal.part,
+            "part": drafted.part,
             "isOwn": bool(own and reading and own.number == reading.number),
-            "parts": [name for name, each in proposal.found.grids.items() if each.row_count],
+            "parts": [name for name, each in drafted.found.grids.items() if each.row_count],
             "doubts": [
                 {
                     "kind": doubt.kind,
@@ -88,7 +87,7 @@ class Preview:
                     "column": doubt.column,
                     "options": [option.label for option in doubt.options],
                 }
-                for doubt in proposal.doubts
+                for doubt in drafted.doubts
             ],
             "rivals": [
                 {
@@ -121,7 +120,7 @@ class Preview:
 
     def row(self, number: int) -> list[str]:
         """One row in full, with any repair."""
-        grid = self._tables[0].body.grid if self._tables else self._proposal.found.grids[self._proposal.part]
+        grid = self._tables[0].body.grid if self._tables else self._drafted.found.grids[self._drafted.part]
         return next(iter(grid.rows(number, number)), [])
 
     def typed(self, first: int, left: int) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from pytheas_core.catalog.types import now
+from pytheas_core.catalog import now
 from pytheas_core.phrases import counted, percent
 
 _CAUSES = {
@@ -23,6 +23,12 @@ _CAUSES = {
     "overlap": "Partly loaded",
     "shortened": "File cut short",
     "overwritten": "File overwritten",
+    "missing_rows": "Rows missing",
+    "release": "New release",
+    "merge_key": "Key missing or repeated",
+    "reused_ids": "Ids used again",
+    "unverified": "Cannot be compared",
+    "alias": "Column under two names",
 }
 
 

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 from filelock import FileLock, Timeout
+from numpy.typing import NDArray
 
 from pytheas_core.errors import Unavailable
+from pytheas_core.reading.arrays import to_arrow
 from pytheas_core.reading.limits import MIB
 from pytheas_core.tables.reading import Column
 from pytheas_core.tables.types import arrow_type
@@ -28,6 +31,8 @@ _COPIED_FOR_COMMENTS = 500_000
 
 
 class DuckDB:
+    """A DuckDB file as a `Warehouse`."""
+
     def __init__(self, path: Path, wait_seconds: float) -> None:
         self._path = path
         self._wait_seconds = wait_seconds
@@ -46,11 +51,13 @@ class DuckDB:
             self._open.close()
 
     @contextmanager
-    def transaction(self) -> Iterator["Statements"]:
+    def transaction(self) -> Iterator["DuckDBStatements"]:
         with self._reachable():
             self._connection.begin()
             try:
-                yield (statements := Statements(self._connection, self._session))
+                yield (statements := DuckDBStatements(self._connection, self._session))
+                for create in statements.dropped_indexes:
+                    self._connection.execute(create)
                 self._connection.commit()
                 self._session.tables |= statements.created.keys()
             except (
@@ -112,12 +119,16 @@ class _Session:
             self._unordered = unordered
 
 
-class Statements:
+class DuckDBStatements:
+    """A `Transaction` on DuckDB."""
+
     def __init__(self, connection: duckdb.DuckDBPyConnection, session: _Session) -> None:
         self._session = session
         self._run = connection.execute
         self._connection = connection
         self.created: dict[Name, Sequence[Column]] = {}
+        # The statements that make them again.
+        self.dropped_indexes: list[str] = []
 
     def existing(self, names: Collection[Name]) -> set[Name]:
         return {name for name in names if name in self._session.tables or name in self.created}
@@ -134,12 +145,12 @@ class Statements:
         self._run(f"ALTER TABLE {self._table(name)} ADD COLUMN {_quote(column.name)} {_type(column)}")
 
     def drop_column(self, name: Name, column: Column) -> None:
-        self._run(f"ALTER TABLE {self._table(name)} DROP COLUMN {_quote(column.name)}")
+        self._alter(name, f"DROP COLUMN {_quote(column.name)}")
 
     def retype(self, name: Name, old: Column, new: Column, *, keep_values: bool) -> None:
         if _type(old) != _type(new):
             using = "" if keep_values else "USING NULL"
-            self._run(f"ALTER TABLE {self._table(name)} ALTER {_quote(new.name)} TYPE {_type(new)} {using}")
+            self._alter(name, f"ALTER {_quote(new.name)} TYPE {_type(new)} {using}")
 
     def comment(self, name: Name, text: str, columns: Mapping[str, str]) -> None:
         table = self._table(name)
@@ -166,17 +177,28 @@ class Statements:
     def count(self, name: Name) -> int:
         return int(self._run(f"SELECT count(*) FROM {self._table(name)}").fetchall()[0][0])
 
+    def count_by_load(self, name: Name) -> dict[str, int]:
+        return dict(self._run(f"SELECT _load, count(*) FROM {self._table(name)} GROUP BY 1").fetchall())
+
     def delete(self, name: Name, column: str, values: Collection[str]) -> None:
         if values:
             self._run(f"DELETE FROM {self._table(name)} WHERE {_quote(column)} IN ({', '.join(map(_literal, values))})")
 
-    def delete_older(self, name: Name, key: Sequence[str], load: str) -> None:
-        table, this = self._table(name), _literal(load)
-        same = " AND ".join(f"fresh.{column} = stale.{column}" for column in map(_quote, key))
-        self._run(
-            f"DELETE FROM {table} stale WHERE _load <> {this} "
-            f"AND EXISTS (FROM {table} fresh WHERE fresh._load = {this} AND {same})"
-        )
+    def delete_rows(self, name: Name, load: str, rows: NDArray[np.int64]) -> None:
+        self._connection.register("_pytheas_rows", pa.Table.from_arrays([to_arrow(rows)], ["number"]))
+        self._run(f"DELETE FROM {self._table(name)} WHERE _load = {_literal(load)} AND _row IN (FROM _pytheas_rows)")
+        self._connection.unregister("_pytheas_rows")
+
+    def _alter(self, name: Name, change: str) -> None:
+        """DuckDB alters no table that has an index, so users' indexes are dropped and made again."""
+        indexes = self._run(
+            "SELECT index_name, sql FROM duckdb_indexes() WHERE database_name = current_database() "
+            f"AND lower(schema_name) = {_literal(name.schema)} AND lower(table_name) = {_literal(name.table)}"
+        ).fetchall()
+        for index, _ in indexes:
+            self._run(f"DROP INDEX {self._table(Name(name.schema, index))}")
+        self._run(f"ALTER TABLE {self._table(name)} {change}")
+        self.dropped_indexes += [create for _, create in indexes]
 
     def _comments(self, name: Name) -> dict[str, str | None]:
         if name in self.created:

@@ -1,7 +1,7 @@
 """PostgreSQL: SQLAlchemy for the statements, and COPY for the rows."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import psycopg2
@@ -23,6 +23,8 @@ _AS_CSV = csv.WriteOptions(include_header=False, batch_size=8192)
 
 
 class PostgreSQL(AnyDatabase):
+    """A PostgreSQL database as a `Warehouse`."""
+
     def _begin(self, connection: sa.Connection) -> Statements:
         connection.exec_driver_sql(f"SET LOCAL lock_timeout = {max(1, round(self._wait_seconds * 1000))}")
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LEDGER_LOCK)))
@@ -30,6 +32,8 @@ class PostgreSQL(AnyDatabase):
 
 
 class PostgreSQLStatements(Statements):
+    """A `Transaction` on PostgreSQL."""
+
     def type(self, column: Column) -> TypeEngine[Any]:
         # Unbounded, so that more decimals never need an ALTER.
         return sa.Numeric() if column.type == "decimal" else super().type(column)
@@ -39,6 +43,10 @@ class PostgreSQLStatements(Statements):
             table = self.connection.dialect.identifier_preparer.format_table(self.table(name))
             with views_set_aside(self.connection, table, new.name):
                 super().retype(name, old, new, keep_values=keep_values)
+
+    def tests_for(self, column: sa.ColumnElement[int], values: list[int]) -> Iterator[sa.ColumnElement[bool]]:
+        # One statement, since each would scan the whole table.
+        yield column.in_(sa.select(sa.func.unnest(sa.literal(values, sa.ARRAY(sa.BigInteger)))))
 
     def append(self, name: Name, columns: Sequence[Column], rows: pa.RecordBatchReader) -> None:
         names = self.connection.dialect.identifier_preparer

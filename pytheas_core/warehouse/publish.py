@@ -3,12 +3,14 @@
 The ledger says what is there, so running this again after a crash, or twice, changes nothing.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from pytheas_core.databases import VISIBLE_NUL
 from pytheas_core.errors import PytheasError
@@ -17,7 +19,7 @@ from pytheas_core.tables.reading import Column, Meaning
 from pytheas_core.tables.types import arrow_type
 from pytheas_core.warehouse.columns import LINEAGE, converts_in_place, widen
 from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, Name, Transaction
-from pytheas_core.warehouse.ledger import Ledger, Owned
+from pytheas_core.warehouse.ledger import Ledger, OwnedTable
 
 _BYTES_A_BATCH = 32 << 20
 # The columns that repeat a field of the ledger's entry. As dictionaries they cost less to build and to store.
@@ -26,106 +28,168 @@ _OF_THE_LOAD = {"_file": "file", "_load": "load"}
 
 @dataclass(frozen=True)
 class Load:
-    # Its line of the ledger, and its rows with `_row`.
+    """One load's line of the ledger, and its rows with `_row`."""
+
     entry: dict[str, Any]
     batches: Iterator[pa.RecordBatch]
 
 
+class WantedLoad(NamedTuple):
+    """Which rows of a load the table should hold."""
+
+    # "CARRIED-OMITTED": digests of the values that it takes from other loads and of the rows that it leaves out.
+    selection: str | None
+    # None where only reading the load would tell.
+    row_count: int | None
+
+
+class LoadSource(Protocol):
+    """Where the rows of the loads come from."""
+
+    def available(self, loads: Sequence[str]) -> Collection[str]:
+        """Those of the loads whose rows can still be read."""
+
+    def fetch(self, loads: Sequence[str]) -> Sequence[Load]:
+        """The loads, whose rows are read only when their batches are."""
+
+    def omitted_rows(self, load: str) -> NDArray[np.int64] | None:
+        """The `_row` of each row that a load leaves out, or None if deleting those would not be enough."""
+
+
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class WantedTable:
+    """What a warehouse table should be."""
+
     name: Name
     revision: str
+    catalog: str = ""
+    policy: str = "append"
     columns: Sequence[Column]
     comment: str = ""
-    # The ids of the loads that the table should hold, oldest first, and a way to fetch some of them.
-    loads: Sequence[str]
-    fetch: Callable[[Sequence[str]], Sequence[Load]]
-    # A later row takes the place of an earlier one with the same key.
-    key: Sequence[str] = ()
-    # Which of some file keys the catalog knows. The loads of other files are not this plan's to remove.
-    known: Callable[[Collection[str]], Collection[str]]
+    # By id, oldest first.
+    loads: Mapping[str, WantedLoad]
+    source: LoadSource
 
 
 @dataclass(frozen=True)
 class Published:
-    added: Sequence[str]
-    removed: Collection[str]
-    row_count: int
+    """What changed in a table. The lists hold the ids of loads."""
+
+    added: Sequence[str] = ()
+    removed: Collection[str] = ()
+    # Loads that only lost rows, and loads that were made again since something else had deleted or added rows of them.
+    trimmed: Collection[str] = ()
+    repaired: Collection[str] = ()
+    # Loads that the table lacks rows of, which can no longer be read.
+    missing: Collection[str] = ()
+    rows_added: int = 0
+    rows_removed: int = 0
+    row_count: int = 0
 
 
-def publish(sql: Transaction, plan: Plan) -> Published:
-    ledger = Ledger(sql)
-    owned, present = ledger.owned(plan.name), ledger.loads(plan.name)
-    exists = bool(sql.existing([plan.name]))
-    if exists and not (owned and {column.name for column in owned.columns} <= set(sql.column_names(plan.name))):
+def publish(sql: Transaction, wanted: WantedTable) -> Published:
+    """Delete and insert the difference between what the ledger says that a table holds and what it should."""
+    ledger, name = Ledger(sql), wanted.name
+    owned, present = ledger.owned(name), ledger.selections(name)
+    exists = bool(sql.existing([name]))
+    if exists and not (owned and {column.name for column in owned.columns} <= set(sql.column_names(name))):
         raise LoadError(
-            f"{plan.name} exists, but not as Pytheas made it, so it is left alone. "
+            f"{name} exists, but not as Pytheas made it, so it is left alone. "
             "Rename it, or route these files to another table in pytheas.toml and reprocess them."
         )
     if not exists:
         ledger.forget(present)
         present = {}
-        if not plan.loads:
-            return Published([], [], 0)
+        if not wanted.loads:
+            return Published()
+    rows_before = sql.count(name) if exists else 0
+    columns, is_emptied = _alter(sql, wanted, owned.columns if owned and exists else None)
 
-    unwanted = {load: present[load] for load in present.keys() - set(plan.loads)}
-    known = plan.known(set(unwanted.values()))
-    removed = {load for load, file_key in unwanted.items() if file_key in known}
-    shared = len(removed) < len(unwanted)
-    columns, replay = _shape(sql, plan, owned.columns if owned and exists else None, shared)
+    removed = present.keys() - wanted.loads.keys()
+    sql.delete(name, "_load", removed)
+    changed = {
+        load for load in present.keys() & wanted.loads.keys() if present[load][0] != wanted.loads[load].selection
+    }
+    trimmed = {load for load in changed if not is_emptied and _trim(sql, wanted, load, present[load][0])}
+    # The ledger is trusted while the table has as many rows as it says.
+    recorded = [row_count for _, row_count in present.values()]
+    is_intact = rows_before > 0 if None in recorded else rows_before == sum(filter(None, recorded))
+    damaged = set() if is_intact and not trimmed else _miscounted(sql, wanted, present.keys() - removed)
+    outdated = present.keys() - removed if is_emptied else (changed - trimmed) | damaged
 
-    added = [load for load in plan.loads if load not in present]
-    # A merge has overwritten rows, so it can go forward but not back.
-    replay |= bool(plan.key) and (bool(removed) or added != list(plan.loads[len(plan.loads) - len(added) :]))
-    sql.delete(plan.name, "_load", removed | (present.keys() & plan.loads if replay else set()))
-    ledger.forget(removed)
+    due = [load for load in wanted.loads if load not in present or load in outdated]
+    available = wanted.source.available(due)
+    if is_emptied and (lost := outdated - set(available)):
+        raise LoadError(f"A column of {name} changes its type, and {len(lost):,} of its loads can no longer be read.")
+    added = [load for load in due if load in available]
+    sql.delete(name, "_load", outdated.intersection(added))
+    rows_kept = sql.count(name) if removed or trimmed or outdated else rows_before
+    loads = wanted.source.fetch(added)
+    _insert(sql, name, columns, loads)
 
-    loads = plan.fetch(plan.loads if replay else added)
-    schema = pa.schema((column.name, _arrow_type(column)) for column in columns)
-    for group in [[load] for load in loads] if plan.key else filter(None, [loads]):
-        rows = (_conform(batch, schema, load.entry) for load in group for batch in load.batches)
+    trimmed -= outdated
+    ledger.forget([*removed, *trimmed, *outdated.intersection(added)])
+    ledger.record([load.entry for load in (*loads, *wanted.source.fetch(sorted(trimmed)))])
+    ledger.own(name, OwnedTable(wanted.revision, columns, wanted.catalog, wanted.policy))
+    row_count = sql.count(name)
+    repaired, missing = (damaged - changed).intersection(added), set(due) - set(added)
+    return Published(
+        added, removed, trimmed, repaired, missing, row_count - rows_kept, rows_before - rows_kept, row_count
+    )
+
+
+def _trim(sql: Transaction, wanted: WantedTable, load: str, had: str | None) -> bool:
+    """Delete the rows that a load now leaves out, unless it must be loaded again in any case. Returns whether it did."""
+    carried_before, carried_now = ((each or "-").partition("-")[0] for each in (had, wanted.loads[load].selection))
+    if carried_before != carried_now or (rows := wanted.source.omitted_rows(load)) is None:
+        return False
+    sql.delete_rows(wanted.name, load, rows)
+    return True
+
+
+def _miscounted(sql: Transaction, wanted: WantedTable, loads: Collection[str]) -> set[str]:
+    """Those of the loads of which the table has another number of rows than it should."""
+    counts = sql.count_by_load(wanted.name) if loads else {}
+    return {
+        load
+        for load in loads
+        if (not counts if (expected := wanted.loads[load].row_count) is None else counts.get(load, 0) != expected)
+    }
+
+
+def _insert(sql: Transaction, name: Name, columns: Sequence[Column], loads: Sequence[Load]) -> None:
+    if loads:
+        schema = pa.schema((column.name, _arrow_type(column)) for column in columns)
+        rows = (_conform(batch, schema, load.entry) for load in loads for batch in load.batches)
         with _streamed(_regrouped(rows), schema) as reader:
-            sql.append(plan.name, columns, reader)
-        if plan.key and set(plan.key) <= set(schema.names):
-            sql.delete_older(plan.name, plan.key, group[0].entry["load"])
-    ledger.record([load.entry for load in loads if load.entry["load"] not in present])
-    ledger.own(plan.name, Owned(plan.revision, columns))
-    return Published(added, removed, sql.count(plan.name))
+            sql.append(name, columns, reader)
 
 
-def _shape(sql: Transaction, plan: Plan, had: list[Column] | None, shared: bool) -> tuple[list[Column], bool]:
+def _alter(sql: Transaction, wanted: WantedTable, had: list[Column] | None) -> tuple[list[Column], bool]:
     """Create or alter the table. Returns its columns, and whether a change of type emptied one of them."""
-    columns = [*plan.columns, *LINEAGE]
-    replay = False
+    columns = [*wanted.columns, *LINEAGE]
+    is_emptied = False
     if had is None:
-        sql.create(plan.name, columns)
-    elif not plan.loads:
+        sql.create(wanted.name, columns)
+    elif not wanted.loads:
         return had, False
     else:
         old = {column.name: column for column in had}
         for place, column in enumerate(columns):
             if column.name not in old:
-                sql.add_column(plan.name, column)
+                sql.add_column(wanted.name, column)
                 continue
             before = old.pop(column.name)
-            if (wide := widen(before, column)) and (shared or wide.type == column.type or column.type is None):
+            if (wide := widen(before, column)) and (wide.type == column.type or column.type is None):
                 columns[place] = column = replace(column, type=wide.type, digits=wide.digits, decimals=wide.decimals)
             in_place = converts_in_place(before, column)
-            if shared and not in_place:
-                raise LoadError(
-                    f"{plan.name}.{column.name} holds {before.type} values that another catalog loaded, "
-                    f"and these files have {column.type} values. Route them to another table and reprocess them."
-                )
-            sql.retype(plan.name, before, column, keep_values=in_place and before.type is not None)
-            replay |= not in_place
-        if shared:
-            columns += old.values()
-        else:
-            for column in old.values():
-                sql.drop_column(plan.name, column)
+            sql.retype(wanted.name, before, column, keep_values=in_place and before.type is not None)
+            is_emptied |= not in_place
+        for column in old.values():
+            sql.drop_column(wanted.name, column)
     remarks = {column.name: remark for column in columns if (remark := _remark(column))}
-    sql.comment(plan.name, _without_nul(plan.comment), remarks)
-    return columns, replay
+    sql.comment(wanted.name, _without_nul(wanted.comment), remarks)
+    return columns, is_emptied
 
 
 def _remark(column: Column) -> str:
@@ -155,6 +219,11 @@ def _conform(batch: pa.RecordBatch, schema: pa.Schema, entry: dict[str, Any]) ->
     given |= {name: repeated(entry[field], len(batch)) for name, field in _OF_THE_LOAD.items()}
     arrays = [_cast(given.get(name), type, len(batch)) for name, type in zip(schema.names, schema.types, strict=True)]
     return pa.RecordBatch.from_arrays(arrays, schema=schema)
+
+
+def cast_to(values: pa.Array, column: Column) -> pa.Array:
+    """The values in the type of a feed's column, which holds them all."""
+    return _cast(values, _arrow_type(column), len(values))
 
 
 def _cast(values: pa.Array | None, to: pa.DataType, length: int) -> pa.Array:

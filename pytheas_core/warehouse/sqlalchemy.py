@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
+from numpy.typing import NDArray
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.schema import CreateSchema, SetColumnComment, SetTableComment
 from sqlalchemy.types import TypeEngine
@@ -34,6 +36,8 @@ _TYPES: dict[str | None, TypeEngine[Any]] = {
 
 
 class AnyDatabase:
+    """A database at an SQLAlchemy URL as a `Warehouse`."""
+
     def __init__(self, url: str, wait_seconds: float) -> None:
         self._url = url
         self._wait_seconds = wait_seconds
@@ -73,6 +77,8 @@ def _is_too_wide(error: DBAPIError) -> bool:
 
 
 class Statements:
+    """A `Transaction` in SQLAlchemy's portable SQL."""
+
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
 
@@ -135,28 +141,38 @@ class Statements:
     def count(self, name: Name) -> int:
         return self.connection.execute(sa.select(sa.func.count()).select_from(self.table(name))).scalar_one()
 
+    def count_by_load(self, name: Name) -> dict[str, int]:
+        load = self.table(name, "_load").c["_load"]
+        return dict(self.connection.execute(sa.select(load, sa.func.count()).group_by(load)).tuples().all())
+
     def delete(self, name: Name, column: str, values: Collection[str]) -> None:
         table = self.table(name, column)
         for group in in_groups(values):
             self.connection.execute(table.delete().where(table.c[column].in_(group)))
 
-    def delete_older(self, name: Name, key: Sequence[str], load: str) -> None:
-        table = self.table(name, "_load", *key)
-        fresh = table.alias("fresh")
-        keys = sa.select(*(fresh.c[column] for column in key)).where(fresh.c["_load"] == load)
-        stale = sa.tuple_(*(table.c[column] for column in key)).in_(keys)
-        self.connection.execute(table.delete().where(table.c["_load"] != load, stale))
+    def delete_rows(self, name: Name, load: str, rows: NDArray[np.int64]) -> None:
+        table = self.table(name, "_load", sa.Column("_row", sa.BigInteger))
+        for test in self.tests_for(table.c["_row"], rows.tolist()):
+            self.connection.execute(table.delete().where(table.c["_load"] == load, test))
+
+    def tests_for(self, column: sa.ColumnElement[int], values: list[int]) -> Iterator[sa.ColumnElement[bool]]:
+        """Conditions that between them hold where a column has any of many values."""
+        return (column.in_(group) for group in in_groups(values))
 
     def locate(self, name: Name) -> tuple[str | None, str]:
+        """The schema and the table that a name has in this database."""
         return name
 
     def type(self, column: Column) -> TypeEngine[Any]:
+        """The type that a column has in this database."""
         return sa.Numeric(MAX_PRECISION, column.decimals) if column.type == "decimal" else _TYPES[column.type]
 
     def same_type(self, one: Column, other: Column) -> bool:
+        """Whether this database stores two columns in one type."""
         return len({self.type(column).compile(self.connection.dialect) for column in (one, other)}) == 1
 
     def table(self, name: Name, *columns: "str | sa.Column[Any]") -> sa.Table:
+        """The table with some of its columns. One that is only named is taken for text."""
         schema, table = self.locate(name)
         typed = (sa.Column(column, sa.Text) if isinstance(column, str) else column for column in columns)
         return sa.Table(table, sa.MetaData(), *typed, schema=schema, quote=True, quote_schema=True)
@@ -175,6 +191,8 @@ class Statements:
 
 
 class AsText(sa.TypeDecorator[Any]):
+    """Stores a decimal, date or time as its exact text."""
+
     impl = sa.Text
     cache_ok = True
 

@@ -4,7 +4,7 @@ import dagster as dg
 import pytest
 from dagster._core.loader import LoadingContextForTest
 
-from pytheas_core.pipeline.health import FEED_CHECKS
+from pytheas_core.pipeline.reports import FEED_CHECKS
 from pytheas_dagster import PytheasResource, pytheas_definitions
 from tests.site import Site
 

@@ -1,5 +1,5 @@
-from pytheas_core.pipeline.decisions import Ruling, decide
-from pytheas_core.pipeline.status import held_tables
+from pytheas_core.pipeline.decisions import ReviewRequest, decide
+from pytheas_core.pipeline.reports import held_tables
 
 # Day or month first: only a reviewer can say.
 VISITS = """Branch openings,,
@@ -23,4 +23,4 @@ def accept_day_first(workspace):
     [(_, table)] = held_tables(workspace)
     labels = [option.label.lower() for option in table.reading.doubts[0].options]
     [day_first] = [index for index, label in enumerate(labels) if "day first" in label]
-    decide(workspace, [Ruling(table=table.id, choices={0: day_first})], "reviewer")
+    decide(workspace, [ReviewRequest(table=table.id, choices={0: day_first})], "reviewer")

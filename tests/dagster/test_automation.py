@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import dagster as dg
 import pytest
 
-from pytheas_core.pipeline.decisions import Ruling, decide, settle
+from pytheas_core.pipeline.decisions import ReviewRequest, decide, settle
 from pytheas_dagster import PytheasResource, automation, workers
 from tests.dagster.samples import VISITS
 from tests.site import sales
@@ -49,7 +49,7 @@ def test_work_that_a_run_left_is_tried_again_ever_more_slowly(site, skip_ahead):
 
 def test_a_rejection_that_the_review_app_settled_refreshes_the_queue(site):
     site.run({"county/visits.csv": VISITS})
-    decide(site.workspace, [Ruling(table=site.held()[0].id, reject=True)], "reviewer")
+    decide(site.workspace, [ReviewRequest(table=site.held()[0].id, reject=True)], "reviewer")
     settle(site.workspace)
     assert site.tick().run_requests
     site.run()

@@ -4,8 +4,8 @@ from datetime import timedelta
 import dagster as dg
 from sqlalchemy import select
 
-from pytheas_core.catalog.models import File
-from pytheas_core.pipeline.health import FEED_CHECKS
+from pytheas_core.catalog import File
+from pytheas_core.pipeline.reports import FEED_CHECKS
 from tests.dagster.samples import VISITS, accept_day_first
 from tests.site import sales
 

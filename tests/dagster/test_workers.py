@@ -9,7 +9,7 @@ import fsspec
 import pytest
 
 from pytheas_core.pipeline.ingest import ingest
-from pytheas_core.pipeline.status import held_tables
+from pytheas_core.pipeline.reports import held_tables
 from tests.dagster.processes import DEPLOYMENT, ROOT, dagster_home, eventually, kill, running
 from tests.site import Site
 

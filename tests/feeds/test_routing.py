@@ -1,5 +1,5 @@
-from pytheas_core.pipeline.feed_status import feed_statuses, route_suggestions
 from pytheas_core.pipeline.operations import reprocess
+from pytheas_core.pipeline.reports import feed_statuses, route_suggestions
 from tests.site import sales
 
 STAFF = "Depot,Bays,Opened\n" + "".join(f"Depot {name},{ord(name)},2020-09-{ord(name) - 50}\n" for name in "ABCDEFG")

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 from sqlalchemy import select
 
-from pytheas_core.catalog.models import Decision, Table
+from pytheas_core.catalog import Decision, Table
 from pytheas_core.errors import PytheasError
 from pytheas_core.pipeline import decisions, operations
 from pytheas_core.pipeline.batches import unfinished
@@ -40,9 +40,9 @@ def act(site, chance):
                 )
                 for place, doubt in enumerate(table.reading.doubts)
             }
-            decisions.decide(workspace, [decisions.Ruling(table=table.id, choices=choices)], "tester")
+            decisions.decide(workspace, [decisions.ReviewRequest(table=table.id, choices=choices)], "tester")
         case "reject" if tables:
-            decisions.decide(workspace, [decisions.Ruling(table=chance.choice(tables), reject=True)], "tester")
+            decisions.decide(workspace, [decisions.ReviewRequest(table=chance.choice(tables), reject=True)], "tester")
         case "undo" if made:
             decisions.undo(workspace, chance.choice(made), "tester")
         case "retract":

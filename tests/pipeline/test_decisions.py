@@ -7,8 +7,8 @@ from openpyxl import Workbook
 from pytheas_core.errors import Conflict
 from pytheas_core.hints import Hints
 from pytheas_core.layout import Layout
-from pytheas_core.pipeline.decisions import Ruling, decide, undo
-from pytheas_core.pipeline.status import held_tables
+from pytheas_core.pipeline.decisions import ReviewRequest, decide, undo
+from pytheas_core.pipeline.reports import held_tables
 from tests.reports import correction, lines, pallets, path, report
 
 
@@ -183,10 +183,10 @@ def test_deciding_on_one_table_leaves_the_other_held_in_later_files(site):
 def test_two_reviewers_cannot_overwrite_each_other(site):
     site.ingest({path(1): report(1), path(2): report(2)})
     first, second = site.held()
-    decide(site.workspace, [Ruling(table=first.id, version=first.version, corrections=correction(1))], "one")
+    decide(site.workspace, [ReviewRequest(table=first.id, version=first.version, corrections=correction(1))], "one")
     for version in (first.version, None):
         with pytest.raises(Conflict):
-            decide(site.workspace, [Ruling(table=first.id, version=version, reject=True)], "other")
+            decide(site.workspace, [ReviewRequest(table=first.id, version=version, reject=True)], "other")
     site.ingest()
     with pytest.raises(Conflict):
-        decide(site.workspace, [Ruling(table=second.id, version=second.version, reject=True)], "other")
+        decide(site.workspace, [ReviewRequest(table=second.id, version=second.version, reject=True)], "other")

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from pytheas_core.errors import Unavailable
-from pytheas_core.pipeline.locations import Location
+from pytheas_core.storage import Location
 from tests.site import sales
 
 

@@ -3,12 +3,10 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
-from pytheas_core.catalog.models import File
-from pytheas_core.catalog.types import now
+from pytheas_core.catalog import File, now
 from pytheas_core.errors import PytheasError
-from pytheas_core.pipeline.feed_status import feed_statuses
 from pytheas_core.pipeline.operations import prune, reprocess, restore, retract, retry
-from pytheas_core.pipeline.status import drop_statuses
+from pytheas_core.pipeline.reports import drop_statuses, feed_statuses
 from tests.site import sales
 
 FILES = {"shop/sales_1.csv": sales(range(8)), "shop/sales_2.csv": sales(range(8, 16))}

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 from openpyxl import Workbook
 
-from pytheas_core.pipeline.trace import trace
+from pytheas_core.pipeline.reports import trace
 from tests.site import sales
 
 

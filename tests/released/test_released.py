@@ -8,17 +8,14 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from pytheas_core.feeds.memory import Memo
 from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
-from pytheas_core.catalog.models import Base, Decision
-from pytheas_core.feeds.memory import Memo
+from pytheas_core.catalog import Base, Decision
 from pytheas_core.pipeline.decisions import undo
-from pytheas_core.pipeline.feed_status import feed_statuses
-from pytheas_core.pipeline.health import check_feeds
 from pytheas_core.pipeline.operations import restore
-from pytheas_core.pipeline.status import drop_statuses
-from pytheas_core.pipeline.trace import trace
+from pytheas_core.pipeline.reports import check_feeds, drop_statuses, feed_statuses, trace
 from pytheas_core.review.access import Access
 from pytheas_core.settings import Settings
 from tests.site import Site

@@ -1,0 +1,65 @@
+"""Which of two deliveries is the newer. Their own periods say so where they can, and otherwise their arrival."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from pytheas_core.feeds.planning.deliveries import Delivery
+from pytheas_core.tables.period import periods_in
+
+# The first and the last moment of something, as values that sort.
+Span = tuple[str, str] | tuple[float, float]
+
+
+@lru_cache(maxsize=1 << 14)
+def period_in_path(path: str) -> str | None:
+    """The period that a file's name gives, or else its folders, as ISO 8601."""
+    periods = periods_in(path.rpartition("/")[2]) or periods_in(path)
+    return periods[0].text if periods else None
+
+
+def names_its_period(path: str) -> bool:
+    """Whether the path names a month or a day, so that new bytes there are about the same time as the old."""
+    return "-" in (period_in_path(path) or "")
+
+
+def order_by_content(one: Delivery, other: Delivery, *, by_rows: bool) -> int:
+    """Positive if `one` is the later, negative if `other` is, and 0 if nothing in the files tells.
+
+    `by_rows` lets the dates of the records count, as they do for exports that grow or roll forward.
+    """
+    if one.ordered_by_arrival and other.ordered_by_arrival:
+        return 0
+    for ours, theirs in zip(_spans(one), _spans(other), strict=True):
+        if ours and theirs and (sign := _compare(ours, theirs)):
+            return sign
+    ours, theirs = _dates(one), _dates(other)
+    return _compare(ours, theirs) if by_rows and ours and theirs else 0
+
+
+def _spans(delivery: Delivery) -> Iterator[Span | None]:
+    """What dates a delivery, the most telling first."""
+    periods = [_span(name.partition(" ")[0]) for name in delivery.table.profile.period_names]
+    yield max(periods, key=lambda span: span[1], default=None)
+    for period in (period_in_path(delivery.path), delivery.period):
+        yield _span(period) if period else None
+    exported = delivery.table.exported
+    yield None if exported is None else (exported, exported)
+
+
+def _dates(delivery: Delivery) -> Span | None:
+    table = delivery.table
+    is_dated = table.profile.range_column in table.profile.dates
+    return (table.low, table.high) if is_dated and table.low is not None and table.high is not None else None
+
+
+def _span(period: str) -> tuple[str, str]:
+    """The first and last day of a period. The end of a short month needs no care, since spans are only sorted."""
+    first, _, last = period.partition("/")
+    last = last or first
+    return first + "0000-01-01"[len(first) :], last + "0000-12-31"[len(last) :]
+
+
+def _compare(one: Span, other: Span) -> int:
+    """A span that lies inside the other, and touches neither end, is neither earlier nor later."""
+    signs = [(ours > theirs) - (ours < theirs) for ours, theirs in zip(one, other, strict=True)]  # type: ignore[operator]
+    return int(sum(signs))

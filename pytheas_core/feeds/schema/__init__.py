@@ -1,0 +1,33 @@
+"""A feed's columns, and how a new table's differ from them.
+
+`FeedHistory` is what the feed has learned. `hints_from_feed` tells `interpret` about it, and the other functions turn
+each remaining difference into a notice or a doubt.
+"""
+
+from pytheas_core.feeds.schema.columns import FeedSchema, TableShape, apart_key, header_of, own_columns
+from pytheas_core.feeds.schema.drift import (
+    DRIFT_KINDS,
+    alias_doubts,
+    drift_doubts,
+    drift_notices,
+    hints_from_feed,
+    within_route_types,
+)
+from pytheas_core.feeds.schema.history import FeedHistory
+from pytheas_core.feeds.schema.renames import rename_doubt
+
+__all__ = [
+    "DRIFT_KINDS",
+    "FeedHistory",
+    "FeedSchema",
+    "TableShape",
+    "alias_doubts",
+    "apart_key",
+    "drift_doubts",
+    "drift_notices",
+    "header_of",
+    "hints_from_feed",
+    "own_columns",
+    "rename_doubt",
+    "within_route_types",
+]

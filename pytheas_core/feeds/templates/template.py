@@ -1,0 +1,78 @@
+"""What a decision keeps for the feed's other files of the same layout."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from pydantic import TypeAdapter
+
+from pytheas_core.feeds.names import stem, words
+from pytheas_core.feeds.templates.anchors import TableDecision, extent
+from pytheas_core.feeds.templates.pattern import LayoutPattern
+from pytheas_core.feeds.templates.row_shapes import ShapedGrid
+from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.tables.interpret import Interpretation
+from pytheas_core.tables.reading import TableReading
+
+
+@dataclass(frozen=True)
+class LayoutTemplate:
+    """A decision with nothing of its own file in it. The catalog holds it as JSON."""
+
+    # The words of the sheet's or member's name.
+    part: tuple[str, ...]
+    # The encoding and dialect that the reviewer chose.
+    dialect: Hints
+    pattern: LayoutPattern
+    # Which of the pattern's tables the decision was about.
+    tables: tuple[int, ...]
+    format: int = 1
+
+    @classmethod
+    def of(cls, decision: TableDecision, found: Interpretation, hints: Hints) -> "LayoutTemplate | None":
+        """The template of a decision, if its layout can be told from others.
+
+        `found` is the file as the decision leaves it, and `hints` are what reviewers have said of it.
+        """
+        if decision.part not in found.grids:
+            return None
+        tables = [table for table in found.tables if table.reading.part == decision.part]
+        hints = hints.parts.get(decision.part, NO_HINTS)
+        layouts = [table.place.finding.layout for table in tables]
+        grid = tables[0].place.grid if tables else found.grids[decision.part]
+        if (pattern := LayoutPattern.of(ShapedGrid(grid), layouts, hints.totals)) is None:
+            return None
+        about = tuple(index for index, layout in enumerate(layouts) if extent(layout) in decision.extents)
+        return cls(part_words(decision.part), dialect_of(hints), pattern, about)
+
+    def dump(self) -> str:
+        """The template as JSON."""
+        return _adapter().dump_json(self).decode()
+
+    @staticmethod
+    @lru_cache(maxsize=1 << 8)
+    def parse(text: str) -> "LayoutTemplate":
+        """The template that `dump` gave this JSON for."""
+        return _adapter().validate_json(text)
+
+
+def dialect_of(hints: Hints) -> Hints:
+    """Those of the hints that say how to split bytes into cells."""
+    return Hints(encoding=hints.encoding, delimiter=hints.delimiter, quote=hints.quote, escape=hints.escape)
+
+
+def part_words(part: str) -> tuple[str, ...]:
+    """The words of a sheet's or member's name, less dates."""
+    return words(stem(part))
+
+
+def layout_key(table: TableReading) -> str:
+    """A digest that is the same for tables that differ only in length, values and the dates in their text."""
+    texts = (table.context, [column.title for column in table.columns if column.position], table.footnotes)
+    outline = ([[words(text) for text in part] for part in texts], len(table.layout.header))
+    return hashlib.sha256(repr(outline).encode()).hexdigest()[:16]
+
+
+@cache
+def _adapter() -> TypeAdapter[LayoutTemplate]:
+    return TypeAdapter(LayoutTemplate)

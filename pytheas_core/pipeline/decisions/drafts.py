@@ -1,0 +1,211 @@
+"""What a reviewer says of a table, and what the table becomes if that is recorded."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
+
+from pytheas_core.catalog import Decision, SourceTable
+from pytheas_core.doubts import Doubt, Option
+from pytheas_core.errors import BadHint, PytheasError
+from pytheas_core.feeds import FileRoute
+from pytheas_core.feeds.planning import TABLE_ANSWERS
+from pytheas_core.feeds.templates import LayoutTemplate, dialect_of, extent
+from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
+from pytheas_core.layout import Layout
+from pytheas_core.reading.wording import name_rows
+from pytheas_core.tables.interpret import Interpretation
+from pytheas_core.tables.table import Table
+
+# Interprets a table's file with hints added to the table's own.
+ReadWithHints = Callable[[SourceTable, Hints], Interpretation]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewRequest:
+    """What a reviewer wants done with one table."""
+
+    table: int
+    # The `SourceTable.version` that they saw. The request is refused if the table has changed since.
+    version: int | None = None
+    reject: bool = False
+    # The option chosen for each doubt, both counted from 0. The other doubts take their first. None answers no doubt.
+    choices: Mapping[int, int] | None = None
+    corrections: Hints = NO_HINTS
+    # The table's number in the file once corrected, if they saw a preview of it.
+    seen: int | None = None
+    # Whether the feed's other tables may make use of it. They do by default, except that a table rejected for its
+    # values, or after it had passed, says nothing about its layout.
+    remember: bool | None = None
+    # One of many at once, on a table that they did not look at.
+    unseen: bool = False
+
+
+class DecisionDraft:
+    """A request worked out on its file. The review app's preview and the decision both come from here."""
+
+    def __init__(self, table: SourceTable, request: ReviewRequest, read: ReadWithHints) -> None:
+        self._table, self._request, self._read = table, request, read
+        self.part = next(iter(request.corrections.parts), table.reading.part if table.reading else "")
+        self.number = request.seen or table.number or 1
+        self._corrections = replace(request.corrections.for_part(self.part), parts={})
+
+    @cached_property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """The doubts that the choices answer. Other rows or another dialect raise other doubts."""
+        said, reading = self._corrections, self._table.reading
+        same_rows = dialect_of(said) == NO_HINTS and said.layouts is None and not said.repairs
+        if reading and same_rows and (reading.part, reading.number) == (self.part, self.number):
+            return reading.doubts
+        table = self._table_in(self._read(self._table, said.only_for(self.part, self.number)))
+        return table.doubts if table else ()
+
+    @property
+    def file_hints(self) -> Hints:
+        """All that the request says, addressed to its table."""
+        return self._hints.only_for(self.part, self.number)
+
+    @cached_property
+    def found(self) -> Interpretation:
+        """The file as the request would leave it."""
+        return self._read(self._table, self.file_hints)
+
+    @property
+    def result(self) -> Table | None:
+        """The table as the request would leave it."""
+        return self._table_in(self.found)
+
+    def decision(self, route: FileRoute) -> Decision:
+        """The decision to record. Raises `BadHint` if it cannot apply to the table."""
+        table, request = self._table, self._request
+        decision = Decision(
+            file_key=table.file.key,
+            feed_id=table.feed_id,
+            family=route.family(table.file.path),
+            part=table.reading.part if request.reject and table.reading else self.part,
+            layout=table.reading and table.reading.layout,
+            untouched=(),
+            unseen=request.unseen,
+            file_hints=NO_HINTS,
+            feed_hints=NO_HINTS,
+        )
+        remember = request.remember
+        if request.reject:
+            decision.action, decision.summary = "reject", "Rejected"
+            remember = (
+                table.verdict == "held" and table.cause in ("layout", "no_table") if remember is None else remember
+            )
+        else:
+            _check_route_types(self._corrections, route)
+            self._accept(decision)
+        if remember is not False:
+            decision.feed_hints = _lessons(self._hints)
+            # An answer about rows says nothing of a layout that had passed.
+            if table.outcome != "held" or decision.action != "accept":
+                template = LayoutTemplate.of(decision.on_its_file, self.found, table.hints | decision.file_hints)
+                decision.template = template.dump() if template else None
+        decision.scope = "feed" if decision.feed_hints != NO_HINTS else "layout" if decision.template else "table"
+        return decision
+
+    def _accept(self, decision: Decision) -> None:
+        table, said = self._table, self._corrections
+        if said == NO_HINTS and table.reading is None:
+            raise PytheasError(f"{table.file.path} has no table to accept. Mark one in the review app, or reject it.")
+        decision.action = "accept" if said == NO_HINTS else "correct"
+        standing = (each.label for each in reversed(self._options) if self._hints | each.hints == self._hints)
+        decision.summary = "; ".join([*dict.fromkeys(standing), *in_words(said)]) or "Accepted"
+        # A dialect that came from memory stays, even if the layout no longer fits that memory.
+        recalled = dialect_of(table.hints.parts.get(self.part, NO_HINTS))
+        decision.file_hints = (recalled | self._hints).only_for(self.part, self.number)
+
+        if said.columns:
+            keys = {column.key for each in self.found.reading.tables for column in each.columns}
+            if unknown := sorted(said.columns.keys() - keys):
+                raise BadHint(f"The table has no column {unknown[0]}. It has {', '.join(sorted(keys))}.")
+        if said.layouts is not None:
+            after = {extent(each.layout): each.layout for each in self.found.reading.tables if each.part == self.part}
+            others = [each.reading for each in table.file.tables if each.reading and each is not table]
+            decision.untouched = tuple(
+                (other.layout, other.layout_confidence)
+                for other in others
+                if other.part == self.part and after.get(extent(other.layout)) == other.layout
+            )
+            kept = {layout for layout, _ in decision.untouched}
+            decision.layout = next((layout for layout in after.values() if layout not in kept), decision.layout)
+            decision.layout = decision.layout if after else None
+        if self._request.seen and self.result:
+            decision.layout = self.result.reading.layout
+
+    @cached_property
+    def _options(self) -> list[Option]:
+        """The chosen options, the weakest first: a choice outweighs a default, and an earlier doubt a later one."""
+        choices = self._request.choices
+        if choices is None:
+            return []
+        for doubt, option in choices.items():
+            if not (0 <= doubt < len(self.doubts) and 0 <= option < len(self.doubts[doubt].options)):
+                raise BadHint(f"The table has no doubt {doubt + 1} with an answer {option + 1}.")
+        order = sorted(range(len(self.doubts)), key=lambda at: (bool(choices.get(at)), -at))
+        return [self.doubts[at].options[choices.get(at, 0)] for at in order if self.doubts[at].options]
+
+    @cached_property
+    def _hints(self) -> Hints:
+        if self._request.reject:
+            return NO_HINTS
+        said, answers = self._corrections, reduce(or_, (option.hints for option in self._options), NO_HINTS)
+        # A spelling that was set for the whole table outweighs an answer for one of its columns.
+        spelled = {
+            key: replace(
+                hint,
+                date_order=hint.date_order and (said.date_order or hint.date_order),
+                decimal=hint.decimal and (said.decimal or hint.decimal),
+            )
+            for key, hint in answers.columns.items()
+        }
+        return replace(answers, columns=spelled) | said
+
+    def _table_in(self, found: Interpretation) -> Table | None:
+        own = [each for each in found.tables if each.reading.part == self.part]
+        return min(own, key=lambda each: abs(each.reading.number - self.number), default=None)
+
+
+def _check_route_types(corrections: Hints, route: FileRoute) -> None:
+    for key, hint in corrections.columns.items():
+        if (pinned := route.hints.columns.get(key, ColumnHint()).type) and hint.type not in (None, pinned):
+            raise BadHint(
+                f"A route makes {key} {pinned}. To make it {hint.type}, change the route and reprocess the file."
+            )
+
+
+def in_words(hints: Hints) -> Iterator[str]:
+    """A sentence for each correction among the hints."""
+    for name in ("encoding", "delimiter", "quote", "escape", "date_order", "decimal"):
+        if (value := getattr(hints, name)) is not None:
+            yield f"Set the {name.replace('_', ' ')} to {value!r}"
+    if hints.layouts is not None:
+        yield "Marked " + (" and ".join(map(_table_in_words, hints.layouts)) or "no table")
+    for row, cells in hints.repairs.items():
+        yield f"{'Left out' if cells is None else 'Repaired'} row {row}"
+    for key, column in hints.columns.items():
+        said = (f"{name.replace('_', ' ')} {value}" for name, value in vars(column).items() if value)
+        yield f"Set {key}: {', '.join(said)}"
+
+
+def _table_in_words(layout: Layout) -> str:
+    header = f"its header in {name_rows(layout.header)}" if layout.header else "no header"
+    return f"a table in rows {layout.first} to {layout.last} with {header}"
+
+
+def _lessons(hints: Hints) -> Hints:
+    """What holds for the whole feed. A spelling is only what is usual, since a later file may prove another."""
+    columns = hints.columns.values()
+    kept = {
+        key: ColumnHint(name=hint.name, type=hint.type, missing=hint.missing, months=hint.months)
+        for key, hint in hints.columns.items()
+    }
+    return Hints(
+        columns={key: hint for key, hint in kept.items() if hint != ColumnHint()},
+        answers={name: value for name, value in hints.answers.items() if name not in TABLE_ANSWERS},
+        usual_date_order=next((hint.date_order for hint in columns if hint.date_order), hints.date_order),
+        usual_decimal=next((hint.decimal for hint in columns if hint.decimal), hints.decimal),
+    )

@@ -1,0 +1,87 @@
+"""What the catalog knows of the feeds that a batch of files touches, read once for the batch."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Text, func, select, type_coerce
+from sqlalchemy.orm import Session
+
+from pytheas_core.catalog import STANDING, Decision, Feed, File, SourceTable, adapter, feeds_of_family
+from pytheas_core.feeds.schema import FeedHistory, FeedSchema, TableShape
+
+
+def feed_schema(session: Session, feed: Feed) -> FeedSchema:
+    """The columns that hold every accepted table of a feed."""
+    return FeedSchema(_shapes(session, SourceTable.feed_id == feed.id, SourceTable.verdict == "accepted"))
+
+
+class CatalogDirectory:
+    """Routing's `FeedDirectory`. A new feed enters the catalog only when a table is recorded for it."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._histories: dict[str, FeedHistory] = {}
+        self._families: dict[str, list[FeedHistory]] = {}
+        self._rows: dict[str, Feed] = {}
+        self._templates: dict[str, Sequence[Decision]] = {}
+
+    def named(self, name: str, family: str) -> FeedHistory:
+        """The feed of this name, which is new and of this family if there is none."""
+        if name not in self._histories:
+            if feed := self._session.scalar(select(Feed).where(Feed.name == name)):
+                return self.of(feed)
+            relatives = self.of_family(family)
+            self._histories[name] = FeedHistory(name, family)
+            self._families[family] = [*relatives, self._histories[name]]
+        return self._histories[name]
+
+    def of_family(self, family: str) -> Sequence[FeedHistory]:
+        """The feeds that files of one name have gone to, oldest first."""
+        if family not in self._families:
+            relatives = select(Feed).where(Feed.id.in_(feeds_of_family(family))).order_by(Feed.id)
+            self._families[family] = [self.of(feed) for feed in self._session.scalars(relatives).all()]
+        return self._families[family]
+
+    def of(self, feed: Feed) -> FeedHistory:
+        """The history of a feed. A table that waits to be fitted again has no say in it."""
+        if feed.name not in self._histories:
+            fitting = SourceTable.feed_id == feed.id, SourceTable.turn.is_not(None), ~SourceTable.stale
+            standing = Decision.feed_id == feed.id, Decision.undone_at.is_(None), Decision.scope == "feed"
+            lessons = select(Decision.id, Decision.feed_hints).where(*standing).order_by(Decision.id)
+            history = FeedHistory(
+                feed.name,
+                feed.family,
+                shapes=_shapes(self._session, *fitting),
+                lessons=dict(self._session.execute(lessons).tuples().all()),
+                route_policy=feed.route_policy,
+            )
+            last = select(SourceTable.shape, SourceTable.staged_id).join(File).where(*fitting, STANDING)
+            for shape, staged_id in self._session.execute(
+                last.order_by(File.id.desc(), SourceTable.number.desc()).limit(1)
+            ):
+                history.add(shape, staged_id)
+            self._histories[feed.name], self._rows[feed.name] = history, feed
+        return self._histories[feed.name]
+
+    def row(self, history: FeedHistory) -> Feed:
+        """The catalog's row for a feed."""
+        if history.name not in self._rows:
+            self._session.add(feed := Feed(name=history.name, family=history.family))
+            self._rows[history.name] = feed
+        return self._rows[history.name]
+
+    def templates(self, family: str) -> Sequence[Decision]:
+        """The standing decisions that have a layout template for a family of feeds: the latest for each, in order."""
+        if family not in self._templates:
+            standing = Decision.family == family, Decision.undone_at.is_(None), Decision.template.is_not(None)
+            latest = select(func.max(Decision.id)).where(*standing).group_by(Decision.template)
+            query = select(Decision).where(Decision.id.in_(latest)).order_by(Decision.id)
+            self._templates[family] = self._session.scalars(query).all()
+        return self._templates[family]
+
+
+def _shapes(session: Session, *conditions: ColumnElement[bool]) -> list[TableShape]:
+    """The distinct shapes of some standing tables, in order of arrival. Most tables of a feed have one of a few."""
+    text = type_coerce(SourceTable.shape, Text)
+    query = select(text).join(File).where(STANDING, *conditions).group_by(text)
+    order = func.min(func.coalesce(File.rereads, File.id)), func.min(SourceTable.number)
+    return [adapter(TableShape).validate_json(each) for each in session.scalars(query.order_by(*order))]

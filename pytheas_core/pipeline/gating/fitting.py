@@ -1,0 +1,223 @@
+"""Give each table of a file to a feed, read with what decisions and that feed know, and see whether it fits."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from pytheas_core.catalog import File, SourceTable
+from pytheas_core.doubts import Doubt, Option
+from pytheas_core.feeds import FileRoute, choose_feeds, subjects_of
+from pytheas_core.feeds.planning import is_for_planner
+from pytheas_core.feeds.rows import EMPTY_CELL, Vector, VectorSource
+from pytheas_core.feeds.schema import (
+    FeedHistory,
+    TableShape,
+    alias_doubts,
+    drift_doubts,
+    drift_notices,
+    hints_from_feed,
+    rename_doubt,
+    within_route_types,
+)
+from pytheas_core.feeds.templates import TableDecision, decision_on, extent, overlaps, value_hints
+from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.pipeline.gating.directory import CatalogDirectory
+from pytheas_core.pipeline.gating.jobs import ReadFile
+from pytheas_core.pipeline.gating.structure import FileStructure
+from pytheas_core.pipeline.gating.work import JobResults, stored
+from pytheas_core.tables.reading import Column, TableReading
+
+
+class ReadingOutdated(Exception):
+    """The model has changed since the file was discovered, so it must be discovered again."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FittedTable:
+    """What the gate finds about one table, before any row of it is compared."""
+
+    # Its reading, with the feed's doubts after its own.
+    reading: TableReading
+    staged_id: str
+    shape: TableShape
+    feed: FeedHistory
+    # What an earlier pass through the gate left for the same rows.
+    earlier: SourceTable | None
+    # The decision that settles its layout, and the last one of any kind that it makes use of.
+    decision: TableDecision | None
+    decision_id: int | None
+    # What people have said of this very table.
+    answers: Mapping[str, str]
+    notices: tuple[str, ...]
+    is_guided: bool
+    is_layout_sure: bool
+
+    @property
+    def is_rejected(self) -> bool:
+        """Whether a person has kept it out."""
+        return bool(self.decision and self.decision.action == "reject")
+
+    @property
+    def fits(self) -> bool:
+        """Whether it goes on to the planner."""
+        return self.is_layout_sure and not self.reading.doubts and not self.is_rejected
+
+
+class FileFitter:
+    """Fits one file. It raises `JobsNeeded` or `VectorsNeeded` for what workers must do first."""
+
+    def __init__(self, file: File, structure: FileStructure, feeds: CatalogDirectory, vectors: VectorSource) -> None:
+        assert file.route
+        self._file, self._structure, self._vectors = file, structure, vectors
+        self._route: FileRoute = file.route
+        tables = structure.reading.tables
+        self._earlier = _earlier_rows(file, tables)
+        # A table that fits, and leans on nothing that has changed, keeps its feed and its hints.
+        self._unchanged = {
+            table.number: row
+            for table in tables
+            if (row := self._earlier.get(table.number))
+            and row.turn is not None
+            and not row.stale
+            and _is_same(row, table)
+        }
+        self._decided = {table.number: value_hints(table, structure.own) for table in tables}
+        staying = {number: feeds.of(row.feed) for number, row in self._unchanged.items()}
+        self._feeds = choose_feeds(feeds, file.path, self._route, tables, Hints(tables=self._decided), staying)
+        for feed in self._feeds:
+            # A feed keeps its policy until a route names another, so a stray file cannot change what its rows mean.
+            if self._route.policy and self._route.table in (None, feed.name):
+                feed.route_policy = self._route.policy
+        self._guidance = {
+            table.number: self._guidance_for(table, feed) for table, feed in zip(tables, self._feeds, strict=True)
+        }
+        by_table = {n: both for n, each in self._guidance.items() if (both := each | self._decided[n]) != NO_HINTS}
+        # All that the file is read with.
+        self.hints = structure.job.hints | (Hints(tables=by_table) if by_table else NO_HINTS)
+
+    def fit(self, results: JobResults) -> list[FittedTable]:
+        """Each table as it is with `hints`. The feeds' histories take in those that fit."""
+        before = self._structure.reading.tables
+        found = results.get(self._file, ReadFile(stored(self._file), self.hints))
+        assert found.reading
+        if [extent(table.layout) for table in found.reading.tables] != [extent(table.layout) for table in before]:
+            raise ReadingOutdated
+        fitted = []
+        for each in zip(found.reading.tables, found.staged_ids, self._feeds, subjects_of(before), strict=True):
+            fitted.append(table := self._fit_table(*each))
+            if table.fits and table.reading.number not in self._unchanged and not self._file.retracted:
+                table.feed.add(table.shape, table.staged_id)
+        return fitted
+
+    def _guidance_for(self, table: TableReading, feed: FeedHistory) -> Hints:
+        if row := self._unchanged.get(table.number):
+            return row.hints.tables.get(row.number, NO_HINTS)
+        return hints_from_feed(table, feed, self._route.hints)
+
+    def _fit_table(
+        self, table: TableReading, staged_id: str, feed: FeedHistory, subject: tuple[str, ...]
+    ) -> FittedTable:
+        decisions, number = self._structure.decisions, table.number
+        confidences = dict(pair for decision in decisions for pair in decision.untouched)
+        table = replace(table, layout_confidence=confidences.get(table.layout, table.layout_confidence))
+        decision, guidance, row = decision_on(table, decisions), self._guidance[number], self._unchanged.get(number)
+        doubts = [within_route_types(doubt, self._route.hints) for doubt in table.doubts]
+        if row and row.shape:
+            shape, notices, leans_on, is_guided = row.shape, row.notices, row.decision_id, row.guided
+        else:
+            doubts += self._feed_doubts(table, staged_id, feed)
+            # Which columns are new is known only once they are matched.
+            notices = () if any(doubt.kind == "rename" for doubt in doubts) else tuple(drift_notices(table, feed))
+            shape = TableShape(_own_spellings(table.columns, guidance), subject)
+            leans_on = self._structure.template_used(table.part) or _lesson_used(feed, guidance)
+            is_guided = guidance != NO_HINTS or not all(map(is_for_planner, feed.remembered.answers))
+        return FittedTable(
+            reading=replace(table, doubts=tuple(doubts)),
+            staged_id=staged_id,
+            shape=shape,
+            feed=feed,
+            earlier=self._earlier.get(number),
+            decision=decision,
+            decision_id=decision.id if decision else leans_on,
+            answers={name: value for name, value in self._decided[number].answers.items() if is_for_planner(name)},
+            notices=notices,
+            is_guided=is_guided,
+            is_layout_sure=bool(decision or row) or table.layout_confidence >= self._route.threshold,
+        )
+
+    def _feed_doubts(self, table: TableReading, staged_id: str, feed: FeedHistory) -> Iterator[Doubt]:
+        said = feed.remembered | self.hints.for_part(table.part).for_table(table.number)
+        if encodings := self._structure.disputed_encodings(table.part):
+            options = tuple(Option(f"Read it as {name}", Hints(encoding=name)) for name in encodings)
+            message = f"This file looks like {encodings[0]}, but a reviewer read an earlier one as {encodings[1]}."
+            yield Doubt(kind="encoding", message=message, options=options)
+        yield from alias_doubts(table, feed, self._route.hints, said)
+        shared_values = partial(self._shared_values, staged_id, feed.latest_staged_id)
+        if rename := rename_doubt(table, feed, said, feed.name == self._route.table, shared_values):
+            yield rename
+        yield from (within_route_types(doubt, self._route.hints) for doubt in drift_doubts(table, feed, said))
+
+    def _shared_values(
+        self, new_id: str, old_id: str, pairs: Sequence[tuple[Column, Column]]
+    ) -> dict[tuple[str, str], float]:
+        """For each pair of columns, the share of the fewer distinct values that the other column has too."""
+        named = [(Vector(new_id, "cells", (new.name,)), Vector(old_id, "cells", (old.name,))) for new, old in pairs]
+        vectors = list({vector: None for pair in named for vector in pair})
+        cells = zip(vectors, self._vectors(vectors), strict=True)
+        distinct = {vector: np.unique(codes[codes != EMPTY_CELL]) for vector, codes in cells if codes is not None}
+        return {
+            (new.columns[0], old.columns[0]): len(np.intersect1d(distinct[new], distinct[old])) / fewer
+            for new, old in named
+            if new in distinct and old in distinct and (fewer := min(len(distinct[new]), len(distinct[old])))
+        }
+
+
+def _earlier_rows(file: File, tables: Sequence[TableReading]) -> dict[int, SourceTable]:
+    """By number: the catalog's row for the same rows of the file, wherever the table then came in the file's order."""
+    found: dict[int, SourceTable] = {}
+    free = [row for row in file.tables if row.reading]
+    for is_match in (_is_same, _is_overlapping, _is_in_same_part):
+        for table in tables:
+            if table.number not in found and (row := next((each for each in free if is_match(each, table)), None)):
+                found[table.number] = row
+                free.remove(row)
+    return found
+
+
+def _is_same(row: SourceTable, table: TableReading) -> bool:
+    return bool(row.reading and row.part == table.part and extent(row.reading.layout) == extent(table.layout))
+
+
+def _is_overlapping(row: SourceTable, table: TableReading) -> bool:
+    return bool(row.reading and row.part == table.part and overlaps(row.reading.layout, table.layout))
+
+
+def _is_in_same_part(row: SourceTable, table: TableReading) -> bool:
+    return row.part == table.part
+
+
+def _own_spellings(columns: tuple[Column, ...], guidance: Hints) -> tuple[Column, ...]:
+    """The columns less any date order or decimal mark that the feed supplied, which is no new evidence for the feed."""
+    order, mark = guidance.usual_date_order, guidance.usual_decimal
+    if not (order or mark):
+        return columns
+    return tuple(
+        replace(
+            column,
+            date_order=None if column.date_order == order else column.date_order,
+            decimal=None if column.decimal == mark else column.decimal,
+        )
+        for column in columns
+    )
+
+
+def _lesson_used(feed: FeedHistory, guidance: Hints) -> int | None:
+    """The last decision on another table of the feed that this guidance comes from."""
+    for id, lesson in reversed(list(feed.lessons.items())):
+        gives_order = lesson.usual_date_order and lesson.usual_date_order == guidance.usual_date_order
+        gives_mark = lesson.usual_decimal and lesson.usual_decimal == guidance.usual_decimal
+        if gives_order or gives_mark or lesson.columns.keys() & guidance.columns.keys():
+            return id
+    return None

@@ -1,0 +1,226 @@
+"""What a worker does. A job needs the store and the model, and never the catalog."""
+
+import hashlib
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import TypeAdapter
+
+from pytheas_core.discovery.model import Method, load_model
+from pytheas_core.errors import BadHint, Refused, Unavailable
+from pytheas_core.facts.columns import explained
+from pytheas_core.feeds.rows import Hashes, Profiler, StagedTable, Vector
+from pytheas_core.feeds.templates import Action, LayoutTemplate, OfferedTemplate, TemplateMatch, match_templates
+from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.reading.grid import Grid
+from pytheas_core.reading.source import read_grids
+from pytheas_core.storage import NewlyStaged, RowsGone, Store, compute_vectors, id_hashes, profile_staged, stage
+from pytheas_core.tables.interpret import interpret
+from pytheas_core.tables.reading import Column, Reading
+
+log = logging.getLogger(__name__)
+
+_NO_COPY = "Its copy in the store is gone or cut short. Drop it again, then run `pytheas retry`."
+
+
+class Tools(NamedTuple):
+    """What every job may use."""
+
+    store: Store
+    model: Path | None
+    method: Method
+
+
+class StoredFile(NamedTuple):
+    """One version of a file, in the store."""
+
+    id: int
+    sha256: str
+    size: int
+    path: str
+
+
+@dataclass(frozen=True)
+class FileResult:
+    """What reading a file gave: its reading with the id of each table's staged rows, or the templates that fit it."""
+
+    reading: Reading | None = None
+    staged_ids: tuple[str, ...] = ()
+    matches: tuple[TemplateMatch, ...] = ()
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a file could not be read."""
+
+    state: Literal["refused", "failed"]
+    cause: str
+    message: str
+
+    @classmethod
+    def of_fault(cls, what: str) -> "Failure":
+        """The failure for a fault of Pytheas or of the machine."""
+        return cls("failed", "fault", f"Reading it failed ({what}). `pytheas retry` tries again.")
+
+
+@dataclass(frozen=True)
+class JobOutput:
+    """All that a job has for the catalog."""
+
+    result: FileResult | Failure | None = None
+    tables: Sequence[StagedTable] = ()
+    vectors: Mapping[Vector, Hashes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class ReadFile:
+    """Interpret a file with some hints, and stage its tables' rows."""
+
+    file: StoredFile
+    hints: Hints
+
+    @property
+    def key(self) -> str:
+        """A digest that is the same for hints that give the same reading."""
+        return _digest(_hints_json(self.hints))
+
+    def run(self, tools: Tools) -> JobOutput:
+        """Do the job."""
+        with tools.store.file(self.file.sha256) as local:
+            found = interpret(local, self.hints, name=self.file.path, model=load_model(tools.model, tools.method))
+            staged: list[NewlyStaged] = [
+                stage(
+                    tools.store,
+                    self.file.sha256,
+                    table.reading,
+                    self.hints.for_part(table.reading.part).repairs,
+                    table.map(id_hashes),
+                )
+                for table in found.tables
+            ]
+            result = FileResult(explained(found), tuple(each.table.id for each in staged))
+        vectors = {vector: values for each in staged for vector, values in each.vectors.items()}
+        return JobOutput(result, [each.table for each in staged], vectors)
+
+
+@dataclass(frozen=True, eq=False)
+class MatchTemplates:
+    """Find which of the feed's layout templates fit a file."""
+
+    file: StoredFile
+    # The route's hints, which a template's dialect outweighs, and those of the file's own decisions, which outweigh it.
+    route: Hints
+    decided: Hints
+    parts: tuple[str, ...]
+    # The id, action and template of each decision, and the part of this file that it was made on, if any.
+    offered: tuple[tuple[int, Action, str, str | None], ...]
+
+    @property
+    def key(self) -> str:
+        """A digest of all that the answer depends on."""
+        return _digest(repr((_hints_json(self.route), _hints_json(self.decided), [each[0] for each in self.offered])))
+
+    def run(self, tools: Tools) -> JobOutput:
+        """Do the job."""
+        offered = [OfferedTemplate(id, action, LayoutTemplate.parse(text), on) for id, action, text, on in self.offered]
+        with tools.store.file(self.file.sha256) as local:
+
+            def read(dialect: Hints) -> list[Grid]:
+                # A file that cannot be read in that dialect is not of that layout.
+                with suppress(BadHint, Refused):
+                    return read_grids(local, self.route | dialect | self.decided, self.file.path)
+                return []
+
+            return JobOutput(FileResult(matches=tuple(match_templates(offered, self.parts, read))))
+
+
+@dataclass(frozen=True, eq=False)
+class ComputeVectors:
+    """Compute some vectors of one staged table. The output has none if its rows are gone."""
+
+    vectors: tuple[Vector, ...]
+    row_count: int
+
+    def run(self, tools: Tools) -> JobOutput:
+        """Do the job."""
+        with suppress(RowsGone):
+            return JobOutput(vectors=compute_vectors(tools.store, self.vectors, self.row_count))
+        return JobOutput()
+
+
+@dataclass(frozen=True, eq=False)
+class ProfileRows:
+    """Work out the profile of rows that release 0.3.1 staged."""
+
+    staged_id: str
+    columns: tuple[Column, ...]
+    row_count: int
+    old_fingerprints: Hashes | None
+
+    def run(self, tools: Tools) -> JobOutput:
+        """Do the job. If the rows are gone, their old fingerprints are all that is left to compare."""
+        with suppress(RowsGone):
+            return JobOutput(tables=[profile_staged(tools.store, self.staged_id, self.columns, self.row_count)])
+        table = Profiler(self.columns).result(self.staged_id, self.row_count)
+        table = replace(table, profile=replace(table.profile, stamps=()))
+        whole = Vector(table.id, "fingerprints", table.profile.content)
+        return JobOutput(None, [table], {} if self.old_fingerprints is None else {whole: self.old_fingerprints})
+
+
+FileJob = ReadFile | MatchTemplates
+Job = FileJob | ComputeVectors | ProfileRows
+
+
+class JobsNeeded(Exception):
+    """The gate cannot go on until workers have done these jobs."""
+
+    def __init__(self, *jobs: Job) -> None:
+        self.jobs = jobs
+
+
+def run_job(tools: Tools, job: Job) -> JobOutput:
+    """Do a job. A file that cannot be read gives a `Failure`, so that it never stops its batch."""
+    if not isinstance(job, FileJob):
+        return job.run(tools)
+    try:
+        if not tools.store.has("files", job.file.sha256) or tools.store.size(job.file.sha256) != job.file.size:
+            return JobOutput(Failure("failed", "fault", _NO_COPY))
+        return job.run(tools)
+    except Refused as refusal:
+        return JobOutput(Failure("refused", refusal.cause, refusal.message))
+    except BadHint as error:
+        return JobOutput(Failure("refused", "settings", f"{error} Then run `pytheas retry`."))
+    except Unavailable:
+        raise
+    except Exception as error:
+        log.exception("Reading %s failed", job.file.path)
+        return JobOutput(Failure.of_fault(f"{type(error).__name__}: {error}"))
+
+
+def _hints_json(hints: Hints) -> str:
+    """The hints as text, less what `interpret` has no use for."""
+    if hints is NO_HINTS or hints == NO_HINTS:
+        return "{}"
+    tables = {
+        number: plain for number, each in hints.tables.items() if (plain := replace(each, answers={})) != NO_HINTS
+    }
+    parts = {name: each for name, each in hints.parts.items() if each != NO_HINTS}
+    return (
+        _hints_adapter()
+        .dump_json(replace(hints, answers={}, tables=tables, parts=parts), exclude_defaults=True)
+        .decode()
+    )
+
+
+@cache
+def _hints_adapter() -> TypeAdapter[Hints]:
+    return TypeAdapter(Hints)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,88 @@
+"""Which tables a file has, once the decisions on it and the feed's layout templates are taken into account."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from pytheas_core.catalog import Decision, File
+from pytheas_core.feeds.templates import (
+    Extent,
+    LayoutTemplate,
+    TemplateMatch,
+    decisions_from,
+    extent,
+    structure_hints,
+)
+from pytheas_core.hints import NO_HINTS
+from pytheas_core.pipeline.gating.jobs import MatchTemplates, ReadFile
+from pytheas_core.pipeline.gating.work import JobResults, stored
+from pytheas_core.tables.reading import Reading
+
+
+class FileStructure:
+    """A file's tables before their feeds have a say. Making one raises `JobsNeeded` for what workers must do first."""
+
+    def __init__(
+        self, file: File, made: Sequence[Decision], templates: Sequence[Decision], results: JobResults
+    ) -> None:
+        assert file.route
+        # The decisions that were made on the file, and with them those that its layout brings from other files.
+        self.own = [decision.on_its_file for decision in made]
+        self.decisions = self.own
+        self._matches: Sequence[TemplateMatch] = ()
+        if templates:
+            discovered = results.get(file, ReadFile(stored(file), file.route.hints)).reading
+            assert discovered
+            if not _is_settled(discovered, file.route.threshold, templates):
+                self._matches = results.get(file, self._matching_job(file, discovered, templates)).matches
+                self.decisions = [*decisions_from(self._matches, discovered, self.own, _let_in(file)), *self.own]
+        self.job = ReadFile(stored(file), file.route.hints | structure_hints(self.decisions))
+        self.result = results.get(file, self.job)
+        assert self.result.reading
+        self.reading: Reading = self.result.reading
+
+    def template_used(self, part: str) -> int | None:
+        """The last decision on another file that changes how this sheet or member is read."""
+        borrowed = self.decisions[: len(self.decisions) - len(self.own)]
+        return next((each.id for each in reversed(borrowed) if each.part == part and each.hints != NO_HINTS), None)
+
+    def disputed_encodings(self, part: str) -> tuple[str, str] | None:
+        """The part's own encoding and another that a reviewer gave a file of its layout, unless a person has chosen."""
+        dialect = next(each.dialect for each in self.reading.parts if each.name == part) if self._matches else None
+        for match in self._matches:
+            if (
+                dialect
+                and match.part == part
+                and match.disputed_encoding
+                and not self.job.hints.for_part(part).encoding
+            ):
+                return dialect.encoding, match.disputed_encoding
+        return None
+
+    def _matching_job(self, file: File, discovered: Reading, templates: Sequence[Decision]) -> MatchTemplates:
+        assert file.route
+        offered = tuple(
+            (each.id, each.action, each.template, each.part if each.file_key == file.key else None)
+            for each in templates
+            if each.template
+        )
+        parts = tuple(part.name for part in discovered.parts)
+        return MatchTemplates(stored(file), file.route.hints, structure_hints(self.own), parts, offered)
+
+
+def _is_settled(reading: Reading, threshold: float, templates: Sequence[Decision]) -> bool:
+    """Whether the file is sure enough that plain acceptances have nothing to add, so that it is not read again."""
+    is_sure = bool(reading.tables) and all(
+        table.confidence >= threshold and not table.doubts for table in reading.tables
+    )
+    return is_sure and all(
+        each.action == "accept" and LayoutTemplate.parse(each.template or "").dialect == NO_HINTS for each in templates
+    )
+
+
+def _let_in(file: File) -> dict[str, set[Extent]]:
+    """By part, the file's tables that were accepted."""
+    found = defaultdict(set)
+    for table in file.tables:
+        if table.verdict == "accepted" and table.reading:
+            found[table.part].add(extent(table.reading.layout))
+    return found

@@ -1,0 +1,149 @@
+"""A feed's facts and relations, as long tables beside it. They hold the loads that it holds, and change with it."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pytheas_core.catalog import SourceTable
+from pytheas_core.facts.passage import prose_of
+from pytheas_core.facts.records import COLUMNS, Record, fact_records, tuple_records
+from pytheas_core.pipeline.loading.feed_loads import FeedLoads
+from pytheas_core.pipeline.rereading import part_of
+from pytheas_core.pipeline.workspace import Workspace
+from pytheas_core.reading.source import read_grids
+from pytheas_core.settings import Settings
+from pytheas_core.tables.csvw import describe
+from pytheas_core.tables.names import LONGEST_NAME
+from pytheas_core.tables.table import ROW
+from pytheas_core.tables.types import arrow_type
+from pytheas_core.warehouse.interface import Name
+from pytheas_core.warehouse.publish import Load, Published, WantedLoad, WantedTable
+
+_RECORDS_A_BATCH = 10_000
+
+
+@dataclass(frozen=True)
+class LongTable:
+    """One long table of a feed. Its `sort` is "facts" or "relations"."""
+
+    sort: str
+    name: str
+    # Added to its feed's revision and to the id of each load. It changes when the relations do.
+    suffix: str
+
+
+def long_tables(settings: Settings, feed: str, existing: Collection[str]) -> list[LongTable]:
+    """The long tables of a feed. One that exists is kept even when turned off, so it never has what its feed has lost."""
+    schema, table = Name.parse(feed)
+    if len(table.encode()) > (room := LONGEST_NAME - len("__relations")):
+        table = f"{table.encode()[: room - 7].decode(errors='ignore')}_{_digest(table)}"
+    facts = LongTable("facts", f"{schema}.{table}__facts", "-facts")
+    relations = LongTable("relations", f"{schema}.{table}__relations", f"-{_digest(repr(settings.relations))}")
+    wanted = {facts: settings.facts, relations: settings.facts and settings.relations}
+    return [each for each, on in wanted.items() if on or each.name in existing]
+
+
+def wanted_long_table(
+    workspace: Workspace, long: LongTable, feed: WantedTable, loads: FeedLoads, published: Published
+) -> WantedTable:
+    """What a long table should be, once its feed's table has been published."""
+    # Relations are those of a whole table, whichever of its rows are loaded.
+    selections = {load: each.selection if long.sort == "facts" else None for load, each in feed.loads.items()}
+    return replace(
+        feed,
+        name=Name.parse(long.name),
+        revision=feed.revision + long.suffix,
+        columns=COLUMNS[long.sort],
+        comment=f"The {long.sort} of {feed.name}. Join to it on _file and _row.",
+        loads={load + long.suffix: WantedLoad(selection, None) for load, selection in selections.items()},
+        source=_LongLoads(workspace, long, loads, published.trimmed),
+    )
+
+
+@dataclass(frozen=True)
+class _LongLoads:
+    """The `LoadSource` of a long table. Its loads have the ids of the feed's, with a suffix."""
+
+    workspace: Workspace
+    long: LongTable
+    feed: FeedLoads
+    # The feed's loads that have only lost rows.
+    trimmed: Collection[str]
+
+    def available(self, loads: Sequence[str]) -> Collection[str]:
+        staged = self.feed.available(self._of_feed(loads))
+        tables = self.feed.tables(list(staged))
+        return {
+            f"{table.load}{self.long.suffix}"
+            for table in tables
+            if self.workspace.store.has("files", table.file.sha256)
+        }
+
+    def fetch(self, loads: Sequence[str]) -> list[Load]:
+        parents = self._of_feed(loads)
+        return list(map(self._load, self.feed.tables(parents), self.feed.fetch(parents)))
+
+    def omitted_rows(self, load: str) -> NDArray[np.int64] | None:
+        (parent,) = self._of_feed([load])
+        return self.feed.omitted_rows(parent) if parent in self.trimmed else None
+
+    def _of_feed(self, loads: Sequence[str]) -> list[str]:
+        return [load.removesuffix(self.long.suffix) for load in loads]
+
+    def _load(self, table: SourceTable, parent: Load) -> Load:
+        assert table.reading
+        long, columns = self.long, tuple(COLUMNS[self.long.sort])
+        document = describe(
+            replace(table.reading, columns=columns, totals=()), url=f"{long.name}.csv", source=table.file.path
+        )
+        del document["tableSchema"]["primaryKey"]
+        entry = {
+            "load": f"{table.load}{long.suffix}",
+            "feed": long.name,
+            "row_count": None,
+            "selection": table.selection if long.sort == "facts" else None,
+            "document": json.dumps(document),
+        }
+        schema = pa.schema((column.name, arrow_type(column)) for column in (*columns, ROW))
+        batches = _batches(_records(self.workspace, table, long.sort), schema)
+        return Load(parent.entry | entry, _of_rows(batches, parent.batches) if long.sort == "facts" else batches)
+
+
+def _records(workspace: Workspace, table: SourceTable, sort: str) -> Iterator[Record]:
+    """The stored file is parsed again, since staged rows have neither the labels' rows nor the prose."""
+    file, reading = table.file, table.reading
+    assert reading and file.reading
+    with workspace.store.file(file.sha256) as local:
+        grid = part_of(read_grids(local, table.hints, file.path), reading.part)
+        prose = prose_of(grid, reading, file.reading.tables)
+        if sort == "facts":
+            yield from fact_records(grid, reading, prose, table.hints)
+        else:
+            yield from tuple_records(grid, reading, prose, workspace.settings.relations)
+
+
+def _batches(records: Iterator[Record], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+    while some := list(islice(records, _RECORDS_A_BATCH)):
+        yield pa.RecordBatch.from_pylist(some, schema)
+
+
+def _of_rows(facts: Iterator[pa.RecordBatch], loaded: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """The facts of the rows that are loaded. Both come in the order of the rows."""
+    batch = next(facts, None)
+    for rows in filter(len, loaded):
+        while batch is not None:
+            yield batch.filter(pc.is_in(batch[ROW.name], rows[ROW.name]))
+            if batch[ROW.name][-1].as_py() > rows[ROW.name][-1].as_py():
+                break
+            batch = next(facts, None)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:6]

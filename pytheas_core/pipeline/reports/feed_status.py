@@ -1,0 +1,129 @@
+"""How each feed is doing, and which feeds may be one, as plain data for every interface."""
+
+import glob
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import pairwise, takewhile
+from statistics import median
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from pytheas_core.catalog import STANDING, Drop, Feed, File, SourceTable, held_by_feed, now
+from pytheas_core.pipeline.gating.directory import feed_schema
+from pytheas_core.pipeline.workspace import Workspace
+from pytheas_core.settings import Route, matches
+from pytheas_core.tables.reading import Column
+
+# Files that arrive this close together are one delivery, and a feed is quiet after this many of its usual gaps.
+_ONE_DELIVERY = timedelta(minutes=10)
+_GAPS_UNTIL_QUIET = 2
+_RECENT_DELIVERIES = 12
+
+
+@dataclass(frozen=True)
+class FeedStatus:
+    """One feed: its policy, its columns, its files and its last load."""
+
+    name: str
+    family: str
+    mode: str
+    columns: tuple[Column, ...]
+    row_count: int
+    # The path of each version of each file, in order of arrival.
+    paths: tuple[str, ...]
+    held: int
+    last_arrival: datetime
+    usual_gap: timedelta | None
+    # Each of its files was retracted, or has gone to another feed, so no more are expected.
+    is_retired: bool
+    # Its warehouse table is not yet what the catalog says it should be, and why the last load failed.
+    is_behind: bool
+    error: str | None
+
+    def is_quiet(self, after: timedelta | None = None) -> bool:
+        """Whether nothing has come for `after`, or by default for twice the feed's usual gap."""
+        limit = after or (self.usual_gap and _GAPS_UNTIL_QUIET * self.usual_gap)
+        return bool(limit and not self.is_retired and now() - self.last_arrival > limit)
+
+
+@dataclass(frozen=True)
+class RouteSuggestion:
+    """Feeds of one schema that share a header, and may be one feed under changing file names."""
+
+    feeds: list[str]
+    # A route for all their files. It has no glob if that would take in the files of other feeds.
+    glob: str | None
+    table: str
+
+
+def feed_statuses(workspace: Workspace, names: Collection[str] | None = None) -> list[FeedStatus]:
+    """The feeds that have a table, or only those named."""
+    with workspace.catalog.read() as session:
+        held = held_by_feed(session)
+        feeds = session.scalars(select(Feed).where(Feed.id.in_(select(SourceTable.feed_id))).order_by(Feed.name)).all()
+        return [_status(session, feed, held.get(feed.id, 0)) for feed in feeds if names is None or feed.name in names]
+
+
+def route_suggestions(feeds: Collection[FeedStatus], most: int = 3) -> list[RouteSuggestion]:
+    """A route for each of the largest groups of feeds that share a header."""
+    alike: dict[tuple[str, ...], list[FeedStatus]] = {}
+    for feed in feeds:
+        if header := [column.name for column in feed.columns if column.title]:
+            alike.setdefault((feed.name.partition(".")[0], *header), []).append(feed)
+    groups = [group for group in alike.values() if len({feed.family for feed in group}) == len(group) > 1]
+    return [_suggestion(group, feeds) for group in sorted(groups, key=len, reverse=True)[:most]]
+
+
+def idle_routes(routes: Sequence[Route], feeds: Collection[FeedStatus]) -> Iterator[str]:
+    """A sentence for each route, and each column of one, that has applied to nothing. It may be misspelled."""
+    unclaimed = {feed.name: set(feed.paths) for feed in feeds}
+    for route in routes:
+        claimed = {name: {path for path in paths if matches(path, route.glob)} for name, paths in unclaimed.items()}
+        unclaimed = {name: paths - claimed[name] for name, paths in unclaimed.items()}
+        if not any(claimed.values()):
+            yield f"The route {route.glob} has taken no file. Its glob is a path under the drop folder."
+        known = {
+            name for feed in feeds if claimed[feed.name] for each in feed.columns for name in (each.key, each.name)
+        }
+        for key, hint in route.columns.items():
+            if known and not known & {key, hint.name}:
+                yield f"The route {route.glob} names the column {key}, which its feeds do not have."
+
+
+def _suggestion(group: Sequence[FeedStatus], feeds: Collection[FeedStatus]) -> RouteSuggestion:
+    names = [feed.name for feed in group]
+    # Dates and serial numbers will differ in the files to come.
+    stem = _common_start([re.sub(r"\d+", "*", glob.escape(path)) for feed in group for path in feed.paths])
+    pattern = re.sub(r"(?:[^\W_]+|\[.?|\*)$", "", stem) + "*"
+    strays = any(matches(path, pattern) for feed in feeds if feed.name not in names for path in feed.paths)
+    schema, _, words = _common_start([f"{name}_" for name in names]).partition(".")
+    return RouteSuggestion(names, None if strays else pattern, f"{schema}.{words.rpartition('_')[0] or 'combined'}")
+
+
+def _common_start(texts: Sequence[str]) -> str:
+    return "".join(letters[0] for letters in takewhile(lambda each: len(set(each)) == 1, zip(*texts, strict=False)))
+
+
+def _status(session: Session, feed: Feed, held: int) -> FeedStatus:
+    own = File.id.in_(select(SourceTable.file_id).filter_by(feed_id=feed.id))
+    query = select(File.arrived_at, Drop.path, STANDING.label("stands")).join(Drop).where(own)
+    files = session.execute(query.order_by(File.arrived_at)).all()
+    gaps = [later.arrived_at - earlier.arrived_at for earlier, later in pairwise(files)]
+    seconds = [gap.total_seconds() for gap in gaps if gap > _ONE_DELIVERY][-_RECENT_DELIVERIES:]
+    return FeedStatus(
+        name=feed.name,
+        family=feed.family,
+        mode=feed.mode,
+        columns=tuple(feed_schema(session, feed).columns.values()),
+        row_count=feed.row_count,
+        paths=tuple(file.path for file in files),
+        held=held,
+        last_arrival=files[-1].arrived_at,
+        usual_gap=timedelta(seconds=median(seconds)) if seconds else None,
+        is_retired=not any(file.stands for file in files),
+        is_behind=feed.revision != feed.loaded_revision or feed.planning_need is not None,
+        error=feed.error,
+    )

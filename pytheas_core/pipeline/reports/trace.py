@@ -1,0 +1,106 @@
+"""From a row of the warehouse back to its cells in the file that brought it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import pyarrow.compute as pc
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from pytheas_core.catalog import SourceTable, lifecycle
+from pytheas_core.errors import PytheasError
+from pytheas_core.pipeline.loading.feed_loads import rows_of
+from pytheas_core.pipeline.rereading import grids_of, part_of, text_hints
+from pytheas_core.pipeline.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class TracedCell:
+    """One value, beside the cell that it came from."""
+
+    column: str
+    # As a spreadsheet names it: "G6".
+    cell: str
+    header: str
+    text: str
+    value: object
+    unit: str | None
+
+
+@dataclass(frozen=True)
+class RowTrace:
+    """Where one row came from."""
+
+    feed: str
+    table: int
+    state: str
+    file: str
+    version: int
+    sha256: str
+    arrived_at: datetime
+    part: str
+    page: int | None
+    row: int
+    decision: str | None
+    cells: list[TracedCell]
+    # The row as it stands in the file, if `cells` are those of a repair.
+    unrepaired: list[str] | None
+
+
+def trace_row(workspace: Workspace, load: str, row: int) -> RowTrace:
+    """Trace one row of the warehouse. `load` and `row` are the row's `_load` and `_row`."""
+    with workspace.catalog.read() as session:
+        table = _table_of(session, load)
+        file, reading = table.file, table.reading
+        assert reading
+        lifecycle.check_stored(file)
+        values = _values(workspace, table, row)
+        grids = grids_of(workspace, file, text_hints(table.hints, repairs=False))
+        (source,) = part_of(grids, reading.part).rows(row, row)
+        texts = list(table.hints.for_part(reading.part).repairs.get(row) or source)
+        text_at = dict(enumerate(texts, 1))
+        return RowTrace(
+            feed=table.feed.name,
+            table=table.id,
+            state=table.state,
+            file=file.drop.url,
+            version=file.drop.versions.index(file) + 1,
+            sha256=file.sha256,
+            arrived_at=file.arrived_at,
+            part=reading.part,
+            page=next((region.page for region in reading.regions if region.first <= row <= region.last), None),
+            row=row,
+            decision=table.decision.label if table.decision else None,
+            cells=[
+                TracedCell(
+                    each.name, f"{_letters(at)}{row}", each.title, text_at.get(at, ""), values[each.name], each.unit
+                )
+                for each in reading.columns
+                if (at := each.position)
+            ],
+            unrepaired=source if texts != source else None,
+        )
+
+
+def _table_of(session: Session, load: str) -> SourceTable:
+    """A file that was read again to the same effect has the same load, and its latest version stands."""
+    tables = (
+        select(SourceTable)
+        .where(SourceTable.load == load)
+        .order_by(SourceTable.loaded_at.is_(None), SourceTable.id.desc())
+    )
+    if table := session.scalars(tables).first():
+        return table
+    raise PytheasError(f"The catalog has no load {load}. Give the row's `_load`, and then its `_row`.")
+
+
+def _values(workspace: Workspace, table: SourceTable, row: int) -> dict[str, object]:
+    for batch in rows_of(workspace.store, table):
+        if (at := pc.index(batch["_row"], row).as_py()) >= 0:
+            return {name: batch[name][at].as_py() for name in batch.schema.names}
+    raise PytheasError(f"Row {row} of {table.file.path} is not one of that load's. Give the row's `_row`.")
+
+
+def _letters(column: int) -> str:
+    before, last = divmod(column - 1, 26)
+    return (_letters(before) if before else "") + chr(ord("A") + last)

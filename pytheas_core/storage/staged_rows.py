@@ -1,0 +1,106 @@
+"""A table's typed rows are staged in the store as Arrow, so that comparing and loading them never parses again."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import SEEK_END
+
+import numpy as np
+import pyarrow as pa
+
+from pytheas_core.feeds import staging_text
+from pytheas_core.feeds.rows import Hashes, Profiler, StagedTable, Vector, row_hashes, usual_vectors
+from pytheas_core.parallel import on_threads
+from pytheas_core.reading.coding import decoded
+from pytheas_core.storage.store import Store
+from pytheas_core.tables.reading import Column, TableReading
+
+# A table of up to so many rows gets its usual vectors at once. A larger one seldom needs them, and they are large.
+_ROWS_WITH_VECTORS = 20_000
+
+
+class RowsGone(Exception):
+    """The store no longer has a table's staged rows, or not all of them."""
+
+
+@dataclass(frozen=True)
+class NewlyStaged:
+    """What a worker learned of a table while its rows passed."""
+
+    table: StagedTable
+    vectors: Mapping[Vector, Hashes]
+
+
+def id_hashes(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, Hashes]:
+    """A batch with the fingerprints that `stage` hashes into the id of the staged rows."""
+    return batch, row_hashes(batch, exact=False)
+
+
+def stage(
+    store: Store,
+    sha256: str,
+    reading: TableReading,
+    repairs: Mapping[int, tuple[str, ...] | None],
+    batches: Iterable[tuple[pa.RecordBatch, Hashes]],
+) -> NewlyStaged:
+    """Write a table's batches, each given with its `id_hashes`, into the store."""
+    digest, profiler = hashlib.sha256(staging_text(sha256, reading, repairs).encode()), Profiler(reading.columns)
+    kept = []
+    with store.draft() as draft:
+        with pa.OSFile(str(draft), "wb") as sink:
+            for batch, hashes in batches:
+                # A stream each, since batches differ in which columns are dictionary-encoded.
+                with pa.ipc.new_stream(sink, batch.schema) as stream:
+                    stream.write_batch(batch)
+                digest.update(hashes.data)
+                profiler.add(batch)
+                kept += [batch] * (reading.row_count <= _ROWS_WITH_VECTORS)
+        table = profiler.result(digest.hexdigest()[:32], reading.row_count)
+        store.keep(draft, "spools", table.id)
+    return NewlyStaged(table, _vectors(usual_vectors(table), kept) if kept else {})
+
+
+def staged_batches(store: Store, staged_id: str) -> Iterator[pa.RecordBatch]:
+    """The staged rows, with no column dictionary-encoded."""
+    return map(decoded, _stored_batches(store, staged_id))
+
+
+def compute_vectors(store: Store, vectors: Collection[Vector], row_count: int) -> dict[Vector, Hashes]:
+    """Some vectors of one staged table. Raises `RowsGone`."""
+    return _vectors(list(vectors), _whole(store, next(iter(vectors)).staged_id, row_count))
+
+
+def profile_staged(store: Store, staged_id: str, columns: Sequence[Column], row_count: int) -> StagedTable:
+    """The profile of rows that were staged without one. Raises `RowsGone`."""
+    profiler = Profiler(columns)
+    for batch in _whole(store, staged_id, row_count):
+        profiler.add(batch)
+    return profiler.result(staged_id, row_count)
+
+
+def _vectors(vectors: Sequence[Vector], batches: Iterable[pa.RecordBatch]) -> dict[Vector, Hashes]:
+    pieces = list(on_threads(lambda batch: [each.of_batch(batch) for each in vectors], filter(len, batches)))
+    empty = np.empty(0, np.uint64)
+    return {vector: np.concatenate([empty, *(each[at] for each in pieces)]) for at, vector in enumerate(vectors)}
+
+
+def _whole(store: Store, staged_id: str, row_count: int) -> Iterator[pa.RecordBatch]:
+    """The stored batches, of which a power cut can leave too few."""
+    if not store.has("spools", staged_id):
+        raise RowsGone
+    try:
+        for batch in _stored_batches(store, staged_id):
+            row_count -= len(batch)
+            yield batch
+    except pa.ArrowInvalid:
+        raise RowsGone from None
+    if row_count:
+        raise RowsGone
+
+
+def _stored_batches(store: Store, staged_id: str) -> Iterator[pa.RecordBatch]:
+    with store.open("spools", staged_id) as source:
+        size = source.seek(0, SEEK_END)
+        source.seek(0)
+        while source.tell() < size:
+            yield from pa.ipc.open_stream(source)
