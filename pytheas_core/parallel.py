@@ -1,4 +1,4 @@
-"""Work with every core: on many files in processes, and on the batches of one file in threads."""
+"""Run work on every core: many files in processes, and the batches of one file in threads."""
 
 import atexit
 import gc
@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from importlib import import_module
 from itertools import chain, islice
 from typing import TypeVar
@@ -16,13 +15,16 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Starting the workers costs about as much as reading this many small files.
-WORTH_A_POOL = 64
+MIN_ITEMS_FOR_POOL = 64
 # Each thread holds a batch or two, so this bounds memory as well.
 THREADS = min(os.cpu_count() or 1, 4)
 
 
 def on_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int = THREADS) -> Iterator[Result]:
-    """`map`, in order and only a few items ahead. Arrow and NumPy let the threads run at once."""
+    """Yield `work(item)` for each item, in order, computing only a few ahead.
+
+    The threads run at once while they are in Arrow or NumPy, which release the GIL.
+    """
     items = iter(items)
     # Most files are one batch, which is not worth a thread.
     if len(first := list(islice(items, 2))) < 2:
@@ -39,24 +41,11 @@ def on_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: i
 
 
 def each(work: Callable[[Item], Result], items: Sequence[Item], workers: int | None = None) -> Iterator[Result]:
-    """`map`, in order, on `workers` processes or on one for each core. `work` and `items` must pickle."""
+    """Yield `work(item)` for each item, in order, using worker processes if there are enough items.
+
+    `workers` defaults to one for each core. `work` and `items` must pickle.
+    """
     return _in_pool(work, items, workers) if _is_worth_a_pool(len(items), workers) else map(work, items)
-
-
-def each_in_runs(
-    work: Callable[[Sequence[Item]], Iterable[Result]], runs: Sequence[Sequence[Item]]
-) -> Iterator[Result]:
-    """As `each`, for work that takes a run of items and gives a result for each."""
-    items = sum(map(len, runs))
-    if _is_worth_a_pool(items, None):
-        from joblib import cpu_count
-
-        if (cores := cpu_count()) > 1:
-            # With several runs each, the workers end at about one time.
-            longest = items // (4 * cores) + 1
-            runs = [run[start : start + longest] for run in runs for start in range(0, len(run), longest)]
-            return chain.from_iterable(_in_pool(partial(_listed, work), runs, None))
-    return chain.from_iterable(map(work, runs))
 
 
 @contextmanager
@@ -79,7 +68,7 @@ def meanwhile(work: Callable[[], object]) -> Iterator[None]:
 
 
 def apart(work: Callable[[Item], Result], item: Item) -> Result:
-    """Do the work in another process. Raises `BrokenExecutor` if that process dies."""
+    """Return `work(item)`, computed in another process. Raises `BrokenExecutor` if that process dies."""
     from joblib import Parallel, delayed
 
     result: Result = Parallel(2)([delayed(work)(item)])[0]
@@ -87,24 +76,23 @@ def apart(work: Callable[[Item], Result], item: Item) -> Result:
 
 
 def _is_worth_a_pool(items: int, workers: int | None) -> bool:
-    return items >= WORTH_A_POOL and workers != 1
+    return items >= MIN_ITEMS_FOR_POOL and workers != 1
 
 
 def _in_pool(work: Callable[[Item], Result], items: Sequence[Item], workers: int | None) -> Iterator[Result]:
     from joblib import Parallel, delayed
 
-    pool = Parallel(workers or -1, return_as="generator", initializer=collect_seldom)
+    pool = Parallel(workers or -1, return_as="generator", initializer=reduce_garbage_collection)
     results: Iterator[Result] = pool(delayed(work)(item) for item in items)
     return results
 
 
-def _listed(work: Callable[[Item], Iterable[Result]], item: Item) -> list[Result]:
-    return list(work(item))
+def reduce_garbage_collection() -> None:
+    """Make the garbage collector run rarely. Call this only in a process that Pytheas owns.
 
-
-def collect_seldom() -> None:
-    """For a process of our own. Imports and catalog rows are nearly all the objects that it has, and searching them
-    for cycles, as they pile up and again on the way out, takes a fifth of a short run."""
+    Nearly all objects are long-lived modules and catalog rows. Searching them for cycles, during the run and again at
+    exit, takes a fifth of a short run.
+    """
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 

@@ -1,7 +1,5 @@
 """`pytheas discover`: show the tables in files, and load nothing."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +8,7 @@ import click
 
 from pytheas_core.cli.output import Json, error_json, file_json, print_json, table_json
 from pytheas_core.errors import Refused
-from pytheas_core.parallel import each_in_runs
+from pytheas_core.parallel import each
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -18,10 +16,7 @@ if TYPE_CHECKING:
     from rich.console import Group
 
     from pytheas_core.discovery.model import Method
-    from pytheas_core.tables.interpret import Interpretation
-    from pytheas_core.tables.table import Table
-
-_RUN_FILES, _RUN_BYTES = 64, 1 << 21
+    from pytheas_core.tables import Interpretation, Table
 
 
 @click.command()
@@ -50,9 +45,9 @@ def discover(files: tuple[str, ...], as_json: bool, cells: bool, method: "Method
     # A bad model is one error, not one for each file.
     load_model(model, method)
     as_json = as_json or cells
-    describe = partial(_for_programs, cells=cells) if as_json else _for_people
+    describe = partial(_as_json, cells=cells) if as_json else _as_display
     failed = False
-    results = each_in_runs(partial(_examine, describe, model, method), _runs(files))
+    results = each(partial(_examine, describe, model, method), files)
     for file, result in zip(files, results, strict=True):
         failed |= isinstance(result, Refused)
         _print(file, result, as_json)
@@ -60,42 +55,22 @@ def discover(files: tuple[str, ...], as_json: bool, cells: bool, method: "Method
         raise click.exceptions.Exit(1)
 
 
-def _runs(files: Sequence[str]) -> list[list[str]]:
-    """Small files are quicker together. A run is still short work, so that output flows and workers share evenly."""
-    runs: list[list[str]] = [[]]
-    size = 0
-    for file in files:
-        if size > _RUN_BYTES or len(runs[-1]) == _RUN_FILES:
-            runs.append([])
-            size = 0
-        runs[-1].append(file)
-        # Reading it will say what is wrong.
-        with suppress(OSError):
-            size += Path(file).stat().st_size
-    return runs
-
-
 def _examine(
-    describe: "Callable[[str, Interpretation], Json | Group]",
-    model: Path | None,
-    method: "Method",
-    files: Sequence[str],
-) -> "Iterator[Json | Group | Refused]":
+    describe: "Callable[[str, Interpretation], Json | Group]", model: Path | None, method: "Method", file: str
+) -> "Json | Group | Refused":
+    """Return the description of one file, or the refusal if it cannot be read. This may run in a worker process."""
     from pytheas_core.discovery.model import load_model
-    from pytheas_core.tables.together import interpret_each
+    from pytheas_core.tables.interpret import interpret
 
-    for file, found in zip(files, interpret_each(map(Path, files), load_model(model, method)), strict=True):
-        try:
-            if isinstance(found, Exception):
-                raise found
-            yield describe(file, found)
-        except Refused as refusal:
-            yield refusal
-        except OSError as error:
-            yield Refused("unreadable", f"Cannot read {file}: {error.strerror}.")
+    try:
+        return describe(file, interpret(file, model=load_model(model, method)))
+    except Refused as refusal:
+        return refusal
+    except OSError as error:
+        return Refused("unreadable", f"Cannot read {file}: {error.strerror}.")
 
 
-def _for_programs(file: str, found: "Interpretation", cells: bool) -> Json:
+def _as_json(file: str, found: "Interpretation", cells: bool) -> Json:
     tables = (
         entry for table in found.tables for entry in (_with_cells(table) if cells else [table_json(table.reading)])
     )
@@ -103,7 +78,7 @@ def _for_programs(file: str, found: "Interpretation", cells: bool) -> Json:
 
 
 def _with_cells(table: "Table") -> list[Json]:
-    """A PDF's cells are given as printed, so a table that runs over pages has an entry for each."""
+    """Return a table's JSON with its source text. A PDF's table has one entry for each page that it is on."""
     entry, regions = table_json(table.reading), table.reading.regions
     if not regions:
         return [entry | {"cells": table.cells()}]
@@ -114,7 +89,7 @@ def _with_cells(table: "Table") -> list[Json]:
     ]
 
 
-def _for_people(file: str, found: "Interpretation") -> "Group":
+def _as_display(file: str, found: "Interpretation") -> "Group":
     from pytheas_core.cli.display import display
 
     return display(file, found.reading, found.grids)

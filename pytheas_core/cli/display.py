@@ -1,4 +1,4 @@
-"""A file as people see it in a terminal: its rows coloured by class, and what is unsure about each table."""
+"""Show a file in a terminal: its rows coloured by class, and what is unsure about each table."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, zip_longest
@@ -9,9 +9,9 @@ from rich.text import Text
 
 from pytheas_core.discovery.line_classes import listed_classes
 from pytheas_core.errors import Refused
+from pytheas_core.model import PartReading, Reading, TableReading
 from pytheas_core.phrases import counted, rounded_down
 from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.reading import PartReading, Reading, TableReading
 
 STYLES = {
     "context": "blue",
@@ -24,17 +24,17 @@ STYLES = {
     "other": "red",
     "blank": "dim",
 }
-# Of a long run of rows, so many are shown at each end. A gap of a few rows between those shown is shown too.
+# A long run of rows shows EDGE rows at each end. A gap of up to GAP rows is shown in full.
 EDGE, GAP = 4, 6
 CELL_WIDTH = 24
 # No terminal has room for more columns, or for more of one text.
 MAX_COLUMNS, MAX_TEXT = 60, 400
 # A runner-up less likely than this is not worth a reader's time.
-LEAST_RIVAL = 0.005
+MIN_SHOWN_PROBABILITY = 0.005
 
 
 def display(name: str, reading: Reading, grids: Mapping[str, Grid], table: int | None = None) -> Group:
-    """The whole file, or only the table with this number."""
+    """Return the lines that show a whole file, or only the table with the number `table`."""
     lines = []
     for part in reading.parts:
         tables = [found for found in reading.tables if found.part == part.name and table in (None, found.number)]
@@ -43,7 +43,7 @@ def display(name: str, reading: Reading, grids: Mapping[str, Grid], table: int |
         grid = grids[part.name]
         lines.append(_heading(name, part))
         for found in tables:
-            lines += [Text(), _summary(found), *_table_rows(grid, found), *_questions(found)]
+            lines += [Text(), _summary(found), *_table_rows(grid, found), *_doubt_lines(found)]
         if not tables:
             rows = _edges(range(1, grid.row_count + 1))
             lines += [Text(), Text("No table found", "bold"), *_rows(grid, dict.fromkeys(rows, "other"))]
@@ -52,12 +52,13 @@ def display(name: str, reading: Reading, grids: Mapping[str, Grid], table: int |
 
 
 def display_refusal(name: str, refusal: Refused) -> Group:
+    """Return the lines that say why a file was refused."""
     reason = Text.assemble(("Refused: ", "bold red"), printable(refusal.message))
     return Group(Text(printable(name), "bold underline"), reason, Text())
 
 
 def printable(text: str) -> str:
-    """Text on one line, with control characters spelled out so that a terminal does not obey them."""
+    """Return the text on one line, with control characters escaped so that a terminal does not obey them."""
     text = " ".join(text.replace("\n", " ↵ ").split())
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
@@ -78,23 +79,26 @@ def _summary(table: TableReading) -> Text:
     return Text.assemble((f"Table {table.number}", "bold"), f": {size}, confidence {rounded_down(table.confidence)}")
 
 
-def _questions(table: TableReading) -> Iterator[Text]:
+def _doubt_lines(table: TableReading) -> Iterator[Text]:
     for place, doubt in enumerate(table.doubts, 1):
         yield Text.assemble((f"Doubt {place}: ", "bold red"), printable(doubt.message))
         for number, option in enumerate(doubt.options, 1):
             yield Text(f"  {number}. {printable(option.label)}")
-    for number, rival in enumerate(table.rivals, 1):
-        if rival.probability >= LEAST_RIVAL:
-            label = f"Runner-up {number} ({rival.probability:.2f}): "
-            yield Text.assemble((label, "bold yellow"), printable(rival.reason))
+    for number, alternative in enumerate(table.rivals, 1):
+        if alternative.probability >= MIN_SHOWN_PROBABILITY:
+            label = f"Runner-up {number} ({alternative.probability:.2f}): "
+            yield Text.assemble((label, "bold yellow"), printable(alternative.reason))
 
 
 def _table_rows(grid: Grid, table: TableReading) -> Iterator[Text]:
+    """Yield the lines for a table's rows: both ends of each run of one class, and the rows in doubt."""
     layout = table.layout
     body = range(layout.first, layout.last + 1)
     totals = [total.row for total in table.totals]
     classes: dict[int, str] = {**listed_classes(layout), **dict.fromkeys(totals, "total")}
-    unsure = [doubt.rows for doubt in table.doubts] + [r.rows for r in table.rivals if r.probability >= LEAST_RIVAL]
+    unsure = [doubt.rows for doubt in table.doubts] + [
+        r.rows for r in table.rivals if r.probability >= MIN_SHOWN_PROBABILITY
+    ]
     runs = [layout.context, layout.header, body, layout.subheaders, layout.footnotes, layout.skipped, totals, *unsure]
     shown = {row for run in runs for row in _edges(run) if 1 <= row <= grid.row_count}
     shown |= {
@@ -107,6 +111,7 @@ def _table_rows(grid: Grid, table: TableReading) -> Iterator[Text]:
 def _rows(
     grid: Grid, labels: Mapping[int, str], unsure: frozenset[int] = frozenset(), columns: tuple[int, int] | None = None
 ) -> Iterator[Text]:
+    """Yield one aligned line for each row in `labels`, and a line that counts the rows in each gap."""
     left, right = columns or (1, grid.width)
     cells = {row: _cells(grid.rows(row, row)[0][left - 1 : right]) for row in labels}
     # A row of one value, such as a title, runs on over the columns and does not widen the first.

@@ -1,4 +1,4 @@
-"""`pytheas extract`: each table of some files as a clean file of its own."""
+"""`pytheas extract`: write each table of some files as a clean file of its own."""
 
 import hashlib
 from dataclasses import dataclass
@@ -11,16 +11,16 @@ import click
 
 from pytheas_core.cli.options import as_json
 from pytheas_core.cli.output import Json, error_json, file_json, print_json, table_json
-from pytheas_core.doubts import GATE
 from pytheas_core.errors import Refused
-from pytheas_core.hints import Hints, delimiter_named
+from pytheas_core.model import DEFAULT_THRESHOLD, Hints, parse_delimiter
 from pytheas_core.phrases import counted, rounded_down
 
 if TYPE_CHECKING:
-    from pytheas_core.tables.export import FileFormat, Outputs
-    from pytheas_core.tables.reading import Reading
+    from pytheas_core.model import Reading
+    from pytheas_core.tables import FileFormat, OutputNames
 
 HELD_FOLDER = "held"
+# Exit statuses. The lower one wins.
 SOME_REFUSED, SOME_HELD = 1, 3
 
 
@@ -36,11 +36,17 @@ SOME_REFUSED, SOME_HELD = 1, 3
     help="A spreadsheet file is CSV in which no text can run as a formula.",
 )
 @click.option("--accept", is_flag=True, help="Take tables in doubt in their likeliest reading.")
-@click.option("--threshold", type=click.FloatRange(0, 1), default=GATE, show_default=True, help="The gate.")
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    default=DEFAULT_THRESHOLD,
+    show_default=True,
+    help="The confidence under which a table is held.",
+)
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read dates such as 01/02/2024.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
 @click.option("--encoding", help="The files' encoding, in place of detection.")
-@click.option("--delimiter", type=delimiter_named, metavar="TEXT", help="The files' delimiter, such as ';' or tab.")
+@click.option("--delimiter", type=parse_delimiter, metavar="TEXT", help="The files' delimiter, such as ';' or tab.")
 @click.option("--model", type=click.Path(exists=True, path_type=Path), help="A model from `pytheas train`.")
 @as_json
 def extract(
@@ -58,10 +64,10 @@ def extract(
     A table in doubt goes to the folder `held` inside --out, and the exit status is then 3.
     """
     from pytheas_core.parallel import each
-    from pytheas_core.tables.export import Outputs
+    from pytheas_core.tables import OutputNames
 
     files = tuple(dict.fromkeys(files))
-    outputs = Outputs(file_format, files)
+    outputs = OutputNames(file_format, files)
     statuses = set()
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -81,6 +87,8 @@ def extract(
 
 @dataclass(frozen=True)
 class _Written:
+    """A file whose tables have been written to the staging folder."""
+
     reading: "Reading"
     sha256: str
     # For each table: where it was written, and why it is held.
@@ -91,9 +99,10 @@ class _Written:
 def _write(
     stage: Path, format: "FileFormat", hints: Hints, model: Path | None, threshold: float, job: tuple[int, Path]
 ) -> _Written | Refused:
+    """Write one file's tables to the staging folder, or return its refusal. This may run in a worker process."""
     from pytheas_core.discovery.model import load_model
     from pytheas_core.facts.columns import explained
-    from pytheas_core.tables.export import write_table
+    from pytheas_core.tables import write_table
     from pytheas_core.tables.interpret import interpret
 
     index, file = job
@@ -112,9 +121,9 @@ def _write(
     return _Written(explained(found), sha256, paths, [table.reasons if table.held else [] for table in tables])
 
 
-def _place(file: Path, written: _Written | Refused, outputs: "Outputs", out: Path, accept: bool) -> Json:
-    from pytheas_core.tables.csvw import describe
-    from pytheas_core.tables.export import stem_of
+def _place(file: Path, written: _Written | Refused, outputs: "OutputNames", out: Path, accept: bool) -> Json:
+    """Move one file's staged tables to their final names, and return the file's line of JSON."""
+    from pytheas_core.tables import describe, stem_of
 
     if isinstance(written, Refused):
         return error_json(str(file), written.message, written.cause)

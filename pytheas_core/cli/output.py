@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from pytheas_core.tables.reading import Reading, TableReading
+    from pytheas_core.model import Reading, TableReading
 
 Json = dict[str, Any]
 
 
 def table_json(table: "TableReading") -> Json:
+    """Return a table's layout, confidence and doubts as JSON. Optional keys are left out when empty."""
     layout = table.layout
     optional: Json = {
         "part": table.part,
         "skipped": layout.skipped,
         "column_range": layout.columns,
-        "reasons": [rival.reason for rival in table.rivals],
+        "reasons": [alternative.reason for alternative in table.rivals],
     }
     if table.regions:
         places = [{"page": region.page, "bbox": region.bbox} for region in table.regions]
@@ -46,6 +47,7 @@ def table_json(table: "TableReading") -> Json:
 
 
 def file_json(file: str, tables: Iterable[Json], reading: "Reading") -> Json:
+    """Return a file's line: its tables, the count of its rows by class, and any parts that were not read."""
     rows: dict[str, int] = {}
     for part in reading.parts:
         for row_class, count in part.accounting.items():
@@ -54,13 +56,15 @@ def file_json(file: str, tables: Iterable[Json], reading: "Reading") -> Json:
 
 
 def error_json(file: str, message: str, cause: str) -> Json:
+    """Return the line for a file that was refused."""
     return {"file": file, "error": message, "cause": cause}
 
 
 def print_json(line: Json) -> None:
+    """Print one line of JSON."""
     click.echo(json.dumps(line, default=_as_text))
 
 
 def _as_text(value: object) -> str:
-    """Dates and times in ISO 8601, and decimals with every digit."""
+    """Return a date or time in ISO 8601, or a decimal with every digit."""
     return value.isoformat() if isinstance(value, date | time) else f"{value:f}"

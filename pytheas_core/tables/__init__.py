@@ -1,1 +1,55 @@
-"""A layout and its grid to a typed table."""
+"""Turn a file's grids into typed tables, each with its names, types, doubts and metadata.
+
+Start at `interpret.interpret`, the one pure function from a file and hints to a reading. For each table,
+`builder.TableBuilder` asks `structure` what the rows are and `values` what the cells hold, and returns a `Table`. All
+of them read the rows through `body.TableBody`, a batch at a time. `csvw` and `export` describe and write the result.
+
+The manual names the modules `interpret` and `csvw`, so they are public too. The function `interpret` is imported from
+its module, since exporting it here would hide that module.
+"""
+
+from pytheas_core.tables.arrow_types import arrow_type
+from pytheas_core.tables.body import BodyBatch, TableBody, positions_of, read_rows
+from pytheas_core.tables.calendar_words import MONTHS
+from pytheas_core.tables.cells import ColumnCells
+from pytheas_core.tables.csvw import NAMESPACE, describe
+from pytheas_core.tables.export import FileFormat, OutputNames, stem_of, write_table
+from pytheas_core.tables.interpret import Interpretation, interpret_grids, read_tables
+from pytheas_core.tables.periods import periods_in, without_dates
+from pytheas_core.tables.structure import LEVEL_SEPARATOR, header_paths, line_of, place_tables, row_classes
+from pytheas_core.tables.table import ROW_COLUMN, Table
+from pytheas_core.tables.values import DROP, CellPattern, Legend, NumberPattern, legend_of, parse_shape
+
+__all__ = [
+    "DROP",
+    "LEVEL_SEPARATOR",
+    "MONTHS",
+    "NAMESPACE",
+    "ROW_COLUMN",
+    "BodyBatch",
+    "CellPattern",
+    "ColumnCells",
+    "FileFormat",
+    "Interpretation",
+    "Legend",
+    "NumberPattern",
+    "OutputNames",
+    "Table",
+    "TableBody",
+    "arrow_type",
+    "describe",
+    "header_paths",
+    "interpret_grids",
+    "legend_of",
+    "line_of",
+    "parse_shape",
+    "periods_in",
+    "place_tables",
+    "positions_of",
+    "read_rows",
+    "read_tables",
+    "row_classes",
+    "stem_of",
+    "without_dates",
+    "write_table",
+]

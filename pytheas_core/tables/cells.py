@@ -28,42 +28,43 @@ from pytheas_core.reading.arrays import (
 )
 
 ZERO, NINE, MINUS, SPACE = map(np.uint8, b"09- ")
-FEW_SHAPES = 255
-# Apart, since a search is many times quicker for a pattern that opens with fixed bytes.
-_WIDE, _UNSEEN = re.compile(rb"\xef\xbc[\x90-\x99]"), re.compile(rb"\xe2\x80[\x8b\x8e\x8f\xaa-\xae]")
-# From where a cell starts, back to its first byte and to the last of the cell before.
+# With more shapes than this, a cell's shape no longer fits in one byte, and the column is likely prose.
+MAX_CACHED_SHAPES = 255
+# Full-width digits and invisible marks, in UTF-8. Two patterns with fixed first bytes are much quicker than one.
+_FULL_WIDTH, _INVISIBLE = re.compile(rb"\xef\xbc[\x90-\x99]"), re.compile(rb"\xe2\x80[\x8b\x8e\x8f\xaa-\xae]")
+# Subtracted from a cell's offset, these give its first byte and the last byte of the cell before.
 _EDGES = np.array([[0], [1]], np.intp)
 
 
 @dataclass(slots=True)
-class Known:
-    """What is worked out once about some cells, and is small enough to outlast them."""
+class CellCache:
+    """Small results about one column of one batch, which are kept from one pass to the next."""
 
     is_padded: bool | None = None
     shaped: tuple[list[str], Integers] | None = None
-    # Of a coded column: how many rows have each of its values.
+    # For a dictionary-encoded column: how many rows have each of its values.
     counts: Integers | None = None
 
 
-class Cells:
-    """Trimmed text. A field that a row lacks is empty."""
+class ColumnCells:
+    """The trimmed text of one column of one batch. `filled` marks the cells that are not empty."""
 
-    def __init__(self, source: pa.Array, known: Known | None = None) -> None:
-        self._known = known = known or Known()
+    def __init__(self, source: pa.Array, cache: CellCache | None = None) -> None:
+        self._cache = cache = cache or CellCache()
         self.offsets, self.data = offsets_and_bytes(source)
-        if known.is_padded is None:
-            known.is_padded = bool(len(self.data) and (source.null_count or self._may_be_padded()))
-        if known.is_padded:
+        if cache.is_padded is None:
+            cache.is_padded = bool(len(self.data) and (source.null_count or self._may_be_padded()))
+        if cache.is_padded:
             if not self.data.all():
                 # Fixed-width exports pad with NULs as others do with spaces.
                 source = pc.utf8_trim(source, "\0 \t\r\n")
             self.offsets, self.data = offsets_and_bytes(pc.utf8_trim_whitespace(source))
         self.filled: Mask = self.offsets[1:] > self.offsets[:-1]
 
-    def split(self, knowns: Sequence[Known]) -> Iterator["Cells"]:
-        """The columns of equal length that these cells were joined from, each with its own shapes."""
-        shapes, height = self.shapes, len(self) // len(knowns)
-        keys = self.shape_ids.reshape(-1, height) + np.arange(len(knowns))[:, None] * len(shapes)
+    def split(self, caches: Sequence[CellCache]) -> Iterator["ColumnCells"]:
+        """Yield the columns of equal length that these cells were joined from, filling each one's cache."""
+        shapes, height = self.shapes, len(self) // len(caches)
+        keys = self.shape_ids.reshape(-1, height) + np.arange(len(caches))[:, None] * len(shapes)
         # Keys are numbered as they first occur, so those of one column are consecutive.
         encoded = to_arrow(keys.ravel()).dictionary_encode()
         used = list(map(shapes.__getitem__, (to_numpy(encoded.dictionary, np.int64) % len(shapes)).tolist()))
@@ -73,10 +74,10 @@ class Cells:
         ids = ids.astype(np.min_scalar_type(ids.max()))
         offsets = np.concatenate([self.offsets[:-1].reshape(-1, height), bounds[1:, None]], axis=1) - bounds[:-1, None]
         starts, filled = bounds.tolist(), self.filled.reshape(-1, height)
-        for at, known in enumerate(knowns):
-            column = Cells.__new__(Cells)
+        for at, cache in enumerate(caches):
+            column = ColumnCells.__new__(ColumnCells)
             column.offsets, column.data, column.filled = offsets[at], self.data[starts[at] : starts[at + 1]], filled[at]
-            column._known, known.is_padded = known, self._known.is_padded
+            column._cache, cache.is_padded = cache, self._cache.is_padded
             column._remember(used[firsts[at] : firsts[at + 1]], ids[at])
             yield column
 
@@ -87,37 +88,40 @@ class Cells:
             return False
         return bool(signed.take(self.offsets - _EDGES, mode="clip").min() <= SPACE)
 
-    def narrowed(self) -> "Cells":
-        """For reading as numbers or dates: with full-width digits and signs as plain ones, and no invisible marks."""
+    def normalized(self) -> "ColumnCells":
+        """Return the cells with full-width digits and signs as ASCII, and without invisible marks."""
         # A cell that begins or ends beyond ASCII counts as padded.
-        if not (self._known.is_padded and (_WIDE.search(self.data.data) or _UNSEEN.search(self.data.data))):
+        if not (self._cache.is_padded and (_FULL_WIDTH.search(self.data.data) or _INVISIBLE.search(self.data.data))):
             return self
         text = pc.replace_substring_regex(self.text(), "[\u200b\u200e\u200f\u202a-\u202e]", "")
         for plain in "0123456789.,-+%/:()":
             text = pc.replace_substring(text, chr(ord(plain) + 0xFEE0), plain)
-        return Cells(text)
+        return ColumnCells(text)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def text(self, valid: Mask | None = None) -> pa.Array:
+        """Return the cells as an Arrow string array, with nulls where `valid` is false."""
         return to_text(self.offsets, self.data, valid)
 
     def at(self, rows: Integers) -> list[str]:
+        """Return the text of the cells at these indexes."""
         return list(self.text().take(to_arrow(rows)).to_pylist())
 
     def among(self, texts: Collection[str]) -> Mask:
+        """Return a mask of the filled cells whose text is one of `texts`."""
         return flags(pc.is_in(self.text(), strings(list(texts)))) & self.filled
 
     @property
     def shapes(self) -> list[str]:
         """The distinct shapes."""
-        return (self._known.shaped or self._shape())[0]
+        return (self._cache.shaped or self._shape())[0]
 
     @property
     def shape_ids(self) -> Integers:
         """Each cell's place in `shapes`."""
-        return (self._known.shaped or self._shape())[1]
+        return (self._cache.shaped or self._shape())[1]
 
     def _shape(self) -> tuple[list[str], Integers]:
         shaped = NINE - self.data
@@ -134,13 +138,14 @@ class Cells:
         return self._remember(shapes, ids.astype(np.min_scalar_type(len(shapes))))
 
     def _remember(self, shapes: list[str], ids: Integers) -> tuple[list[str], Integers]:
-        if len(shapes) > FEW_SHAPES:
-            # Prose has as many shapes as cells, which would outlast their batch.
-            self._known = Known(self._known.is_padded)
-        self._known.shaped = shapes, ids
-        return self._known.shaped
+        if len(shapes) > MAX_CACHED_SHAPES:
+            # Prose has as many shapes as cells. Keep those out of the shared cache, so that they are freed.
+            self._cache = CellCache(self._cache.is_padded)
+        self._cache.shaped = shapes, ids
+        return self._cache.shaped
 
     def _leading_zeros(self) -> Integers:
+        """Return the byte offsets of the zeros that start a cell or follow its minus sign."""
         firsts = self.data.take(self.offsets[:-1], mode="clip")
         (rows,) = ((firsts == ZERO) | (firsts == MINUS)).nonzero()
         if not len(rows):
@@ -150,12 +155,12 @@ class Cells:
         return zeros
 
     def spread(self, by_shape: Sequence[Any], dtype: type[np.generic] = np.bool_) -> NDArray[Any]:
-        """One value for each shape, as one for each cell."""
+        """Return an array with a value for each cell, given a value for each shape."""
         if len(set(by_shape)) == 1:
             return np.full(len(self), by_shape[0], dtype)
         return np.array(by_shape, dtype).take(self.shape_ids)
 
 
 def _repeats(data: Bytes, width: int, times: int) -> bool:
-    """Dates and codes often have one shape, which is quicker to see than to hash."""
+    """Return whether `data` is one run of `width` bytes repeated. That is quicker to test than to hash."""
     return 0 < len(data) == width * times and bool((data[width:] == data[:-width]).all())

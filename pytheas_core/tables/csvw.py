@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from pytheas_core.tables.names import unique_names
-from pytheas_core.tables.reading import Column, Meaning, TableReading
-from pytheas_core.tables.table import ROW
+from pytheas_core.errors import PytheasError
+from pytheas_core.model import Column, Meaning, TableReading, unique_names
+from pytheas_core.tables.table import ROW_COLUMN
 
 Json = dict[str, Any]
 
@@ -40,9 +40,14 @@ def describe(
     review_status: str | None = None,
     decision: str | None = None,
 ) -> Json:
-    """`url` names the CSV that is described, and `source` the file that it was cut from. Both are plain paths."""
+    """Return the CSVW document of a table, given its `reading`.
+
+    `url` names the CSV that is described, and `source` the file that it was cut from. Both are plain paths.
+    """
+    if not isinstance(table, TableReading):
+        raise PytheasError(f"A {type(table).__name__} cannot be described. Give one table's reading: table.reading.")
     url = _NOT_IN_URL.sub(lambda match: quote(match[0]), url)
-    columns = (*table.columns, ROW)
+    columns = (*table.columns, ROW_COLUMN)
     names = _csvw_names(columns)
     document = {
         "@context": "http://www.w3.org/ns/csvw",
@@ -78,7 +83,7 @@ def describe(
 
 
 def _csvw_names(columns: Sequence[Column]) -> list[str]:
-    """CSVW allows no leading underscore, and letters beyond ASCII only as percent escapes."""
+    """Return the columns' names as CSVW allows them: with no leading underscore, and percent-escaped."""
     names = [f"source{column.name}" if column.name in _ADDED else column.name for column in columns]
     return [quote(name) for name in unique_names(names)]
 
@@ -135,8 +140,10 @@ def _lineage(table: TableReading, source: str | None, sha256: str | None) -> Jso
 
 
 def _ours(**properties: Any) -> Json:
+    """Return the properties that have a value, under names in Pytheas's own namespace."""
     return _given({NAMESPACE + name: value for name, value in properties.items()})
 
 
 def _given(properties: Json) -> Json:
+    """Return the properties that have a value. Zero counts as one."""
     return {name: value for name, value in properties.items() if value or value == 0}

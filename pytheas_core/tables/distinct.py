@@ -1,4 +1,4 @@
-"""The cells of a column with each text once, and the way back from what they show to the rows."""
+"""A column's distinct cells, so that a value which repeats is parsed only once."""
 
 from typing import Any, NamedTuple
 
@@ -8,36 +8,40 @@ from numpy.typing import NDArray
 
 from pytheas_core.reading.arrays import Integers, Mask, to_arrow
 from pytheas_core.reading.coding import values_and_ids, with_ids
-from pytheas_core.tables.cells import Cells, Known
+from pytheas_core.tables.cells import CellCache, ColumnCells
 
 
-class Distinct(NamedTuple):
-    cells: Cells
-    # Each row's cell, and each cell's number of rows. A column that is not coded has a cell for each row.
+class DistinctCells(NamedTuple):
+    """The cells to parse for a column, and the mapping from them back to its rows."""
+
+    cells: ColumnCells
+    # Each row's index in `cells`, and each cell's number of rows. Both are None if there is one cell for each row.
     ids: Integers | None = None
     counts: Integers | None = None
 
     @classmethod
-    def of(cls, coded: pa.DictionaryArray, known: Known) -> "Distinct":
+    def of(cls, coded: pa.DictionaryArray, cache: CellCache) -> "DistinctCells":
+        """Return the values of a dictionary-encoded column that some row uses."""
         texts, ids = values_and_ids(coded)
         assert ids is not None
-        if known.counts is None:
-            known.counts = np.bincount(ids, minlength=len(texts))
-        # The text of a header or a footnote must have no say in its column.
-        if not (used := known.counts > 0).all():
+        if cache.counts is None:
+            cache.counts = np.bincount(ids, minlength=len(texts))
+        # The dictionary may also hold a header or a footnote, which must not affect the column's type.
+        if not (used := cache.counts > 0).all():
             texts, ids = texts.filter(to_arrow(used)), (np.cumsum(used) - 1).take(ids)
-        return cls(Cells(texts, known), ids, known.counts[used])
+        return cls(ColumnCells(texts, cache), ids, cache.counts[used])
 
     @property
     def row_count(self) -> int:
+        """The number of rows."""
         return len(self.cells.filled if self.ids is None else self.ids)
 
     def count(self, cells: Mask) -> int:
-        """How many rows have one of these cells."""
+        """Return the number of rows whose cell the mask marks."""
         return int(np.count_nonzero(cells) if self.counts is None else self.counts[cells].sum())
 
     def count_by(self, groups: Integers, size: int, among: Mask | None) -> list[int]:
-        """How many rows there are in each group of cells."""
+        """Return the number of rows in each of `size` groups, counting only cells that `among` marks."""
         if size == 1:
             return [self.row_count if among is None else self.count(among)]
         weights = self.counts
@@ -47,7 +51,9 @@ class Distinct(NamedTuple):
         return counts
 
     def by_row(self, by_cell: NDArray[Any]) -> NDArray[Any]:
+        """Return a NumPy array with a value for each row, given a value for each cell."""
         return by_cell if self.ids is None else by_cell.take(self.ids)
 
-    def coded(self, by_cell: pa.Array) -> pa.Array:
+    def to_rows(self, by_cell: pa.Array) -> pa.Array:
+        """Return an Arrow array with a value for each row. It is dictionary-encoded if the column was."""
         return by_cell if self.ids is None else with_ids(by_cell, self.ids)

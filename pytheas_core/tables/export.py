@@ -1,4 +1,4 @@
-"""Tables as files: CSV or Parquet, each beside its CSVW document."""
+"""Write tables as CSV or Parquet files, each beside its CSVW document."""
 
 import json
 import re
@@ -12,24 +12,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from pytheas_core.model import TableReading, safe_name
 from pytheas_core.reading.arrays import strings
 from pytheas_core.tables.csvw import NAMESPACE, Json
-from pytheas_core.tables.names import safe_name
-from pytheas_core.tables.reading import TableReading
 from pytheas_core.tables.table import Table
 
 FileFormat = Literal["csv", "parquet", "spreadsheet"]
 
 _SUFFIXES: dict[FileFormat, str] = {"csv": ".csv", "parquet": ".parquet", "spreadsheet": ".spreadsheet.csv"}
-_LONGEST_STEM = 150
+# File systems allow 255 bytes, which must also hold the part's name and the suffixes.
+_MAX_STEM_BYTES = 150
 # A spreadsheet set up for another separator starts a cell after it, whatever the quotes say.
 _FORMULA_START = r"(^|[;\t\r\n])([\s\"]*[-=+@＝＋－＠])"
 # Arrow writes a decimal with an exponent when it has more zeros than this after the point.
 _PLAIN_DECIMALS = 6
 
 
-class Outputs:
-    """The names in an output folder. A table replaces its own earlier output, and never any other file."""
+class OutputNames:
+    """Chooses the names of output files. A table replaces its own earlier output, and never any other file."""
 
     def __init__(self, format: FileFormat, inputs: Iterable[Path]) -> None:
         self._suffix = _SUFFIXES[format]
@@ -37,7 +37,10 @@ class Outputs:
         self._attempts: dict[Path, Iterator[int]] = {}
 
     def place(self, written: Path, folder: Path, stem: str, describe: Callable[..., Json]) -> Path:
-        """Move a written table into `folder`, beside its document. `describe` takes the file's name as `url`."""
+        """Move a written table into `folder`, write its document beside it, and return its new path.
+
+        `describe` takes the file's name as `url` and returns the document.
+        """
         folder.mkdir(exist_ok=True)
         for attempt in self._attempts.setdefault(folder / stem, count(1)):
             path = folder / f"{stem}{f'_{attempt}' * (attempt > 1)}{self._suffix}"
@@ -62,9 +65,9 @@ class Outputs:
 
 
 def stem_of(source: PurePath, table: TableReading, alone: bool) -> str:
-    """The source's own name, with the part and number of a table that is not alone in it."""
+    """Return the stem of a table's output file: the source's, plus its part and number unless it is `alone`."""
     # The metadata names the file by a URL, and not every reader undoes escapes.
-    stem = re.sub(r"[^\w.-]+", "_", PurePath(source.name.removesuffix(".gz")).stem).encode()[:_LONGEST_STEM]
+    stem = re.sub(r"[^\w.-]+", "_", PurePath(source.name.removesuffix(".gz")).stem).encode()[:_MAX_STEM_BYTES]
     labels = [] if alone else [safe_name(PurePath(table.part).stem), str(table.number)]
     return "-".join(filter(None, [stem.decode(errors="ignore"), *labels]))
 
@@ -79,6 +82,7 @@ def _origin(document: Json) -> tuple[str, int]:
 
 
 def write_table(table: Table, path: Path, format: FileFormat) -> None:
+    """Write a table's rows to `path` in the given format, a batch at a time."""
     with path.open("wb") as file:
         if format == "parquet":
             from pyarrow.parquet import ParquetWriter
@@ -91,18 +95,18 @@ def write_table(table: Table, path: Path, format: FileFormat) -> None:
         # A spreadsheet takes a file for UTF-8 only if it starts with a byte order mark.
         file.write((",".join(table.schema.names) + "\n").encode("utf-8-sig" if for_spreadsheet else "utf-8"))
         for batch in table.batches():
-            columns = [(_defused if for_spreadsheet else _as_csvw)(column) for column in batch.columns]
+            columns = [(_escape_formulas if for_spreadsheet else _as_csvw)(column) for column in batch.columns]
             spelled = pa.RecordBatch.from_arrays(columns, batch.schema.names)
             pyarrow.csv.write_csv(spelled, file, pyarrow.csv.WriteOptions(include_header=False))
 
 
-def _defused(column: pa.Array) -> pa.Array:
-    """Text that a spreadsheet would run as a formula, behind an apostrophe."""
+def _escape_formulas(column: pa.Array) -> pa.Array:
+    """Return the column with an apostrophe before any text that a spreadsheet would run as a formula."""
     return pc.replace_substring_regex(column, _FORMULA_START, r"\1'\2") if pa.types.is_string(column.type) else column
 
 
 def _as_csvw(column: pa.Array) -> pa.Array:
-    """The column in XML Schema's spelling, where Arrow's differs."""
+    """Return the column as text in XML Schema's notation where Arrow's differs, and otherwise unchanged."""
     type = column.type
     if pa.types.is_timestamp(type) or pa.types.is_time(type):
         return pc.replace_substring(pc.replace_substring(column.cast(pa.string()), " ", "T"), ".000000", "")

@@ -1,57 +1,65 @@
 """The one pure function from a file and hints to its reading and its tables."""
 
+import reprlib
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain
+from numbers import Real
 from operator import or_
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
+from types import UnionType
 
 from pytheas_core.discovery.model import Model
-from pytheas_core.doubts import GATE
-from pytheas_core.errors import Refused
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.layout import Finding
+from pytheas_core.errors import PytheasError, Refused
+from pytheas_core.model import DEFAULT_THRESHOLD, NO_HINTS, Hints, PartReading, Reading
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.source import read_grids
-from pytheas_core.tables.accounting import count_rows
-from pytheas_core.tables.covers import cover_lines
-from pytheas_core.tables.draft import Draft
-from pytheas_core.tables.placing import Place, place_tables
-from pytheas_core.tables.reading import PartReading, Reading
+from pytheas_core.tables.builder import TableBuilder
+from pytheas_core.tables.structure import Placement, count_rows, cover_sheet_lines, place_tables
 from pytheas_core.tables.table import Table
-from pytheas_core.tables.values.conventions import Evidence
+from pytheas_core.tables.values import ConventionEvidence
 
 
 @dataclass(frozen=True)
 class Interpretation:
+    """The result of `interpret`: the reading, each part's grid by name, and the tables."""
+
     reading: Reading
     grids: dict[str, Grid]
     tables: list[Table]
 
-    def gated(self, threshold: float = GATE) -> list[Table]:
-        """The tables, with those in doubt marked as held. To find none is a refusal, so that it cannot go unseen."""
+    def gated(self, threshold: float = DEFAULT_THRESHOLD) -> list[Table]:
+        """Return the tables, marking as held those with a doubt or a confidence under `threshold`.
+
+        Raises `Refused` if there is no table, so that an empty result cannot go unnoticed.
+        """
         if not self.tables:
             raise Refused("no_table", " ".join(self.reading.unread) or "No table was found in the file.")
         return [replace(table, held=bool(table.doubts) or table.confidence < threshold) for table in self.tables]
 
 
 def interpret(
-    path: Path, hints: Hints = NO_HINTS, *, name: str | None = None, model: Model | None = None
+    path: str | PathLike[str], hints: Hints = NO_HINTS, *, name: str | None = None, model: Model | None = None
 ) -> Interpretation:
-    """Read a file. `name` is its path as the user knows it, which may give its period. The gate is not applied."""
-    name = name or path.name
-    return interpret_grids(read_grids(path, hints, name), hints, name, model)
+    """Read a file, and return its reading, grids and tables. No table is held, however unsure it is.
+
+    `name` is the file's path as its sender knows it, which may give its period. Raises `Refused` if the file cannot be
+    read, and `BadHint` if a hint cannot apply to it.
+    """
+    _check_argument("path", path, str | PathLike, "the file's path, as a string or a Path")
+    _check_argument("hints", hints, Hints, 'a Hints object, such as Hints(date_order="dmy")')
+    _check_argument("name", name, str | PathLike | None, "the file's name, as a string")
+    _check_argument("model", model, Model | None, "the result of load_model(path)")
+    name = fspath(name or Path(path).name)
+    return interpret_grids(read_grids(Path(path), hints, name), hints, name, model)
 
 
-def interpret_grids(
-    grids: list[Grid], hints: Hints, name: str, model: Model | None, findings: Mapping[str, list[Finding]] | None = None
-) -> Interpretation:
-    """`findings` has what discovery finds in some of the parts, if that is known."""
-    known = findings or {}
-    placed = {grid.part: place_tables(grid, hints.for_part(grid.part), model, known.get(grid.part)) for grid in grids}
+def interpret_grids(grids: list[Grid], hints: Hints, name: str, model: Model | None) -> Interpretation:
+    """Return the interpretation of a file whose grids have already been read."""
+    placed = {grid.part: place_tables(grid, hints.for_part(grid.part), model) for grid in grids}
     covers = _covers(grids, placed, hints) if len(grids) > 1 else {}
     notes = tuple(chain.from_iterable(covers.values()))
     tables: list[Table] = []
@@ -77,25 +85,42 @@ def interpret_grids(
 
 
 def read_tables(
-    path: str | PathLike[str], hints: Hints = NO_HINTS, *, threshold: float = GATE, model: Model | None = None
+    path: str | PathLike[str],
+    hints: Hints = NO_HINTS,
+    *,
+    threshold: float = DEFAULT_THRESHOLD,
+    model: Model | None = None,
 ) -> list[Table]:
-    """The tables of a file. One with a doubt, or a confidence under `threshold`, is held: it shows its reading, and
-    raises `Held` when asked for rows, until `accept()` is called."""
-    found = interpret(Path(path), hints, model=model)
+    """Return the tables of a file, and warn of each sheet or member that gave none.
+
+    A table with a doubt, or a confidence under `threshold`, is held: asking for its rows raises `Held` until `accept()`
+    is called. Raises `Refused` if the file cannot be read or has no table.
+    """
+    if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+        raise PytheasError(f"The threshold cannot be {threshold!r}. Give a number from 0 to 1, such as 0.95.")
+    found = interpret(path, hints, model=model)
     tables = found.gated(threshold)
     for problem in found.reading.unread:
         warnings.warn(f"{path}: {problem}", stacklevel=2)
     return tables
 
 
-def _covers(grids: Sequence[Grid], placed: dict[str, list[Place]], hints: Hints) -> dict[str, tuple[str, ...]]:
-    """The lines of each part that is only notes on the file's tables, if the file has any."""
+def _check_argument(name: str, value: object, kind: type | UnionType, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise PytheasError(f"The {name} cannot be {reprlib.repr(value)}. Give {wanted}.")
+
+
+def _covers(grids: Sequence[Grid], placed: dict[str, list[Placement]], hints: Hints) -> dict[str, tuple[str, ...]]:
+    """Return the lines of each cover sheet, by part. A file has cover sheets only if another part has a table."""
     unmarked = (grid for grid in grids if not hints.for_part(grid.part).layouts)
-    covers = {grid.part: lines for grid in unmarked if (lines := cover_lines(grid, placed[grid.part]))}
+    covers = {grid.part: lines for grid in unmarked if (lines := cover_sheet_lines(grid, placed[grid.part]))}
     return covers if any(places for part, places in placed.items() if part not in covers) else {}
 
 
-def _tables_of(places: Sequence[Place], hints: Hints, name: str, first_number: int) -> list[Table]:
-    drafts = [Draft(place, number, hints.for_table(number), name) for number, place in enumerate(places, first_number)]
-    evidence = reduce(or_, (draft.evidence for draft in drafts), Evidence())
-    return [draft.finish(evidence) for draft in drafts]
+def _tables_of(places: Sequence[Placement], hints: Hints, name: str, first_number: int) -> list[Table]:
+    """Return the tables of one part. All are profiled first, since one may show how another writes dates."""
+    builders = [
+        TableBuilder(place, number, hints.for_table(number), name) for number, place in enumerate(places, first_number)
+    ]
+    evidence = reduce(or_, (builder.evidence for builder in builders), ConventionEvidence())
+    return [builder.finish(evidence) for builder in builders]

@@ -1,4 +1,4 @@
-"""A table: what was concluded about it, and its typed rows."""
+"""The `Table` that the library returns."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -8,68 +8,78 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Held
+from pytheas_core.model import Column, Doubt, TableReading
 from pytheas_core.reading.arrays import Integers, strings, to_arrow
 from pytheas_core.reading.coding import decoded, plain
-from pytheas_core.tables.body import Batch, Body, Result, read_rows
-from pytheas_core.tables.placing import Place
-from pytheas_core.tables.reading import Column, TableReading
-from pytheas_core.tables.types import arrow_type
-from pytheas_core.tables.values.convert import Converted, Plan, join_marks
+from pytheas_core.tables.arrow_types import arrow_type
+from pytheas_core.tables.body import BodyBatch, Result, TableBody, read_rows
+from pytheas_core.tables.structure import Placement
+from pytheas_core.tables.values import ColumnPlan, ConvertedCells, join_marks
 
 if TYPE_CHECKING:
     import pandas as pd
 
-GROUP = Column(name="_group", key="_group", type="text")
-MARKS = Column(name="_marks", key="_marks", type="text")
-TOTAL = Column(name="_total", key="_total", type="boolean")
-ROW = Column(name="_row", key="_row", type="integer")
+# The columns that Pytheas adds to a file's own.
+GROUP_COLUMN = Column(name="_group", key="_group", type="text")
+MARKS_COLUMN = Column(name="_marks", key="_marks", type="text")
+TOTAL_COLUMN = Column(name="_total", key="_total", type="boolean")
+ROW_COLUMN = Column(name="_row", key="_row", type="integer")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Table:
+    """One table of a file: its `reading`, and its typed rows, which are converted on demand."""
+
     reading: TableReading
-    # Under the gate, so that it gives no rows until it is accepted. Only `read_tables` sets this.
+    # A held table gives no rows until it is accepted. Only `Interpretation.gated` sets this.
     held: bool = False
 
-    place: Place
-    body: Body
-    plans: tuple[Plan, ...]
+    # The remaining fields are internal. They say where the rows are and how to convert them.
+    place: Placement
+    body: TableBody
+    plans: tuple[ColumnPlan, ...]
     # The group that each subheader opens, by row.
     groups: dict[int, str]
+    # The rows to flag in `_total`, in ascending order.
     subtotals: Integers
 
     @property
     def confidence(self) -> float:
+        """The probability that the table is read correctly, from 0 to 1."""
         return self.reading.confidence
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:
+        """The open questions about the table."""
         return self.reading.doubts
 
     @property
     def reasons(self) -> list[str]:
-        """Why a person should look at the table, in sentences."""
+        """The reasons for a person to check the table, as sentences."""
         reading = self.reading
-        rival = f": {reading.rivals[0].reason.rstrip('.')}" if reading.rivals else ""
-        layout = f"Its rows are classed with a confidence of {reading.layout_confidence:.2f}{rival}."
+        alternative = f": {reading.rivals[0].reason.rstrip('.')}" if reading.rivals else ""
+        layout = f"Its rows are classed with a confidence of {reading.layout_confidence:.2f}{alternative}."
         return [doubt.message for doubt in self.doubts] or [layout]
 
     def accept(self) -> "Table":
-        """The table in its likeliest reading, which takes the first option of each doubt."""
+        """Return the same table, no longer held. It takes the first option of each doubt."""
         return replace(self, held=False)
 
     @cached_property
     def schema(self) -> pa.Schema:
-        return pa.schema([(column.name, arrow_type(column)) for column in (*self.reading.columns, ROW)])
+        """The Arrow schema of the rows, with the added columns."""
+        return pa.schema([(column.name, arrow_type(column)) for column in (*self.reading.columns, ROW_COLUMN)])
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        """The typed rows, a bounded number at a time."""
+        """Yield the typed rows as Arrow record batches, in bounded memory. Raises `Held` if the table is held."""
         return self.map(decoded)
 
     def map(self, work: Callable[[pa.RecordBatch], Result]) -> Iterator[Result]:
-        """The result of `work` on each coded batch of typed rows, in order. It runs on the thread that typed them."""
+        """Yield the result of `work` on each batch of typed rows, in order.
+
+        The batches may have dictionary-encoded columns. `work` runs on the thread that converted its batch.
+        """
         if self.held:
             raise Held(
                 f"Table {self.reading.number} is in doubt. {' '.join(self.reasons)} "
@@ -78,18 +88,19 @@ class Table:
         return self.body.map(lambda batch: work(self._typed(batch)))
 
     def to_arrow(self) -> pa.Table:
+        """Return all the typed rows as an Arrow table."""
         return pa.Table.from_batches(self.batches(), self.schema)
 
     def to_pandas(self) -> "pd.DataFrame":
-        """A frame on Arrow's types, in which decimals stay exact and whole numbers stay whole beside nulls."""
+        """Return the rows as a DataFrame with Arrow types, so decimals stay exact and integers can be null."""
         import pandas as pd
 
         frame: pd.DataFrame = self.to_arrow().to_pandas(types_mapper=pd.ArrowDtype)
         return frame
 
     def cells(self) -> list[list[str]]:
-        """The source text: the header's rows joined into one, then each data row, with any closing total."""
-        body = Body(self.place.source, self.place.finding.layout)
+        """Return the source text: the header's rows joined into one, then each data row and any closing total."""
+        body = TableBody(self.place.source, self.place.finding.layout)
         width = self.plans[-1].position - body.positions.start + 1 if self.plans else 0
         if not body.layout.header and (batch := body.last_batch()):
             # With no header to say how wide the table is, a field that every row has counts, even if it is empty.
@@ -101,7 +112,7 @@ class Table:
                 cells.pop()
             return cells + [""] * (width - len(cells))
 
-        def texts(batch: Batch) -> list[list[str]]:
+        def texts(batch: BodyBatch) -> list[list[str]]:
             return list(map(trimmed, zip(*(batch.untrimmed(each).to_pylist() for each in body.positions), strict=True)))
 
         levels = read_rows(body.grid, body.layout.header, body.positions).values()
@@ -119,14 +130,15 @@ class Table:
     def _group_lookup(self) -> tuple[Integers, pa.Array]:
         return np.array(list(self.groups)), strings(list(self.groups.values()))
 
-    def _typed(self, batch: Batch) -> pa.RecordBatch:
+    def _typed(self, batch: BodyBatch) -> pa.RecordBatch:
+        """Return a batch's rows as typed columns, followed by the added ones."""
         arrays, marks = [], []
         for plan in self.plans:
             texts = batch.distinct(plan.position)
-            converted = Converted(texts.cells, plan)
-            arrays.append(texts.coded(converted.values) if plan.format.type else pa.nulls(len(batch.rows)))
+            converted = ConvertedCells(texts.cells, plan)
+            arrays.append(texts.to_rows(converted.values) if plan.format.type else pa.nulls(len(batch.rows)))
             if plan.has_marks:
-                marks.append(plain(texts.coded(converted.marks())))
+                marks.append(plain(texts.to_rows(converted.marks())))
         if self.groups:
             starts, labels = self._group_lookup
             places = starts.searchsorted(batch.rows) - 1

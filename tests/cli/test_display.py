@@ -3,10 +3,8 @@ import io
 from rich.console import Console
 
 from pytheas_core.cli.display import display
-from pytheas_core.doubts import Doubt
-from pytheas_core.layout import Layout, Rival
+from pytheas_core.model import Alternative, Doubt, Layout, PartReading, Reading, TableReading
 from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.reading import PartReading, Reading, TableReading
 
 LONG = [["Name", "Count"], *([f"item {row}", str(row)] for row in range(2, 5001))]
 
@@ -26,7 +24,7 @@ def shown(rows, *tables, only=None):
 
 def test_a_long_body_is_elided_except_for_rows_in_question():
     doubt = Doubt(kind="extra_field", message="One field too many.", rows=(2500,))
-    rival = Rival((), 0.04, "row 5000 may be a note", (5000,))
+    rival = Alternative((), 0.04, "row 5000 may be a note", (5000,))
     output = shown(LONG, table(Layout(header=(1,), first=2, last=5000), doubts=(doubt,), rivals=(rival,)))
     assert len(output.splitlines()) < 25
     assert "2,494 more rows" in output and "2500? data      item 2500" in output

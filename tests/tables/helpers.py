@@ -4,8 +4,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.layout import Layout
+from pytheas_core.model import NO_HINTS, Hints, Layout
 from pytheas_core.reading.grid import Grid, Rows
 from pytheas_core.tables.interpret import interpret
 

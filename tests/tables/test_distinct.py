@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytheas_core.feeds.fingerprints import row_hashes
-from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
+from pytheas_core.model import NO_HINTS, ColumnHint, Hints
 from pytheas_core.reading import coding
 from pytheas_core.reading.text import decoding
 from tests.tables.helpers import interpreted, table_of, text_of

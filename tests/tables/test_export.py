@@ -12,7 +12,7 @@ from csvw import CSVW
 
 from pytheas_core.cli.main import pytheas
 from pytheas_core.tables.csvw import NAMESPACE, describe
-from pytheas_core.tables.export import Outputs, stem_of, write_table
+from pytheas_core.tables.export import OutputNames, stem_of, write_table
 from tests.tables.helpers import table_of
 
 AWKWARD = [
@@ -37,7 +37,9 @@ def write(table, folder, format):
     source = Path("my ports#1.csv.gz")
     write_table(table, folder / "staged", format)
     document = partial(describe, table.reading, source=source.name, sha256="0" * 64, review_status="held")
-    return Outputs(format, []).place(folder / "staged", folder, stem_of(source, table.reading, alone=True), document)
+    return OutputNames(format, []).place(
+        folder / "staged", folder, stem_of(source, table.reading, alone=True), document
+    )
 
 
 def test_csv_reads_back_to_the_same_values_by_its_metadata(table, tmp_path):

@@ -9,14 +9,13 @@ import openpyxl
 import pytest
 
 from pytheas_core.errors import BadHint, Held, Refused
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.layout import Finding, Layout
+from pytheas_core.model import NO_HINTS, Finding, Hints, Layout
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.limits import MAX_TABLES
-from pytheas_core.tables.accounting import row_classes
-from pytheas_core.tables.draft import Draft
+from pytheas_core.tables.builder import TableBuilder
 from pytheas_core.tables.interpret import interpret, read_tables
-from pytheas_core.tables.placing import Place
+from pytheas_core.tables.structure.accounting import row_classes
+from pytheas_core.tables.structure.placement import Placement
 from tests.tables.helpers import in_chunks, interpreted, kinds, table_of, values
 
 REPORT = """Sales in March 2024,
@@ -109,7 +108,7 @@ def test_the_reading_does_not_depend_on_where_batches_end(size):
     finding = Finding(Layout(header=(1,), first=2, last=len(rows), subheaders=(2, 25)), 1.0)
 
     def read(grid):
-        draft = Draft(Place(grid, grid, finding, ()), 1, NO_HINTS, "file.csv")
+        draft = TableBuilder(Placement(grid, grid, finding, ()), 1, NO_HINTS, "file.csv")
         return draft.finish(draft.evidence)
 
     whole, split = read(Grid.of(rows)), read(in_chunks(Grid.of(rows), size))

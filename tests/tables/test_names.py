@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytheas_core.errors import BadHint
-from pytheas_core.hints import ColumnHint, Hints
-from pytheas_core.tables.names import safe_name, unique_names
+from pytheas_core.model import ColumnHint, Hints, safe_name, unique_names
 from tests.tables.helpers import table_of
 
 

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytheas_core.doubts import GATE
+from pytheas_core.model import DEFAULT_THRESHOLD
 from tests.tables.helpers import interpreted, text_of
 
 WORDS = ["Harbour", "Müller & Söhne", "café, small", 'The "Swan"', "North; east", "O'Neill", "two\nlines", "Señor"]
@@ -63,7 +63,7 @@ def test_a_typed_table_comes_back_equal_or_is_held():
         found = interpreted(content)
         (part,) = found.reading.parts
         assert sum(part.accounting.values()) == part.row_count
-        passed.append(bool(found.tables) and all(table.confidence >= GATE for table in found.tables))
+        passed.append(bool(found.tables) and all(table.confidence >= DEFAULT_THRESHOLD for table in found.tables))
         if passed[-1]:
             (table,) = found.tables
             assert [tuple(row.values())[:-1] for row in table.to_arrow().to_pylist()] == records

@@ -1,98 +1,106 @@
-"""From a column's tally to the plan for reading it."""
+"""Infer the plan for converting a column from its profile, its hint and the rest of the file."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark
-from pytheas_core.tables.reading import Column
-from pytheas_core.tables.types import DATES, DECIMAL_DIGITS, NUMBERS
-from pytheas_core.tables.values.choice import Choice, are_padded_amounts, choose_type
+from pytheas_core.model import DATE_TYPES, DECIMAL_DIGITS, NUMERIC_TYPES, Column, ColumnHint, DateOrder, DecimalMark
 from pytheas_core.tables.values.conventions import (
-    Evidence,
-    Surroundings,
-    Verdict,
-    settle_decimal,
-    settle_order,
+    ConventionContext,
+    ConventionEvidence,
+    ResolvedConvention,
+    resolve_decimal,
+    resolve_order,
     shown_decimal,
     shown_order,
 )
-from pytheas_core.tables.values.convert import Format, Plan
-from pytheas_core.tables.values.moments import FIRST_DAY, LAST_DAY, PIVOT
-from pytheas_core.tables.values.spellings import Legend, Spelling
+from pytheas_core.tables.values.convert import ColumnFormat, ColumnPlan
+from pytheas_core.tables.values.datetimes import FIRST_DAY, LAST_DAY, YEAR_PIVOT
+from pytheas_core.tables.values.patterns import CellPattern, Legend
+from pytheas_core.tables.values.profile import ColumnProfile
 from pytheas_core.tables.values.subjects import subject_of
-from pytheas_core.tables.values.survey import Tally
+from pytheas_core.tables.values.type_inference import TypeChoice, are_padded_amounts, choose_type
 
+# Two-digit years of birth are read as 1930 to 2029.
 BIRTH_PIVOT = 30
-_POWERS = "Some numbers are in the form 2.5E+04, which a spreadsheet may have rounded."
-# The columns of a table have few formats between them, and one is slow to make.
-_format = lru_cache(maxsize=256)(Format)
+_SCIENTIFIC_NOTE = "Some numbers are in the form 2.5E+04, which a spreadsheet may have rounded."
+# A wide table has few distinct formats, and building one is slow.
+_format = lru_cache(maxsize=256)(ColumnFormat)
 
 
-class Decision(NamedTuple):
-    plan: Plan
+class InferredColumn(NamedTuple):
+    """A column's plan, and what is still uncertain about it."""
+
+    plan: ColumnPlan
     # Whether any cell may give no value under the plan.
     has_misfits: bool = False
-    rival_orders: tuple[DateOrder, ...] = ()
-    rival_decimals: tuple[DecimalMark, ...] = ()
+    # The date orders and decimal marks that would fit as well as the plan's.
+    other_orders: tuple[DateOrder, ...] = ()
+    other_decimals: tuple[DecimalMark, ...] = ()
 
 
 @dataclass
-class Surveyed:
-    """A column of the file, with its name and title and no type yet."""
+class ProfiledColumn:
+    """A named column with its profile. `infer` turns it into a plan."""
 
     position: int
     column: Column
-    tally: Tally
+    profile: ColumnProfile
     hint: ColumnHint
     legend: Legend
     is_first: bool
-    # Its numbers come from a workbook's own, so they say nothing of how the file's text spells them.
+    # True if a workbook stores the values as numbers. They then say nothing about the file's decimal mark.
     is_stored: bool = False
     # The most digits before and after the mark in cells such as 2.5E+04, where those stand among exact numbers.
-    powers: tuple[int, int] | None = None
+    scientific: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
         self.subject = subject_of(self.column.path)
         self.choice = self._choose()
 
-    def _choose(self) -> Choice:
+    def _choose(self) -> TypeChoice:
         if self.hint.type:
-            return Choice(self.hint.type)
-        choice = choose_type(self.tally, self.subject, self.is_first)
-        return Choice("decimal", (_POWERS,)) if self.powers and choice.type == "float" else choice
+            return TypeChoice(self.hint.type)
+        choice = choose_type(self.profile, self.subject, self.is_first)
+        return TypeChoice("decimal", (_SCIENTIFIC_NOTE,)) if self.scientific and choice.type == "float" else choice
 
-    def evidence(self) -> Evidence:
+    def evidence(self) -> ConventionEvidence:
+        """Return the date order or decimal mark that this column's own values show."""
         type = self.choice.type
-        order = shown_order(self.tally) if type in DATES else None
-        decimal = shown_decimal(self.tally) if type in NUMBERS and not self.is_stored else None
-        dotted = type in DATES and any(each.moment and each.moment.open == "." for each in self.tally.spellings)
-        return Evidence({order} if order else set(), {decimal} if decimal else set(), dotted)
+        order = shown_order(self.profile) if type in DATE_TYPES else None
+        decimal = shown_decimal(self.profile) if type in NUMERIC_TYPES and not self.is_stored else None
+        dotted = type in DATE_TYPES and any(
+            each.datetime and each.datetime.ambiguous_separator == "." for each in self.profile.patterns
+        )
+        return ConventionEvidence({order} if order else set(), {decimal} if decimal else set(), dotted)
 
-    def told(self, hint: ColumnHint) -> "Surveyed":
-        """The column with more said about its type or spelling."""
+    def with_hint(self, hint: ColumnHint) -> "ProfiledColumn":
+        """Return the column with `hint` laid over its own."""
         given = {name: value for name, value in vars(hint).items() if value is not None}
         hint = replace(self.hint, **given)
         return replace(self, hint=hint, legend=self.legend._replace(months=bool(hint.months)))
 
-    def decide(self, around: Surroundings) -> Decision:
+    def infer(self, context: ConventionContext) -> InferredColumn:
+        """Return the column's plan. `context` resolves what its own values leave ambiguous."""
         type, notes = self.choice
-        if type in NUMBERS:
-            return self._numbers(around)
+        if type in NUMERIC_TYPES:
+            return self._numbers(context)
         format = _format(type=type, missing=self.hint.missing or (), legend=self.legend)
         column = replace(self.column, type=type, notes=notes)
         if type is None or type == "text":
-            has_marks = bool(self.hint.missing and self.tally.count("marker"))
-            return Decision(Plan(self.position, column, format, has_marks))
-        if type in DATES:
-            return self._dates(column, format, around)
+            has_marks = bool(self.hint.missing and self.profile.count("marker"))
+            return InferredColumn(ColumnPlan(self.position, column, format, has_marks))
+        if type in DATE_TYPES:
+            return self._dates(column, format, context)
         return self._checked(column, format, self._fitting(format))
 
-    def _numbers(self, around: Surroundings) -> Decision:
-        hint, tally, (type, notes) = self.hint, self.tally, self.choice
+    def _numbers(self, context: ConventionContext) -> InferredColumn:
+        hint, profile, (type, notes) = self.hint, self.profile, self.choice
         fixed = self.is_stored and not hint.decimal
-        mark, known, rivals = Verdict[DecimalMark](".") if fixed else settle_decimal(tally, hint.decimal, around)
+        mark, known, alternatives = (
+            ResolvedConvention[DecimalMark](".") if fixed else resolve_decimal(profile, hint.decimal, context)
+        )
         # A type together with a decimal mark says that every cell which looks like a number is one.
         literal = bool(hint.type and hint.decimal)
         format_with = partial(
@@ -100,16 +108,16 @@ class Surveyed:
             missing=hint.missing or (),
             legend=self.legend,
             decimal=mark,
-            drop_zeros=literal or are_padded_amounts(tally, self.subject),
+            drop_zeros=literal or are_padded_amounts(profile, self.subject),
             cites_notes=self.legend.numbered and not (literal or self._has_negatives_in_brackets()),
-            powers=bool(self.powers),
+            scientific=bool(self.scientific),
         )
         format = format_with(type=type)
         fitting = self._fitting(format)
-        digits, decimals = self.powers or (0, 0)
+        digits, decimals = self.scientific or (0, 0)
         units = set()
-        for spelling in fitting:
-            if number := spelling.number:
+        for pattern in fitting:
+            if number := pattern.number:
                 units.add(number.unit)
                 if not number.exponent:
                     form = number.forms[mark]
@@ -117,7 +125,7 @@ class Surveyed:
         if type == "float":
             digits = decimals = 0
         elif digits + decimals > DECIMAL_DIGITS:
-            return self.told(ColumnHint(type="text")).decide(around)
+            return self.with_hint(ColumnHint(type="text")).infer(context)
         elif not (hint.type or decimals):
             whole = format_with(type="integer")
             format = whole if all(map(whole.fits, fitting)) else format
@@ -130,41 +138,42 @@ class Surveyed:
             unit=(min(units) or None) if len(units) == 1 else None,
             decimal=mark if known else None,
         )
-        decision = self._checked(column, format, fitting, len(units) > 1)
-        return decision._replace(rival_decimals=rivals) if rivals else decision
+        inferred = self._checked(column, format, fitting, len(units) > 1)
+        return inferred._replace(other_decimals=alternatives) if alternatives else inferred
 
     def _has_negatives_in_brackets(self) -> bool:
-        return any(each.number and each.number.negate and not each.number.note for each in self.tally.spellings)
+        return any(each.number and each.number.negate and not each.number.note for each in self.profile.patterns)
 
-    def _dates(self, column: Column, format: Format, around: Surroundings) -> Decision:
-        verdict = settle_order(self.tally, self.hint.date_order, around)
-        pivot = BIRTH_PIVOT if self.subject == "birth" else PIVOT
+    def _dates(self, column: Column, format: ColumnFormat, context: ConventionContext) -> InferredColumn:
+        convention = resolve_order(self.profile, self.hint.date_order, context)
+        pivot = BIRTH_PIVOT if self.subject == "birth" else YEAR_PIVOT
         notes = []
-        if any(each.moment and each.moment.short_year for each in self.tally.spellings):
+        if any(each.datetime and each.datetime.short_year for each in self.profile.patterns):
             notes.append(f"Two-digit years are read as {1900 + pivot} to {1999 + pivot}.")
-        if any(each.moment and each.moment.serial for each in self.tally.spellings):
+        if any(each.datetime and each.datetime.serial for each in self.profile.patterns):
             notes.append("Numbers such as 45366 are read as a spreadsheet's days since 1900, to the nearest second.")
         if format.type == "timestamptz":
             notes.append("Times are given in UTC.")
-        column = replace(column, date_order=verdict.way if verdict.known else None, notes=tuple(notes))
-        format = replace(format, order=verdict.way, pivot=pivot, swapped=bool(self.hint.swapped))
-        return self._checked(column, format, self._fitting(format))._replace(rival_orders=verdict.rivals)
+        column = replace(column, date_order=convention.value if convention.known else None, notes=tuple(notes))
+        format = replace(format, order=convention.value, pivot=pivot, swapped=bool(self.hint.swapped))
+        return self._checked(column, format, self._fitting(format))._replace(other_orders=convention.alternatives)
 
-    def _fitting(self, format: Format) -> set[Spelling]:
-        return set(filter(format.fits, self.tally.spellings))
+    def _fitting(self, format: ColumnFormat) -> set[CellPattern]:
+        return set(filter(format.fits, self.profile.patterns))
 
     def _checked(
-        self, column: Column, format: Format, fitting: Collection[Spelling], signs_vary: bool = False
-    ) -> Decision:
+        self, column: Column, format: ColumnFormat, fitting: Collection[CellPattern], signs_vary: bool = False
+    ) -> InferredColumn:
+        """Return the plan for a format, noting whether any cell has a mark or may not fit."""
         has_marks, has_misfits = signs_vary, False
-        for spelling in self.tally.spellings:
-            is_marker = spelling.kind in ("marker", "label")
-            if is_marker or spelling.mark:
+        for pattern in self.profile.patterns:
+            is_marker = pattern.kind in ("marker", "label")
+            if is_marker or pattern.mark:
                 has_marks = True
             # Only converting shows whether an extreme number is in range.
-            if not (is_marker or spelling in fitting) or (spelling.number and spelling.number.extreme):
+            if not (is_marker or pattern in fitting) or (pattern.number and pattern.number.extreme):
                 has_misfits = True
-        if format.type not in NUMBERS and (trial := self.tally.trials.get(format.order)):
+        if format.type not in NUMERIC_TYPES and (trial := self.profile.trials.get(format.order)):
             at_limit = format.type == "timestamptz" and (trial.earliest == FIRST_DAY or trial.latest == LAST_DAY)
             has_misfits = has_misfits or at_limit or trial.impossible > 0
-        return Decision(Plan(self.position, column, format, has_marks), has_misfits)
+        return InferredColumn(ColumnPlan(self.position, column, format, has_marks), has_misfits)

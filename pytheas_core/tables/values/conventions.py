@@ -1,155 +1,183 @@
-"""Day or month first, and point or comma: what a column shows, and what settles it where the column cannot."""
+"""Resolve a column's date order and decimal mark: from its own values if possible, and otherwise from its context."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Generic, NamedTuple, TypeVar
 
-from pytheas_core.hints import DateOrder, DecimalMark, Hints
+from pytheas_core.model import DateOrder, DecimalMark, Hints
 from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.period import Period
-from pytheas_core.tables.values.survey import Tally, Trial
+from pytheas_core.tables.periods import Period
+from pytheas_core.tables.values.numbers import NumberPattern
+from pytheas_core.tables.values.profile import ColumnProfile, DateOrderTrial
 
-Way = TypeVar("Way", DateOrder, DecimalMark)
+Convention = TypeVar("Convention", DateOrder, DecimalMark)
 
 _EPOCH = date(1970, 1, 1).toordinal()
+# A thousands separator first appears in numbers with more digits than this.
+_GROUP_DIGITS = 3
+# The year may come first only if the other orders spread the dates over more than a year, and over twice as long.
+_MIN_SPAN_DAYS, _SPAN_RATIO = 366, 2
 
 
-class Verdict(NamedTuple, Generic[Way]):
-    way: Way
+class ResolvedConvention(NamedTuple, Generic[Convention]):
+    """The date order or decimal mark chosen for a column."""
+
+    value: Convention
     # Whether the values or a hint gave it, so that a feed may learn from it.
     known: bool = False
-    # The other ways that are still open.
-    rivals: tuple[Way, ...] = ()
+    # The others that are still possible. Any of these raises a doubt.
+    alternatives: tuple[Convention, ...] = ()
 
 
 @dataclass
-class Evidence:
-    """What the columns and the prose of a table, or of a whole file, show."""
+class ConventionEvidence:
+    """The date orders and decimal marks seen in a column, a table or a file. `a | b` combines them."""
 
     orders: set[DateOrder] = field(default_factory=set)
     decimals: set[DecimalMark] = field(default_factory=set)
     # Dates such as 31.12.2024, which mostly go with a decimal comma.
     dotted_dates: bool = False
 
-    def __or__(self, other: "Evidence") -> "Evidence":
+    def __or__(self, other: "ConventionEvidence") -> "ConventionEvidence":
         # Most columns show nothing new.
         if other.orders <= self.orders and other.decimals <= self.decimals and other.dotted_dates <= self.dotted_dates:
             return self
-        return Evidence(
+        return ConventionEvidence(
             self.orders | other.orders, self.decimals | other.decimals, self.dotted_dates or other.dotted_dates
         )
 
 
 @dataclass(frozen=True)
-class Surroundings:
-    table: Evidence
-    file: Evidence
+class ConventionContext:
+    """Everything outside a column that can resolve its date order or decimal mark."""
+
+    table: ConventionEvidence
+    file: ConventionEvidence
     periods: Sequence[Period]
     grid: Grid
     hints: Hints
-    # How an earlier column in doubt is shown. One table is unlikely to have both ways.
+    # The guess made for an earlier column in doubt. One table is unlikely to mix conventions.
     likely_order: DateOrder | None = None
     likely_decimal: DecimalMark | None = None
 
 
-def shown_decimal(tally: Tally) -> DecimalMark | None:
+def shown_decimal(profile: ColumnProfile) -> DecimalMark | None:
+    """Return the decimal mark that most unambiguous numbers of a column have, or None if there are none."""
     votes = {".": 0, ",": 0}
-    for spelling, count in tally.spellings.items():
-        if spelling.number and len(spelling.number.forms) == 1:
-            (mark,) = spelling.number.forms
+    for pattern, count in profile.patterns.items():
+        if pattern.number and len(pattern.number.forms) == 1:
+            (mark,) = pattern.number.forms
             votes[mark] += count
     return "," if votes[","] > votes["."] else "." if votes["."] else None
 
 
-def settle_decimal(tally: Tally, hinted: DecimalMark | None, around: Surroundings) -> Verdict[DecimalMark]:
-    given = hinted or around.hints.decimal
-    if shown := shown_decimal(tally):
-        return Verdict(given or shown, known=True)
-    numbers = [spelling.number for spelling in tally.spellings if spelling.number]
-    if not (unsure := [number for number in numbers if number.ambiguous]):
-        return Verdict(".")
+def resolve_decimal(
+    profile: ColumnProfile, hinted: DecimalMark | None, context: ConventionContext
+) -> ResolvedConvention[DecimalMark]:
+    """Return a column's decimal mark, from a hint, its values, its table, its file or its feed, in turn."""
+    given = hinted or context.hints.decimal
+    if shown := shown_decimal(profile):
+        return ResolvedConvention(given or shown, known=True)
+    numbers = [pattern.number for pattern in profile.patterns if pattern.number]
+    if not any(number.ambiguous for number in numbers):
+        return ResolvedConvention(".")
     if given:
-        return Verdict(given, known=True)
-    for seen in (around.table.decimals, around.file.decimals):
+        return ResolvedConvention(given, known=True)
+    for seen in (context.table.decimals, context.file.decimals):
         if len(seen) == 1:
-            return Verdict(next(iter(seen)), known=True)
-    if around.hints.usual_decimal:
-        return Verdict(around.hints.usual_decimal)
+            return ResolvedConvention(next(iter(seen)), known=True)
+    if context.hints.usual_decimal:
+        return ResolvedConvention(context.hints.usual_decimal)
+    return _customary_decimal(numbers, context)
 
-    # Every value has the form 1.234 or 1,234, or is whole. Beside 972, and no 4500, the sign looks like a separator.
+
+def _customary_decimal(numbers: Sequence[NumberPattern], context: ConventionContext) -> ResolvedConvention[DecimalMark]:
+    """Return the likelier mark for numbers that are all whole or like 1.234, with the other unless custom is clear."""
+    unsure = [number for number in numbers if number.ambiguous]
     points = any(number.forms["."].decimals for number in unsure)
+    # Beside 972, and with no 4500 in the column, the sign in 1.234 looks like a thousands separator.
     wholes = [number.forms["."].digits for number in numbers if not number.ambiguous]
-    grouping = bool(wholes) and max(wholes) <= 3
-    delimiter = around.grid.dialect.delimiter if around.grid.dialect else ","
+    grouping = bool(wholes) and max(wholes) <= _GROUP_DIGITS
+    delimiter = context.grid.dialect.delimiter if context.grid.dialect else ","
     # Figures that a workbook holds as text are often those that it could not read.
-    commas_part_fields = delimiter == "," and not (points and around.grid.stored is not None)
+    commas_part_fields = delimiter == "," and not (points and context.grid.stored is not None)
     if all(number.unit in ("£", "$") for number in unsure) and not points:
-        return Verdict(".")
+        return ResolvedConvention(".")
     if (
-        around.file.decimals
-        or around.table.dotted_dates
+        context.file.decimals
+        or context.table.dotted_dates
         or (points and any(number.forms[","].decimals for number in unsure))
     ):
         sure = False
     elif points:
         sure = commas_part_fields and not grouping and all(number.unit in ("", "%", "£", "$") for number in unsure)
     else:
-        sure = commas_part_fields or (delimiter != ";" and grouping and max(wholes) == 3)
+        sure = commas_part_fields or (delimiter != ";" and grouping and max(wholes) == _GROUP_DIGITS)
     if sure:
-        return Verdict(".")
+        return ResolvedConvention(".")
     comma_first = points == grouping if delimiter == ";" else points and grouping
-    comma_first |= around.table.dotted_dates and delimiter != ";"
+    comma_first |= context.table.dotted_dates and delimiter != ";"
     comma_first |= points and delimiter == ";" and all(number.unit == "€" for number in unsure)
-    if around.likely_decimal:
-        comma_first = around.likely_decimal == ","
-    return Verdict(",", rivals=(".",)) if comma_first else Verdict(".", rivals=(",",))
+    if context.likely_decimal:
+        comma_first = context.likely_decimal == ","
+    return ResolvedConvention(",", alternatives=(".",)) if comma_first else ResolvedConvention(".", alternatives=(",",))
 
 
-def possible_orders(tally: Tally) -> list[DateOrder]:
-    """The orders that fit the column best, the one that keeps its dates closest together first."""
-    either = [spelling.moment for spelling in tally.spellings if spelling.moment and spelling.moment.open]
+def possible_orders(profile: ColumnProfile) -> list[DateOrder]:
+    """Return the date orders that fit a column best, starting with the one that spans the least time."""
+    either = [
+        pattern.datetime for pattern in profile.patterns if pattern.datetime and pattern.datetime.ambiguous_separator
+    ]
     if not either:
         return []
-    trials = tally.trials
+    trials = profile.trials
     fewest = min(trials["dmy"].impossible, trials["mdy"].impossible)
     orders: list[DateOrder] = [order for order in ("dmy", "mdy") if trials[order].impossible == fewest]
     # Nobody puts the month first in a date with points.
-    if len(orders) == 2 and (not tally.order_matters or all(moment.open == "." for moment in either)):
+    if len(orders) == 2 and (
+        not profile.order_matters or all(datetime.ambiguous_separator == "." for datetime in either)
+    ):
         orders = ["dmy"]
     # 17/08/12 can nearly always be read with the year first, but is seldom meant so.
     closest = min(trials[order].span for order in orders)
-    if all(moment.short_year for moment in either) and trials["ymd"].impossible <= fewest:
-        if trials["ymd"].impossible < fewest and 2 * fewest > tally.count("moment"):
+    if all(datetime.short_year for datetime in either) and trials["ymd"].impossible <= fewest:
+        if trials["ymd"].impossible < fewest and 2 * fewest > profile.count("datetime"):
             return ["ymd"]
-        if closest > max(366, 2 * trials["ymd"].span):
+        if closest > max(_MIN_SPAN_DAYS, _SPAN_RATIO * trials["ymd"].span):
             orders.append("ymd")
     return sorted(orders, key=lambda order: trials[order].span)
 
 
-def shown_order(tally: Tally) -> DateOrder | None:
-    orders = possible_orders(tally)
-    differs = len({trial.impossible for order, trial in tally.trials.items() if order != "ymd"}) > 1
+def shown_order(profile: ColumnProfile) -> DateOrder | None:
+    """Return the date order that a column's own values prove, or None if they prove none."""
+    orders = possible_orders(profile)
+    differs = len({trial.impossible for order, trial in profile.trials.items() if order != "ymd"}) > 1
     return orders[0] if len(orders) == 1 and (differs or orders == ["ymd"]) else None
 
 
-def settle_order(tally: Tally, hinted: DateOrder | None, around: Surroundings) -> Verdict[DateOrder]:
-    orders = possible_orders(tally)
+def resolve_order(
+    profile: ColumnProfile, hinted: DateOrder | None, context: ConventionContext
+) -> ResolvedConvention[DateOrder]:
+    """Return a column's date order, from a hint, its values, its table, a period, its file or its feed."""
+    orders = possible_orders(profile)
     if not orders:
-        return Verdict("dmy")
-    if given := hinted or around.hints.date_order or shown_order(tally):
-        return Verdict(given, known=True)
+        return ResolvedConvention("dmy")
+    if given := hinted or context.hints.date_order or shown_order(profile):
+        return ResolvedConvention(given, known=True)
     # Points suggest the day first, but the rest of the file may show otherwise.
-    fitting = {order for order, trial in tally.trials.items() if trial.impossible == tally.trials[orders[0]].impossible}
-    in_period = {order for order in orders if any(_within(tally.trials[order], each) for each in around.periods)}
-    for seen in (around.table.orders, in_period if len(orders) > 1 else set(), around.file.orders):
+    fitting = {
+        order for order, trial in profile.trials.items() if trial.impossible == profile.trials[orders[0]].impossible
+    }
+    in_period = {order for order in orders if any(_within(profile.trials[order], each) for each in context.periods)}
+    for seen in (context.table.orders, in_period if len(orders) > 1 else set(), context.file.orders):
         if len(seen) == 1 and seen <= fitting:
-            return Verdict(next(iter(seen)), known=True)
-    if (usual := around.hints.usual_date_order) and usual in fitting:
-        return Verdict(usual)
-    orders.sort(key=lambda order: order != around.likely_order)
-    return Verdict(orders[0], rivals=tuple(orders[1:]))
+            return ResolvedConvention(next(iter(seen)), known=True)
+    if (usual := context.hints.usual_date_order) and usual in fitting:
+        return ResolvedConvention(usual)
+    orders.sort(key=lambda order: order != context.likely_order)
+    return ResolvedConvention(orders[0], alternatives=tuple(orders[1:]))
 
 
-def _within(trial: Trial, period: Period) -> bool:
+def _within(trial: DateOrderTrial, period: Period) -> bool:
     return period.first.toordinal() <= trial.earliest + _EPOCH and trial.latest + _EPOCH <= period.last.toordinal()

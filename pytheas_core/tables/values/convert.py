@@ -1,4 +1,4 @@
-"""The second pass: a column's cells as typed values, with the marks that they carried."""
+"""Convert a column's cells to typed values, and collect the marks that they carried."""
 
 import json
 from collections.abc import Sequence
@@ -8,43 +8,43 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pytheas_core.hints import ColumnType, DateOrder, DecimalMark
+from pytheas_core.model import DECIMAL_DIGITS, INTEGER_DIGITS, NUMERIC_TYPES, Column, ColumnType, DateOrder, DecimalMark
 from pytheas_core.reading.arrays import Integers, Mask, flags, strings, to_arrow, to_numpy
-from pytheas_core.tables.cells import Cells
-from pytheas_core.tables.reading import Column
-from pytheas_core.tables.types import DECIMAL_DIGITS, INTEGER_DIGITS, NUMBERS, arrow_type
-from pytheas_core.tables.values.moments import FIRST_DAY, LAST_DAY, MICROSECONDS_A_DAY, PIVOT, Fields
+from pytheas_core.tables.arrow_types import arrow_type
+from pytheas_core.tables.cells import ColumnCells
+from pytheas_core.tables.values.datetimes import FIRST_DAY, LAST_DAY, MICROSECONDS_A_DAY, YEAR_PIVOT, DatetimeFields
 from pytheas_core.tables.values.numbers import to_numbers
-from pytheas_core.tables.values.spellings import Legend, Spelling, read_flag, read_shape
+from pytheas_core.tables.values.patterns import CellPattern, Legend, parse_boolean, parse_shape
 
 
 @dataclass(frozen=True, kw_only=True)
-class Format:
-    """How a column's cells are read. `fits` is the one test, both for deciding on a format and for converting."""
+class ColumnFormat:
+    """The rules for parsing a column's cells."""
 
     type: ColumnType | None
     decimal: DecimalMark = "."
     order: DateOrder = "dmy"
-    pivot: int = PIVOT
+    pivot: int = YEAR_PIVOT
     missing: tuple[str, ...] = ()
     legend: Legend
     # Whether 007 may be read as 7, and whether (1) could refer to a note and not be minus one.
     drop_zeros: bool = False
     cites_notes: bool = False
     # Whether an exact column may have 2.5E+04, and whether dates written year first have day and month swapped.
-    powers: bool = False
+    scientific: bool = False
     swapped: bool = False
 
-    def fits(self, spelling: Spelling) -> bool:
-        if self.type in NUMBERS:
-            number = spelling.number
+    def fits(self, pattern: CellPattern) -> bool:
+        """Return whether cells of this pattern give a value. Inference and conversion share this test."""
+        if self.type in NUMERIC_TYPES:
+            number = pattern.number
             if not number or not (form := number.forms.get(self.decimal)):
                 return False
             if number.note and self.cites_notes:
                 return False
             if self.type == "float":
                 return self.drop_zeros or not number.padded
-            if number.exponent and not (self.powers and self.type == "decimal"):
+            if number.exponent and not (self.scientific and self.type == "decimal"):
                 return False
             if number.like_code and not self.drop_zeros:
                 return False
@@ -52,36 +52,38 @@ class Format:
                 return not form.decimals and form.digits <= INTEGER_DIGITS
             return form.digits + form.decimals <= DECIMAL_DIGITS
         if self.type == "boolean":
-            return spelling.truth is not None
-        moment = spelling.moment
-        return bool(moment and (moment.type == self.type or (moment.type, self.type) == ("date", "timestamp")))
+            return pattern.truth is not None
+        datetime = pattern.datetime
+        return bool(datetime and (datetime.type == self.type or (datetime.type, self.type) == ("date", "timestamp")))
 
 
 @dataclass(frozen=True)
-class Plan:
-    """A column of the file and the way to read it."""
+class ColumnPlan:
+    """A typed column, its position in the grid, and the format with which to convert it."""
 
     position: int
     column: Column
-    format: Format
+    format: ColumnFormat
     has_marks: bool = False
 
 
-class Converted:
-    def __init__(self, cells: Cells, plan: Plan, type: pa.DataType | None = None) -> None:
-        """`type` takes the place of the column's own, for numbers."""
-        self._cells = cells if plan.format.type == "text" else cells.narrowed()
+class ConvertedCells:
+    """One batch of a column, converted. `values` is the typed array, and `valid` marks its non-null cells."""
+
+    def __init__(self, cells: ColumnCells, plan: ColumnPlan, type: pa.DataType | None = None) -> None:
+        """`type` overrides the Arrow type of a numeric column."""
+        self._cells = cells if plan.format.type == "text" else cells.normalized()
         self._plan = plan
         self._declared = cells.among(plan.format.missing) if plan.format.missing else np.zeros(len(cells), bool)
         self.valid = cells.filled & ~self._declared
         self.values = self._convert(plan.format, type or arrow_type(plan.column))
 
     @property
-    def _spellings(self) -> list[Spelling]:
+    def _patterns(self) -> list[CellPattern]:
         legend = self._plan.format.legend
-        return [read_shape(shape, legend) for shape in self._cells.shapes]
+        return [parse_shape(shape, legend) for shape in self._cells.shapes]
 
-    def _convert(self, format: Format, type: pa.DataType) -> pa.Array:
+    def _convert(self, format: ColumnFormat, type: pa.DataType) -> pa.Array:
         cells = self._cells
         if format.type is None:
             return pa.nulls(len(cells))
@@ -89,9 +91,9 @@ class Converted:
             return cells.text(self.valid)
         if format.type == "boolean":
             return self._truths()
-        fitting = [spelling if format.fits(spelling) else None for spelling in self._spellings]
+        fitting = [pattern if format.fits(pattern) else None for pattern in self._patterns]
         self.valid &= cells.spread([each is not None for each in fitting])
-        if format.type in NUMBERS:
+        if format.type in NUMERIC_TYPES:
             numbers = [each.number if each else None for each in fitting]
             parsed = to_numbers(cells, numbers, format.decimal, self.valid, type)
             if not any(extreme := [bool(number and number.extreme) for number in numbers]):
@@ -99,7 +101,7 @@ class Converted:
             floats = to_numpy(parsed, np.float64)
             self.valid &= ~cells.spread(extreme) | (np.isfinite(floats) & (floats != 0))
             return to_arrow(floats, self.valid)
-        fields = Fields(cells, [each.moment if each else None for each in fitting])
+        fields = DatetimeFields(cells, [each.datetime if each else None for each in fitting])
         values: Integers = np.zeros(1, np.int32)
         if format.type != "time":
             values, in_calendar = fields.days(format.order, format.pivot, format.swapped)
@@ -115,24 +117,27 @@ class Converted:
     def _truths(self) -> pa.Array:
         # By text and not by shape, since 1 is a truth value and 2 is not.
         encoded = self._cells.text().dictionary_encode()
-        truths = [read_flag(text) for text in encoded.dictionary.to_pylist()]
+        truths = [parse_boolean(text) for text in encoded.dictionary.to_pylist()]
         known, true = (np.array(column, bool) for column in ([each is not None for each in truths], truths))
         self.valid &= flags(to_arrow(known).take(encoded.indices))
         return to_arrow(flags(to_arrow(true).take(encoded.indices)), self.valid)
 
     def misfits(self) -> Mask:
-        """The cells that gave no value, and that nothing explains."""
+        """Return a mask of the cells that gave no value and are not empty, markers or declared missing."""
         explained: Mask = self._cells.spread(
-            [spelling.kind in ("empty", "marker", "label") for spelling in self._spellings]
+            [pattern.kind in ("empty", "marker", "label") for pattern in self._patterns]
         )
         return ~(self.valid | explained | self._declared)
 
     def marks(self) -> pa.Array:
-        """For each cell, null or a member of a JSON object: all of a cell that gave no value, or its sign and mark."""
+        """Return each cell's entry for `_marks`, as a member of a JSON object, or null if it has none.
+
+        The entry has the whole text of a cell that gave no value, and otherwise the cell's unit and footnote mark.
+        """
         cells, column = self._cells, self._plan.column
-        spellings = [] if column.type == "text" else self._spellings
-        units = [each.number.unit if each.number and not column.unit else "" for each in spellings]
-        texts = [f"{unit} {each.mark}".strip() for unit, each in zip(units, spellings, strict=True)]
+        patterns = [] if column.type == "text" else self._patterns
+        units = [each.number.unit if each.number and not column.unit else "" for each in patterns]
+        texts = [f"{unit} {each.mark}".strip() for unit, each in zip(units, patterns, strict=True)]
         marked = cells.filled & ~self.valid
         own_text, places = marked, np.zeros(len(cells), np.int64)
         if any(texts):
@@ -144,14 +149,14 @@ class Converted:
         for row, text, has_value in zip(rows.tolist(), cells.at(rows), self.valid[rows].tolist(), strict=True):
             if has_value:
                 shape = cells.shape_ids[row]
-                text = f"{units[shape]} {text[-len(spellings[shape].mark) :]}".strip()
+                text = f"{units[shape]} {text[-len(patterns[shape].mark) :]}".strip()
             places[row] = known.setdefault(text, len(texts) + len(known))
         members = [json.dumps({column.name: text}, ensure_ascii=False)[1:-1] for text in (*texts, *known)]
         return strings(members).take(to_arrow(places, marked))
 
 
 def join_marks(members: Sequence[pa.Array]) -> pa.Array:
-    """One JSON object for each row that has a mark in any column."""
+    """Return the `_marks` column: a JSON object for each row that has a mark in any column, and otherwise null."""
     opening, comma, closing, nothing = strings(["{", ", ", "}", ""])
     joined = members[0]
     for more in members[1:]:

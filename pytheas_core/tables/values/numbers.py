@@ -1,4 +1,4 @@
-"""How a number may be spelled, and the conversion of cells so spelled."""
+"""Parse the shapes of numbers, and convert the cells that have those shapes."""
 
 import re
 from collections.abc import Sequence
@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pytheas_core.hints import DecimalMark
+from pytheas_core.model import DecimalMark
 from pytheas_core.reading.arrays import Mask, offsets_and_bytes, offsets_of, strings, to_arrow, to_numpy, to_text
-from pytheas_core.tables.cells import NINE, Cells
+from pytheas_core.tables.cells import NINE, ColumnCells
 
+# In a template, this marks a byte to leave out, such as a currency sign or a thousands separator.
 DROP = "\0"
 # Up to this many digits, a float is off by less than half of the last, even after it is scaled.
 _FLOAT_DIGITS = 15
@@ -41,8 +42,8 @@ _DIGITS: dict[DecimalMark, re.Pattern[str]] = {
 
 
 @dataclass(frozen=True)
-class Form:
-    """A shape as read with one decimal mark."""
+class NumberForm:
+    """A number's shape as read with one decimal mark."""
 
     digits: int
     decimals: int
@@ -52,9 +53,11 @@ class Form:
 
 
 @dataclass(frozen=True, eq=False)
-class Number:
+class NumberPattern:
+    """How to read a number from the cells of one shape, and what else those cells could be."""
+
     # "9,999" has a form under each mark, and they differ. "9.99" has one.
-    forms: dict[DecimalMark, Form]
+    forms: dict[DecimalMark, NumberForm]
     unit: str = ""
     # Negative by brackets, or by a sign that the template does not keep.
     negate: bool = False
@@ -78,6 +81,7 @@ class Number:
 
     @cached_property
     def decimals(self) -> int:
+        """The most digits after the mark, in any reading."""
         return max(form.decimals for form in self.forms.values())
 
     @cached_property
@@ -92,12 +96,14 @@ class Number:
 
     @cached_property
     def ambiguous(self) -> bool:
+        """Whether the value depends on the decimal mark, as that of 1.234 does."""
         return len({form.decimals for form in self.forms.values()}) > 1
 
 
-def read_number(shape: str) -> Number | None:
+def parse_number(shape: str) -> NumberPattern | None:
+    """Return the pattern of a shape that is a number, and otherwise None."""
     if _INFINITY.fullmatch(shape):
-        return Number(dict.fromkeys(_DIGITS, Form(0, 0, False, shape)), exponent=shape)
+        return NumberPattern(dict.fromkeys(_DIGITS, NumberForm(0, 0, False, shape)), exponent=shape)
     match = _NUMBER.fullmatch(shape)
     if not match or (match["prefix"] and match["suffix"]):
         return None
@@ -105,7 +111,7 @@ def read_number(shape: str) -> Number | None:
     forms = {mark: form for mark in _DIGITS if (form := _form(match, mark))}
     if not forms or not _SIGNS.fullmatch(signs):
         return None
-    return Number(
+    return NumberPattern(
         forms,
         unit=match["prefix"] or match["suffix"] or "",
         negate=signs.strip("+|") != "" and not shape.startswith("-"),
@@ -118,7 +124,8 @@ def read_number(shape: str) -> Number | None:
     )
 
 
-def _form(match: re.Match[str], mark: DecimalMark) -> Form | None:
+def _form(match: re.Match[str], mark: DecimalMark) -> NumberForm | None:
+    """Return the form of a matched number under one decimal mark, or None if it cannot have that mark."""
     parts = _DIGITS[mark].fullmatch(match["digits"])
     if not parts or not all(character.isascii() for character in match["digits"] if character.isdigit()):
         return None
@@ -130,13 +137,16 @@ def _form(match: re.Match[str], mark: DecimalMark) -> Form | None:
     kept = {"0": "9", "9": "9", mark: "."}
     digits = "".join(kept.get(character, DROP * len(character.encode())) for character in match["digits"])
     template = before + digits + (match["exponent"] or "")
-    return Form(sum(map(str.isdigit, parts["whole"])), len(parts["part"] or ""), bool(parts["gap"]), template)
+    return NumberForm(sum(map(str.isdigit, parts["whole"])), len(parts["part"] or ""), bool(parts["gap"]), template)
 
 
 def to_numbers(
-    cells: Cells, numbers: Sequence[Number | None], mark: DecimalMark, valid: Mask, type: pa.DataType
+    cells: ColumnCells, numbers: Sequence[NumberPattern | None], mark: DecimalMark, valid: Mask, type: pa.DataType
 ) -> pa.Array:
-    """Respell the cells as plain numbers, by the template of each one's shape, and have Arrow parse those."""
+    """Return the cells as an array of `type`, with nulls where `valid` is false.
+
+    `numbers` has a pattern for each shape. Its template rewrites the cells as plain numbers, which Arrow then parses.
+    """
     shapes = [shape.replace("0", "9") for shape in cells.shapes]
     templates = [
         number.forms[mark].template.ljust(len(shape.encode()), DROP) if number else shape
@@ -156,7 +166,7 @@ def to_numbers(
     return pc.if_else(to_arrow(cells.spread(negate)), pc.negate(values), values) if any(negate) else values
 
 
-def _is_short(number: Number, mark: DecimalMark, scale: int) -> bool:
+def _is_short(number: NumberPattern, mark: DecimalMark, scale: int) -> bool:
     form = number.forms[mark]
     return not number.exponent and form.decimals <= scale <= _FLOAT_DIGITS - form.digits
 

@@ -1,4 +1,4 @@
-"""What a header says of its column, where the values alone could be read two ways."""
+"""Tell from a header what its column is about, for when the values alone could be read two ways."""
 
 import re
 from functools import lru_cache
@@ -8,7 +8,7 @@ from pytheas_core.discovery.words import fold
 
 # "Order number" is "numbered": likely a code, but "Households number" is a count.
 Subject = Literal["birth", "date", "code", "numbered", "amount", "length", "unknown"]
-DATED = ("birth", "date")
+DATE_SUBJECTS = ("birth", "date")
 
 _MONEY = r"[£$€%]|\bamount|\b(?:number|no) of\b|# of"
 _AMOUNT = (
@@ -49,7 +49,7 @@ _WORD_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.]")
 
 @lru_cache(maxsize=1 << 12)
 def subject_of(path: tuple[str, ...]) -> Subject:
-    """The subject of the lowest level of a header that has one."""
+    """Return the subject of the lowest level of a header that has one, or "unknown"."""
     return next(filter(None, map(_subject_of_label, reversed(path))), "unknown")
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pytest
 
-from pytheas_core.hints import ColumnHint, Hints
+from pytheas_core.model import ColumnHint, Hints
 from tests.tables.helpers import column_of, kinds, table_of, values
 
 

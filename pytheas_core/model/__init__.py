@@ -1,0 +1,55 @@
+"""The plain data that all layers share. Importing it imports neither Arrow nor NumPy.
+
+`Hints` go into `interpret`, and a `Reading` comes out. A reading has a `TableReading` for each table, with its layout,
+columns and doubts. The catalog stores these as JSON, so fields may be added but never renamed or removed.
+"""
+
+from pytheas_core.model.doubts import DEFAULT_THRESHOLD, DOUBTFUL_CONFIDENCE, Doubt, Option
+from pytheas_core.model.hints import NO_HINTS, ColumnHint, Hints, parse_delimiter
+from pytheas_core.model.layout import Alternative, Finding, Layout
+from pytheas_core.model.names import MAX_NAME_BYTES, safe_name, unique_names
+from pytheas_core.model.origin import SPACES, Dialect, Region
+from pytheas_core.model.reading import Column, Meaning, PartReading, Reading, RowClass, TableReading, Total
+from pytheas_core.model.types import (
+    DATE_TYPES,
+    DECIMAL_DIGITS,
+    INTEGER_DIGITS,
+    NUMERIC_TYPES,
+    ColumnType,
+    DateOrder,
+    DecimalMark,
+)
+
+__all__ = [
+    "DATE_TYPES",
+    "DECIMAL_DIGITS",
+    "DEFAULT_THRESHOLD",
+    "DOUBTFUL_CONFIDENCE",
+    "INTEGER_DIGITS",
+    "MAX_NAME_BYTES",
+    "NO_HINTS",
+    "NUMERIC_TYPES",
+    "SPACES",
+    "Alternative",
+    "Column",
+    "ColumnHint",
+    "ColumnType",
+    "DateOrder",
+    "DecimalMark",
+    "Dialect",
+    "Doubt",
+    "Finding",
+    "Hints",
+    "Layout",
+    "Meaning",
+    "Option",
+    "PartReading",
+    "Reading",
+    "Region",
+    "RowClass",
+    "TableReading",
+    "Total",
+    "parse_delimiter",
+    "safe_name",
+    "unique_names",
+]
