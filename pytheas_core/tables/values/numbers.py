@@ -10,13 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytheas_core.model import DecimalMark
-from pytheas_core.reading.arrays import Mask, offsets_and_bytes, offsets_of, strings, to_arrow, to_numpy, to_text
+from pytheas_core.reading.arrays import Mask, offsets_and_bytes, offsets_of, strings, to_arrow, to_text
 from pytheas_core.tables.cells import NINE, ColumnCells
 
 # In a template, this marks a byte to leave out, such as a currency sign or a thousands separator.
 DROP = "\0"
-# Up to this many digits, a float is off by less than half of the last, even after it is scaled.
-_FLOAT_DIGITS = 15
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|INR|BRL|MXN|ZAR|HKD|SGD|KRW|TRY|RUB|AED"
 # The pound and the euro, as an earlier program may have garbled them.
 _GARBLED = "Â£|œ|Ł|â‚¬"
@@ -159,21 +157,6 @@ def to_numbers(
         if any(DROP in template for template in templates):
             data = data.compress(edits != 0)
             offsets = offsets_of(cells.spread([len(each.replace(DROP, "").encode()) for each in templates], np.int32))
-    text = to_text(offsets, data, valid)
-    short = pa.types.is_decimal(type) and all(_is_short(number, mark, type.scale) for number in numbers if number)
-    values = _by_way_of_floats(text, type) if short else text.cast(type)
+    values = to_text(offsets, data, valid).cast(type)
     negate = [bool(number and number.negate) for number in numbers]
     return pc.if_else(to_arrow(cells.spread(negate)), pc.negate(values), values) if any(negate) else values
-
-
-def _is_short(number: NumberPattern, mark: DecimalMark, scale: int) -> bool:
-    form = number.forms[mark]
-    return not number.exponent and form.decimals <= scale <= _FLOAT_DIGITS - form.digits
-
-
-def _by_way_of_floats(text: pa.Array, type: pa.DataType) -> pa.Array:
-    """Arrow parses a float in less than half the time that it takes for a decimal."""
-    floats = text.cast(pa.float64())
-    unscaled = np.rint(to_numpy(floats, np.float64) * 10.0**type.scale).astype(np.int64)
-    halves = np.stack([unscaled, unscaled >> 63], axis=1)
-    return pa.Array.from_buffers(type, len(text), [floats.buffers()[0], pa.py_buffer(halves)])
