@@ -90,17 +90,17 @@ class TableBuilder:
         """The date orders and decimal marks that this table's values and titles show."""
         return self._evidence | ConventionEvidence({order for line in self._context for order in orders_in(line)})
 
-    def finish(self, in_file: ConventionEvidence) -> Table:
-        """Return the finished table. `in_file` is the combined evidence of the tables in its part."""
+    def finish(self, part_evidence: ConventionEvidence) -> Table:
+        """Return the finished table. `part_evidence` is the combined evidence of the tables in its part."""
         periods = self._periods()
-        inferred_columns, doubts = self._infer(in_file, periods)
+        inferred_columns, doubts = self._infer(part_evidence, periods)
         profiles = {each.position: each.profile for each in self._profiled}
         totals = TotalFinder(self._body, [each.plan for each in inferred_columns], profiles, self._hints.totals).find()
         if totals.closing:
             # Profile again, so that a total's label, currency sign and digits do not affect the column types.
             self._body = self._body.without([total.row for total in totals.closing])
             self._profile()
-            inferred_columns, doubts = self._infer(in_file, periods)
+            inferred_columns, doubts = self._infer(part_evidence, periods)
 
         body, groups = self._body, self._groups()
         doubts += (*totals.doubts, *trailer_doubts(body, self._row_count, self._hints.totals))
@@ -133,10 +133,12 @@ class TableBuilder:
             reading=reading, place=self._place, body=body, plans=plans, groups=groups, subtotals=totals.subtotals
         )
 
-    def _infer(self, in_file: ConventionEvidence, periods: list[Period]) -> tuple[list[InferredColumn], list[Doubt]]:
+    def _infer(
+        self, part_evidence: ConventionEvidence, periods: list[Period]
+    ) -> tuple[list[InferredColumn], list[Doubt]]:
         """Return the plan inferred for each column, and the doubts about cells that do not fit."""
         periods = periods + months_in_name(PurePosixPath(self._name).name)
-        conventions = ConventionContext(self._evidence, in_file, periods, self._body.grid, self._hints)
+        conventions = ConventionContext(self._evidence, part_evidence, periods, self._body.grid, self._hints)
         inferred_columns, doubts = [], []
         for profiled in self._profiled:
             inferred, misfits = check_fit(self._body, profiled, conventions)

@@ -46,7 +46,7 @@ class Table:
 
     @property
     def confidence(self) -> float:
-        """The probability that the table is read correctly, from 0 to 1."""
+        """The confidence in the table's layout, from 0 to 1. It is capped while any doubt is open."""
         return self.reading.confidence
 
     @property

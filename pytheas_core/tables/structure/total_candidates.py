@@ -75,8 +75,8 @@ def find_candidates(
         unusual = (np.bincount(ids) <= most_repeats)[ids]
         if not unusual.all():
             unusual |= _described(batch, describing)[places] <= 1
-        open_ = (labels[ids] | (words[ids] & unusual)) & ~settled
-        for place, index in zip(places[open_].tolist(), ids[open_].tolist(), strict=True):
+        to_check = (labels[ids] | (words[ids] & unusual)) & ~settled
+        for place, index in zip(places[to_check].tolist(), ids[to_check].tolist(), strict=True):
             found[place] = ("label" if labels[index] else "word", texts[index])
     if len(found) > max(_MAX_REPEATS, _MAX_CANDIDATE_SHARE * len(batch.rows)):
         found = {place: each for place, each in found.items() if batch.rows[place] >= closing}

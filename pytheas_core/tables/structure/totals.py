@@ -18,7 +18,7 @@ from pytheas_core.tables.body import BodyBatch, TableBody
 from pytheas_core.tables.structure.total_candidates import Clue, TotalCandidate, find_candidates
 from pytheas_core.tables.values import ColumnPlan, ColumnProfile, ConvertedCells
 
-# One entry for each column of numbers, with zero for no value. Sums end in the count of their rows.
+# One entry for each numeric column, with zero for no value. A sum has one more entry: the number of rows summed.
 Floats = NDArray[np.float64]
 
 # Only the last few rows of a table can be closing totals.
@@ -36,8 +36,10 @@ _TOLERANCE, _LABELLED_TOLERANCE = 0.0001, 0.005
 _SMALL_TOTAL_TOLERANCE = 0.02
 # Where some columns add up, another must be off by more than this share to raise a doubt.
 _MISMATCH_SHARE = 0.01
-# To rule out chance, this many significant digits must agree, and a row with no clue but its place must sum this many.
-_MIN_AGREEING_DIGITS, _MIN_SUMMED_ROWS = 4, 3
+# A row that looks like a record must match the sums in this many significant digits, to rule out chance.
+_MIN_AGREEING_DIGITS = 4
+# A row whose only clue is that it comes last must also be the sum of this many rows.
+_MIN_SUMMED_ROWS = 3
 # A float keeps this many decimal digits.
 _FLOAT_DIGITS = 15
 
@@ -142,47 +144,54 @@ class TotalFinder:
         complete = np.array([not self._profiles[plan.position].count("marker") for plan in self._numeric])
 
         closing, subtotals, doubts = [], [], []
-        # The candidates that proved to be records, and the sums at which a run of rows may have started.
+        # `records` sums the candidates that proved to be records. `starts` has the running sum at each group's start.
         records = np.zeros(running.shape[1])
         starts = deque([records], maxlen=MAX_NESTED)
         # By clue, how many candidates were records and how many were subtotals.
         refuted: Counter[Clue] = Counter()
         proved: Counter[Clue] = Counter()
-        for row, of_others in zip(stops.tolist(), running, strict=True):
-            above = of_others + records
+        for row, sum_of_others in zip(stops.tolist(), running, strict=True):
+            above = sum_of_others + records
             if not (candidate := candidates.get(row)):
                 starts.append(above)
                 continue
-            counted, hinted = own[row], self._hinted.get(row)
+            with_count, hinted = own[row], self._hinted.get(row)
             # A clue that ordinary records keep showing proves nothing, and some of them would add up by chance.
             unreliable = refuted[candidate.clue] > _ALLOWED_FALSE_CLUES + _FALSE_PER_TRUE_CLUE * proved[candidate.clue]
             if row <= last_record and not hinted and unreliable:
-                records = records + counted
+                records = records + with_count
                 continue
-            values = counted[:-1]
+            values = with_count[:-1]
             sums = above - np.array([np.zeros(len(above)), *starts])
             agree = self._agree(candidate, values, sums)
             # Whether the row sums all the rows above, or those since some subheader or subtotal.
-            whole = self._adds_up(candidate, values, sums[:1], agree[:1])
-            part = self._adds_up(candidate, values, sums[1:], agree[1:])
+            sums_all = self._adds_up(candidate, values, sums[:1], agree[:1])
+            sums_part = self._adds_up(candidate, values, sums[1:], agree[1:])
             # Too large to be an average or a rate, and not the sum either.
             failed = ~agree[0] & (abs(values) > largest)
             failed &= complete | (candidate.clue == "bare")
-            if whole:
+            if sums_all:
                 failed &= abs(values - above[:-1]) > _MISMATCH_SHARE * abs(values)
-            alone = candidate.clue == "bare" and len(self._describing) > 1 and not refuted["bare"]
-            suspect = candidate.clue == "label" or alone or self._is_sparse(candidate)
-            if row > last_record and hinted is None and suspect and above[-1] and failed.any() and (whole or not part):
+            first_bare = candidate.clue == "bare" and len(self._describing) > 1 and not refuted["bare"]
+            suspect = candidate.clue == "label" or first_bare or self._is_sparse(candidate)
+            if (
+                row > last_record
+                and hinted is None
+                and suspect
+                and above[-1]
+                and failed.any()
+                and (sums_all or not sums_part)
+            ):
                 doubts.append(self._doubt(candidate, values, above, int(failed.argmax())))
                 hinted = False
-            if hinted or (row > last_record and whole and hinted is None):
+            if hinted or (row > last_record and sums_all and hinted is None):
                 closing.append(self._total(candidate))
-            elif candidate.clue == "label" or (candidate.clue != "last" and part) or self._is_sparse(candidate):
+            elif candidate.clue == "label" or (candidate.clue != "last" and sums_part) or self._is_sparse(candidate):
                 subtotals.append(row)
                 starts.append(above)
                 proved[candidate.clue] += 1
             else:
-                records = records + counted
+                records = records + with_count
                 largest = np.maximum(largest, abs(values))
                 refuted[candidate.clue] += 1
         return FoundTotals(tuple(closing), np.union1d(certain, np.array(subtotals, np.int64)), tuple(doubts))

@@ -93,55 +93,66 @@ def resolve_decimal(
 
 
 def _customary_decimal(numbers: Sequence[NumberPattern], context: ConventionContext) -> ResolvedConvention[DecimalMark]:
-    """Return the likelier mark for numbers that are all whole or like 1.234, with the other unless custom is clear."""
-    unsure = [number for number in numbers if number.ambiguous]
-    points = any(number.forms["."].decimals for number in unsure)
+    """Return the likelier decimal mark for numbers that are all whole or like 1.234.
+
+    The other mark is returned as an alternative, which raises a doubt, unless the file's style leaves little room for
+    it.
+    """
+    ambiguous = [number for number in numbers if number.ambiguous]
+    has_points = any(number.forms["."].decimals for number in ambiguous)
     # Beside 972, and with no 4500 in the column, the sign in 1.234 looks like a thousands separator.
-    wholes = [number.forms["."].digits for number in numbers if not number.ambiguous]
-    grouping = bool(wholes) and max(wholes) <= _GROUP_DIGITS
+    whole_digits = [number.forms["."].digits for number in numbers if not number.ambiguous]
+    looks_grouped = bool(whole_digits) and max(whole_digits) <= _GROUP_DIGITS
     delimiter = context.grid.dialect.delimiter if context.grid.dialect else ","
     # Figures that a workbook holds as text are often those that it could not read.
-    commas_part_fields = delimiter == "," and not (points and context.grid.stored is not None)
-    if all(number.unit in ("£", "$") for number in unsure) and not points:
+    comma_delimited = delimiter == "," and not (has_points and context.grid.stored is not None)
+    if all(number.unit in ("£", "$") for number in ambiguous) and not has_points:
         return ResolvedConvention(".")
     if (
         context.file.decimals
         or context.table.dotted_dates
-        or (points and any(number.forms[","].decimals for number in unsure))
+        or (has_points and any(number.forms[","].decimals for number in ambiguous))
     ):
-        sure = False
-    elif points:
-        sure = commas_part_fields and not grouping and all(number.unit in ("", "%", "£", "$") for number in unsure)
+        surely_point = False
+    elif has_points:
+        surely_point = (
+            comma_delimited and not looks_grouped and all(number.unit in ("", "%", "£", "$") for number in ambiguous)
+        )
     else:
-        sure = commas_part_fields or (delimiter != ";" and grouping and max(wholes) == _GROUP_DIGITS)
-    if sure:
+        surely_point = comma_delimited or (delimiter != ";" and looks_grouped and max(whole_digits) == _GROUP_DIGITS)
+    if surely_point:
         return ResolvedConvention(".")
-    comma_first = points == grouping if delimiter == ";" else points and grouping
-    comma_first |= context.table.dotted_dates and delimiter != ";"
-    comma_first |= points and delimiter == ";" and all(number.unit == "€" for number in unsure)
+    # Files delimited by semicolons, dates with points and prices in euros all tend to go with a decimal comma.
+    comma_is_likelier = has_points == looks_grouped if delimiter == ";" else has_points and looks_grouped
+    comma_is_likelier |= context.table.dotted_dates and delimiter != ";"
+    comma_is_likelier |= has_points and delimiter == ";" and all(number.unit == "€" for number in ambiguous)
     if context.likely_decimal:
-        comma_first = context.likely_decimal == ","
-    return ResolvedConvention(",", alternatives=(".",)) if comma_first else ResolvedConvention(".", alternatives=(",",))
+        comma_is_likelier = context.likely_decimal == ","
+    return (
+        ResolvedConvention(",", alternatives=(".",))
+        if comma_is_likelier
+        else ResolvedConvention(".", alternatives=(",",))
+    )
 
 
 def possible_orders(profile: ColumnProfile) -> list[DateOrder]:
     """Return the date orders that fit a column best, starting with the one that spans the least time."""
-    either = [
+    ambiguous = [
         pattern.datetime for pattern in profile.patterns if pattern.datetime and pattern.datetime.ambiguous_separator
     ]
-    if not either:
+    if not ambiguous:
         return []
     trials = profile.trials
     fewest = min(trials["dmy"].impossible, trials["mdy"].impossible)
     orders: list[DateOrder] = [order for order in ("dmy", "mdy") if trials[order].impossible == fewest]
     # Nobody puts the month first in a date with points.
     if len(orders) == 2 and (
-        not profile.order_matters or all(datetime.ambiguous_separator == "." for datetime in either)
+        not profile.order_matters or all(datetime.ambiguous_separator == "." for datetime in ambiguous)
     ):
         orders = ["dmy"]
     # 17/08/12 can nearly always be read with the year first, but is seldom meant so.
     closest = min(trials[order].span for order in orders)
-    if all(datetime.short_year for datetime in either) and trials["ymd"].impossible <= fewest:
+    if all(datetime.short_year for datetime in ambiguous) and trials["ymd"].impossible <= fewest:
         if trials["ymd"].impossible < fewest and 2 * fewest > profile.count("datetime"):
             return ["ymd"]
         if closest > max(_MIN_SPAN_DAYS, _SPAN_RATIO * trials["ymd"].span):

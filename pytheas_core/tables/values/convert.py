@@ -30,8 +30,9 @@ class ColumnFormat:
     # Whether 007 may be read as 7, and whether (1) could refer to a note and not be minus one.
     drop_zeros: bool = False
     cites_notes: bool = False
-    # Whether an exact column may have 2.5E+04, and whether dates written year first have day and month swapped.
+    # Whether a decimal column may have cells such as 2.5E+04.
     scientific: bool = False
+    # Whether the dates that are written year first have their day and month swapped.
     swapped: bool = False
 
     def fits(self, pattern: CellPattern) -> bool:

@@ -181,18 +181,18 @@ class DatetimeFields:
             )
         if (dayless := self._where("dayless")) is not None:
             day = day + dayless
-        if swapped and (either := self._where("ambiguous_separator")) is not None:
-            month, day = np.where(either, month, day), np.where(either, day, month)
+        if swapped and (ambiguous := self._where("ambiguous_separator")) is not None:
+            month, day = np.where(ambiguous, month, day), np.where(ambiguous, day, month)
         elif swapped:
             month, day = day, month
-        if order != "dmy" and (either := self._where("ambiguous_separator")) is not None:
+        if order != "dmy" and (ambiguous := self._where("ambiguous_separator")) is not None:
             if order == "mdy":
-                month, day = np.where(either, day, month), np.where(either, month, day)
+                month, day = np.where(ambiguous, day, month), np.where(ambiguous, month, day)
             elif short is not None:
-                year, day = np.where(either & short, day, year), np.where(either & short, year, day)
-                day = np.where(either & ~short, 0, day)
+                year, day = np.where(ambiguous & short, day, year), np.where(ambiguous & short, year, day)
+                day = np.where(ambiguous & ~short, 0, day)
             else:
-                day = np.where(either, 0, day)
+                day = np.where(ambiguous, 0, day)
         if short is not None:
             year = year + short * np.where(year < pivot, np.int32(2000), np.int32(1900))
         starts, lengths = _calendar()

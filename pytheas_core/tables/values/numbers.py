@@ -57,13 +57,13 @@ class NumberPattern:
     # "9,999" has a form under each mark, and they differ. "9.99" has one.
     forms: dict[DecimalMark, NumberForm]
     unit: str = ""
-    # Negative by brackets, or by a sign that the template does not keep.
+    # Whether to negate the value, because of brackets or a sign that the template drops.
     negate: bool = False
-    # Digits alone, which could as well be a code.
+    # Only digits, so it could as well be a code.
     bare: bool = False
     # Digits alone after a minus.
     signed: bool = False
-    # As an IP address or a telephone number is written: 192.168.100.200, or 555 123 456.
+    # Written like an IP address or a telephone number: 192.168.100.200, or 555 123 456.
     address: bool = False
     # One digit in brackets, which could refer to a note.
     note: bool = False

@@ -139,16 +139,18 @@ def _try_orders(
     def attempt(order: DateOrder) -> tuple[Integers, DateOrderTrial]:
         days, in_calendar = fields.days(order)
         impossible = column.count(tried & ~(on_clock & (in_calendar | dateless)))
-        sound = days[on_clock & in_calendar]
+        possible = days[on_clock & in_calendar]
         trial = (
-            DateOrderTrial(impossible, int(sound.min()), int(sound.max())) if len(sound) else DateOrderTrial(impossible)
+            DateOrderTrial(impossible, int(possible.min()), int(possible.max()))
+            if len(possible)
+            else DateOrderTrial(impossible)
         )
         return days * (on_clock & in_calendar), trial
 
     day_first, trial = attempt("dmy")
     profile.trials = {"dmy": trial, "mdy": trial, "ymd": trial}
-    if either := [datetime for datetime in present if datetime.ambiguous_separator]:
+    if ambiguous := [datetime for datetime in present if datetime.ambiguous_separator]:
         month_first, profile.trials["mdy"] = attempt("mdy")
         profile.order_matters = not np.array_equal(day_first, month_first)
-        short = any(datetime.short_year for datetime in either)
+        short = any(datetime.short_year for datetime in ambiguous)
         profile.trials["ymd"] = attempt("ymd")[1] if short else DateOrderTrial(column.row_count)

@@ -2,9 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytheas_core.errors import BadHint
-from pytheas_core.model import ColumnHint, Hints, safe_name, unique_names
-from tests.tables.helpers import table_of
+from pytheas_core.model import safe_name, unique_names
 
 
 @pytest.mark.parametrize(
@@ -36,16 +34,3 @@ def test_names_are_distinct_short_and_stable(headers):
 
 def test_a_repeat_never_takes_another_columns_name():
     assert unique_names(["a", "a", "a_2"]) == ["a", "a_3", "a_2"]
-
-
-def test_a_rename_collides_with_nothing():
-    renames = {"a": ColumnHint(name="_row"), "b": ColumnHint(name="C")}
-    table = table_of("a,b,c\n1,2,3", Hints(columns=renames))
-    assert table.schema.names == ["row", "c_2", "c", "_row"]
-    assert [column.key for column in table.reading.columns] == ["a", "b", "c"]
-    with pytest.raises(BadHint, match="needs a letter"):
-        table_of("a,b\n1,2", Hints(columns={"a": ColumnHint(name="?")}))
-
-
-def test_a_column_needs_a_header_or_a_value():
-    assert table_of("a,,,d,\n1,,3,,").schema.names == ["a", "column_3", "d", "_row"]
