@@ -1,4 +1,4 @@
-"""How a number may be spelled, and the conversion of cells so spelled."""
+"""Parse the shapes of numbers, and convert the cells that have those shapes."""
 
 import re
 from collections.abc import Sequence
@@ -9,13 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pytheas_core.hints import DecimalMark
-from pytheas_core.reading.arrays import Mask, offsets_and_bytes, offsets_of, strings, to_arrow, to_numpy, to_text
-from pytheas_core.tables.cells import NINE, Cells
+from pytheas_core.model import DecimalMark
+from pytheas_core.reading.arrays import Mask, offsets_and_bytes, offsets_of, strings, to_arrow, to_text
+from pytheas_core.tables.cells import NINE, ColumnCells
 
+# In a template, this marks a byte to leave out, such as a currency sign or a thousands separator.
 DROP = "\0"
-# Up to this many digits, a float is off by less than half of the last, even after it is scaled.
-_FLOAT_DIGITS = 15
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|INR|BRL|MXN|ZAR|HKD|SGD|KRW|TRY|RUB|AED"
 # The pound and the euro, as an earlier program may have garbled them.
 _GARBLED = "Â£|œ|Ł|â‚¬"
@@ -41,8 +40,8 @@ _DIGITS: dict[DecimalMark, re.Pattern[str]] = {
 
 
 @dataclass(frozen=True)
-class Form:
-    """A shape as read with one decimal mark."""
+class NumberForm:
+    """A number's shape as read with one decimal mark."""
 
     digits: int
     decimals: int
@@ -52,17 +51,19 @@ class Form:
 
 
 @dataclass(frozen=True, eq=False)
-class Number:
+class NumberPattern:
+    """How to read a number from the cells of one shape, and what else those cells could be."""
+
     # "9,999" has a form under each mark, and they differ. "9.99" has one.
-    forms: dict[DecimalMark, Form]
+    forms: dict[DecimalMark, NumberForm]
     unit: str = ""
-    # Negative by brackets, or by a sign that the template does not keep.
+    # Whether to negate the value, because of brackets or a sign that the template drops.
     negate: bool = False
-    # Digits alone, which could as well be a code.
+    # Only digits, so it could as well be a code.
     bare: bool = False
     # Digits alone after a minus.
     signed: bool = False
-    # As an IP address or a telephone number is written: 192.168.100.200, or 555 123 456.
+    # Written like an IP address or a telephone number: 192.168.100.200, or 555 123 456.
     address: bool = False
     # One digit in brackets, which could refer to a note.
     note: bool = False
@@ -78,6 +79,7 @@ class Number:
 
     @cached_property
     def decimals(self) -> int:
+        """The most digits after the mark, in any reading."""
         return max(form.decimals for form in self.forms.values())
 
     @cached_property
@@ -92,12 +94,14 @@ class Number:
 
     @cached_property
     def ambiguous(self) -> bool:
+        """Whether the value depends on the decimal mark, as that of 1.234 does."""
         return len({form.decimals for form in self.forms.values()}) > 1
 
 
-def read_number(shape: str) -> Number | None:
+def parse_number(shape: str) -> NumberPattern | None:
+    """Return the pattern of a shape that is a number, and otherwise None."""
     if _INFINITY.fullmatch(shape):
-        return Number(dict.fromkeys(_DIGITS, Form(0, 0, False, shape)), exponent=shape)
+        return NumberPattern(dict.fromkeys(_DIGITS, NumberForm(0, 0, False, shape)), exponent=shape)
     match = _NUMBER.fullmatch(shape)
     if not match or (match["prefix"] and match["suffix"]):
         return None
@@ -105,7 +109,7 @@ def read_number(shape: str) -> Number | None:
     forms = {mark: form for mark in _DIGITS if (form := _form(match, mark))}
     if not forms or not _SIGNS.fullmatch(signs):
         return None
-    return Number(
+    return NumberPattern(
         forms,
         unit=match["prefix"] or match["suffix"] or "",
         negate=signs.strip("+|") != "" and not shape.startswith("-"),
@@ -118,7 +122,8 @@ def read_number(shape: str) -> Number | None:
     )
 
 
-def _form(match: re.Match[str], mark: DecimalMark) -> Form | None:
+def _form(match: re.Match[str], mark: DecimalMark) -> NumberForm | None:
+    """Return the form of a matched number under one decimal mark, or None if it cannot have that mark."""
     parts = _DIGITS[mark].fullmatch(match["digits"])
     if not parts or not all(character.isascii() for character in match["digits"] if character.isdigit()):
         return None
@@ -130,13 +135,16 @@ def _form(match: re.Match[str], mark: DecimalMark) -> Form | None:
     kept = {"0": "9", "9": "9", mark: "."}
     digits = "".join(kept.get(character, DROP * len(character.encode())) for character in match["digits"])
     template = before + digits + (match["exponent"] or "")
-    return Form(sum(map(str.isdigit, parts["whole"])), len(parts["part"] or ""), bool(parts["gap"]), template)
+    return NumberForm(sum(map(str.isdigit, parts["whole"])), len(parts["part"] or ""), bool(parts["gap"]), template)
 
 
 def to_numbers(
-    cells: Cells, numbers: Sequence[Number | None], mark: DecimalMark, valid: Mask, type: pa.DataType
+    cells: ColumnCells, numbers: Sequence[NumberPattern | None], mark: DecimalMark, valid: Mask, type: pa.DataType
 ) -> pa.Array:
-    """Respell the cells as plain numbers, by the template of each one's shape, and have Arrow parse those."""
+    """Return the cells as an array of `type`, with nulls where `valid` is false.
+
+    `numbers` has a pattern for each shape. Its template rewrites the cells as plain numbers, which Arrow then parses.
+    """
     shapes = [shape.replace("0", "9") for shape in cells.shapes]
     templates = [
         number.forms[mark].template.ljust(len(shape.encode()), DROP) if number else shape
@@ -149,21 +157,6 @@ def to_numbers(
         if any(DROP in template for template in templates):
             data = data.compress(edits != 0)
             offsets = offsets_of(cells.spread([len(each.replace(DROP, "").encode()) for each in templates], np.int32))
-    text = to_text(offsets, data, valid)
-    short = pa.types.is_decimal(type) and all(_is_short(number, mark, type.scale) for number in numbers if number)
-    values = _by_way_of_floats(text, type) if short else text.cast(type)
+    values = to_text(offsets, data, valid).cast(type)
     negate = [bool(number and number.negate) for number in numbers]
     return pc.if_else(to_arrow(cells.spread(negate)), pc.negate(values), values) if any(negate) else values
-
-
-def _is_short(number: Number, mark: DecimalMark, scale: int) -> bool:
-    form = number.forms[mark]
-    return not number.exponent and form.decimals <= scale <= _FLOAT_DIGITS - form.digits
-
-
-def _by_way_of_floats(text: pa.Array, type: pa.DataType) -> pa.Array:
-    """Arrow parses a float in less than half the time that it takes for a decimal."""
-    floats = text.cast(pa.float64())
-    unscaled = np.rint(to_numpy(floats, np.float64) * 10.0**type.scale).astype(np.int64)
-    halves = np.stack([unscaled, unscaled >> 63], axis=1)
-    return pa.Array.from_buffers(type, len(text), [floats.buffers()[0], pa.py_buffer(halves)])
