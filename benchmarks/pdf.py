@@ -23,9 +23,7 @@ import pypdfium2 as pdfium
 from PIL import Image
 
 from pytheas_core.doubts import GATE
-from pytheas_core.reading.pdf.fragments import fragments, merged_fragments
-from pytheas_core.reading.pdf.page import Box, hull
-from pytheas_core.reading.pdf.read import pages_of
+from pytheas_core.reading.pdf import Box, bounding_box, find_fragments, merged_fragments, read_pages
 
 Table = dict[str, Any]
 
@@ -72,13 +70,16 @@ def candidates(folder: Path) -> None:
     hits: dict[str, tuple[list[bool], list[bool]]] = {"k-means": ([], []), "k-means, network and merge": ([], [])}
     for path, tables in labelled(folder):
         with path.open("rb") as file:
-            for page in pages_of(file):
+            for page in read_pages(file):
                 true = [Box(*table["bbox"]) for table in tables if table["page"] == page.number]
-                stages = [hull(words) for words in fragments(page.words)], merged_fragments(page, page.words)
+                stages = (
+                    [bounding_box(words) for words in find_fragments(page.words)],
+                    merged_fragments(page, page.words),
+                )
                 for (right, found), upright in zip(hits.values(), stages, strict=True):
-                    boxes = [box.moved(page.to_shown) for box in upright]
-                    right += [any(box.share_in(table) > 0 for table in true) for box in boxes]
-                    found += [sum(table.share_in(box) for box in boxes) >= 0.5 for table in true]
+                    boxes = [box.transformed(page.to_display) for box in upright]
+                    right += [any(box.overlap_share(table) > 0 for table in true) for box in boxes]
+                    found += [sum(table.overlap_share(box) for box in boxes) >= 0.5 for table in true]
     for stage, (right, found) in hits.items():
         report(stage, fmean(right), fmean(found))
 
@@ -115,7 +116,7 @@ def scans(folder: Path, out: Path) -> None:
             turn[:, 2] /= scale
             for table in tables:
                 if table["page"] == number:
-                    table["bbox"] = Box(*table["bbox"]).moved(turn.T).edges
+                    table["bbox"] = Box(*table["bbox"]).transformed(turn.T).edges
         first, *rest = images
         first.save(out / path.name, save_all=True, append_images=rest, resolution=SCAN_DPI, quality=JPEG_QUALITY)
         (out / path.name).with_suffix(".json").write_text(json.dumps({"tables": tables}))
@@ -133,7 +134,7 @@ def report(name: str, precision: float, recall: float) -> None:
 def overlap(one: Table, other: Table) -> float:
     """Intersection over union."""
     a, b = Box(*one["bbox"]), Box(*other["bbox"])
-    shared = a.share_in(b) * a.width * a.height * (one["page"] == other["page"])
+    shared = a.overlap_share(b) * a.width * a.height * (one["page"] == other["page"])
     return shared / (a.width * a.height + b.width * b.height - shared)
 
 

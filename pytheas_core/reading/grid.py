@@ -9,11 +9,10 @@ from typing import Protocol
 
 import pyarrow as pa
 
+from pytheas_core.arrays import Integers, concat_columns, decode_batch, slice_batch, string_array, to_arrow
 from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Refused
 from pytheas_core.layout import Layout
-from pytheas_core.reading.arrays import Integers, strings, to_arrow
-from pytheas_core.reading.coding import decoded, end_to_end, sliced
 from pytheas_core.reading.origin import Dialect, Region
 
 Repairs = Mapping[int, tuple[str, ...] | None]
@@ -22,7 +21,7 @@ _FETCHED_CELLS = 1 << 15
 
 
 @dataclass(frozen=True, kw_only=True)
-class Printed:
+class PdfContext:
     """What the pages of a PDF say about a grid, beyond its cells."""
 
     # One for each page that the table runs over. The text of a PDF that has no table has none.
@@ -42,23 +41,23 @@ class Chunk(Protocol):
     @property
     def last(self) -> int: ...
     @property
-    def coded(self) -> pa.RecordBatch: ...
+    def encoded(self) -> pa.RecordBatch: ...
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowBatch:
     """Consecutive rows, blank ones included, as untrimmed string columns. A field that a row lacks is null."""
 
     first: int
-    coded: pa.RecordBatch
+    encoded: pa.RecordBatch
 
     @property
     def last(self) -> int:
-        return self.first + len(self.coded) - 1
+        return self.first + len(self.encoded) - 1
 
     @cached_property
     def cells(self) -> pa.RecordBatch:
-        return decoded(self.coded)
+        return decode_batch(self.encoded)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +74,7 @@ class Grid:
     # Doubts about the text itself. One with no rows concerns every table of the grid.
     doubts: tuple[Doubt, ...] = ()
     # In a workbook: the columns whose numbers it stores as such. They have a point, wherever they were typed.
-    stored: frozenset[int] | None = None
+    numeric_columns: frozenset[int] | None = None
     # Known to have as many fields in each row as in any other, empty lines aside.
     rectangular: bool = False
     # The last row has no line end, as when a file is cut off.
@@ -84,25 +83,25 @@ class Grid:
     repairs: Repairs = field(default_factory=dict)
     # Why this member of an archive could not be read. Its grid has no rows.
     refused: Refused | None = None
-    printed: Printed | None = None
+    pdf: PdfContext | None = None
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]], part: str = "") -> "Grid":
-        cells = batch_of(rows)
-        return cls(chunks=[Rows(1, cells)], row_count=len(rows), width=cells.num_columns, part=part)
+        cells = rows_to_batch(rows)
+        return cls(chunks=[RowBatch(1, cells)], row_count=len(rows), width=cells.num_columns, part=part)
 
-    def batches(self, first: int = 1, last: int | None = None) -> Iterator[Rows]:
+    def batches(self, first: int = 1, last: int | None = None) -> Iterator[RowBatch]:
         last = self.row_count if last is None else last
         for index in range(bisect_left(self.chunks, first, key=lambda chunk: chunk.last), len(self.chunks)):
             chunk = self.chunks[index]
             start, stop = max(first, chunk.first), min(last, chunk.last)
             if start > stop:
                 return
-            yield Rows(start, sliced(chunk.coded, start - chunk.first, stop - start + 1))
+            yield RowBatch(start, slice_batch(chunk.encoded, start - chunk.first, stop - start + 1))
 
     def rows(self, first: int = 1, last: int | None = None) -> list[list[str]]:
         """A range of rows as lists, each as long as it is in the file. An empty line may be a row of empty cells."""
-        return [row for batch in self.batches(first, last) for row in lists_of(batch.cells)]
+        return [row for batch in self.batches(first, last) for row in batch_to_rows(batch.cells)]
 
     def rows_at(self, numbers: Integers) -> list[list[str]]:
         """The rows with these ascending numbers, each as long as it is in the file. They must not be changed."""
@@ -113,8 +112,8 @@ class Grid:
         for batch in self.batches(wanted[0], wanted[-1]):
             own = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
             if len(own):
-                whole = len(own) == len(batch.coded)
-                rows += lists_of(batch.coded if whole else batch.coded.take(to_arrow(own - batch.first)))
+                whole = len(own) == len(batch.encoded)
+                rows += batch_to_rows(batch.encoded if whole else batch.encoded.take(to_arrow(own - batch.first)))
         if (len(fetched) + len(rows)) * self.width <= _FETCHED_CELLS:
             fetched.update(zip(wanted, rows, strict=False))
         return rows
@@ -129,13 +128,13 @@ def column_names(width: int) -> list[str]:
     return [str(number) for number in range(1, width + 1)]
 
 
-def batch_of(rows: Sequence[Sequence[str]]) -> pa.RecordBatch:
+def rows_to_batch(rows: Sequence[Sequence[str]]) -> pa.RecordBatch:
     columns = list(zip_longest(*rows)) or [(None,) * len(rows)]
-    return pa.RecordBatch.from_arrays([strings(column) for column in columns], column_names(len(columns)))
+    return pa.RecordBatch.from_arrays([string_array(column) for column in columns], column_names(len(columns)))
 
 
-def lists_of(cells: pa.RecordBatch) -> list[list[str]]:
-    joined, height = end_to_end(cells.columns), len(cells)
+def batch_to_rows(cells: pa.RecordBatch) -> list[list[str]]:
+    joined, height = concat_columns(cells.columns), len(cells)
     by_column = joined.to_pylist()
     rows = [by_column[row::height] for row in range(height)]
     return [[cell for cell in row if cell is not None] for row in rows] if joined.null_count else rows

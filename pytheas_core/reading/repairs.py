@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from pytheas_core.arrays import decode_batch, to_arrow
 from pytheas_core.errors import BadHint
-from pytheas_core.reading.arrays import to_arrow
-from pytheas_core.reading.coding import decoded
-from pytheas_core.reading.grid import Chunk, Grid, Repairs, batch_of, column_names
+from pytheas_core.reading.grid import Chunk, Grid, Repairs, column_names, rows_to_batch
 
 
-def repaired(grid: Grid, repairs: Repairs) -> Grid:
+def apply_repairs(grid: Grid, repairs: Repairs) -> Grid:
     if not repairs:
         return grid
     if absent := [row for row in repairs if not 1 <= row <= grid.row_count]:
@@ -23,7 +22,7 @@ def repaired(grid: Grid, repairs: Repairs) -> Grid:
     for chunk in grid.chunks:
         here = rows[bisect_left(rows, chunk.first) : bisect_right(rows, chunk.last)]
         chunks.append(
-            _Patched(chunk.first, chunk.last, chunk, here, batch_of([given[r] for r in here])) if here else chunk
+            _Patched(chunk.first, chunk.last, chunk, here, rows_to_batch([given[r] for r in here])) if here else chunk
         )
     width = max([grid.width, *map(len, given.values())])
     return replace(
@@ -46,8 +45,8 @@ class _Patched:
     patch: pa.RecordBatch
 
     @property
-    def coded(self) -> pa.RecordBatch:
-        own = decoded(self.chunk.coded)
+    def encoded(self) -> pa.RecordBatch:
+        own = decode_batch(self.chunk.encoded)
         order = np.arange(len(own))
         order[np.array(self.rows) - self.first] = len(own) + np.arange(len(self.rows))
         cells = _stacked(own, self.patch).take(to_arrow(order))

@@ -2,7 +2,7 @@ import pytest
 
 from pytheas_core.errors import Refused
 from pytheas_core.hints import NO_HINTS
-from pytheas_core.reading.source import read_grids
+from pytheas_core.reading import read_grids
 
 
 @pytest.fixture(scope="session")

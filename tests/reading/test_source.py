@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
 from pytheas_core.layout import Layout
-from pytheas_core.reading import archive, source
-from pytheas_core.reading.damage import row_doubts
+from pytheas_core.reading import archive, row_doubts, source
 from tests.reading.files import workbook, zipped
 
 TEXT = b"a,b\n1,2\n"

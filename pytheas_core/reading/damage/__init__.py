@@ -1,4 +1,4 @@
-"""Rows that do not fit their table, and their likely repairs."""
+"""X."""
 
 from pytheas_core.reading.damage.doubts import row_doubts
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pytheas_core.reading.damage.fit import Profile
-from pytheas_core.reading.wording import show
+from pytheas_core.reading.damage.profile import ColumnProfiles
+from pytheas_core.reading.messages import quote_cell
 
 _KEPT = 3
 # A short row may have lost this many delimiters. Any other fields that it lacks are at its end.
@@ -23,7 +23,7 @@ _JOINT = re.compile(r"(?<=\S)(?=\S)(?:(?<![^\W\d])|(?![^\W\dA-Z]))")
 
 
 @dataclass(frozen=True)
-class Repair:
+class RowRepair:
     cells: tuple[str, ...]
     cost: float
     label: str
@@ -38,7 +38,7 @@ class _Path(NamedTuple):
     before: "_Path | None"
 
 
-def align(cells: Sequence[str], width: int, delimiter: str, profile: Profile) -> list[Repair]:
+def align(cells: Sequence[str], width: int, delimiter: str, profile: ColumnProfiles) -> list[RowRepair]:
     """Repairs that move some cell, best first. None loses any text but the quotes between two cells run together."""
     extra = len(cells) - width
     # The best paths that have used so many cells, by how many columns they have filled.
@@ -56,7 +56,7 @@ def align(cells: Sequence[str], width: int, delimiter: str, profile: Profile) ->
                     paths[used + taken][filled + len(made)] += [_Path(p.cost + cost, made, label, p) for p in best]
 
     seen = set() if "".join(cells[width:]).strip() else {padded(cells, width)}
-    found: list[Repair] = []
+    found: list[RowRepair] = []
     ends = (_repair(path, width, profile) for filled, ended in paths[-1].items() for path in ended)
     for repair in sorted(ends, key=lambda repair: repair.cost):
         if repair.cells not in seen:
@@ -70,7 +70,7 @@ def padded(cells: Sequence[str], width: int) -> tuple[str, ...]:
 
 
 def _steps(
-    cells: Sequence[str], used: int, filled: int, spare: int, delimiter: str, profile: Profile
+    cells: Sequence[str], used: int, filled: int, spare: int, delimiter: str, profile: ColumnProfiles
 ) -> Iterator[tuple[int, tuple[str, ...], float, str]]:
     """How many cells a step takes, the cells that it makes, its own cost, and its name."""
     cell = cells[used]
@@ -85,7 +85,7 @@ def _steps(
                 # A part that holds the delimiter was in quotes, so it is whole.
                 unlikely = sum(not part or delimiter in part for part in parts)
                 cost = _UNLIKELY_PART_COST * unlikely - _NATURAL_GAIN * bool(_NATURAL.fullmatch(joined))
-                yield count + 1, (joined,), cost, f"read {show(joined)} as one cell"
+                yield count + 1, (joined,), cost, f"read {quote_cell(joined)} as one cell"
     elif spare < 0:
         yield 0, ("",), 0, f"leave column {filled + 1} empty"
         if splits := list(_splits(cell)):
@@ -94,7 +94,7 @@ def _steps(
                 1,
                 (left, right),
                 _SPLIT_COST * (2 if cell.isdigit() else 1),
-                f"split {show(cell)} into {show(left)} and {show(right)}",
+                f"split {quote_cell(cell)} into {quote_cell(left)} and {quote_cell(right)}",
             )
 
 
@@ -107,7 +107,7 @@ def _splits(cell: str) -> Iterator[tuple[str, str]]:
         yield from ((cell[: joint.start()], cell[joint.start() :]) for joint in _JOINT.finditer(cell, 0, 100))
 
 
-def _repair(end: _Path, width: int, profile: Profile) -> Repair:
+def _repair(end: _Path, width: int, profile: ColumnProfiles) -> RowRepair:
     steps = []
     step: _Path | None = end
     while step:
@@ -116,4 +116,4 @@ def _repair(end: _Path, width: int, profile: Profile) -> Repair:
     cells = [cell for step in reversed(steps) for cell in step.cells]
     label = ", and ".join(step.label for step in reversed(steps) if step.label)
     cost = end.cost + sum(profile.cost(column, "") for column in range(len(cells), width))
-    return Repair(padded(cells, width), cost, label[:1].upper() + label[1:])
+    return RowRepair(padded(cells, width), cost, label[:1].upper() + label[1:])

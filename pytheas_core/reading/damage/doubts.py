@@ -5,11 +5,11 @@ from collections import Counter
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.hints import Hints
 from pytheas_core.layout import Layout
-from pytheas_core.reading.damage.body import Body
-from pytheas_core.reading.damage.judge import Broken, Judge
+from pytheas_core.reading.damage.checker import BrokenRow, RowChecker
+from pytheas_core.reading.damage.shape import TableShape
 from pytheas_core.reading.grid import Grid
+from pytheas_core.reading.messages import describe_rows
 from pytheas_core.reading.origin import SPACES
-from pytheas_core.reading.wording import name_rows
 
 _MOST_DOUBTS = 20
 
@@ -22,25 +22,25 @@ def row_doubts(grid: Grid, layout: Layout) -> tuple[Doubt, ...]:
     ]
     if grid.dialect is None or layout.last < layout.first or (grid.rectangular and not grid.open_ended):
         return tuple(doubts)
-    judge = Judge(Body(grid, layout), grid.dialect.delimiter.replace(SPACES, " "))
+    judge = RowChecker(TableShape(grid, layout), grid.dialect.delimiter.replace(SPACES, " "))
     broken = sorted(judge.broken_rows(), key=lambda each: each.row)
     if len(broken) > _MOST_DOUBTS:
         return (*doubts, _all_at_once(broken))
     return (*doubts, *map(_doubt, broken))
 
 
-def _doubt(broken: Broken) -> Doubt:
+def _doubt(broken: BrokenRow) -> Doubt:
     options = tuple(Option(label, Hints(repairs=dict(repairs))) for label, repairs in broken.answers)
     return Doubt(kind=broken.kind, message=broken.message, rows=tuple(broken.answers[0][1]), options=options)
 
 
-def _all_at_once(broken: list[Broken]) -> Doubt:
+def _all_at_once(broken: list[BrokenRow]) -> Doubt:
     likeliest = {row: cells for each in broken for row, cells in each.answers[0][1].items()}
     left_out = {row: cells for each in broken for row, cells in each.answers[-1][1].items()}
     rows = tuple(likeliest)
     return Doubt(
         kind=Counter(each.kind for each in broken).most_common(1)[0][0],
-        message=f"{len(rows):,} rows have a field too many or too few: {name_rows(rows)}. {broken[0].message}",
+        message=f"{len(rows):,} rows have a field too many or too few: {describe_rows(rows)}. {broken[0].message}",
         rows=rows,
         options=(
             Option(

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from pytheas_core.reading.pdf.page import Box, Word, hull
-from pytheas_core.reading.pdf.wording import is_number, is_spaced_number, is_value
+from pytheas_core.reading.pdf.page import Box, Word, bounding_box
+from pytheas_core.reading.pdf.patterns import is_number, is_spaced_number, is_value
 
 # Gaps, as shares of the type's size. A space is about 0.28, and 0.6 from a typewriter.
 _SPACE, _WIDE_SPACE = 0.42, 0.75
@@ -20,16 +20,16 @@ class Phrase(Box):
 
     @classmethod
     def of(cls, words: Sequence[Word]) -> "Phrase":
-        return cls(*hull(words).edges, words, " ".join(word.text for word in words if word.text))
+        return cls(*bounding_box(words).edges, words, " ".join(word.text for word in words if word.text))
 
 
 @dataclass(slots=True, eq=False)
-class Line(Box):
+class TextLine(Box):
     phrases: Sequence[Phrase]
 
     @classmethod
-    def of(cls, phrases: Sequence[Phrase]) -> "Line":
-        box = hull(phrases)
+    def of(cls, phrases: Sequence[Phrase]) -> "TextLine":
+        box = bounding_box(phrases)
         return cls(box.x0, median(p.top for p in phrases), box.x1, median(p.bottom for p in phrases), phrases)
 
     @property
@@ -41,17 +41,19 @@ class Line(Box):
         return [word for phrase in self.phrases for word in phrase.words]
 
 
-def lines_of(words: Iterable[Word], verticals: Sequence[Box] = ()) -> list[Line]:
-    return [Line.of(_phrases(row, verticals)) for row in _rows(words)]
+def group_lines(words: Iterable[Word], verticals: Sequence[Box] = ()) -> list[TextLine]:
+    return [TextLine.of(_phrases(row, verticals)) for row in _rows(words)]
 
 
-def lines_beside(words: Iterable[Word], box: Box) -> list[Line]:
+def lines_above_and_below(words: Iterable[Word], box: Box) -> list[TextLine]:
     """The lines that stand above or below a box, without the text of the page's other columns."""
-    lines = ([phrase for phrase in line.phrases if phrase.across(box) > 0] for line in lines_of(words))
-    return [line for line in (Line.of(phrases) for phrases in lines if phrases) if not box.top < line.y < box.bottom]
+    lines = ([phrase for phrase in line.phrases if phrase.x_overlap(box) > 0] for line in group_lines(words))
+    return [
+        line for line in (TextLine.of(phrases) for phrases in lines if phrases) if not box.top < line.y < box.bottom
+    ]
 
 
-def type_size(boxes: Iterable[Box]) -> float:
+def font_size(boxes: Iterable[Box]) -> float:
     return median(box.height for box in boxes)
 
 

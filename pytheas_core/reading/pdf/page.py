@@ -45,25 +45,25 @@ class Box:
         x0, top, x1, bottom = (max(round(edge), 0) for edge in self.edges)
         return slice(top, bottom), slice(x0, x1)
 
-    def across(self, other: "Box") -> float:
+    def x_overlap(self, other: "Box") -> float:
         """The width that the two share. A gap is negative."""
         return min(self.x1, other.x1) - max(self.x0, other.x0)
 
-    def down(self, other: "Box") -> float:
+    def y_overlap(self, other: "Box") -> float:
         """The height that the two share. A gap is negative."""
         return min(self.bottom, other.bottom) - max(self.top, other.top)
 
-    def share_in(self, other: "Box") -> float:
-        return max(self.across(other), 0) * max(self.down(other), 0) / max(self.width * self.height, 1e-6)
+    def overlap_share(self, other: "Box") -> float:
+        return max(self.x_overlap(other), 0) * max(self.y_overlap(other), 0) / max(self.width * self.height, 1e-6)
 
-    def holds(self, other: "Box") -> bool:
+    def contains_centre(self, other: "Box") -> bool:
         """Whether the other's centre is inside."""
         return self.x0 <= other.x <= self.x1 and self.top <= other.y <= self.bottom
 
     def padded(self, x: float, y: float) -> "Box":
         return Box(self.x0 - x, self.top - y, self.x1 + x, self.bottom + y)
 
-    def moved(self, affine: Affine) -> "Box":
+    def transformed(self, affine: Affine) -> "Box":
         corners = np.array([[x, y, 1] for x in (self.x0, self.x1) for y in (self.top, self.bottom)]) @ affine
         return Box(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
 
@@ -78,7 +78,7 @@ class Word(Box):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Page:
+class PageContent:
     number: int
     width: float
     height: float
@@ -89,22 +89,22 @@ class Page:
     # How much of each square point is ink that is neither text nor a rule, from 0 to 255: curves, hatching, photos.
     art: Image
     # To the page as a viewer shows it, on which the text may be turned or skewed.
-    to_shown: Affine
+    to_display: Affine
     # In a scan: ink by itself that is too small to be read.
     marks: Sequence[Box] = ()
     # On a page of text: its pictures as a scan, if they seem to hold a table.
-    pasted: "Page | None" = None
+    pasted: "PageContent | None" = None
 
     def words_in(self, box: Box) -> list[Word]:
-        return [word for word in self.words if box.holds(word)]
+        return [word for word in self.words if box.contains_centre(word)]
 
 
-def hull(boxes: Iterable[Box]) -> Box:
+def bounding_box(boxes: Iterable[Box]) -> Box:
     x0, top, x1, bottom = zip(*(box.edges for box in boxes), strict=True)
     return Box(min(x0), min(top), max(x1), max(bottom))
 
 
-def then(first: Affine, second: Affine) -> Affine:
+def compose(first: Affine, second: Affine) -> Affine:
     return np.asarray(np.column_stack([first, [0, 0, 1]]) @ second)
 
 

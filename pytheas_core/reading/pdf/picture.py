@@ -8,7 +8,7 @@ from PIL import ImageDraw
 
 from pytheas_core.errors import Refused
 from pytheas_core.reading.origin import Region
-from pytheas_core.reading.pdf.document import open_pdf
+from pytheas_core.reading.pdf.extract import open_pdf
 
 _LONG_SIDE = 2000
 _BOX_COLOUR = (214, 69, 22)

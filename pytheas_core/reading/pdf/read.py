@@ -10,16 +10,14 @@ from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
 from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid, Printed, Repairs
+from pytheas_core.reading.grid import Grid, PdfContext, Repairs
+from pytheas_core.reading.messages import describe_rows
 from pytheas_core.reading.origin import Region
-from pytheas_core.reading.pdf.document import open_pdf
-from pytheas_core.reading.pdf.lines import Line, lines_of
-from pytheas_core.reading.pdf.page import Page
-from pytheas_core.reading.pdf.pasted import with_pasted
-from pytheas_core.reading.pdf.pieces import Piece, Tables
-from pytheas_core.reading.pdf.typeset import read_typeset
-from pytheas_core.reading.pdf.wording import is_table_caption
-from pytheas_core.reading.wording import name_rows
+from pytheas_core.reading.pdf.extract import open_pdf, read_scan, read_text_layer, with_pasted
+from pytheas_core.reading.pdf.lines import TextLine, group_lines
+from pytheas_core.reading.pdf.page import PageContent
+from pytheas_core.reading.pdf.patterns import is_table_caption
+from pytheas_core.reading.pdf.pieces import TableCollector, TablePiece
 
 # So many lines of a document with no table are kept, for a reviewer to look through.
 _MOST_LINES = 2_000
@@ -30,24 +28,24 @@ def read_pdf(file: IO[bytes], repairs_of: Callable[[str], Repairs]) -> list[Grid
 
     A page that has a table's caption and no table gives its text, as "page 3", so that it cannot go unseen.
     """
-    tables = Tables()
+    tables = TableCollector()
     text: list[list[str]] = []
     missed: list[Grid] = []
     inked = False
-    for page in pages_of(file, tables.may_resume):
+    for page in read_pages(file, tables.may_resume):
         resumes = tables.may_resume()
         inked |= bool(page.words)
         if tables.add(page):
             continue
-        lines = [line for line in lines_of(page.words) if line.text.strip()]
+        lines = [line for line in group_lines(page.words) if line.text.strip()]
         if not tables.found and len(text) < _MOST_LINES:
             text += _cells(lines)
         if not resumes and _promises_table(page, lines):
-            missed.append(replace(Grid.of(_cells(lines), f"page {page.number}"), printed=Printed()))
+            missed.append(replace(Grid.of(_cells(lines), f"page {page.number}"), pdf=PdfContext()))
     if not inked:
         raise Refused("empty", "is a PDF with no text on its pages. Check that the right file was sent.")
     if not tables.found:
-        return [replace(Grid.of(text or [["(scanned text)"]], "text"), printed=Printed())]
+        return [replace(Grid.of(text or [["(scanned text)"]], "text"), pdf=PdfContext())]
     on_page: Counter[int] = Counter()
     grids = []
     for pieces in tables.found:
@@ -57,11 +55,11 @@ def read_pdf(file: IO[bytes], repairs_of: Callable[[str], Repairs]) -> list[Grid
     return grids + missed
 
 
-def _cells(lines: Sequence[Line]) -> list[list[str]]:
+def _cells(lines: Sequence[TextLine]) -> list[list[str]]:
     return [[phrase.text for phrase in line.phrases] for line in lines]
 
 
-def _promises_table(page: Page, lines: Sequence[Line]) -> bool:
+def _promises_table(page: PageContent, lines: Sequence[TextLine]) -> bool:
     """Whether a caption opens a paragraph, with room for its table under it. Three or more are a list of tables."""
     captions = [
         line
@@ -71,19 +69,17 @@ def _promises_table(page: Page, lines: Sequence[Line]) -> bool:
     return 0 < len(captions) < 3 and captions[0].y < 0.8 * page.height
 
 
-def pages_of(file: IO[bytes], resumes: Callable[[], bool] = bool) -> Iterator[Page]:
+def read_pages(file: IO[bytes], resumes: Callable[[], bool] = bool) -> Iterator[PageContent]:
     with open_pdf(file) as document:
         for index in range(len(document)):
             with closing(document[index]) as page:
-                if typeset := read_typeset(page, index + 1):
+                if typeset := read_text_layer(page, index + 1):
                     yield with_pasted(typeset, page)
                 else:
-                    from pytheas_core.reading.pdf.scan import read_scan
-
                     yield read_scan(page, index + 1, resumes())
 
 
-def _grid(pieces: Sequence[Piece], part: str, repairs: Repairs) -> Grid:
+def _grid(pieces: Sequence[TablePiece], part: str, repairs: Repairs) -> Grid:
     captions = pieces[0].around.captions
     notes = list(dict.fromkeys(note for piece in pieces for note in piece.around.notes))
     rows = [[text] for text in captions] + [[""]] * bool(captions)
@@ -111,11 +107,11 @@ def _grid(pieces: Sequence[Piece], part: str, repairs: Repairs) -> Grid:
         skipped=tuple(sorted(skipped)),
     )
     before, after = tuple(pieces[0].around.before), tuple(pieces[-1].around.after)
-    printed = Printed(regions=tuple(regions), layout=layout, prose=before, prose_after=after)
-    return replace(Grid.of(rows, part), printed=printed, doubts=tuple(_doubts(placed, rows, repairs)))
+    context = PdfContext(regions=tuple(regions), layout=layout, prose=before, prose_after=after)
+    return replace(Grid.of(rows, part), pdf=context, doubts=tuple(_doubts(placed, rows, repairs)))
 
 
-def _doubts(placed: Sequence[tuple[Piece, Region]], rows: list[list[str]], repairs: Repairs) -> Iterator[Doubt]:
+def _doubts(placed: Sequence[tuple[TablePiece, Region]], rows: list[list[str]], repairs: Repairs) -> Iterator[Doubt]:
     """Each is closed by repairs that confirm its rows as they stand, or that correct them."""
 
     def doubt(kind: str, numbers: Sequence[int], message: str, answer: str) -> Doubt:
@@ -132,11 +128,15 @@ def _doubts(placed: Sequence[tuple[Piece, Region]], rows: list[list[str]], repai
     }
     if misread:
         examples = ", ".join(f'"{words[0]}" in row {row}' for row, words in list(misread.items())[:5])
-        message = f"Characters in {name_rows(list(misread))} may have been misread: {examples}. Check them on the page."
+        message = (
+            f"Characters in {describe_rows(list(misread))} may have been misread: {examples}. Check them on the page."
+        )
         yield doubt("misread", list(misread), message, "The cells are right as they stand")
     guessed = [region.first + index for piece, region in placed for index in piece.guessed]
     if guessed := [row for row in guessed if row not in repairs]:
-        message = f"Cells in {name_rows(guessed)} may have been split, run together or misread. Check them on the page."
+        message = (
+            f"Cells in {describe_rows(guessed)} may have been split, run together or misread. Check them on the page."
+        )
         yield doubt("unclear_cells", guessed, message, "The cells are right as they stand")
     piece, region = placed[0]
     if not piece.sure and region.last not in repairs:

@@ -1,1 +1,5 @@
-"""Delimited text to a grid: its encoding, its dialect, its records and their cells."""
+"""X."""
+
+from pytheas_core.reading.text.wrapped import read_text, split_single_column
+
+__all__ = ["read_text", "split_single_column"]

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
 
+from pytheas_core.arrays import strings_from_bytes
 from pytheas_core.errors import BadHint, Refused
-from pytheas_core.reading.arrays import pieces
 from pytheas_core.reading.limits import MIB
 
 BLOCK_BYTES = 8 * MIB
@@ -43,7 +44,7 @@ def as_utf8(file: IO[bytes], encoding: str, start: int = 0) -> Iterator[bytes]:
             yield decoder.decode(piece).encode()
 
     try:
-        for block in blocks_of(file, start):
+        for block in read_blocks(file, start):
             ready = as_it_is and not decoder.getstate()[0] and is_utf8(block)
             text = block if ready else b"".join(recoded(block))
             yield text if start else text.removeprefix(codecs.BOM_UTF8)
@@ -67,7 +68,7 @@ def decoder_for(encoding: str) -> codecs.IncrementalDecoder:
     return codecs.getincrementaldecoder(encoding)()
 
 
-def blocks_of(file: IO[bytes], start: int = 0) -> Iterator[bytes]:
+def read_blocks(file: IO[bytes], start: int = 0) -> Iterator[bytes]:
     """Blocks that end between lines or words, so that UTF-8 can be checked a block at a time."""
     while True:
         file.seek(start + BLOCK_BYTES)
@@ -87,7 +88,7 @@ def _first_break(data: bytes) -> int:
 
 def is_utf8(data: bytes) -> bool:
     try:
-        pieces(data, [0, len(data)]).view(pa.string()).validate(full=True)
+        strings_from_bytes(np.array([0, len(data)], np.int32), data).validate(full=True)
     except pa.ArrowInvalid:
         return False
     return True

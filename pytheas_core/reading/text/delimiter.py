@@ -14,7 +14,7 @@ _RARE = ("\x1f", "\x01", "~|~", "||", "¦", "§", "^", "~")
 # These fill plain text too, so the table must also have a header and numbers.
 _PUNCTUATION = (SPACES, " ", ":")
 _REGULAR = 0.8
-# A rival is plausible if it scores this share of the best.
+# A alternative is plausible if it scores this share of the best.
 _CLOSE = 0.9
 
 _SIGN = r"(?:[^\w\s,;|]|[A-Z]{3})"
@@ -27,7 +27,7 @@ _DIVIDER = re.compile(r"\t|[;|](?! )|,(?! |(?<=\d,)\d+ )")
 
 
 @dataclass(frozen=True)
-class Trial:
+class DelimiterTrial:
     """The sample's rows under one delimiter, without blank lines."""
 
     delimiter: str
@@ -49,7 +49,7 @@ class Trial:
         return len(self.table) / (len(self.rows) - len(self.above))
 
 
-def try_delimiter(text: str, delimiter: str, quote: str | None) -> Trial:
+def try_delimiter(text: str, delimiter: str, quote: str | None) -> DelimiterTrial:
     if quote is None:
         quote = _quote(text, delimiter)
     if delimiter == SPACES:
@@ -63,11 +63,11 @@ def try_delimiter(text: str, delimiter: str, quote: str | None) -> Trial:
     rows = [row for row in rows if len(row) > 1 or (row and row[0].strip())]
     widths = Counter(map(len, rows))
     width = max((width for width in widths if width > 1), key=lambda width: (widths[width], width), default=1)
-    return Trial(delimiter, quote, rows or [[""]], width)
+    return DelimiterTrial(delimiter, quote, rows or [[""]], width)
 
 
-def choose_delimiter(text: str, quote: str | None) -> tuple[Trial, str | None]:
-    """The best delimiter, and a rival that reads about as well."""
+def choose_delimiter(text: str, quote: str | None) -> tuple[DelimiterTrial, str | None]:
+    """The best delimiter, and a alternative that reads about as well."""
     usual = _trials(text, _USUAL, quote)
     scores = {trial.delimiter: _score(trial) if len(usual) > 1 else 1 for trial in usual}
     usual.sort(key=lambda trial: -scores[trial.delimiter])
@@ -80,8 +80,10 @@ def choose_delimiter(text: str, quote: str | None) -> tuple[Trial, str | None]:
             return trial, None
 
     if best and (len(best.rows[0]) > 1 or _is_divided(text)):
-        rival = usual[1] if len(usual) > 1 and len(usual[1].table) > 1 else None
-        return best, rival.delimiter if rival and scores[rival.delimiter] >= _CLOSE * scores[best.delimiter] else None
+        alternative = usual[1] if len(usual) > 1 and len(usual[1].table) > 1 else None
+        return best, alternative.delimiter if alternative and scores[alternative.delimiter] >= _CLOSE * scores[
+            best.delimiter
+        ] else None
     return _by_punctuation(text, quote, best) or _one_column(text, quote, best)
 
 
@@ -89,8 +91,8 @@ def evident_delimiter(text: str) -> str | None:
     """A usual delimiter that parts the first line into names, and the others into as many cells."""
     if not _holds_divider(text.partition("\n")[0]):
         return None
-    trial, rival = choose_delimiter(text, None)
-    regular = rival is None and len(trial.table) > 2 and not trial.above and trial.regularity >= _REGULAR
+    trial, alternative = choose_delimiter(text, None)
+    regular = alternative is None and len(trial.table) > 2 and not trial.above and trial.regularity >= _REGULAR
     return trial.delimiter if regular and trial.delimiter in _USUAL and trial.width > 1 else None
 
 
@@ -116,7 +118,7 @@ def _rows(lines: list[str], delimiter: str, quote: str) -> list[list[str]]:
     return rows
 
 
-def _trials(text: str, delimiters: tuple[str, ...], quote: str | None) -> list[Trial]:
+def _trials(text: str, delimiters: tuple[str, ...], quote: str | None) -> list[DelimiterTrial]:
     present = [each for each in delimiters if ("  " if each == SPACES else each) in text and each != quote]
     return [trial for each in present if (trial := try_delimiter(text, each, quote)).width > 1]
 
@@ -134,7 +136,7 @@ def _quote(text: str, delimiter: str) -> str:
     return "'" if len(single) > len(double) and (needed or 2 * len(single) > text.count("\n")) else '"'
 
 
-def _score(trial: Trial) -> float:
+def _score(trial: DelimiterTrial) -> float:
     """High where most rows split, to one width, into cells that hold no other delimiter."""
     split = sum(1 if len(row) == trial.width else 0.6 for row in trial.rows if len(row) > 1) / len(trial.rows)
     others = re.compile("|".join(re.escape(other) for other in _USUAL if other != trial.delimiter))
@@ -166,7 +168,9 @@ def _share_of_numbers(rows: list[list[str]]) -> float:
     return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / max(1, len(cells))
 
 
-def _by_punctuation(text: str, quote: str | None, usual: Trial | None) -> tuple[Trial, str | None] | None:
+def _by_punctuation(
+    text: str, quote: str | None, usual: DelimiterTrial | None
+) -> tuple[DelimiterTrial, str | None] | None:
     for trial in sorted(_trials(text, _PUNCTUATION, quote), key=lambda trial: -trial.regularity):
         if usual and len(usual.table) >= len(trial.table):
             continue
@@ -196,7 +200,7 @@ def _has_spaced_quotes(line: str) -> bool:
     return bool(re.search(r' "[^"]*+"(?: |$)|^"[^"]*+" ', line))
 
 
-def _one_column(text: str, quote: str | None, best: Trial | None) -> tuple[Trial, str | None]:
+def _one_column(text: str, quote: str | None, best: DelimiterTrial | None) -> tuple[DelimiterTrial, str | None]:
     """The first line is whole, and each delimiter below it might be punctuation or part of a number."""
     if _is_aligned(text):
         return try_delimiter(text, "", quote), SPACES

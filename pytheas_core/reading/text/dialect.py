@@ -8,7 +8,7 @@ from pytheas_core.errors import BadHint
 from pytheas_core.hints import Hints
 from pytheas_core.reading.limits import MAX_COLUMNS, MIB
 from pytheas_core.reading.origin import Dialect
-from pytheas_core.reading.text.delimiter import Trial, choose_delimiter, try_delimiter
+from pytheas_core.reading.text.delimiter import DelimiterTrial, choose_delimiter, try_delimiter
 
 _SEP_LINE = re.compile(rb'"?sep=(\\t|[\t -!#-~])"?[,;\t ]*(?:\r\n|\n|\r|\Z)', re.IGNORECASE)
 _NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", ":": "colons", " ": "spaces", " +": "spaces"}
@@ -17,7 +17,7 @@ _SAMPLE_BYTES = 30_000
 
 
 @dataclass(frozen=True)
-class Sniffed:
+class SniffedDialect:
     dialect: Dialect
     # How many fields most rows have.
     width: int
@@ -30,23 +30,25 @@ def take_sep_line(head: bytes) -> tuple[str | None, bytes]:
     return (match[1].decode().replace("\\t", "\t"), head[match.end() :]) if match else (None, head)
 
 
-def sniff(head: bytes, encoding: str, hints: Hints, declared: str | None = None) -> Sniffed:
+def sniff_dialect(head: bytes, encoding: str, hints: Hints, declared: str | None = None) -> SniffedDialect:
     text = _sample(head)
     delimiter = declared if hints.delimiter is None else hints.delimiter
     _check(delimiter or "", hints.quote or "", hints.escape or "")
     if delimiter is None:
-        trial, rival = choose_delimiter(text, hints.quote)
+        trial, alternative = choose_delimiter(text, hints.quote)
     else:
-        trial, rival = try_delimiter(text, delimiter, hints.quote), None
+        trial, alternative = try_delimiter(text, delimiter, hints.quote), None
         # A delimiter that was set, and that the file does not have: its sender may have changed to another.
         if delimiter and trial.width == 1 and (found := choose_delimiter(text, hints.quote)[0]).width > 1:
-            trial, rival = found, ""
+            trial, alternative = found, ""
     escape = _escape(head, text, trial) if hints.escape is None else hints.escape
     if escape == trial.quote:
         escape = ""  # A doubled quote is always understood.
     _check(trial.delimiter, trial.quote, escape)
     dialect = Dialect(encoding=encoding, delimiter=trial.delimiter, quote=trial.quote, escape=escape)
-    return Sniffed(dialect, min(trial.width, MAX_COLUMNS), () if rival is None else (_doubt(trial.delimiter, rival),))
+    return SniffedDialect(
+        dialect, min(trial.width, MAX_COLUMNS), () if alternative is None else (_doubt(trial.delimiter, alternative),)
+    )
 
 
 def _check(delimiter: str, quote: str, escape: str) -> None:
@@ -69,7 +71,7 @@ def _sample(head: bytes) -> str:
     return b"\n".join(lines[:count] + later).decode(errors="ignore")
 
 
-def _escape(head: bytes, sample: str, trial: Trial) -> str:
+def _escape(head: bytes, sample: str, trial: DelimiterTrial) -> str:
     """None, unless the text parses better with one."""
     # Some writers change the quote to an apostrophe and still escape with the double quote.
     if trial.quote == "'" and '""' in sample and '"' not in re.sub('"["\']', "", sample):
@@ -84,7 +86,7 @@ def _escape(head: bytes, sample: str, trial: Trial) -> str:
     return ""
 
 
-def _escapes_quotes(head: bytes, trial: Trial) -> bool:
+def _escapes_quotes(head: bytes, trial: DelimiterTrial) -> bool:
     r"""`"C:\temp\",` ends a cell and `"\""a"` doubles a quote, while `"5\" nail"` and `"5\"",` need the escape."""
     quote = re.escape(trial.quote.encode())
     cell_end = re.compile(rb"%s|[\r\n]|\Z" % re.escape(trial.delimiter.encode()[:1] or b"\n"))
@@ -96,12 +98,12 @@ def _escapes_quotes(head: bytes, trial: Trial) -> bool:
     return votes > 0
 
 
-def _doubt(delimiter: str, rival: str) -> Doubt:
+def _doubt(delimiter: str, alternative: str) -> Doubt:
     def reading(delimiter: str) -> str:
         return f"columns divided by {_NAMES.get(delimiter, repr(delimiter))}" if delimiter else "one column"
 
     return Doubt(
         kind="delimiter",
-        message=f"The rows can be read as {reading(delimiter)}, or as {reading(rival)}.",
-        options=tuple(Option(reading(each).capitalize(), Hints(delimiter=each)) for each in (delimiter, rival)),
+        message=f"The rows can be read as {reading(delimiter)}, or as {reading(alternative)}.",
+        options=tuple(Option(reading(each).capitalize(), Hints(delimiter=each)) for each in (delimiter, alternative)),
     )

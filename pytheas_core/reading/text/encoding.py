@@ -1,81 +1,95 @@
-"""Which encoding a file has. One chardet call ranks them, on evidence drawn from the whole file."""
+"""Detect a file's encoding with one call to chardet, and raise a doubt if chardet has other close candidates.
 
-import codecs
+chardet's first answer alone garbles some ordinary files, because a table has few words that are not ASCII and their
+scores are then mostly chance. So chardet sees only the lines that have such words, candidates that give obvious
+mojibake are dropped, and Windows-1252 wins a near tie. docs/reading.md has the figures.
+"""
+
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import IO
-
-import numpy as np
 
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
 from pytheas_core.reading.limits import MIB
-from pytheas_core.reading.text.decoding import MIXED, WESTERN, WORD_BREAK, as_utf8, blocks_of, decoder_for, is_utf8
-from pytheas_core.reading.text.garble import is_garbled
-from pytheas_core.reading.wording import show
+from pytheas_core.reading.messages import quote_cell
+from pytheas_core.reading.text.decoding import MIXED, WESTERN, as_utf8, decoder_for, read_blocks
+from pytheas_core.reading.text.sampling import non_ascii_lines, wide_or_binary_head
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-_LEGACY = (
-    *(WESTERN, "mac-roman", "cp850", "cp1250", "iso8859-2", "cp1254", "cp1257", "cp1251", "koi8-r", "cp866"),
-    *("cp1253", "cp1255", "cp1256", "cp874", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"),
+_LATIN = (WESTERN, "mac-roman", "cp850", "cp1250", "iso8859-2", "cp1254", "cp1257")
+_OTHER_ALPHABETS = ("cp1251", "koi8-r", "cp866", "cp1253", "cp1255", "cp1256", "cp874")
+_EAST_ASIAN = ("cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
+
+# A candidate is close if it has this share of the best score.
+_CLOSE = 0.5
+# Scores say less on a few words, and on East Asian text, where Japanese names score as Chinese.
+_CLOSE_IF_UNRELIABLE = 0.3
+_FEW_WORDS = 4
+# Windows-1252 is far commoner than the others, so with this share of the best score it is taken without a doubt.
+_NEAR_TIE = 0.9
+_MAX_OPTIONS = _MAX_EXAMPLES = 3
+
+# The characters of ordinary Western European text, beyond ASCII.
+_SYMBOLS = "\xa0£¥€°ºª¿¡©®™²½±×µ•·´–—‘’“”…«»"
+_ORDINARY_WESTERN = re.compile(rf"[\0-\x7fÀ-ÏÑ-ÖØ-Üß-ïñ-öø-üŒœ{_SYMBOLS}]*")
+# What may be another language's letter. The letters left out have the same byte in each Latin code page of Windows.
+_AMBIGUOUS = re.compile(rf"[^\0-\x7féäöüÉÄÖÜß{_SYMBOLS}]|[A-Za-z][a-z](?!’s\b)[{_SYMBOLS}][A-Za-z]")
+_MISPLACED = re.compile(
+    r"""
+      [^\W\d][£¥€°¡©®™½±×•“”…«»][^\W\d] | [£¥©®][^\W\d]{2}      # a symbol in a word
+    | (?<![^\W\d])[Łúœ](?![^\W\d]|\.)                           # a letter by itself, which is "£" elsewhere
+    | [A-Za-z][\u0370-\u0e7f] | [\u0370-\u0e7f][A-Za-z]         # two alphabets in one word
+    """,
+    re.VERBOSE,
 )
-# chardet's scores take no account of how common an encoding is.
-_PRIOR = {WESTERN: 1.3, "mac-roman": 0.8, "cp850": 0.8, "iso8859-2": 0.9}
-# A rival is plausible if it garbles no more words than the best, and has this share of its score.
-_USUALLY_CLOSE = 0.8
-# Less will do for the commonest encoding, and for Japanese names, which score as Chinese.
-_CLOSE = {WESTERN: 0.5, "euc_jis_2004": 0.3}
-# On so few words the scores are mostly chance, and a rival needs far less, unless the words are everyday Western ones.
-_FEW_WORDS, _CLOSE_ON_FEW = 16, 0.25
-_EVERYDAY = re.compile(r"(?i)[\0-\x7f\xa0ß-ïñ-öø-ü£¥€°ºª¿¡©®™²½±×–—‘’“”…]*")
-_EVIDENCE_LINES = 200
-_EVIDENCE_WORDS = 500
-_CONTEXT_BYTES = 120
-_LONG_LINE_BYTES = 10_000
 _WORD = re.compile(rb"[^\0-,;]+")
 
 
 @dataclass(frozen=True)
-class Detected:
+class DetectedEncoding:
+    """The likeliest encoding of a file, with a doubt if another is plausible."""
+
     encoding: str
     doubts: tuple[Doubt, ...] = ()
 
 
-class Text:
-    """A file as blocks of UTF-8. `detected` is final once they are all out.
+class DecodedText:
+    """Iterates over a file as blocks of UTF-8. `detected` is final once the last block has been yielded.
 
-    ASCII reads the same in every encoding that it could be, so the choice waits for the first block that is not ASCII.
+    ASCII reads the same in every candidate, so detection waits for the first block that is not ASCII.
     """
 
     def __init__(self, file: IO[bytes], encoding: str | None) -> None:
         self._file = file
-        self._told = encoding
-        self.detected = Detected(encoding or "utf-8")
+        self._given = encoding
+        self.detected = DetectedEncoding(encoding or "utf-8")
 
     def __iter__(self) -> Iterator[bytes]:
         file, start = self._file, 0
-        if not self._told:
-            if not (evidence := _telling_head(file)):
-                for block in takewhile(bytes.isascii, blocks_of(file)):
+        if not self._given:
+            if not (sample := wide_or_binary_head(file)):
+                for block in takewhile(bytes.isascii, read_blocks(file)):
                     start += len(block)
                     yield block
-                evidence = _evidence(file, start)
-            if evidence:
-                self.detected = _detect(evidence)
+                sample = non_ascii_lines(file, start)
+            if sample:
+                self.detected = _detect(sample)
         yield from as_utf8(file, self.detected.encoding, start)
 
 
-def _detect(evidence: bytes) -> Detected:
+def _detect(sample: bytes) -> DetectedEncoding:
     import chardet
 
     ranking = chardet.detect_all(
-        evidence,
+        sample,
         ignore_threshold=True,
-        include_encodings=_UNICODE + _LEGACY,
+        include_encodings=_UNICODE + _LATIN + _OTHER_ALPHABETS + _EAST_ASIAN,
         compat_names=False,
         prefer_superset=False,
         max_bytes=MIB,
@@ -85,91 +99,73 @@ def _detect(evidence: bytes) -> Detected:
         kind = "" if ranking[0]["mime_type"] == "application/octet-stream" else f" ({ranking[0]['mime_type']})"
         raise Refused("binary", f"is not text{kind}. Send it as CSV, as a workbook, or as a .zip or .gz of those.")
     if (first := next(iter(scores))) in _UNICODE:
-        return Detected(first.removesuffix("-sig"))
-    return _weigh_rivals(evidence, scores)
+        return DetectedEncoding(first.removesuffix("-sig"))
+    words = list(dict.fromkeys(word for word in _WORD.findall(sample) if not word.isascii()))
+    candidates = _candidates(words, scores)[:_MAX_OPTIONS]
+    return DetectedEncoding(candidates[0], (_doubt(words, candidates),) if len(candidates) > 1 else ())
 
 
-def _telling_head(file: IO[bytes]) -> bytes:
-    """The opening of a file in which even ASCII would look different, as it does in UTF-16. Nothing, for any other."""
-    file.seek(0)
-    head = file.read(8192)
-    marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return head if marked or _has_controls(head.rstrip(b"\x1a\0") or head) else b""
+def _candidates(words: list[bytes], scores: dict[str, float]) -> list[str]:
+    """Return the plausible encodings of some words, best first. No two of them give the same text."""
+    western = _decode(words, WESTERN)
+    is_ordinary = bool(western and _ORDINARY_WESTERN.fullmatch(western)) and not _count_mojibake(western)
+    # Other encodings read a lone "£" or "é" as a letter of their own, which chardet often prefers.
+    if is_ordinary and not _AMBIGUOUS.search(western):
+        return [WESTERN]
+
+    best = next(iter(scores))
+    few = len(words) < _FEW_WORDS
+    lowest = scores[best] * (_CLOSE_IF_UNRELIABLE if few or best in _EAST_ASIAN else _CLOSE)
+    close = [name for name, score in scores.items() if score >= lowest] + [WESTERN] * (few and is_ordinary)
+    by_text: dict[str, str] = {}
+    for name in close:
+        if text := _decode(words, name):
+            by_text.setdefault(text, name)
+    mojibake = {name: _count_mojibake(text) for text, name in by_text.items()}
+    plausible = [name for name, count in mojibake.items() if count == min(mojibake.values())] or [best]
+
+    if _is_partly_utf8(words, min(mojibake.values(), default=len(words))):
+        return [MIXED, plausible[0]]
+    near_ties = [name for name in plausible if scores.get(name, 0) >= _NEAR_TIE * scores.get(plausible[0], 0)]
+    if is_ordinary and by_text.get(western) in near_ties:
+        return [WESTERN]
+    # A file may truly hold an unusual symbol. So if chardet clearly prefers what looks like mojibake, a person decides.
+    if scores.get(plausible[0], 0) < _NEAR_TIE * scores[best]:
+        return [plausible[0], best, *plausible[1:]]
+    return plausible
 
 
-def _evidence(file: IO[bytes], start: int) -> bytes:
-    """The lines that are not plain ASCII, spread over the file. Nothing, if there are none."""
-    lines: list[bytes] = []
-    strays: list[bytes] = []
-    for block in blocks_of(file, start):
-        if block.isascii():
-            continue
-        places = np.flatnonzero(np.frombuffer(block, np.uint8) > 127)
-        wanted = max(_EVIDENCE_LINES - len(lines), 8)
-        excerpts = _excerpts(block, places[:: len(places) // wanted + 1].tolist())
-        lines += [line for line in excerpts if len(line) < _LONG_LINE_BYTES] or ([] if lines else excerpts[:1])
-        # A byte that is not UTF-8 must be heard, even if it is the only one.
-        if not strays and not is_utf8(block):
-            try:
-                block.decode()
-            except UnicodeDecodeError as error:
-                strays = _excerpts(error.object, [error.start])
-    chosen = strays + lines[:: len(lines) // _EVIDENCE_LINES + 1]
-    return b"\n".join([b"", *dict.fromkeys(chosen), b""]) if chosen else b""
+def _is_partly_utf8(words: list[bytes], mojibake_otherwise: int) -> bool:
+    """Return whether the words look like two exports joined, one in UTF-8. chardet has no candidate for that."""
+    mixed = _decode(words, MIXED)
+    has_utf8 = any(word.decode(errors="ignore").encode() == word for word in words)
+    return has_utf8 and bool(_ORDINARY_WESTERN.fullmatch(mixed) or _count_mojibake(mixed) < mojibake_otherwise)
 
 
-def _has_controls(head: bytes) -> bool:
-    """As UTF-16 and binary files have."""
-    return 100 * (len(head) - len(head.translate(None, bytes([*range(2, 9), 0, *range(14, 27)])))) > len(head)
+def _count_mojibake(text: str) -> int:
+    """Count the signs of a wrong encoding: unusual or misplaced symbols, and capitals that follow a small letter."""
+    unusual = sum(
+        unicodedata.category(character)[0] not in "LM" and unicodedata.east_asian_width(character) not in "WF"
+        for character in text
+        if not character.isascii() and character not in _SYMBOLS
+    )
+    capitals = sum(one.islower() and other.isupper() and not (one + other).isascii() for one, other in pairwise(text))
+    return unusual + capitals + len(_MISPLACED.findall(text))
 
 
-def _excerpts(block: bytes, places: list[int]) -> list[bytes]:
-    """The line around each place, cut between words if it is long."""
-    found, done = [], 0
-    for place in places:
-        if place >= done:
-            low, high = max(done, place - _CONTEXT_BYTES), place + _CONTEXT_BYTES
-            start = block.rfind(b"\n", low, place) + 1 or max(done, *(block.rfind(c, done, low) for c in b"\n\r\t ,"))
-            stop = block.find(b"\n", place, high)
-            done = stop if stop >= 0 else match.start() if (match := WORD_BREAK.search(block, high)) else len(block)
-            found.append(block[start:done])
-    return found
+def _decode(words: list[bytes], encoding: str) -> str:
+    """Return the words as lines of text, or "" if the encoding cannot have their bytes."""
+    with suppress(UnicodeDecodeError):
+        return decoder_for(encoding).decode(b"\n".join([*words, b""]))
+    return ""
 
 
-def _weigh_rivals(evidence: bytes, scores: dict[str, float]) -> Detected:
-    words = list(dict.fromkeys(word for word in _WORD.findall(evidence) if not word.isascii()))[:_EVIDENCE_WORDS]
-    weights = {name: (score + 0.002) * _PRIOR.get(name, 1) for name, score in ({WESTERN: 0} | scores).items()}
-    # Text that is partly UTF-8 scores as nothing that chardet knows.
-    weights[MIXED] = weights[WESTERN]
-    readings = _readings(words, sorted(weights, key=lambda name: -weights[name]))
-    garbled = {name: sum(map(is_garbled, reading)) for name, reading in readings.items()}
-    best, *others = (name for name in readings if garbled[name] <= min(garbled.values()) * 1.1 + len(words) // 50)
-    if best == MIXED:
-        rivals = [name for name in readings if name != best][:1]
-    elif len(words) < _FEW_WORDS and not _are_everyday(words, readings[best]):
-        rivals = [name for name in others if name == WESTERN or weights[name] >= _CLOSE_ON_FEW * weights[best]]
-    else:
-        rivals = [name for name in others if weights[name] >= _CLOSE.get(name, _USUALLY_CLOSE) * weights[best]]
-    return Detected(best, (_doubt({name: readings[name] for name in [best, *rivals[:2]]}),) if rivals else ())
-
-
-def _readings(words: list[bytes], encodings: list[str]) -> dict[str, tuple[str, ...]]:
-    """The words in each encoding that can have them, and that reads them as no earlier one does."""
-    names: dict[tuple[str, ...], str] = {}
-    for name in encodings:
-        with suppress(UnicodeDecodeError):
-            text = decoder_for(name).decode(b"\n".join([*words, b""]))
-            names.setdefault(tuple(word[:_CONTEXT_BYTES] for word in text.split("\n")), name)
-    return {name: reading for reading, name in names.items()}
-
-
-def _are_everyday(words: list[bytes], reading: tuple[str, ...]) -> bool:
-    return reading in _readings(words, [WESTERN]).values() and all(map(_EVERYDAY.fullmatch, reading))
-
-
-def _doubt(readings: dict[str, tuple[str, ...]]) -> Doubt:
-    disputed = [words for words in zip(*readings.values(), strict=True) if len(set(words)) > 1][:3]
-    labels = {name: f"{name}: {', '.join(show(words[i]) for words in disputed)}" for i, name in enumerate(readings)}
+def _doubt(words: list[bytes], encodings: list[str]) -> Doubt:
+    readings = (_decode(words, name).split("\n") for name in encodings)
+    examples = [forms for forms in zip(*readings, strict=False) if len(set(forms)) > 1][:_MAX_EXAMPLES]
+    labels = {
+        name: f"{name}: {', '.join(quote_cell(forms[i]) for forms in examples)}" for i, name in enumerate(encodings)
+    }
     return Doubt(
         kind="encoding",
         message=f"The text can be read in more than one encoding. As {'. As '.join(labels.values())}.",

@@ -1,4 +1,4 @@
-"""Delimited text to a grid: decode, cut into well-formed blocks, parse, spool."""
+"""Delimited text to a grid: decode, cut into well-formed blocks, parse, spill."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,32 +7,30 @@ from typing import IO
 
 import pyarrow as pa
 
+from pytheas_core.arrays import encode_batch, offsets_and_bytes
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
 from pytheas_core.parallel import on_threads
-from pytheas_core.reading.arrays import offsets_and_bytes
-from pytheas_core.reading.coding import encoded
-from pytheas_core.reading.formats import require_delimited
-from pytheas_core.reading.grid import Chunk, Grid, Rows
-from pytheas_core.reading.spool import Spool
-from pytheas_core.reading.text.dialect import sniff, take_sep_line
-from pytheas_core.reading.text.encoding import Text
-from pytheas_core.reading.text.parse import parse
-from pytheas_core.reading.text.records import Block, Records
-from pytheas_core.reading.wording import name_rows
+from pytheas_core.reading.grid import Chunk, Grid, RowBatch
+from pytheas_core.reading.messages import describe_rows
+from pytheas_core.reading.spill import SpillBuffer
+from pytheas_core.reading.text.dialect import sniff_dialect, take_sep_line
+from pytheas_core.reading.text.encoding import DecodedText
+from pytheas_core.reading.text.other_formats import require_delimited
+from pytheas_core.reading.text.tokenizer import RecordBlock, RecordStream, parse_block
 
 _NOTHING = b" \t\r\n\0\x1a"
 
 
-def read_text(file: IO[bytes], hints: Hints, spool: Spool) -> Grid:
-    text = Text(file, hints.encoding)
+def parse_text(file: IO[bytes], hints: Hints, spill: SpillBuffer) -> Grid:
+    text = DecodedText(file, hints.encoding)
     blocks = iter(text)
     declared, head = take_sep_line(next(blocks, b""))
     require_delimited(head)
-    sniffed = sniff(head, text.detected.encoding, hints, declared)
-    records = Records(sniffed.dialect, sniffed.width, trust_quotes=hints.stray_quotes is False)
-    grid, unclosed = _assemble(records.blocks(chain([head], blocks)), sniffed.width, spool)
+    sniffed = sniff_dialect(head, text.detected.encoding, hints, declared)
+    records = RecordStream(sniffed.dialect, sniffed.width, trust_quotes=hints.stray_quotes is False)
+    grid, unclosed = _assemble(records.blocks(chain([head], blocks)), sniffed.width, spill)
     if not head.strip(_NOTHING) and all(_is_blank(batch.cells) for batch in grid.batches()):
         raise Refused("empty", "is empty. Check that the export finished, and send it again.")
     doubts = text.detected.doubts + sniffed.doubts
@@ -42,7 +40,7 @@ def read_text(file: IO[bytes], hints: Hints, spool: Spool) -> Grid:
     return replace(grid, dialect=dialect, doubts=doubts, open_ended=records.open_ended)
 
 
-def _assemble(blocks: Iterable[Block], width: int, spool: Spool) -> tuple[Grid, list[int]]:
+def _assemble(blocks: Iterable[RecordBlock], width: int, spill: SpillBuffer) -> tuple[Grid, list[int]]:
     """The grid, and the numbers of the rows with an unclosed quote."""
     chunks: list[Chunk] = []
     unclosed = []
@@ -50,12 +48,12 @@ def _assemble(blocks: Iterable[Block], width: int, spool: Spool) -> tuple[Grid, 
     widths: set[int] = set()
     ragged = False
 
-    def parsed(block: Block) -> tuple[list[pa.RecordBatch], list[int]]:
-        return list(map(encoded, parse(block.signs, block.size, width))), block.unclosed
+    def parsed(block: RecordBlock) -> tuple[list[pa.RecordBatch], list[int]]:
+        return list(map(encode_batch, parse_block(block.structure, block.size, width))), block.unclosed
 
     for batches, from_the_end in on_threads(parsed, blocks):
         for cells in batches:
-            chunks.append(spool.keep(Rows(row_count + 1, cells)))
+            chunks.append(spill.keep(RowBatch(row_count + 1, cells)))
             row_count += len(cells)
             widths.add(cells.num_columns)
             ragged |= cells.column(cells.num_columns - 1).null_count > 0
@@ -73,10 +71,10 @@ def _quote_doubt(rows: list[int], closable: bool) -> Doubt:
     options = [Option("Keep the quote as part of the text", Hints(stray_quotes=True))]
     if closable:
         options.append(Option("Read on to the next quote, as one cell of several lines", Hints(stray_quotes=False)))
-    options.append(Option(f"Leave out {name_rows(rows)}", Hints(stray_quotes=True, repairs=dict.fromkeys(rows))))
+    options.append(Option(f"Leave out {describe_rows(rows)}", Hints(stray_quotes=True, repairs=dict.fromkeys(rows))))
     return Doubt(
         kind="unclosed_quote",
-        message=f"A quote opens in {name_rows(rows)} and does not close there as it should.",
+        message=f"A quote opens in {describe_rows(rows)} and does not close there as it should.",
         rows=tuple(rows),
         options=tuple(options),
     )

@@ -12,12 +12,12 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pytheas_core.arrays import decode_column, values_and_indices
 from pytheas_core.hints import Hints
-from pytheas_core.reading.coding import plain, values_and_ids
-from pytheas_core.reading.grid import Grid, Rows, lists_of
-from pytheas_core.reading.spool import Spool
+from pytheas_core.reading.grid import Grid, RowBatch, batch_to_rows
+from pytheas_core.reading.spill import SpillBuffer
 from pytheas_core.reading.text.delimiter import evident_delimiter
-from pytheas_core.reading.text.read import read_text
+from pytheas_core.reading.text.read import parse_text
 
 _SAMPLE_ROWS, _SAMPLE_BYTES = 200, 65_536
 _PROTECTED = re.compile(rb'=(?<![^\n,;\t|"]=)"')
@@ -25,35 +25,35 @@ _PROTECTED = re.compile(rb'=(?<![^\n,;\t|"]=)"')
 _PADDED = re.compile(rb"[^;\r\n]*,[^;\r\n]*[^\\;\r\n];+\r?\n")
 
 
-def read_unwrapped(file: IO[bytes], hints: Hints, spool: Spool) -> Grid:
+def read_text(file: IO[bytes], hints: Hints, spill: SpillBuffer) -> Grid:
     head = file.read(_SAMPLE_BYTES)
     file.seek(0)
-    grid = read_text(file, hints, spool)
+    grid = parse_text(file, hints, spill)
     if b"=" in head and _PROTECTED.search(head):
-        grid = replace(grid, chunks=[spool.keep(_unprotected(rows)) for rows in grid.batches()])
+        grid = replace(grid, chunks=[spill.keep(_unprotected(rows)) for rows in grid.batches()])
     if grid.dialect and grid.dialect.delimiter == "," and hints.delimiter is None and _PADDED.match(head):
-        return _as_lines(read_text(file, hints | Hints(delimiter=";"), spool), hints, spool) or grid
-    return unwrapped(grid, hints, spool)
+        return _as_lines(parse_text(file, hints | Hints(delimiter=";"), spill), hints, spill) or grid
+    return split_single_column(grid, hints, spill)
 
 
-def unwrapped(grid: Grid, hints: Hints, spool: Spool) -> Grid:
-    return (grid.width == 1 and hints.delimiter != "" and _as_lines(grid, hints, spool)) or grid
+def split_single_column(grid: Grid, hints: Hints, spill: SpillBuffer) -> Grid:
+    return (grid.width == 1 and hints.delimiter != "" and _as_lines(grid, hints, spill)) or grid
 
 
-def _unprotected(rows: Rows) -> Rows:
-    columns = [_as_codes(plain(column)) if _has_formulas(column) else column for column in rows.coded.columns]
-    return Rows(rows.first, pa.RecordBatch.from_arrays(columns, rows.coded.schema.names))
+def _unprotected(rows: RowBatch) -> RowBatch:
+    columns = [_as_codes(decode_column(column)) if _has_formulas(column) else column for column in rows.encoded.columns]
+    return RowBatch(rows.first, pa.RecordBatch.from_arrays(columns, rows.encoded.schema.names))
 
 
 def _has_formulas(column: pa.Array) -> bool:
-    return bool(pc.any(pc.starts_with(values_and_ids(column)[0], '="')).as_py())
+    return bool(pc.any(pc.starts_with(values_and_indices(column)[0], '="')).as_py())
 
 
 def _as_codes(cells: pa.Array) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(cells, '^="[^"]*"$'), pc.utf8_slice_codeunits(cells, 2, -1), cells)
 
 
-def _as_lines(grid: Grid, hints: Hints, spool: Spool) -> Grid | None:
+def _as_lines(grid: Grid, hints: Hints, spill: SpillBuffer) -> Grid | None:
     """The table that the rows make as lines of text, if they plainly make one and each stays one row."""
     if any(doubt.kind != "encoding" for doubt in grid.doubts):
         return None
@@ -61,8 +61,8 @@ def _as_lines(grid: Grid, hints: Hints, spool: Spool) -> Grid | None:
         return None
     with tempfile.TemporaryFile(prefix="pytheas-") as file:
         for batch in grid.batches():
-            file.write("".join(f"{_line(row)}\n" for row in lists_of(batch.cells)).encode())
-        inner = read_text(file, hints | Hints(encoding="utf-8", delimiter=delimiter), spool)
+            file.write("".join(f"{_line(row)}\n" for row in batch_to_rows(batch.cells)).encode())
+        inner = parse_text(file, hints | Hints(encoding="utf-8", delimiter=delimiter), spill)
     if inner.row_count != grid.row_count:
         return None
     dialect = inner.dialect and grid.dialect and replace(inner.dialect, encoding=grid.dialect.encoding)

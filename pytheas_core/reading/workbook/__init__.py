@@ -1,1 +1,5 @@
-"""Workbooks to grids, one for each sheet."""
+"""X."""
+
+from pytheas_core.reading.workbook.read import read_workbook
+
+__all__ = ["read_workbook"]

@@ -12,23 +12,25 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from subprocess import PIPE, Popen
 from typing import Any
 
 from pytheas_core.errors import Refused
 from pytheas_core.reading.limits import GIB, MAX_WORKBOOK_MEMORY, MIB
-from pytheas_core.reading.workbook import child
+from pytheas_core.reading.workbook.worker import LOCKED
 
 # After a larger workbook the child ends, and so gives back its memory.
 _SMALL_BYTES = MIB
 
 
-class Child:
+class WorkbookProcess:
     def __init__(self) -> None:
         self._errors = tempfile.TemporaryFile(prefix="pytheas-")  # noqa: SIM115
-        command = [sys.executable, "-P", "-m", child.__name__]
-        # Pytheas may be importable only through what its caller added to the path.
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))}
+        command = [sys.executable, "-P", "-m", "worker", str(MAX_WORKBOOK_MEMORY)]
+        # calamine may be importable only through what the caller added to the path.
+        paths = [Path(__file__).parent, *filter(None, sys.path)]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
         self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=self._errors, env=environment)
 
     def send(self, content: bytes) -> None:
@@ -54,11 +56,11 @@ class Child:
             self.process.kill()
 
 
-_idle: list[Child] = []
+_idle: list[WorkbookProcess] = []
 
 
 @contextmanager
-def opened(content: bytes) -> Iterator[Child]:
+def open_workbook(content: bytes) -> Iterator[WorkbookProcess]:
     """A child whose answers are about this workbook."""
     with ExitStack() as stack:
         stack.callback((taken := _take()).close)
@@ -69,13 +71,13 @@ def opened(content: bytes) -> Iterator[Child]:
             _idle.append(taken)
 
 
-def _take() -> Child:
+def _take() -> WorkbookProcess:
     # A forked process finds the children of its parent, which to it have ended.
     with suppress(IndexError):
         while (taken := _idle.pop()).process.poll() is not None:
             taken.close()
         return taken
-    return Child()
+    return WorkbookProcess()
 
 
 @atexit.register
@@ -85,7 +87,7 @@ def _close_idle() -> None:
 
 
 def _refusal(status: int, errors: str) -> Refused:
-    if status == child.LOCKED:
+    if status == LOCKED:
         return Refused("encrypted", "is a workbook locked with a password. Save it again without one.")
     if any(sign in errors for sign in ("Cell limit", "memory allocation", "MemoryError")):
         return Refused(

@@ -7,38 +7,40 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
+from pytheas_core.arrays import offsets_from_lengths, strings_from_bytes
 from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
-from pytheas_core.reading.arrays import offsets_of, to_text
-from pytheas_core.reading.grid import Chunk, Grid, Rows, column_names
-from pytheas_core.reading.spool import Spool
-from pytheas_core.reading.wording import name_rows
-from pytheas_core.reading.workbook.child import CELL_END
-from pytheas_core.reading.workbook.process import opened
+from pytheas_core.reading.grid import Chunk, Grid, RowBatch, column_names
+from pytheas_core.reading.messages import describe_rows
+from pytheas_core.reading.spill import SpillBuffer
+from pytheas_core.reading.workbook.process import open_workbook
+from pytheas_core.reading.workbook.worker import CELL_END
 
 
-def read_workbook(file: IO[bytes], spool: Spool) -> list[Grid]:
+def read_workbook(file: IO[bytes], spill: SpillBuffer) -> list[Grid]:
     """Each grid's `part` is its sheet's name."""
     file.seek(0)
-    with opened(file.read()) as child:
-        grids = [_grid(sheet, child.answers(), spool) for sheet in child.answers()]
+    with open_workbook(file.read()) as child:
+        grids = [_grid(sheet, child.answers(), spill) for sheet in child.answers()]
     if not grids:
         raise Refused("empty", "is a workbook with no values in it. Check that the right file was sent.")
     return grids
 
 
-def _grid(sheet: dict[str, Any], batches: Iterator[list[tuple[bytes, bool]]], spool: Spool) -> Grid:
+def _grid(sheet: dict[str, Any], batches: Iterator[list[tuple[bytes, bool]]], spill: SpillBuffer) -> Grid:
     chunks: list[Chunk] = []
     row_count = width = 0
     as_text: set[int] = set()
     for columns in batches:
         cells = pa.RecordBatch.from_arrays([_column(each) for each, _ in columns], column_names(width := len(columns)))
         as_text.update(position for position, (_, has_figures) in enumerate(columns, 1) if has_figures)
-        chunks.append(spool.keep(Rows(row_count + 1, cells)))
+        chunks.append(spill.keep(RowBatch(row_count + 1, cells)))
         row_count += len(cells)
-    stored = frozenset(range(1, width + 1)) - as_text
-    grid = Grid(chunks=chunks, row_count=row_count, width=width, part=sheet["name"], stored=stored, rectangular=True)
+    numeric = frozenset(range(1, width + 1)) - as_text
+    grid = Grid(
+        chunks=chunks, row_count=row_count, width=width, part=sheet["name"], numeric_columns=numeric, rectangular=True
+    )
     # A row that has nothing but such formulas may lie past the last value.
     lacking = sorted({min(row, row_count) for row in sheet["without_result"]})
     return replace(grid, doubts=(_formula_doubt(grid, lacking),)) if lacking else grid
@@ -46,7 +48,7 @@ def _grid(sheet: dict[str, Any], batches: Iterator[list[tuple[bytes, bool]]], sp
 
 def _column(cells: bytes) -> pa.Array:
     ends = np.flatnonzero(np.frombuffer(cells, np.uint8) == ord(CELL_END))
-    return to_text(offsets_of(np.diff(ends, prepend=-1) - 1), cells.replace(CELL_END, b""))
+    return strings_from_bytes(offsets_from_lengths(np.diff(ends, prepend=-1) - 1), cells.replace(CELL_END, b""))
 
 
 def _formula_doubt(grid: Grid, rows: list[int]) -> Doubt:
@@ -54,7 +56,7 @@ def _formula_doubt(grid: Grid, rows: list[int]) -> Doubt:
     confirmed: dict[int, tuple[str, ...] | None] = {rows[0]: tuple(grid.rows(rows[0], rows[0])[0])}
     return Doubt(
         kind="empty_formula",
-        message=f"Formulas in {name_rows(rows)} were saved without their results. "
+        message=f"Formulas in {describe_rows(rows)} were saved without their results. "
         "To have the values, open the workbook in a spreadsheet program and save it again.",
         rows=tuple(rows),
         options=(Option("Load those cells as empty", Hints(repairs=confirmed)),),

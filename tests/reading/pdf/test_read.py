@@ -16,9 +16,9 @@ from pytheas_core import read_tables
 from pytheas_core.cli.main import pytheas
 from pytheas_core.errors import Refused
 from pytheas_core.hints import Hints
-from pytheas_core.reading import source
-from pytheas_core.reading.pdf import document
-from pytheas_core.reading.pdf.picture import page_png
+from pytheas_core.reading.formats import pdf as pdf_format
+from pytheas_core.reading.pdf import page_png
+from pytheas_core.reading.pdf.extract import document
 from pytheas_core.tables.csvw import NAMESPACE, describe
 from pytheas_core.tables.interpret import interpret
 from tests.pdfs import HARVEST, PROSE, scan, table, text, write_pdf
@@ -153,7 +153,7 @@ def test_past_a_limit(report, monkeypatch, limit):
 
 
 def test_without_the_extra_the_message_says_what_to_install(report, monkeypatch):
-    monkeypatch.setattr(source, "_PDF_EXTRA", ("a_package_that_is_not_installed",))
+    monkeypatch.setattr(pdf_format, "_PDF_EXTRA", ("a_package_that_is_not_installed",))
     assert "pytheas-dagster[pdf]" in refusal(report).message
 
 

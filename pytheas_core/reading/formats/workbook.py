@@ -1,0 +1,41 @@
+"""Excel and OpenDocument workbooks. Each sheet that holds a value gives a grid."""
+
+from dataclasses import replace
+from typing import IO
+
+from pytheas_core.reading.archive import is_zip, open_zip, zip_names
+from pytheas_core.reading.context import ReadContext
+from pytheas_core.reading.grid import Grid
+from pytheas_core.reading.registry import FileFormat, signature
+from pytheas_core.reading.text import split_single_column
+
+_is_xls = signature(rb"\xd0\xcf\x11\xe0")
+# An .xlsx, .xlsb or .ods file is a zip archive that has one of these sets of members.
+_WORKBOOK_MEMBERS = ({"xl/workbook.xml"}, {"xl/workbook.bin"}, {"mimetype", "content.xml"})
+
+
+def _matches(file: IO[bytes]) -> bool:
+    if not is_zip(file):
+        return _is_xls(file)
+    with open_zip(file) as archive:
+        names = zip_names(archive)
+    return any(members <= names for members in _WORKBOOK_MEMBERS)
+
+
+def _read(file: IO[bytes], context: ReadContext) -> list[Grid]:
+    from pytheas_core.reading.workbook import read_workbook
+
+    if is_zip(file):
+        with open_zip(file) as archive:
+            context.budget.spend(sum(info.file_size for info in archive.infolist()))
+    grids = []
+    for grid in read_workbook(file, context.spill):
+        part = context.new_part(grid.part)
+        hints = context.hints.for_part(part)
+        # A sheet's only doubt is about empty formulas, and a repair of the doubt's first row answers it.
+        doubts = tuple(doubt for doubt in grid.doubts if doubt.rows[0] not in hints.repairs)
+        grids.append(split_single_column(replace(grid, part=part, doubts=doubts), hints, context.spill))
+    return grids
+
+
+FORMAT = FileFormat(matches=_matches, read=_read, priority=1)

@@ -1,0 +1,8 @@
+"""X."""
+
+from pytheas_core.reading.pdf.extract.document import open_pdf, render
+from pytheas_core.reading.pdf.extract.pasted import with_pasted
+from pytheas_core.reading.pdf.extract.scan import PIXELS_PER_POINT, ScannedPage, read_scan
+from pytheas_core.reading.pdf.extract.text_layer import read_text_layer
+
+__all__ = ["PIXELS_PER_POINT", "ScannedPage", "open_pdf", "read_scan", "read_text_layer", "render", "with_pasted"]

@@ -1,0 +1,24 @@
+"""X."""
+
+from pytheas_core.reading.pdf.structure.area import RowCells, TableArea, ruled_share, text_of
+from pytheas_core.reading.pdf.structure.body import BodyRows
+from pytheas_core.reading.pdf.structure.checks import suspect_rows, unread_marks
+from pytheas_core.reading.pdf.structure.columns import find_columns
+from pytheas_core.reading.pdf.structure.header import FULL_RULE, count_header_lines, header_rows
+from pytheas_core.reading.pdf.structure.surroundings import SurroundingText, find_surrounding_text
+
+__all__ = [
+    "FULL_RULE",
+    "BodyRows",
+    "RowCells",
+    "SurroundingText",
+    "TableArea",
+    "count_header_lines",
+    "find_columns",
+    "find_surrounding_text",
+    "header_rows",
+    "ruled_share",
+    "suspect_rows",
+    "text_of",
+    "unread_marks",
+]

@@ -1,0 +1,76 @@
+"""The process that opens workbooks: see `process.py`. It imports neither Arrow nor numpy, so that it starts quickly.
+
+Each workbook comes on standard input, as marshalled bytes. For each sheet it answers with a dict, then a list of
+columns for each batch of rows, then None. A further None ends the workbook.
+"""
+
+import gc
+import io
+import marshal
+import sys
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
+
+from . import CELL_END, LOCKED, UNREADABLE
+from .cells import cell_texts, has_numbers_as_text, sheet_rows
+from .xlsx import SheetMarkup, read_markup
+
+_BATCH_CELLS = 200_000
+
+
+def answers(content: bytes) -> Iterator[object]:
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+    markups = read_markup(archive) if archive else {}
+    # calamine cannot tell the merged cells of an .ods file.
+    unknown = SheetMarkup(may_merge=not archive or "content.xml" not in archive.namelist())
+    for index, about in enumerate(workbook.sheets_metadata):
+        if about.typ != SheetTypeEnum.WorkSheet:
+            continue
+        markup = markups.get(about.name, unknown)
+        sheet = workbook.get_sheet_by_index(index, load_merged_cells=markup.may_merge)
+        if sheet.start is None:
+            continue
+        yield {"name": about.name, "without_result": sorted({row + 1 for row, _ in markup.without_result})}
+        rows, margin = sheet_rows(sheet, markup), sheet.start[1]
+        while batch := list(islice(rows, _BATCH_CELLS // (margin + sheet.width) + 100)):
+            columns = [("",) * len(batch)] * margin + list(zip(*batch, strict=True))
+            yield [_column(values) for values in columns]
+        yield None
+    yield None
+
+
+def _column(values: tuple[object, ...]) -> tuple[bytes, bool]:
+    """Its cells, and whether some are figures that the sheet holds as text."""
+    end = CELL_END.decode(errors="surrogateescape")
+    cells = (end.join(cell_texts(values)) + end).encode(errors="surrogateescape")
+    return cells, (b"." in cells or b"," in cells) and has_numbers_as_text(values)
+
+
+def main(max_memory: int) -> int:
+    if sys.platform == "linux":
+        import resource
+
+        allowed = resource.getrlimit(resource.RLIMIT_AS)[1]
+        memory = max_memory if allowed < 0 else min(max_memory, allowed)
+        resource.setrlimit(resource.RLIMIT_AS, (memory, allowed))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    try:
+        while sys.stdin.buffer.peek():  # type: ignore[union-attr]
+            for answer in answers(marshal.load(sys.stdin.buffer)):
+                marshal.dump(answer, sys.stdout.buffer)  # type: ignore[arg-type]
+                sys.stdout.buffer.flush()
+    except PasswordError:
+        return LOCKED
+    except CalamineError as error:
+        print(error, file=sys.stderr)
+        return UNREADABLE
+    return 0
+
+
+if __name__ == "__main__":
+    gc.set_threshold(100_000)  # Rows make no cycles, and looking for some would take a fifth of the time.
+    sys.exit(main(int(sys.argv[1])))

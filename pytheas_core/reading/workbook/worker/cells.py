@@ -1,0 +1,79 @@
+"""A sheet's cells as the text that a person would have typed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from decimal import Decimal
+from operator import attrgetter
+from typing import Any
+
+from python_calamine import CalamineSheet, CellError
+
+from .xlsx import SheetMarkup
+
+_FIGURES = re.compile(r"(?m)^[^\d\n]{0,5}+\d[\d.,]*[.,]\d++[^\d\n]{0,5}$")
+
+
+def sheet_rows(sheet: CalamineSheet, markup: SheetMarkup) -> Iterator[list[Any]]:
+    """The rows from the top of the sheet, with the cells from its first column in use."""
+    assert sheet.start
+    left = sheet.start[1]
+    overrides: dict[int, dict[int, Any]] = defaultdict(dict)
+    for (row, column), value in markup.values.items():
+        overrides[row][column - left] = value
+    merges: dict[int, dict[int, int]] = defaultdict(dict)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if markup.may_merge else ():
+        merges[top][column - left] = bottom
+
+    # By column: the value of a cell that is merged downwards, and the last row that it covers.
+    spanning: dict[int, tuple[Any, int]] = {}
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for row, cells in enumerate(rows):
+        if row in overrides:
+            cells = [overrides[row].get(at, value) for at, value in enumerate(cells)]
+        if spanning := spanning and {at: each for at, each in spanning.items() if row <= each[1]}:
+            _fill(cells, spanning)
+        if row in merges:
+            spanning |= {at: (cells[at], bottom) for at, bottom in merges[row].items() if 0 <= at < len(cells)}
+        yield cells
+
+
+def cell_texts(values: tuple[Any, ...]) -> list[str]:
+    return [_TEXT[type(value)](value) for value in values]
+
+
+def has_numbers_as_text(values: tuple[Any, ...]) -> bool:
+    """Whether a column has text such as "1.234", whose point or comma may be either mark."""
+    texts = [value for value in values if type(value) is str] if str in set(map(type, values)) else []
+    return bool(_FIGURES.search("\n".join(texts)))
+
+
+def _fill(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None:
+    """A label holds for each row that it covers. An amount must count once, so a number does only before the data."""
+    first = next((at for at, value in enumerate(cells) if value != ""), None)
+    for at, (value, _) in spanning.items():
+        is_number = type(value) in (int, float, timedelta) or has_numbers_as_text((value,))
+        if first is not None and cells[at] == "" and (at < first or not is_number):
+            cells[at] = value
+
+
+def _number(value: float) -> str:
+    """A spreadsheet keeps 15 digits. Any more are the noise of binary fractions."""
+    if "e" not in (text := "%.15g" % (value + 0.0)):
+        return text
+    if abs(value) >= 1e15:
+        return repr(value).removesuffix(".0")
+    return f"{Decimal(text):f}" if abs(value) > 1e-10 else text
+
+
+def _duration(value: timedelta) -> str:
+    minutes, rest = divmod(abs(value), timedelta(minutes=1))
+    fraction = f".{rest.microseconds:06}" if rest.microseconds else ""
+    return f"{'-' * (value.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{rest.seconds:02}{fraction}"
+
+
+_TEXT: dict[type, Callable[[Any], str]] = defaultdict(
+    lambda: str,
+    {float: _number, bool: ("FALSE", "TRUE").__getitem__, timedelta: _duration, CellError: attrgetter("value")},
+)

@@ -1,0 +1,111 @@
+import datetime
+import io
+import zipfile
+
+import pytest
+
+from pytheas_core.reading.workbook import process
+from tests.reading.files import workbook, zipped
+
+
+def cells(*rows):
+    return {f"{chr(65 + at)}{number}": value for number, row in enumerate(rows, 1) for at, value in enumerate(row)}
+
+
+def test_a_sheets_values_are_plain_text_in_their_places(grid_of):
+    values = {
+        0.1 + 0.2: "0.3",
+        12.0: "12",
+        0.00000125: "0.00000125",
+        123456789012345: "123456789012345",
+        datetime.date(2024, 3, 2): "2024-03-02",
+        datetime.datetime(2024, 3, 2, 9, 30): "2024-03-02 09:30:00",
+        datetime.time(9, 30): "09:30:00",
+        datetime.timedelta(hours=26, minutes=5): "26:05:00",
+        True: "TRUE",
+        "#N/A": "#N/A",
+        '007,"x"\n1,y': '007,"x"\n1,y',
+    }
+    grid = grid_of(workbook(May={f"B{row}": value for row, value in enumerate(values, 3)}))
+    assert grid.rows() == [["", ""], ["", ""], *(["", text] for text in values.values())]
+    assert (grid.part, grid.numeric_columns) == ("May", {1, 2})
+
+
+def test_a_sheet_too_sparse_to_hold_is_refused(refusal_of):
+    assert refusal_of(workbook(May={"A1": 1, "XFD1048576": 2})).cause == "too_large"
+
+
+def test_a_formula_saved_without_its_result_is_a_doubt(grids_of):
+    content = workbook(May={"A1": "a"}, June={"A1": "a", "B1": "b", "A2": 1, "B2": "=A2*2"})
+    may, june = grids_of(content)
+    assert (may.doubts, [doubt.rows for doubt in june.doubts]) == ((), [(2,)])
+    assert not grids_of(content, june.doubts[0].options[0].hints.only_for("June", 1))[1].doubts
+
+
+@pytest.mark.parametrize(("results", "doubted"), [((0, 0), True), ((0, 6), False)])
+def test_zeros_that_a_script_put_in_place_of_every_result_are_no_values(grid_of, results, doubted):
+    with zipfile.ZipFile(io.BytesIO(workbook(May=cells(["a", "b"], [0, "=A2*2"], [3, "=A3*2"])))) as saved:
+        members = {name: saved.read(name).replace(b"<v />", b"<v></v>") for name in saved.namelist()}
+    for result in results:
+        sheet = "xl/worksheets/sheet2.xml"
+        members[sheet] = members[sheet].replace(b"<v></v>", b"<v>%d</v>" % result, 1)
+    grid = grid_of(zipped(*members.items()))
+    assert bool(grid.doubts) == doubted
+    assert grid.rows(2) == ([["0", ""], ["3", ""]] if doubted else [["0", "0"], ["3", "6"]])
+
+
+@pytest.mark.parametrize("amount", [9.5, "9.5"])
+def test_a_label_merged_downwards_holds_for_each_row_and_an_amount_counts_once(grid_of, amount):
+    def merge(sheet):
+        for span in ("A1:D2", "A3:A4", "B3:B4", "D3:D4"):
+            sheet.merge_cells(span)
+
+    grid = grid_of(workbook(merge, May=cells(["Orders"], [], [1001, "North", "Hinge", amount], [None, None, "Bolt"])))
+    assert grid.rows(2) == [[""] * 4, ["1001", "North", "Hinge", "9.5"], ["1001", "North", "Bolt", ""]]
+
+
+def test_a_code_keeps_the_zeros_that_its_format_shows(grid_of):
+    formats = {"B1": "00000", "C1": r"00\-00\-00", "D1": "000", "E1": "0.00", "F1": "000"}
+
+    def pad(sheet):
+        for place, code in formats.items():
+            sheet[place].number_format = code
+
+    grid = grid_of(workbook(pad, May=cells([None, 1234, 40506, 12345, 7, 1.5])))
+    assert grid.rows() == [["", "01234", "04-05-06", "12345", "7", "1.5"]]
+
+
+def test_a_long_sheet_comes_whole(grid_of):
+    grid = grid_of(workbook(May={f"ALL{row}": f"é{row}" for row in range(1, 701)}))
+    assert len(grid.chunks) > 1
+    assert [row[-1] for row in grid.rows()] == [f"é{row}" for row in range(1, 701)]
+
+
+def test_one_child_reads_many_workbooks_and_is_replaced_if_it_ends(grid_of, refusal_of):
+    content = workbook(May={"A1": "a"})
+    grid_of(content)
+    child = process._idle[-1]
+    grid_of(content)
+    assert process._idle[-1] is child
+    child.process.kill()
+    child.process.wait()
+    assert grid_of(content).rows() == [["a"]]
+    assert refusal_of(b"\xd0\xcf\x11\xe0" + bytes(600)).cause == "damaged"
+    assert grid_of(content).rows() == [["a"]]
+
+
+def test_an_open_document_spreadsheet(grid_of):
+    cell = '<table:table-cell office:value-type="float" office:value="1.5"/>'
+    table = f'<table:table table:name="May"><table:table-row>{cell * 2}</table:table-row></table:table>'
+    content = f"<office:document-content><office:spreadsheet>{table}</office:spreadsheet></office:document-content>"
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    grid = grid_of(zipped(("mimetype", kind), ("META-INF/manifest.xml", "<manifest/>"), ("content.xml", content)))
+    assert (grid.part, grid.rows()) == ("May", [["1.5", "1.5"]])
+
+
+def test_a_negative_time_is_no_time_of_day(grid_of):
+    def clock(sheet):
+        for cell in sheet[1]:
+            cell.number_format = "h:mm"
+
+    assert grid_of(workbook(clock, May=cells([-0.125, 0.125, "-"]))).rows() == [["-03:00:00", "03:00:00", "-"]]
