@@ -1,4 +1,8 @@
-"""X."""
+"""Helpers for Arrow arrays that every layer shares.
+
+`buffers` converts between Arrow and NumPy, without a copy where it can. `dictionaries` works on columns that may be
+dictionary-encoded.
+"""
 
 from pytheas_core.arrays.buffers import (
     Bytes,

@@ -1,4 +1,9 @@
-"""X."""
+"""Read a file into grids of text: one for delimited text, and one for each sheet, archive member or PDF table.
+
+`read_grids` asks `registry` for the file's format. Each module in `formats/` is one format, and the larger readers are
+in `text/`, `workbook/` and `pdf/`. Once a table has been found in a grid, `row_doubts` (in `damage/`) finds the rows
+that do not fit it, and `apply_repairs` puts a reviewer's corrections in their place.
+"""
 
 from pytheas_core.reading.damage import row_doubts
 from pytheas_core.reading.grid import Chunk, Grid, PdfContext, Repairs, RowBatch, batch_to_rows

@@ -1,4 +1,4 @@
-"""Unpack archives and compressed files, within limits that a bomb cannot pass."""
+"""What the archive formats share: unpacking a member, and the limits that stop a decompression bomb."""
 
 import lzma
 import tarfile
@@ -22,8 +22,8 @@ from pytheas_core.reading.limits import (
 )
 from pytheas_core.reading.registry import signature
 
-# What the standard library raises on bad data. `RuntimeError` is zipfile's word for a method that it lacks.
-_DAMAGE = (
+# What the standard library raises on bad data. zipfile raises `RuntimeError` for a compression method that it lacks.
+_DAMAGE_ERRORS = (
     zipfile.BadZipFile,
     tarfile.TarError,
     zlib.error,
@@ -34,20 +34,24 @@ _DAMAGE = (
     RuntimeError,
 )
 is_zip = signature(rb"PK(?:\x03\x04|\x05\x06)")
+# A larger member is unpacked to disk.
+_IN_MEMORY_BYTES = 16 * MIB
 
 
 class ArchiveLimitExceeded(Refused):
-    """The archive as a whole is past a limit, so no other member is tried."""
+    """The archive as a whole exceeds a limit, so no other member is tried."""
 
 
 @dataclass(frozen=True)
 class ArchiveMember:
+    """A file in an archive, with a function that opens it."""
+
     name: str
     open: Callable[[], IO[bytes]]
 
 
 class UnpackBudget:
-    """What one file may still unpack to, over all its members and levels."""
+    """Counts the bytes and members that one file unpacks to, over all its levels."""
 
     def __init__(self, size: int) -> None:
         self._limit = min(MAX_FILE_BYTES, max(ALWAYS_UNPACKED_BYTES, size * MAX_EXPANSION))
@@ -55,6 +59,7 @@ class UnpackBudget:
         self._members = 0
 
     def spend(self, size: int = 0, members: int = 0) -> None:
+        """Add to the counts. Raises `ArchiveLimitExceeded` if either passes its limit."""
         self._bytes += size
         self._members += members
         if self._bytes > self._limit:
@@ -68,8 +73,8 @@ class UnpackBudget:
 
 @contextmanager
 def unpacked(member: ArchiveMember, budget: UnpackBudget) -> Iterator[IO[bytes]]:
-    """A copy that can be read twice. It has no name, so a member's own name never reaches the file system."""
-    with tempfile.SpooledTemporaryFile(16 * MIB, prefix="pytheas-") as copy:
+    """Yield a seekable copy of a member. The copy has no name, so the member's name never reaches the file system."""
+    with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, prefix="pytheas-") as copy:
         for block in _blocks(member):
             budget.spend(len(block))
             copy.write(block)
@@ -78,16 +83,18 @@ def unpacked(member: ArchiveMember, budget: UnpackBudget) -> Iterator[IO[bytes]]
 
 
 def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
+    """Return the opened zip archive. Raises `Refused` if it is damaged."""
     with refusing_damage():
         return zipfile.ZipFile(file)
 
 
 def zip_names(archive: zipfile.ZipFile) -> set[str]:
+    """Return the names of an archive's members, in lower case and with forward slashes."""
     return {name.replace("\\", "/").lower() for name in archive.namelist()}
 
 
 def is_system_file(name: str) -> bool:
-    """What macOS and Windows add to a folder."""
+    """Return whether a member is one of the files that macOS and Windows add to a folder."""
     base = PurePosixPath(name).name
     return base.startswith("._") or base in (".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -99,7 +106,8 @@ def _blocks(member: ArchiveMember) -> Iterator[bytes]:
 
 @contextmanager
 def refusing_damage() -> Iterator[None]:
+    """Turn the errors that damaged archives raise into a refusal."""
     try:
         yield
-    except _DAMAGE as error:
+    except _DAMAGE_ERRORS as error:
         raise Refused("damaged", f"cannot be unpacked ({error}). It may be cut off: send it again.") from error

@@ -15,9 +15,10 @@ from pytheas_core.errors import Refused
 from pytheas_core.layout import Layout
 from pytheas_core.reading.origin import Dialect, Region
 
+# By row number: the cells to put in the row's place, or None to leave the row out.
 Repairs = Mapping[int, tuple[str, ...] | None]
 
-_FETCHED_CELLS = 1 << 15
+_MAX_CACHED_CELLS = 1 << 15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,14 +35,19 @@ class PdfContext:
 
 
 class Chunk(Protocol):
-    """Consecutive rows, whose cells may have to be fetched."""
+    """Consecutive rows of a grid, which may be in memory or on disk."""
 
     @property
-    def first(self) -> int: ...
+    def first(self) -> int:
+        """The number of the first row, counted from 1."""
+
     @property
-    def last(self) -> int: ...
+    def last(self) -> int:
+        """The number of the last row."""
+
     @property
-    def encoded(self) -> pa.RecordBatch: ...
+    def encoded(self) -> pa.RecordBatch:
+        """The cells, in columns that may be dictionary-encoded."""
 
 
 @dataclass(frozen=True)
@@ -53,16 +59,21 @@ class RowBatch:
 
     @property
     def last(self) -> int:
+        """The number of the last row."""
         return self.first + len(self.encoded) - 1
 
     @cached_property
     def cells(self) -> pa.RecordBatch:
+        """The cells, with no column dictionary-encoded."""
         return decode_batch(self.encoded)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Grid:
-    """Batches may differ in width. Those of a large file lie on disk, so memory stays bounded."""
+    """The cells of one text file, sheet or PDF table, as text. Rows are numbered from 1.
+
+    Its batches may differ in width. Those of a large file are on disk, so memory stays bounded.
+    """
 
     chunks: Sequence[Chunk]
     row_count: int
@@ -73,9 +84,9 @@ class Grid:
     dialect: Dialect | None = None
     # Doubts about the text itself. One with no rows concerns every table of the grid.
     doubts: tuple[Doubt, ...] = ()
-    # In a workbook: the columns whose numbers it stores as such. They have a point, wherever they were typed.
+    # In a workbook: the columns whose numbers are stored as numbers, and so have a decimal point in any locale.
     numeric_columns: frozenset[int] | None = None
-    # Known to have as many fields in each row as in any other, empty lines aside.
+    # True if every row that is not empty is known to have the same number of fields.
     rectangular: bool = False
     # The last row has no line end, as when a file is cut off.
     open_ended: bool = False
@@ -87,10 +98,12 @@ class Grid:
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]], part: str = "") -> "Grid":
+        """Return a grid of these rows, held in memory."""
         cells = rows_to_batch(rows)
         return cls(chunks=[RowBatch(1, cells)], row_count=len(rows), width=cells.num_columns, part=part)
 
     def batches(self, first: int = 1, last: int | None = None) -> Iterator[RowBatch]:
+        """Yield rows `first` to `last`, inclusive, in batches."""
         last = self.row_count if last is None else last
         for index in range(bisect_left(self.chunks, first, key=lambda chunk: chunk.last), len(self.chunks)):
             chunk = self.chunks[index]
@@ -100,40 +113,46 @@ class Grid:
             yield RowBatch(start, slice_batch(chunk.encoded, start - chunk.first, stop - start + 1))
 
     def rows(self, first: int = 1, last: int | None = None) -> list[list[str]]:
-        """A range of rows as lists, each as long as it is in the file. An empty line may be a row of empty cells."""
+        """Return rows `first` to `last` as lists, each as long as it is in the file.
+
+        An empty line may be a row of empty cells.
+        """
         return [row for batch in self.batches(first, last) for row in batch_to_rows(batch.cells)]
 
     def rows_at(self, numbers: Integers) -> list[list[str]]:
-        """The rows with these ascending numbers, each as long as it is in the file. They must not be changed."""
-        wanted, fetched = numbers.tolist(), self._fetched
-        if all(map(fetched.__contains__, wanted)):
-            return [fetched[number] for number in wanted]
+        """Return the rows with these ascending numbers as lists. They may be cached, so do not change them."""
+        wanted, cached = numbers.tolist(), self._cached_rows
+        if all(map(cached.__contains__, wanted)):
+            return [cached[number] for number in wanted]
         rows: list[list[str]] = []
         for batch in self.batches(wanted[0], wanted[-1]):
             own = numbers[numbers.searchsorted(batch.first) : numbers.searchsorted(batch.last, "right")]
             if len(own):
                 whole = len(own) == len(batch.encoded)
                 rows += batch_to_rows(batch.encoded if whole else batch.encoded.take(to_arrow(own - batch.first)))
-        if (len(fetched) + len(rows)) * self.width <= _FETCHED_CELLS:
-            fetched.update(zip(wanted, rows, strict=False))
+        if (len(cached) + len(rows)) * self.width <= _MAX_CACHED_CELLS:
+            cached.update(zip(wanted, rows, strict=False))
         return rows
 
     @cached_property
-    def _fetched(self) -> dict[int, list[str]]:
-        """The titles, headers and notes that a table asks for are rows that discovery has just looked at."""
+    def _cached_rows(self) -> dict[int, list[str]]:
+        """Rows by number. A table's titles, headers and notes are usually rows that discovery has just read."""
         return {}
 
 
 def column_names(width: int) -> list[str]:
+    """Return the names that a batch gives its columns: "1", "2" and so on."""
     return [str(number) for number in range(1, width + 1)]
 
 
 def rows_to_batch(rows: Sequence[Sequence[str]]) -> pa.RecordBatch:
+    """Return the rows as a batch of string columns, with nulls where a row is short."""
     columns = list(zip_longest(*rows)) or [(None,) * len(rows)]
     return pa.RecordBatch.from_arrays([string_array(column) for column in columns], column_names(len(columns)))
 
 
 def batch_to_rows(cells: pa.RecordBatch) -> list[list[str]]:
+    """Return a batch as lists of cells, without the nulls that pad its short rows."""
     joined, height = concat_columns(cells.columns), len(cells)
     by_column = joined.to_pylist()
     rows = [by_column[row::height] for row in range(height)]

@@ -1,4 +1,4 @@
-"""How much a file may hold. Each limit is far above what people send, and passing it is a refusal."""
+"""Limits on what a file may hold. Each is far above what people send, and a file that exceeds one is refused."""
 
 MIB = 1 << 20
 GIB = 1 << 30

@@ -1,4 +1,4 @@
-"""Put other cells in place of a row's own."""
+"""Apply a reviewer's repairs to a grid, by replacing the cells of some rows."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from pytheas_core.reading.grid import Chunk, Grid, Repairs, column_names, rows_t
 
 
 def apply_repairs(grid: Grid, repairs: Repairs) -> Grid:
+    """Return the grid with the repairs applied. Raises `BadHint` if one names a row that the grid does not have."""
     if not repairs:
         return grid
     if absent := [row for row in repairs if not 1 <= row <= grid.row_count]:
@@ -22,7 +23,9 @@ def apply_repairs(grid: Grid, repairs: Repairs) -> Grid:
     for chunk in grid.chunks:
         here = rows[bisect_left(rows, chunk.first) : bisect_right(rows, chunk.last)]
         chunks.append(
-            _Patched(chunk.first, chunk.last, chunk, here, rows_to_batch([given[r] for r in here])) if here else chunk
+            _PatchedChunk(chunk.first, chunk.last, chunk, here, rows_to_batch([given[r] for r in here]))
+            if here
+            else chunk
         )
     width = max([grid.width, *map(len, given.values())])
     return replace(
@@ -35,8 +38,8 @@ def apply_repairs(grid: Grid, repairs: Repairs) -> Grid:
 
 
 @dataclass(frozen=True)
-class _Patched:
-    """Patched each time it is read, so that a chunk on disk stays there."""
+class _PatchedChunk:
+    """A chunk with some rows replaced. The patch is applied on each read, so that a chunk on disk stays there."""
 
     first: int
     last: int
@@ -50,13 +53,13 @@ class _Patched:
         order = np.arange(len(own))
         order[np.array(self.rows) - self.first] = len(own) + np.arange(len(self.rows))
         cells = _stacked(own, self.patch).take(to_arrow(order))
-        # A column that only a broken row reached goes with it.
+        # Drop the last columns if only the broken rows reached them.
         width = max((i for i, column in enumerate(cells.columns, 1) if column.null_count < len(cells)), default=1)
         return cells.select(range(width))
 
 
 def _stacked(*batches: pa.RecordBatch) -> pa.RecordBatch:
-    """One below another, padded with nulls to the widest."""
+    """Return the batches one below another, padded with nulls to the widest."""
     width = max(batch.num_columns for batch in batches)
     columns = [
         pa.concat_arrays(

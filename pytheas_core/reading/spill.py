@@ -1,4 +1,4 @@
-"""Where a file's parsed rows wait: in memory at first, then in a temporary file that goes when its grids do."""
+"""Hold a file's parsed rows in memory up to a limit, and spill the rest to a temporary file."""
 
 import mmap
 import tempfile
@@ -16,28 +16,32 @@ IN_MEMORY_BYTES = 128 * MIB
 
 
 class SpillBuffer:
+    """Stores the row batches of one file. Its temporary file is deleted when the last grid that uses it is gone."""
+
     def __init__(self) -> None:
-        self._room = IN_MEMORY_BYTES
+        self._memory_left = IN_MEMORY_BYTES
 
     @cached_property
     def file(self) -> IO[bytes]:
+        """The temporary file, which is created on first use."""
         file = tempfile.TemporaryFile(prefix="pytheas-")  # noqa: SIM115
         weakref.finalize(self, file.close)
         return file
 
-    def keep(self, rows: RowBatch) -> Chunk:
-        self._room -= rows.encoded.get_total_buffer_size()
-        if self._room >= 0:
+    def store(self, rows: RowBatch) -> Chunk:
+        """Store the rows, and return a chunk from which they can be read back."""
+        self._memory_left -= rows.encoded.get_total_buffer_size()
+        if self._memory_left >= 0:
             return rows
         offset = self.file.seek(-self.file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
         with pa.ipc.new_stream(self.file, rows.encoded.schema) as stream:
             stream.write_batch(rows.encoded)
         self.file.flush()
-        return _Spilled(rows.first, rows.last, self, offset, self.file.tell() - offset)
+        return _SpilledChunk(rows.first, rows.last, self, offset, self.file.tell() - offset)
 
 
 @dataclass(frozen=True)
-class _Spilled:
+class _SpilledChunk:
     first: int
     last: int
     spill: SpillBuffer
@@ -46,6 +50,6 @@ class _Spilled:
 
     @property
     def encoded(self) -> pa.RecordBatch:
-        # A map of its own, so that a pass touches only the columns it needs and the pages leave with the batch.
+        # Each read maps the file afresh, so it touches only the columns that it needs and frees them with the batch.
         pages = mmap.mmap(self.spill.file.fileno(), self.size, offset=self.offset, access=mmap.ACCESS_READ)
         return pa.ipc.open_stream(pa.py_buffer(pages)).read_next_batch()

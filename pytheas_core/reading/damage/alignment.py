@@ -1,4 +1,4 @@
-"""The likeliest ways to bring a row with too many or too few fields to its table's width."""
+"""Search for the likeliest ways to bring a row with too many or too few fields to its table's width."""
 
 import re
 from collections import defaultdict
@@ -9,11 +9,12 @@ from typing import NamedTuple
 from pytheas_core.reading.damage.profile import ColumnProfiles
 from pytheas_core.reading.messages import quote_cell
 
-_KEPT = 3
+_BEAM_WIDTH = 3
 # A short row may have lost this many delimiters. Any other fields that it lacks are at its end.
-_MOST_LOST = 2
+_MAX_LOST = 2
 # A long row with more extra fields than this has them all in one cell.
-_MOST_SCATTERED = 12
+_MAX_SCATTERED = 12
+# Costs are in the units of `ColumnProfiles.cost`, where 6 is a cell that looks like no other in its column.
 _SPLIT_COST = 3.0
 _UNLIKELY_PART_COST = 6.0
 # A cell whose commas are those of a sentence or of thousands.
@@ -24,13 +25,15 @@ _JOINT = re.compile(r"(?<=\S)(?=\S)(?:(?<![^\W\d])|(?![^\W\dA-Z]))")
 
 @dataclass(frozen=True)
 class RowRepair:
+    """One way to repair a row: its new cells, how badly they fit their columns, and a label for the reviewer."""
+
     cells: tuple[str, ...]
     cost: float
     label: str
 
 
 class _Path(NamedTuple):
-    """One step, and the steps before it."""
+    """One step of the search, with a link to the steps before it."""
 
     cost: float
     cells: tuple[str, ...]
@@ -39,17 +42,20 @@ class _Path(NamedTuple):
 
 
 def align(cells: Sequence[str], width: int, delimiter: str, profile: ColumnProfiles) -> list[RowRepair]:
-    """Repairs that move some cell, best first. None loses any text but the quotes between two cells run together."""
+    """Return the repairs that move some cell, best first.
+
+    None loses any text but the quotes between two joined cells.
+    """
     extra = len(cells) - width
     # The best paths that have used so many cells, by how many columns they have filled.
     paths: list[dict[int, list[_Path]]] = [defaultdict(list) for _ in range(len(cells) + 1)]
     paths[0][0].append(_Path(0.0, (), "", None))
     for used, reached in enumerate(paths[:-1]):
-        for filled in range(min(reached, default=0), min(width, used + _MOST_LOST) + 1):
-            best = sorted(reached.get(filled, ()), key=lambda path: path.cost)[:_KEPT]
+        for filled in range(min(reached, default=0), min(width, used + _MAX_LOST) + 1):
+            best = sorted(reached.get(filled, ()), key=lambda path: path.cost)[:_BEAM_WIDTH]
             if not best:
                 continue
-            spare = extra - (used - filled) if extra > 0 else -min(-extra, _MOST_LOST) + (filled - used)
+            spare = extra - (used - filled) if extra > 0 else -min(-extra, _MAX_LOST) + (filled - used)
             for taken, made, penalty, label in _steps(cells, used, filled, spare, delimiter, profile):
                 if filled + len(made) <= width:
                     cost = penalty + sum(profile.cost(filled + i, cell) for i, cell in enumerate(made))
@@ -62,23 +68,24 @@ def align(cells: Sequence[str], width: int, delimiter: str, profile: ColumnProfi
         if repair.cells not in seen:
             seen.add(repair.cells)
             found.append(repair)
-    return found[:_KEPT]
+    return found[:_BEAM_WIDTH]
 
 
 def padded(cells: Sequence[str], width: int) -> tuple[str, ...]:
+    """Return the cells cut or padded with empty ones to `width`."""
     return (*cells[:width], *[""] * (width - len(cells)))
 
 
 def _steps(
     cells: Sequence[str], used: int, filled: int, spare: int, delimiter: str, profile: ColumnProfiles
 ) -> Iterator[tuple[int, tuple[str, ...], float, str]]:
-    """How many cells a step takes, the cells that it makes, its own cost, and its name."""
+    """Yield each possible next step: how many cells it takes, the cells that it makes, its own cost, and its label."""
     cell = cells[used]
     yield 1, (cell,), 0, ""
     if spare > 0:
         if not cell.strip():
             yield 1, (), 0, f"drop the empty field {used + 1}"
-        for count in range(1, spare + 1) if spare <= _MOST_SCATTERED else [spare]:
+        for count in range(1, spare + 1) if spare <= _MAX_SCATTERED else [spare]:
             parts = cells[used : used + count + 1]
             if len(parts) > count:
                 joined = delimiter.join(parts)
@@ -99,7 +106,7 @@ def _steps(
 
 
 def _splits(cell: str) -> Iterator[tuple[str, str]]:
-    """A cell that two were run together into: at the quotes between them, or anywhere but within a word."""
+    """Yield the ways to split a cell that may be two joined: at a quote, or else anywhere but within a word."""
     if 0 < cell.find('"') < len(cell) - 1:
         left, _, right = cell.partition('"')
         yield left, right.removesuffix('"')

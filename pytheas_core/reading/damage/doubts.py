@@ -1,4 +1,4 @@
-"""The doubts about one table's text, as questions with answers that a reviewer can pick."""
+"""Turn a table's broken rows into doubts, whose options are repairs."""
 
 from collections import Counter
 
@@ -11,20 +11,20 @@ from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.messages import describe_rows
 from pytheas_core.reading.origin import SPACES
 
-_MOST_DOUBTS = 20
+_MAX_SEPARATE_DOUBTS = 20
 
 
 def row_doubts(grid: Grid, layout: Layout) -> tuple[Doubt, ...]:
-    """Every doubt about the text of this table, those of its grid included."""
+    """Return every doubt about the text of one table, including those of its grid that concern its rows."""
     top = min([layout.first, *layout.header])
     doubts = [
         doubt for doubt in grid.doubts if not doubt.rows or any(top - 1 <= row <= layout.last + 1 for row in doubt.rows)
     ]
     if grid.dialect is None or layout.last < layout.first or (grid.rectangular and not grid.open_ended):
         return tuple(doubts)
-    judge = RowChecker(TableShape(grid, layout), grid.dialect.delimiter.replace(SPACES, " "))
-    broken = sorted(judge.broken_rows(), key=lambda each: each.row)
-    if len(broken) > _MOST_DOUBTS:
+    checker = RowChecker(TableShape(grid, layout), grid.dialect.delimiter.replace(SPACES, " "))
+    broken = sorted(checker.broken_rows(), key=lambda each: each.row)
+    if len(broken) > _MAX_SEPARATE_DOUBTS:
         return (*doubts, _all_at_once(broken))
     return (*doubts, *map(_doubt, broken))
 

@@ -1,4 +1,4 @@
-"""Vectorised measures of a batch's rows, so that only the few that stand out are looked at one by one."""
+"""Vectorised measures of a batch's rows, so that only the few that stand out are checked one by one."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ _IS_DIGIT = np.array([chr(byte) in "0123456789" for byte in range(256)], np.uint
 
 
 def field_counts(cells: pa.RecordBatch) -> NDArray[Any]:
+    """Return how many fields each row has."""
     counts = np.full(len(cells), cells.num_columns)
     for column in cells.columns:
         if column.null_count:
@@ -21,7 +22,7 @@ def field_counts(cells: pa.RecordBatch) -> NDArray[Any]:
 
 
 def last_filled(cells: pa.RecordBatch) -> NDArray[Any]:
-    """The number of each row's last column that holds more than white space. A blank row has 0."""
+    """Return the number of each row's last column that holds more than white space. A blank row has 0."""
     last = np.zeros(len(cells), int)
     for number in range(cells.num_columns, 0, -1):
         if last.all():
@@ -36,7 +37,7 @@ def _are_filled(cells: pa.Array) -> NDArray[np.bool_]:
 
 
 def row_patterns(cells: pa.RecordBatch) -> NDArray[np.uint64]:
-    """A hash of each row that is the same where the same cells are absent, empty, or begin and end in a digit."""
+    """Return a hash of each row that is equal where the same cells are absent, empty, or begin or end in a digit."""
     hashes = field_counts(cells).astype(np.uint64)
     for column in cells.columns:
         offsets, data = offsets_and_bytes(column)

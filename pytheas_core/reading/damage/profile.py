@@ -1,4 +1,4 @@
-"""How well a cell fits a column, judged by what the column's other cells look like."""
+"""Score how well a cell fits a column, by what the column's other cells look like."""
 
 import math
 import re
@@ -7,12 +7,15 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
-# What a cell's kind, outline, outline and length, and very text each add to its likelihood.
+# The weights of a match in kind (empty, number or text), in outline, in outline and length, and in exact text.
 _WEIGHTS = (0.05, 0.25, 0.4, 0.3)
+# The probability given to a cell that is like no other, so that its cost is finite.
 _UNSEEN = 0.002
 
 
 class ColumnProfiles:
+    """What the cells of each column look like in a sample of rows."""
+
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
         """A field that a row lacks counts as empty."""
         self._size = max(1, len(rows))
@@ -21,7 +24,9 @@ class ColumnProfiles:
         self._costs: dict[tuple[int, str], float] = {}
 
     def cost(self, column: int, cell: str) -> float:
-        """The surprise of `cell` in `column` (from 0): none if all its cells are the same, about 6 if none is alike."""
+        """Return the surprisal of `cell` in `column` (from 0): 0 if all its cells are the same, about 6 if none is
+        alike.
+        """
         if (column, cell) not in self._costs:
             seen = self._tally(column)
             share = sum(weight * seen[trait] for weight, trait in zip(_WEIGHTS, _traits(cell.strip()), strict=True))
@@ -29,10 +34,11 @@ class ColumnProfiles:
         return self._costs[column, cell]
 
     def row_cost(self, cells: Sequence[str], width: int) -> float:
+        """Return the total cost of the first `width` cells of a row. A missing cell counts as empty."""
         return sum(self.cost(i, cells[i] if i < len(cells) else "") for i in range(width))
 
     def is_ordinary(self, cells: Sequence[str], columns: Iterable[int]) -> bool:
-        """Whether the cell in each of these columns is of a kind (empty, number or text) that the column often has."""
+        """Return whether the cell in each of these columns is of a kind that the column often has."""
         common = 2 + self._size // 50
         return all(self._tally(i)[_traits(cells[i].strip() if i < len(cells) else "")[0]] >= common for i in columns)
 

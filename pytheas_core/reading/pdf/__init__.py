@@ -1,4 +1,11 @@
-"""X."""
+"""Find the tables in a PDF, and read each into a grid. This package needs the `pdf` extra.
+
+`read_pdf` takes each page through three steps. `extract/` gets its words and ruling lines, from the text layer or by
+OCR. `detect/` finds which words make tables. `structure/` divides a table into columns, header and rows. `pieces` then
+joins the tables that continue across pages. `page`, `lines`, `patterns` and `imaging` hold what the steps share.
+
+`page_png` draws a page for the review app. The other exports are for training and benchmarking the detector.
+"""
 
 from pytheas_core.reading.pdf.detect import (
     CONVOLUTIONS,

@@ -1,4 +1,4 @@
-"""What a piece of text looks like: a value, a caption, a note or the mark of a list."""
+"""Recognise what a piece of text is: a value, a caption, a note or a list marker."""
 
 import re
 
@@ -25,72 +25,85 @@ _UNFINISHED = re.compile(r"(?:[-,/&–]|\b(?:and|or|of|the|for|in|to|by|with|fro
 
 
 def is_number(text: str) -> bool:
-    """Dates, ranges and amounts with a sign or a short unit count too."""
+    """Return whether the text is a number. Dates, ranges and amounts with a sign or a short unit count too."""
     return bool(_NUMBER.fullmatch(text))
 
 
 def has_separator(text: str) -> bool:
-    """A number with a point or a comma in it, which a label seldom is."""
+    """Return whether the text is a number with a point or a comma in it, which a label seldom is."""
     return bool(_FIGURES.fullmatch(text))
 
 
 def is_value(text: str) -> bool:
+    """Return whether the text is a number, or a mark for a missing one such as "-" or "n/a"."""
     return is_number(text) or bool(_NO_VALUE.fullmatch(text))
 
 
 def is_two_numbers(text: str) -> bool:
-    """Not a time after its date, nor thousands parted by spaces."""
+    """Return whether the text looks like two numbers. A date with its time and "1 000" each count as one."""
     return is_number(text) and ":" not in text and bool(_TWO_NUMBERS.search(text)) and not is_spaced_number(text)
 
 
 def is_spaced_number(text: str) -> bool:
+    """Return whether the text is a number with spaces between its thousands."""
     return bool(_SPACED_THOUSANDS.fullmatch(text))
 
 
 def is_year(text: str) -> bool:
+    """Return whether the text is a year or a range of years."""
     return bool(_YEARS.fullmatch(text))
 
 
 def names_table(text: str) -> bool:
+    """Return whether the text starts with the name of a table, such as "Table 3"."""
     return bool(_TABLE.match(text))
 
 
 def is_table_caption(text: str) -> bool:
-    """Not so "Table 3 shows" or "Schedule 2", nor a line of a list of tables, which ends in a page's number."""
+    """Return whether the text is clearly a table's caption.
+
+    "Table 3 shows" and "Schedule 2" are not, and nor is a line of a list of tables, which ends in a page number.
+    """
     return bool(_TABLE_CAPTION.match(text)) and not re.search(r" \d{1,3}$", text)
 
 
 def names_figure(text: str) -> bool:
+    """Return whether the text starts with the name of a figure, such as "Chart 2"."""
     return bool(_FIGURE.match(text))
 
 
 def starts_note(text: str) -> bool:
+    """Return whether the text starts as a note does, with a word such as "Source:" or a footnote mark."""
     return bool(_NOTE.match(text) or _NOTE_MARK.match(text))
 
 
 def is_caption_or_note(text: str) -> bool:
-    """Whether a line that starts so is a caption or a note, and no row of a table."""
+    """Return whether a line that starts with this text is a caption or a note, and so is not a row of a table."""
     return names_table(text) or names_figure(text) or bool(_NOTE.match(text))
 
 
 def has_page_number(text: str) -> bool:
+    """Return whether the text holds a page number, such as "Page 4"."""
     return bool(_PAGE_NUMBER.search(text))
 
 
 def says_continued(text: str) -> bool:
+    """Return whether the text has a word for "continued"."""
     return bool(_CONTINUED.search(text))
 
 
 def is_bullet(text: str) -> bool:
+    """Return whether the text is the bullet of a list item."""
     return bool(_BULLET.fullmatch(text))
 
 
 def is_item_number(text: str) -> bool:
+    """Return whether the text numbers a list item, as "2." and "(b)" do."""
     return bool(_ITEM.fullmatch(text))
 
 
 def continues_text(before: str, after: str) -> bool:
-    """Whether the words themselves say that `after` is the rest of `before`."""
+    """Return whether the wording shows that `after` is the rest of `before`."""
     unclosed = before.count("(") > before.count(")")
     resumes = after.lstrip("(")[:1].islower() and not before[:1].islower() and not before.endswith(":")
     return unclosed or resumes or bool(_UNFINISHED.search(before) and not is_value(before))

@@ -1,4 +1,4 @@
-"""A page as a picture, for a reviewer."""
+"""Draw a page as a picture for a reviewer."""
 
 import io
 from contextlib import closing
@@ -18,7 +18,10 @@ _BESIDE, _ABOVE_AND_BELOW = 14, 44
 
 
 def page_png(path: Path, region: Region, *, close_up: bool = False) -> bytes:
-    """The region's page with a box around the table. Raises `Refused` if `path` is not a PDF that has the page."""
+    """Return a PNG of the region's page, with a box around the table.
+
+    Raises `Refused` if `path` is not a PDF that has the page.
+    """
     with path.open("rb") as file, open_pdf(file) as document:
         if not 1 <= region.page <= len(document):
             raise Refused("no_page", f"has no page {region.page}.")

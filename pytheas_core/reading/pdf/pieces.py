@@ -1,4 +1,4 @@
-"""A table as printed on one page, and how such pieces continue one another."""
+"""Build the piece of a table that is printed on one page, and join the pieces that continue one another."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,10 @@ _MARGIN = 0.25
 
 @dataclass(frozen=True, kw_only=True)
 class TablePiece:
-    """It keeps nothing of its page, so that a long document takes little memory."""
+    """The part of a table that is on one page.
+
+    It does not refer to the page, so a long document takes little memory.
+    """
 
     page: int
     # On the page as shown.
@@ -35,15 +38,15 @@ class TablePiece:
     rows: list[list[str]]
     header: int
     around: SurroundingText
-    # False where this may be no table.
+    # False if this may not be a table.
     sure: bool
-    # By their place in `rows`: those whose lines or cells could be grouped otherwise, and words perhaps misread.
+    # By index in `rows`: the rows whose lines or cells could be grouped otherwise, and words that may be misread.
     guessed: list[int]
     misread: dict[int, list[str]]
 
 
 class TableCollector:
-    """The tables of a document, each a list of pieces, gathered page by page."""
+    """Collects the tables of a document page by page. Each table in `found` is a list of pieces."""
 
     def __init__(self) -> None:
         self.found: list[list[TablePiece]] = []
@@ -51,15 +54,15 @@ class TableCollector:
         self._open: TableArea | None = None
 
     def may_resume(self) -> bool:
-        """Whether a table ran to the foot of the last page."""
+        """Return whether a table ran to the foot of the last page."""
         return self._open is not None and _ends_page(self._open)
 
     def add(self, page: PageContent) -> bool:
-        """Returns whether the page has any table."""
+        """Find the tables on the next page, and return whether it has any."""
         located = locate_tables(page)
         before = self._open if self._open and self._open.page.number == page.number - 1 else None
-        if before and _ends_page(before) and (spill := _spill(before, page, located)):
-            located.insert(0, LocatedTable(spill, True))
+        if before and _ends_page(before) and (leftover := _leftover_rows(before, page, located)):
+            located.insert(0, LocatedTable(leftover, True))
         areas = [table.area for table in located]
         for index, (area, sure) in enumerate(located):
             around = find_surrounding_text(area, areas)
@@ -73,8 +76,9 @@ class TableCollector:
         return bool(areas)
 
     def _continuation(self, before: TableArea, area: TableArea, around: SurroundingText) -> TablePiece | None:
+        """Return `area` as the next piece of the table that ended the page before, or None if it is a new table."""
         first, last = self.found[-1][0], self.found[-1][-1]
-        # Running heads come round again. Any other heading opens a new table, even one with the same columns.
+        # Page headers repeat. Any other heading opens a new table, even one with the same columns.
         headings = [text for text in around.captions if text not in (*first.around.captions, *last.around.before)]
         said = any(map(says_continued, around.captions))
         if not said and (headings or not _ends_page(before) or area.box.top > _MARGIN * area.page.height):
@@ -99,8 +103,8 @@ def _ends_page(area: TableArea) -> bool:
     return area.box.bottom > (1 - _MARGIN) * area.page.height
 
 
-def _spill(before: TableArea, page: PageContent, located: list[LocatedTable]) -> TableArea | None:
-    """A table's last row or two, alone at the head of the next page, where they are too few to be found."""
+def _leftover_rows(before: TableArea, page: PageContent, located: list[LocatedTable]) -> TableArea | None:
+    """Return a table's last row or two at the top of the next page, where they are too few to be detected."""
     floor = min((table.area.box.top for table in located), default=page.height)
     lines = group_lines((word for word in page.words if word.y < min(floor, _MARGIN * page.height)), page.verticals)
     is_row = before.fits_row

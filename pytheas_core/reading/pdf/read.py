@@ -1,4 +1,4 @@
-"""A PDF to one grid for each table, with the table's caption and notes as rows around it."""
+"""Read a PDF into one grid for each table, with the table's caption and notes as rows around it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -19,30 +19,33 @@ from pytheas_core.reading.pdf.page import PageContent
 from pytheas_core.reading.pdf.patterns import is_table_caption
 from pytheas_core.reading.pdf.pieces import TableCollector, TablePiece
 
-# So many lines of a document with no table are kept, for a reviewer to look through.
-_MOST_LINES = 2_000
+# If a document has no table, this many lines of its text are kept for a reviewer to look through.
+_MAX_TEXT_LINES = 2_000
+# A caption further down the page than this share of its height may belong to a table on the next page.
+_LOWEST_CAPTION = 0.8
 
 
 def read_pdf(file: IO[bytes], repairs_of: Callable[[str], Repairs]) -> list[Grid]:
-    """Each grid's `part` is like "page 3 table 1". A row that has a repair in its part is in no doubt.
+    """Return a grid for each table, with a `part` such as "page 3 table 1".
 
-    A page that has a table's caption and no table gives its text, as "page 3", so that it cannot go unseen.
+    `repairs_of` gives the repairs for a part, and a row that has one is no longer in doubt. A page that has a table's
+    caption and no table gives a grid of its text, as "page 3", so that the table cannot be missed silently.
     """
     tables = TableCollector()
     text: list[list[str]] = []
     missed: list[Grid] = []
-    inked = False
+    has_words = False
     for page in read_pages(file, tables.may_resume):
         resumes = tables.may_resume()
-        inked |= bool(page.words)
+        has_words |= bool(page.words)
         if tables.add(page):
             continue
         lines = [line for line in group_lines(page.words) if line.text.strip()]
-        if not tables.found and len(text) < _MOST_LINES:
+        if not tables.found and len(text) < _MAX_TEXT_LINES:
             text += _cells(lines)
         if not resumes and _promises_table(page, lines):
             missed.append(replace(Grid.of(_cells(lines), f"page {page.number}"), pdf=PdfContext()))
-    if not inked:
+    if not has_words:
         raise Refused("empty", "is a PDF with no text on its pages. Check that the right file was sent.")
     if not tables.found:
         return [replace(Grid.of(text or [["(scanned text)"]], "text"), pdf=PdfContext())]
@@ -60,16 +63,20 @@ def _cells(lines: Sequence[TextLine]) -> list[list[str]]:
 
 
 def _promises_table(page: PageContent, lines: Sequence[TextLine]) -> bool:
-    """Whether a caption opens a paragraph, with room for its table under it. Three or more are a list of tables."""
+    """Return whether a caption opens a paragraph, with room for a table under it.
+
+    Three or more are a list of tables.
+    """
     captions = [
         line
         for index, line in enumerate(lines)
         if is_table_caption(line.text) and (not index or line.top - lines[index - 1].bottom > line.height / 2)
     ]
-    return 0 < len(captions) < 3 and captions[0].y < 0.8 * page.height
+    return 0 < len(captions) < 3 and captions[0].y < _LOWEST_CAPTION * page.height
 
 
 def read_pages(file: IO[bytes], resumes: Callable[[], bool] = bool) -> Iterator[PageContent]:
+    """Yield the content of each page. `resumes` says whether a table may continue on the page about to be read."""
     with open_pdf(file) as document:
         for index in range(len(document)):
             with closing(document[index]) as page:
@@ -112,7 +119,7 @@ def _grid(pieces: Sequence[TablePiece], part: str, repairs: Repairs) -> Grid:
 
 
 def _doubts(placed: Sequence[tuple[TablePiece, Region]], rows: list[list[str]], repairs: Repairs) -> Iterator[Doubt]:
-    """Each is closed by repairs that confirm its rows as they stand, or that correct them."""
+    """Yield a table's doubts. Each is answered by repairs that confirm its rows as they are, or that correct them."""
 
     def doubt(kind: str, numbers: Sequence[int], message: str, answer: str) -> Doubt:
         confirmed: dict[int, tuple[str, ...] | None] = {row: tuple(rows[row - 1]) for row in numbers}

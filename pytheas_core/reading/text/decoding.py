@@ -1,4 +1,4 @@
-"""Bytes of a known encoding to UTF-8, a block at a time."""
+"""Convert a file of a known encoding to UTF-8, a block at a time."""
 
 import codecs
 import re
@@ -32,9 +32,12 @@ codecs.register_error("pytheas-western", _as_western)
 
 
 def as_utf8(file: IO[bytes], encoding: str, start: int = 0) -> Iterator[bytes]:
-    """The text in blocks, without a byte order mark. A byte that the encoding cannot have is a refusal."""
+    """Yield the text from byte `start` in blocks of UTF-8, without a byte order mark.
+
+    Raises `Refused` at a byte that the encoding cannot have.
+    """
     decoder = decoder_for(encoding)
-    as_it_is = encoding != MIXED and codecs.lookup(encoding).name == "utf-8"
+    is_source_utf8 = encoding != MIXED and codecs.lookup(encoding).name == "utf-8"
     read = start
 
     def recoded(block: bytes) -> Iterator[bytes]:
@@ -45,7 +48,7 @@ def as_utf8(file: IO[bytes], encoding: str, start: int = 0) -> Iterator[bytes]:
 
     try:
         for block in read_blocks(file, start):
-            ready = as_it_is and not decoder.getstate()[0] and is_utf8(block)
+            ready = is_source_utf8 and not decoder.getstate()[0] and is_utf8(block)
             text = block if ready else b"".join(recoded(block))
             yield text if start else text.removeprefix(codecs.BOM_UTF8)
             start = read = start + len(block)
@@ -59,6 +62,7 @@ def as_utf8(file: IO[bytes], encoding: str, start: int = 0) -> Iterator[bytes]:
 
 
 def decoder_for(encoding: str) -> codecs.IncrementalDecoder:
+    """Return an incremental decoder. Raises `BadHint` if there is no such text encoding."""
     if encoding == MIXED:
         return codecs.getincrementaldecoder("utf-8")("pytheas-western")
     try:
@@ -69,7 +73,7 @@ def decoder_for(encoding: str) -> codecs.IncrementalDecoder:
 
 
 def read_blocks(file: IO[bytes], start: int = 0) -> Iterator[bytes]:
-    """Blocks that end between lines or words, so that UTF-8 can be checked a block at a time."""
+    """Yield the file in blocks that end between lines or words, so that each can be checked as UTF-8 by itself."""
     while True:
         file.seek(start + BLOCK_BYTES)
         ahead = file.read(4096)
@@ -81,12 +85,13 @@ def read_blocks(file: IO[bytes], start: int = 0) -> Iterator[bytes]:
 
 
 def _first_break(data: bytes) -> int:
-    """Where a word ends or, in a very long one, where a character of UTF-8 begins."""
+    """Return where the first word ends or, in a very long word, where a UTF-8 character begins."""
     match = WORD_BREAK.search(data) or _NO_CONTINUATION.search(data)
     return match.start() if match else len(data)
 
 
 def is_utf8(data: bytes) -> bool:
+    """Return whether the bytes are valid UTF-8. Arrow checks this without building a Python string."""
     try:
         strings_from_bytes(np.array([0, len(data)], np.int32), data).validate(full=True)
     except pa.ArrowInvalid:

@@ -13,8 +13,9 @@ _USUAL = ("\t", ";", "|", ",")
 _RARE = ("\x1f", "\x01", "~|~", "||", "¦", "§", "^", "~")
 # These fill plain text too, so the table must also have a header and numbers.
 _PUNCTUATION = (SPACES, " ", ":")
-_REGULAR = 0.8
-# A alternative is plausible if it scores this share of the best.
+# In a regular table, this share of the rows have the same number of fields.
+_MIN_REGULARITY = 0.8
+# An alternative is plausible if it has this share of the best score.
 _CLOSE = 0.9
 
 _SIGN = r"(?:[^\w\s,;|]|[A-Z]{3})"
@@ -24,11 +25,21 @@ _NUMBER = re.compile(
 )
 # A delimiter, as opposed to the punctuation of a sentence or the comma of a quantity such as "1,5 kg".
 _DIVIDER = re.compile(r"\t|[;|](?! )|,(?! |(?<=\d,)\d+ )")
+# A row that splits into an unusual number of fields counts for less than one of the usual width.
+_ODD_WIDTH_CREDIT = 0.6
+# A delimiter keeps some score even if every cell still holds another delimiter.
+_CLEAN_CELLS_FLOOR = 0.15
+# A header that a delimiter leaves in one piece belongs to another delimiter.
+_MISSED_HEADER_FACTOR = 0.3
+# Cells hold commas more often than they hold the other delimiters.
+_MIXED_COMMA_FACTOR = 0.85
+# Prose splits at spaces and commas too. A table shows itself by having this many numbers in an average row.
+_NUMBERS_PER_ROW_IF_PUNCTUATION, _NUMBERS_PER_ROW_IF_NO_HEADER = 0.9, 0.5
 
 
 @dataclass(frozen=True)
 class DelimiterTrial:
-    """The sample's rows under one delimiter, without blank lines."""
+    """The sample's rows as one delimiter splits them, without blank lines."""
 
     delimiter: str
     quote: str
@@ -38,18 +49,22 @@ class DelimiterTrial:
 
     @cached_property
     def table(self) -> list[list[str]]:
+        """The rows that have the commonest number of fields."""
         return [row for row in self.rows if len(row) == self.width]
 
     @cached_property
     def above(self) -> list[list[str]]:
+        """The rows before the first row of `table`, such as titles."""
         return self.rows[: self.rows.index(self.table[0])]
 
     @property
     def regularity(self) -> float:
+        """The share of the rows, from the table's first on, that have the commonest number of fields."""
         return len(self.table) / (len(self.rows) - len(self.above))
 
 
 def try_delimiter(text: str, delimiter: str, quote: str | None) -> DelimiterTrial:
+    """Return the result of splitting the text at one delimiter. If `quote` is None, it is detected."""
     if quote is None:
         quote = _quote(text, delimiter)
     if delimiter == SPACES:
@@ -67,7 +82,10 @@ def try_delimiter(text: str, delimiter: str, quote: str | None) -> DelimiterTria
 
 
 def choose_delimiter(text: str, quote: str | None) -> tuple[DelimiterTrial, str | None]:
-    """The best delimiter, and a alternative that reads about as well."""
+    """Return the trial of the best delimiter, and an alternative that reads about as well.
+
+    The alternative is None if there is none, and "" if the text may be a single column.
+    """
     usual = _trials(text, _USUAL, quote)
     scores = {trial.delimiter: _score(trial) if len(usual) > 1 else 1 for trial in usual}
     usual.sort(key=lambda trial: -scores[trial.delimiter])
@@ -76,7 +94,7 @@ def choose_delimiter(text: str, quote: str | None) -> tuple[DelimiterTrial, str 
     for trial in _trials(text, _RARE, quote):
         outdone = best and len(best.table) > len(trial.table) - (best.delimiter not in trial.delimiter)
         left_over = trial.delimiter == "||" and any("|" in cell for row in trial.table for cell in row)
-        if len(trial.table) > 1 and trial.regularity >= _REGULAR and not outdone and not left_over:
+        if len(trial.table) > 1 and trial.regularity >= _MIN_REGULARITY and not outdone and not left_over:
             return trial, None
 
     if best and (len(best.rows[0]) > 1 or _is_divided(text)):
@@ -88,16 +106,16 @@ def choose_delimiter(text: str, quote: str | None) -> tuple[DelimiterTrial, str 
 
 
 def evident_delimiter(text: str) -> str | None:
-    """A usual delimiter that parts the first line into names, and the others into as many cells."""
+    """Return a usual delimiter that splits the first line and the others into a regular table, or None."""
     if not _holds_divider(text.partition("\n")[0]):
         return None
     trial, alternative = choose_delimiter(text, None)
-    regular = alternative is None and len(trial.table) > 2 and not trial.above and trial.regularity >= _REGULAR
+    regular = alternative is None and len(trial.table) > 2 and not trial.above and trial.regularity >= _MIN_REGULARITY
     return trial.delimiter if regular and trial.delimiter in _USUAL and trial.width > 1 else None
 
 
 def _rows(lines: list[str], delimiter: str, quote: str) -> list[list[str]]:
-    """A line with faulty quoting is split by itself, so that it cannot swallow the sample."""
+    """Split lines into rows. A line with faulty quoting is split by itself, so that it cannot swallow the sample."""
     reader = partial(
         csv.reader,
         delimiter=delimiter,
@@ -124,7 +142,7 @@ def _trials(text: str, delimiters: tuple[str, ...], quote: str | None) -> list[D
 
 
 def _quote(text: str, delimiter: str) -> str:
-    """The apostrophe, if it wraps more cells than the double quote does and is no chance of the text."""
+    """Return the quote character: the apostrophe if it clearly wraps more cells, and otherwise the double quote."""
     d = delimiter[:1] or "\n"
     if d == "'" or "'" not in text or not any(before + "'" in text for before in (d, d + " ", "\n")):
         return '"'
@@ -137,22 +155,26 @@ def _quote(text: str, delimiter: str) -> str:
 
 
 def _score(trial: DelimiterTrial) -> float:
-    """High where most rows split, to one width, into cells that hold no other delimiter."""
-    split = sum(1 if len(row) == trial.width else 0.6 for row in trial.rows if len(row) > 1) / len(trial.rows)
+    """Return a score that is high if most rows split, to one width, into cells that hold no other delimiter."""
+    split = sum(1 if len(row) == trial.width else _ODD_WIDTH_CREDIT for row in trial.rows if len(row) > 1) / len(
+        trial.rows
+    )
     others = re.compile("|".join(re.escape(other) for other in _USUAL if other != trial.delimiter))
 
-    def is_torn(cell: str) -> bool:
+    def is_badly_split(cell: str) -> bool:
         if cell.endswith('"') and cell.count('"') % 2:
             return True
         return bool(others.search(cell)) and _holds_divider(cell)
 
     cells = [cell for row in trial.rows[:: len(trial.rows) // 12 + 1] for cell in row[:40] if cell]
-    whole = 1 - sum(map(is_torn, cells)) / max(1, len(cells))
-    # A header that this delimiter leaves in one piece belongs to another.
-    missed_header = any(len(row) == 1 and is_torn(row[0]) for row in trial.above[-1:])
-    # Cells hold commas more often than they hold the other delimiters.
+    whole = 1 - sum(map(is_badly_split, cells)) / max(1, len(cells))
+    missed_header = any(len(row) == 1 and is_badly_split(row[0]) for row in trial.above[-1:])
     mixed = trial.delimiter == "," and any(others.search(cell) for cell in cells)
-    return split * (0.15 + whole) * (0.3 if missed_header else 1) * (0.85 if mixed else 1) * (1 - 0.5 / trial.width)
+    score = split * (_CLEAN_CELLS_FLOOR + whole)
+    score *= _MISSED_HEADER_FACTOR if missed_header else 1
+    score *= _MIXED_COMMA_FACTOR if mixed else 1
+    # Among equals, prefer the delimiter that gives more columns.
+    return score * (1 - 0.5 / trial.width)
 
 
 def _holds_divider(text: str) -> bool:
@@ -171,6 +193,7 @@ def _share_of_numbers(rows: list[list[str]]) -> float:
 def _by_punctuation(
     text: str, quote: str | None, usual: DelimiterTrial | None
 ) -> tuple[DelimiterTrial, str | None] | None:
+    """Return the trial of a space or colon that makes a table with numbers, and its alternative, or None."""
     for trial in sorted(_trials(text, _PUNCTUATION, quote), key=lambda trial: -trial.regularity):
         if usual and len(usual.table) >= len(trial.table):
             continue
@@ -178,7 +201,7 @@ def _by_punctuation(
             return trial, None
         header, *body = trial.table
         numbers = _share_of_numbers(body)
-        if trial.regularity < _REGULAR or numbers * trial.width < 0.9:
+        if trial.regularity < _MIN_REGULARITY or numbers * trial.width < _NUMBERS_PER_ROW_IF_PUNCTUATION:
             continue
         if not _share_of_numbers([header]):
             # "Report month" above "May 2024" looks the same.
@@ -189,11 +212,11 @@ def _by_punctuation(
 
 
 def _is_aligned(text: str) -> bool:
-    """Whether most lines have a gap at one place, as columns of fixed width do where some are empty."""
+    """Return whether most lines have a gap at one position, as fixed-width columns do."""
     lines = text.split("\n")
     gaps = (match.span(1) for line in lines for match in re.finditer(r"\S(  +)(?=\S)", line[:1000]))
     places = Counter(place for start, stop in gaps for place in range(start, stop))
-    return len(lines) > 2 and max(places.values(), default=0) >= _REGULAR * len(lines)
+    return len(lines) > 2 and max(places.values(), default=0) >= _MIN_REGULARITY * len(lines)
 
 
 def _has_spaced_quotes(line: str) -> bool:
@@ -201,7 +224,7 @@ def _has_spaced_quotes(line: str) -> bool:
 
 
 def _one_column(text: str, quote: str | None, best: DelimiterTrial | None) -> tuple[DelimiterTrial, str | None]:
-    """The first line is whole, and each delimiter below it might be punctuation or part of a number."""
+    """Choose for a text whose first line does not split, so that any delimiter below it may be punctuation."""
     if _is_aligned(text):
         return try_delimiter(text, "", quote), SPACES
     if best is None:
@@ -212,6 +235,6 @@ def _one_column(text: str, quote: str | None, best: DelimiterTrial | None) -> tu
         keys = [row[0].zfill(20) for row in best.table]
         indexed = best.regularity == 1 and len(keys) > 2 and keys == sorted(set(keys))
         return whole, best.delimiter if indexed else None
-    if len(best.table) > 1 and _share_of_numbers(best.table) * best.width >= 0.5:
+    if len(best.table) > 1 and _share_of_numbers(best.table) * best.width >= _NUMBERS_PER_ROW_IF_NO_HEADER:
         return best, None
-    return whole, best.delimiter if len(best.table) > 1 and best.regularity >= _REGULAR else None
+    return whole, best.delimiter if len(best.table) > 1 and best.regularity >= _MIN_REGULARITY else None

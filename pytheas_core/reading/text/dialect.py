@@ -1,4 +1,4 @@
-"""Settle the delimiter, quote and escape from a sample of the text and the hints."""
+"""Choose the delimiter, quote and escape from the hints and a sample of the text."""
 
 import re
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ _SAMPLE_BYTES = 30_000
 
 @dataclass(frozen=True)
 class SniffedDialect:
+    """A file's dialect, its usual number of fields, and any doubt about its delimiter."""
+
     dialect: Dialect
     # How many fields most rows have.
     width: int
@@ -25,12 +27,13 @@ class SniffedDialect:
 
 
 def take_sep_line(head: bytes) -> tuple[str | None, bytes]:
-    """A spreadsheet obeys an opening `sep=;` line and does not show it as a row."""
+    """Return the delimiter that an opening `sep=;` line declares, or None, and the text without that line."""
     match = _SEP_LINE.match(head)
     return (match[1].decode().replace("\\t", "\t"), head[match.end() :]) if match else (None, head)
 
 
 def sniff_dialect(head: bytes, encoding: str, hints: Hints, declared: str | None = None) -> SniffedDialect:
+    """Return the dialect of the text that starts with `head`. Hints win over the delimiter that the file `declared`."""
     text = _sample(head)
     delimiter = declared if hints.delimiter is None else hints.delimiter
     _check(delimiter or "", hints.quote or "", hints.escape or "")
@@ -60,7 +63,7 @@ def _check(delimiter: str, quote: str, escape: str) -> None:
 
 
 def _sample(head: bytes) -> str:
-    """The first lines, and some from further down in case a long preamble fills those."""
+    """Return the first lines, and some from further down in case a long preamble fills those."""
     lines = head[:MIB].splitlines()
     if len(head) > MIB and len(lines) > 1:
         lines.pop()
@@ -72,7 +75,7 @@ def _sample(head: bytes) -> str:
 
 
 def _escape(head: bytes, sample: str, trial: DelimiterTrial) -> str:
-    """None, unless the text parses better with one."""
+    """Return the escape character, which is empty unless the text parses better with one."""
     # Some writers change the quote to an apostrophe and still escape with the double quote.
     if trial.quote == "'" and '""' in sample and '"' not in re.sub('"["\']', "", sample):
         return '"'
@@ -87,7 +90,10 @@ def _escape(head: bytes, sample: str, trial: DelimiterTrial) -> str:
 
 
 def _escapes_quotes(head: bytes, trial: DelimiterTrial) -> bool:
-    r"""`"C:\temp\",` ends a cell and `"\""a"` doubles a quote, while `"5\" nail"` and `"5\"",` need the escape."""
+    r"""Return whether backslashes escape quotes, by a vote of the places where one precedes a quote.
+
+    `"C:\temp\",` ends a cell and `"\""a"` doubles a quote, while `"5\" nail"` and `"5\"",` need the escape.
+    """
     quote = re.escape(trial.quote.encode())
     cell_end = re.compile(rb"%s|[\r\n]|\Z" % re.escape(trial.delimiter.encode()[:1] or b"\n"))
     votes = 0

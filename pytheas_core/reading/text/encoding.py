@@ -2,7 +2,7 @@
 
 chardet's first answer alone garbles some ordinary files, because a table has few words that are not ASCII and their
 scores are then mostly chance. So chardet sees only the lines that have such words, candidates that give obvious
-mojibake are dropped, and Windows-1252 wins a near tie. docs/reading.md has the figures.
+mojibake are dropped, and Windows-1252 wins a near tie.
 """
 
 import re
@@ -27,7 +27,7 @@ _OTHER_ALPHABETS = ("cp1251", "koi8-r", "cp866", "cp1253", "cp1255", "cp1256", "
 _EAST_ASIAN = ("cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
 
 # A candidate is close if it has this share of the best score.
-_CLOSE = 0.5
+_CLOSE = 0.7
 # Scores say less on a few words, and on East Asian text, where Japanese names score as Chinese.
 _CLOSE_IF_UNRELIABLE = 0.3
 _FEW_WORDS = 4
@@ -43,7 +43,7 @@ _AMBIGUOUS = re.compile(rf"[^\0-\x7féäöüÉÄÖÜß{_SYMBOLS}]|[A-Za-z][a-z](
 _MISPLACED = re.compile(
     r"""
       [^\W\d][£¥€°¡©®™½±×•“”…«»][^\W\d] | [£¥©®][^\W\d]{2}      # a symbol in a word
-    | (?<![^\W\d])[Łúœ](?![^\W\d]|\.)                           # a letter by itself, which is "£" elsewhere
+    | (?<![^\W\d])[Łúœś](?![^\W\d]|\.)                          # a letter by itself, which is "£" elsewhere
     | [A-Za-z][\u0370-\u0e7f] | [\u0370-\u0e7f][A-Za-z]         # two alphabets in one word
     """,
     re.VERBOSE,
@@ -130,7 +130,7 @@ def _candidates(words: list[bytes], scores: dict[str, float]) -> list[str]:
     if is_ordinary and by_text.get(western) in near_ties:
         return [WESTERN]
     # A file may truly hold an unusual symbol. So if chardet clearly prefers what looks like mojibake, a person decides.
-    if scores.get(plausible[0], 0) < _NEAR_TIE * scores[best]:
+    if scores.get(plausible[0], 0) < _CLOSE * scores[best]:
         return [plausible[0], best, *plausible[1:]]
     return plausible
 

@@ -1,4 +1,4 @@
-"""Tell what a file is from its first bytes, since its name often lies."""
+"""Recognise text that is not delimited, such as HTML or JSON, so that it is refused with a clear message."""
 
 import re
 
@@ -25,6 +25,7 @@ _OTHER_TEXT = {
 
 
 def require_delimited(text: bytes) -> None:
+    """Raise `Refused` if the text starts like HTML, XML, JSON or RTF."""
     start = text[:_HEAD_BYTES].lstrip()
     for cause, (opening, message) in _OTHER_TEXT.items():
         if re.match(opening, start):

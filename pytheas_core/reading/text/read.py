@@ -1,4 +1,4 @@
-"""Delimited text to a grid: decode, cut into well-formed blocks, parse, spill."""
+"""Parse delimited text into a grid: decode it, sniff its dialect, tokenize it and store the rows."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -20,10 +20,11 @@ from pytheas_core.reading.text.encoding import DecodedText
 from pytheas_core.reading.text.other_formats import require_delimited
 from pytheas_core.reading.text.tokenizer import RecordBlock, RecordStream, parse_block
 
-_NOTHING = b" \t\r\n\0\x1a"
+_BLANK_BYTES = b" \t\r\n\0\x1a"
 
 
 def parse_text(file: IO[bytes], hints: Hints, spill: SpillBuffer) -> Grid:
+    """Return the grid of a text file, with any doubts about its encoding, delimiter and quotes."""
     text = DecodedText(file, hints.encoding)
     blocks = iter(text)
     declared, head = take_sep_line(next(blocks, b""))
@@ -31,7 +32,7 @@ def parse_text(file: IO[bytes], hints: Hints, spill: SpillBuffer) -> Grid:
     sniffed = sniff_dialect(head, text.detected.encoding, hints, declared)
     records = RecordStream(sniffed.dialect, sniffed.width, trust_quotes=hints.stray_quotes is False)
     grid, unclosed = _assemble(records.blocks(chain([head], blocks)), sniffed.width, spill)
-    if not head.strip(_NOTHING) and all(_is_blank(batch.cells) for batch in grid.batches()):
+    if not head.strip(_BLANK_BYTES) and all(_is_blank(batch.cells) for batch in grid.batches()):
         raise Refused("empty", "is empty. Check that the export finished, and send it again.")
     doubts = text.detected.doubts + sniffed.doubts
     if unclosed and hints.stray_quotes is None:
@@ -41,7 +42,7 @@ def parse_text(file: IO[bytes], hints: Hints, spill: SpillBuffer) -> Grid:
 
 
 def _assemble(blocks: Iterable[RecordBlock], width: int, spill: SpillBuffer) -> tuple[Grid, list[int]]:
-    """The grid, and the numbers of the rows with an unclosed quote."""
+    """Return the grid, and the numbers of the rows with an unclosed quote."""
     chunks: list[Chunk] = []
     unclosed = []
     row_count = 0
@@ -53,7 +54,7 @@ def _assemble(blocks: Iterable[RecordBlock], width: int, spill: SpillBuffer) -> 
 
     for batches, from_the_end in on_threads(parsed, blocks):
         for cells in batches:
-            chunks.append(spill.keep(RowBatch(row_count + 1, cells)))
+            chunks.append(spill.store(RowBatch(row_count + 1, cells)))
             row_count += len(cells)
             widths.add(cells.num_columns)
             ragged |= cells.column(cells.num_columns - 1).null_count > 0
@@ -64,7 +65,7 @@ def _assemble(blocks: Iterable[RecordBlock], width: int, spill: SpillBuffer) -> 
 
 
 def _is_blank(cells: pa.RecordBatch) -> bool:
-    return not any(offsets_and_bytes(column)[1].tobytes().strip(_NOTHING) for column in cells.columns)
+    return not any(offsets_and_bytes(column)[1].tobytes().strip(_BLANK_BYTES) for column in cells.columns)
 
 
 def _quote_doubt(rows: list[int], closable: bool) -> Doubt:

@@ -1,4 +1,4 @@
-"""Choose the bytes from which a file's encoding is detected. The only accent of a large file may be on its last line."""
+"""Choose the bytes from which a file's encoding is detected. A large file's only accent may be on its last line."""
 
 import codecs
 from typing import IO

@@ -1,7 +1,7 @@
-"""Text that is wrapped for a spreadsheet, or by one.
+"""Undo what is done to a CSV file for a spreadsheet, or by one.
 
-An export may write a code as `="001"`, so that it keeps its zeros. A file that a spreadsheet opened as one column, and
-then saved, has each line in one cell.
+An export may write a code as `="001"`, so that it keeps its zeros. A file that a spreadsheet opened as one column and
+then saved has each line in one cell.
 """
 
 import re
@@ -26,17 +26,19 @@ _PADDED = re.compile(rb"[^;\r\n]*,[^;\r\n]*[^\\;\r\n];+\r?\n")
 
 
 def read_text(file: IO[bytes], hints: Hints, spill: SpillBuffer) -> Grid:
+    """Return the grid of a text file, with codes such as `="001"` unwrapped and lines saved as cells split."""
     head = file.read(_SAMPLE_BYTES)
     file.seek(0)
     grid = parse_text(file, hints, spill)
     if b"=" in head and _PROTECTED.search(head):
-        grid = replace(grid, chunks=[spill.keep(_unprotected(rows)) for rows in grid.batches()])
+        grid = replace(grid, chunks=[spill.store(_unprotected(rows)) for rows in grid.batches()])
     if grid.dialect and grid.dialect.delimiter == "," and hints.delimiter is None and _PADDED.match(head):
         return _as_lines(parse_text(file, hints | Hints(delimiter=";"), spill), hints, spill) or grid
     return split_single_column(grid, hints, spill)
 
 
 def split_single_column(grid: Grid, hints: Hints, spill: SpillBuffer) -> Grid:
+    """Return the table that a one-column grid holds as lines of delimited text, or else the grid itself."""
     return (grid.width == 1 and hints.delimiter != "" and _as_lines(grid, hints, spill)) or grid
 
 
@@ -54,7 +56,7 @@ def _as_codes(cells: pa.Array) -> pa.Array:
 
 
 def _as_lines(grid: Grid, hints: Hints, spill: SpillBuffer) -> Grid | None:
-    """The table that the rows make as lines of text, if they plainly make one and each stays one row."""
+    """Return the table that the rows make as lines of text, if they clearly make one and each stays one row."""
     if any(doubt.kind != "encoding" for doubt in grid.doubts):
         return None
     if not (delimiter := evident_delimiter("\n".join(map(_line, grid.rows(1, _SAMPLE_ROWS))))):

@@ -25,6 +25,8 @@ _SMALL_BYTES = MIB
 
 
 class WorkbookProcess:
+    """A running worker process, and the pipes to it."""
+
     def __init__(self) -> None:
         self._errors = tempfile.TemporaryFile(prefix="pytheas-")  # noqa: SIM115
         command = [sys.executable, "-P", "-m", "worker", str(MAX_WORKBOOK_MEMORY)]
@@ -34,6 +36,7 @@ class WorkbookProcess:
         self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=self._errors, env=environment)
 
     def send(self, content: bytes) -> None:
+        """Send the worker a workbook to open."""
         assert self.process.stdin
         # If the child has ended, its answer says why.
         with suppress(BrokenPipeError):
@@ -41,7 +44,7 @@ class WorkbookProcess:
             self.process.stdin.flush()
 
     def answers(self) -> Iterator[Any]:
-        """Those up to the next None."""
+        """Yield the worker's answers up to the next None. Raises `Refused` if the worker stops first."""
         assert self.process.stdout
         try:
             while (answer := marshal.load(self.process.stdout)) is not None:
@@ -52,6 +55,7 @@ class WorkbookProcess:
             raise _refusal(status, self._errors.read().decode(errors="replace")) from None
 
     def close(self) -> None:
+        """End the worker and close its pipes."""
         with suppress(BrokenPipeError), self._errors, self.process:
             self.process.kill()
 
@@ -61,7 +65,7 @@ _idle: list[WorkbookProcess] = []
 
 @contextmanager
 def open_workbook(content: bytes) -> Iterator[WorkbookProcess]:
-    """A child whose answers are about this workbook."""
+    """Yield a worker that has been sent this workbook. Afterwards it is kept for reuse if the workbook was small."""
     with ExitStack() as stack:
         stack.callback((taken := _take()).close)
         taken.send(content)
@@ -72,7 +76,7 @@ def open_workbook(content: bytes) -> Iterator[WorkbookProcess]:
 
 
 def _take() -> WorkbookProcess:
-    # A forked process finds the children of its parent, which to it have ended.
+    # After a fork the list holds the parent's workers. They look ended from here, so they are dropped too.
     with suppress(IndexError):
         while (taken := _idle.pop()).process.poll() is not None:
             taken.close()

@@ -1,4 +1,4 @@
-"""A workbook to one grid for each sheet that holds anything."""
+"""Build a grid for each sheet from what the worker process sends."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +19,7 @@ from pytheas_core.reading.workbook.worker import CELL_END
 
 
 def read_workbook(file: IO[bytes], spill: SpillBuffer) -> list[Grid]:
-    """Each grid's `part` is its sheet's name."""
+    """Return a grid for each sheet that holds a value. Each grid's `part` is its sheet's name."""
     file.seek(0)
     with open_workbook(file.read()) as child:
         grids = [_grid(sheet, child.answers(), spill) for sheet in child.answers()]
@@ -34,8 +34,8 @@ def _grid(sheet: dict[str, Any], batches: Iterator[list[tuple[bytes, bool]]], sp
     as_text: set[int] = set()
     for columns in batches:
         cells = pa.RecordBatch.from_arrays([_column(each) for each, _ in columns], column_names(width := len(columns)))
-        as_text.update(position for position, (_, has_figures) in enumerate(columns, 1) if has_figures)
-        chunks.append(spill.keep(RowBatch(row_count + 1, cells)))
+        as_text.update(position for position, (_, has_text_numbers) in enumerate(columns, 1) if has_text_numbers)
+        chunks.append(spill.store(RowBatch(row_count + 1, cells)))
         row_count += len(cells)
     numeric = frozenset(range(1, width + 1)) - as_text
     grid = Grid(
@@ -52,7 +52,7 @@ def _column(cells: bytes) -> pa.Array:
 
 
 def _formula_doubt(grid: Grid, rows: list[int]) -> Doubt:
-    """Confirming the first of the rows answers for all of them, which may be a whole column's worth."""
+    """Return the doubt about formulas with no result. Confirming the first row answers it for all of them."""
     confirmed: dict[int, tuple[str, ...] | None] = {rows[0]: tuple(grid.rows(rows[0], rows[0])[0])}
     return Doubt(
         kind="empty_formula",

@@ -36,6 +36,14 @@ def test_one_western_character_is_no_doubt(grid_of, word):
     assert (grid.rows()[1][1], grid.doubts) == (word, ())
 
 
+@pytest.mark.parametrize(
+    "words", [["José", "£12"], ["résumé", "Amount (£)", "O’Neil"], ["Zürich", "Nestlé", "£1", "Women’s"], ["Café"]]
+)
+def test_a_few_western_accents_and_symbols_are_no_doubt(grid_of, words):
+    grid = grid_of(listing(words).encode("cp1252"))
+    assert ([row[1] for row in grid.rows(2)], grid.doubts) == (words, ())
+
+
 def test_an_accent_far_into_the_file_is_seen(grid_of, monkeypatch):
     monkeypatch.setattr(decoding, "BLOCK_BYTES", 100_000)
     grid = grid_of(listing(["plain"] * 30_000 + ["café"]).encode("cp1252"))
@@ -90,6 +98,8 @@ def test_an_unknown_encoding_is_a_bad_hint(grid_of, name):
         ("mac-roman", ["Noëlle"]),
         ("cp1252", ["naïve"]),
         ("cp1254", ["Akça", "Uludağ"]),
+        ("cp1250", ["Łukasz"]),
+        ("cp850", ["Over £25k"]),
         ("cp932", ["森", "治"]),
         ("euc-jp", ["青木", "香織", "国立市"]),
         ("cp949", ["박영미", "속초시"]),

@@ -1,6 +1,10 @@
 import datetime
 import io
+import re
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -109,3 +113,41 @@ def test_a_negative_time_is_no_time_of_day(grid_of):
             cell.number_format = "h:mm"
 
     assert grid_of(workbook(clock, May=cells([-0.125, 0.125, "-"]))).rows() == [["-03:00:00", "03:00:00", "-"]]
+
+
+def with_prefix(xml):
+    return re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x=")
+
+
+def indented(xml):
+    return re.sub(rb"(?<!<v>)(?<=>)(?=<)", b"\n    ", xml)
+
+
+def without_references(xml):
+    return re.sub(rb' r="\w+"', b"", xml)
+
+
+def single_quoted(xml):
+    return xml.replace(b'"', b"'")
+
+
+@pytest.mark.parametrize("respell", [bytes, with_prefix, indented, without_references, single_quoted])
+def test_formats_formulas_and_merges_are_found_however_the_xml_is_written(grid_of, respell):
+    def style(sheet):
+        sheet["B2"].number_format = sheet["B3"].number_format = "0000"
+        sheet["C2"].number_format = "h:mm"
+        sheet.merge_cells("A2:A3")
+
+    rows = cells(["site", "code", "balance"], ["North", 7, -0.125], [None, 12, "=B3*2"])
+    with zipfile.ZipFile(io.BytesIO(workbook(style, May=rows))) as saved:
+        members = {name: saved.read(name) for name in saved.namelist()}
+    sheet = "xl/worksheets/sheet2.xml"
+    members[sheet] = respell(members[sheet])
+    grid = grid_of(zipped(*members.items()))
+    assert grid.rows(2) == [["North", "0007", "-03:00:00"], ["North", "0012", ""]]
+    assert [(doubt.kind, doubt.rows) for doubt in grid.doubts] == [("empty_formula", (3,))]
+
+
+def test_the_worker_imports_neither_arrow_nor_numpy():
+    script = "import sys, worker.__main__; assert not {'numpy', 'pyarrow', 'pytheas_core'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], cwd=Path(process.__file__).parent, check=True)

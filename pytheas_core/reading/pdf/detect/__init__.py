@@ -1,4 +1,8 @@
-"""X."""
+"""Find the tables on a page.
+
+`locate_tables` gathers candidates from ruling lines (`ruled`), from text in columns (`aligned`, `gutters`) and from
+clusters of lines (`fragments`). `classify` keeps those that are tables, with the help of a small CNN (`network`).
+"""
 
 from pytheas_core.reading.pdf.detect.aligned import aligned_candidates
 from pytheas_core.reading.pdf.detect.classify import LocatedTable

@@ -1,21 +1,27 @@
-"""Candidates from alignment: runs of lines that break into several phrases, away from the page's prose."""
+"""Propose tables from alignment: runs of lines that break into several phrases, away from the page's prose."""
 
 from collections.abc import Iterator, Sequence
 
 from pytheas_core.reading.pdf.lines import Phrase, TextLine, font_size, group_lines
 from pytheas_core.reading.pdf.page import Box, PageContent, Word, bounding_box
 from pytheas_core.reading.pdf.patterns import has_page_number, is_bullet, is_caption_or_note, is_item_number, is_value
-from pytheas_core.reading.pdf.structure import find_columns, ruled_share
+from pytheas_core.reading.pdf.structure import FULL_RULE, find_columns, ruled_share
 
-# In sizes of the type: the widest gap between two rows, and the narrowest column of prose.
+# In font sizes: the widest gap between two rows, and the narrowest column of prose.
 _ROW_GAP, _PROSE_WIDTH = 2.8, 11
-_MOST_LONE_LINES = 5
+_MAX_LONE_LINES = 5
+# Prose is at least this many lines in a row that each fill this share of their column.
+_FULL_LINE, _MIN_PROSE_LINES = 0.75, 5
+# A single phrase across this share of a table's width is prose, which ends the table.
+_PROSE_ACROSS = 0.6
+# In font sizes: a line of labels after a gap this wide is the header of another table.
+_HEADER_GAP = 1.2
 
 
 def aligned_candidates(
     page: PageContent, words: Sequence[Word], taken: Sequence[Box], *, with_prose: bool = False
 ) -> Iterator[list[Word]]:
-    """No candidate reaches across a box that is `taken`. `with_prose` allows cells that are whole paragraphs."""
+    """Yield the words of each candidate. None reaches across a `taken` box. `with_prose` allows paragraphs as cells."""
     prose = [] if with_prose else _prose([phrase for line in group_lines(words) for phrase in line.phrases])
     in_prose = {word for phrase in prose for word in phrase.words}
     rest = group_lines((word for word in words if word not in in_prose), page.verticals)
@@ -28,7 +34,7 @@ def aligned_candidates(
 
 
 def _ruled_width(table: list[TextLine], page: PageContent) -> Box:
-    """The table's box, widened to any cells that were taken for prose, if the rules between its rows reach them."""
+    """Return the table's box, widened to any cells that were taken for prose if the table's rules reach them."""
     box = bounding_box(phrase for line in table for phrase in line.phrases)
     rules = [
         rule for rule in page.horizontals if box.top < rule.y < box.bottom and rule.x_overlap(box) > 0.9 * box.width
@@ -37,7 +43,7 @@ def _ruled_width(table: list[TextLine], page: PageContent) -> Box:
 
 
 def _prose(phrases: list[Phrase]) -> list[Phrase]:
-    """Columns of running text. They may stand beside a table, and are no part of it."""
+    """Return the phrases that are in columns of running text. Those may be beside a table, and are not part of it."""
     blocks: list[list[Phrase]] = []
     for phrase in phrases:
         size = phrase.height
@@ -53,22 +59,22 @@ def _prose(phrases: list[Phrase]) -> list[Phrase]:
 
 
 def _running(block: list[Phrase]) -> list[Phrase]:
-    """The stretches of a block in which line after line is full, and most start in the middle of a sentence."""
+    """Return the stretches of a block in which line after line is full, and most start in the middle of a sentence."""
     width = max(phrase.width for phrase in block)
     found: list[Phrase] = []
     stretch: list[Phrase] = []
     for phrase in (*block, None):
         stretch += [phrase] if phrase else []
-        if phrase is None or phrase.width < 0.75 * width:
+        if phrase is None or phrase.width < _FULL_LINE * width:
             resumed = sum(each.text[:1].islower() or not each.text for each in stretch[1:])
-            if len(stretch) >= 5 and 2 * resumed >= len(stretch) - 1:
+            if len(stretch) >= _MIN_PROSE_LINES and 2 * resumed >= len(stretch) - 1:
                 found += stretch
             stretch = []
     return found
 
 
 def _unlisted(line: TextLine) -> TextLine:
-    """A caption, or an item of a list with its bullet or number, is one phrase."""
+    """Return the line as one phrase if it is a caption, or a list item with its bullet or number."""
     first, *rest = line.phrases
     item = len(rest) == 1 and not is_value(rest[0].text)
     numbered = is_item_number(first.text) and (not first.text.isalnum() or (item and len(rest[0].words) > 5))
@@ -100,21 +106,21 @@ def _breaks(run: list[TextLine], line: TextLine, obstacles: Sequence[Box]) -> bo
         return False
     table = bounding_box(rows)
     crossed = sum(line.x_overlap(phrase) > 0 for phrase in rows[-1].phrases)
-    if line.width > 0.6 * table.width and line.x0 < rows[-1].phrases[0].x1 and crossed > 1:
+    if line.width > _PROSE_ACROSS * table.width and line.x0 < rows[-1].phrases[0].x1 and crossed > 1:
         return True
-    recent = [*run[-_MOST_LONE_LINES:], line]
+    recent = [*run[-_MAX_LONE_LINES:], line]
     return all(len(each.phrases) == 1 and each.x0 < rows[-1].phrases[0].x1 for each in recent)
 
 
 def _stacked(run: list[TextLine]) -> Iterator[list[TextLine]]:
-    """One table ends where the header of the next begins: at labels, set apart, after rows of values."""
+    """Split a run into tables. A new one begins at a line of labels that is set apart and follows rows of values."""
     start, values = 0, 0
     for index, line in enumerate(run):
         cells = [phrase.text for phrase in line.phrases[1:]]
         if values >= 2:
             gap = line.top - run[index - 1].bottom
             again = line.text in (each.text for each in run[start : start + 2]) and line.text.strip()
-            labels = len(cells) > 1 and all(cells) and not any(map(is_value, cells)) and gap > 1.2 * line.height
+            labels = len(cells) > 1 and all(cells) and not any(map(is_value, cells)) and gap > _HEADER_GAP * line.height
             if again or labels:
                 while len(run[index - 1].phrases) == 1:
                     index -= 1
@@ -125,6 +131,7 @@ def _stacked(run: list[TextLine]) -> Iterator[list[TextLine]]:
 
 
 def _trimmed(lines: list[TextLine], page: PageContent) -> list[TextLine]:
+    """Return the lines of the table itself, without the text above and below it, or none if there is no table."""
     rows = [index for index, line in enumerate(lines) if len(line.phrases) > 1]
     if len(rows) < 2:
         return []
@@ -147,7 +154,7 @@ def _trimmed(lines: list[TextLine], page: PageContent) -> list[TextLine]:
     box = bounding_box(lines[first : last + 1])
 
     def ruled(top: float, bottom: float) -> bool:
-        return ruled_share([rule for rule in page.horizontals if top < rule.y < bottom], box) > 0.85
+        return ruled_share([rule for rule in page.horizontals if top < rule.y < bottom], box) > FULL_RULE
 
     def heads(line: TextLine, below: TextLine) -> bool:
         if below.top - line.bottom > 1.5 * size or line.x0 < box.x0 - size or line.x1 > box.x1 + 2 * size:

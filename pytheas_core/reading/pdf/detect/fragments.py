@@ -1,5 +1,8 @@
-"""The published locator: bands of the page by k-means on its characters' heights, kept or dropped by a network, and
-merged where they touch."""
+"""The table locator of Macdonald and Pether.
+
+It cuts the page into horizontal bands, called fragments, by k-means on its characters' vertical positions. The network
+keeps or drops each fragment, and those that touch are merged.
+"""
 
 from collections.abc import Sequence
 
@@ -8,25 +11,25 @@ import numpy as np
 from pytheas_core.reading.pdf.detect.network import table_probability
 from pytheas_core.reading.pdf.page import Box, Image, PageContent, Word, bounding_box
 
-_MOST_CLUSTERS = 8
+_MAX_CLUSTERS = 8
 _ROUNDS = 20
 
 
 def find_fragments(words: Sequence[Word]) -> list[list[Word]]:
-    """The words of each cluster, from the top of the page."""
+    """Return the words of each fragment, from the top of the page."""
     if not words:
         return []
     heights, height_of = np.unique([round(word.y / 2) * 2.0 for word in words], return_inverse=True)
     # A character is about half as wide as its type is tall.
     characters = np.bincount(height_of, [max(2 * word.width / word.height, 1) for word in words])
-    choices = [_k_means(heights, characters, k) for k in range(2, min(_MOST_CLUSTERS, len(heights) - 1) + 1)]
+    choices = [_k_means(heights, characters, k) for k in range(2, min(_MAX_CLUSTERS, len(heights) - 1) + 1)]
     best = max(choices, key=lambda labels: _silhouette(heights, characters, labels), default=np.zeros(len(heights)))
     labels = best[height_of].tolist()
     return [[word for word, own in zip(words, labels, strict=True) if own == label] for label in sorted(set(labels))]
 
 
 def merged_fragments(page: PageContent, words: Sequence[Word], least: float = 0.5) -> list[Box]:
-    """The box of each run of fragments that the network takes for parts of a table."""
+    """Return the box of each run of fragments whose probability of being a table is over `least`."""
     boxes = [bounding_box(fragment) for fragment in find_fragments(words)]
     merged: list[Box] = []
     previous = False
@@ -39,7 +42,7 @@ def merged_fragments(page: PageContent, words: Sequence[Word], least: float = 0.
 
 
 def _k_means(points: Image, weights: Image, k: int) -> Image:
-    """Lloyd's method. In one dimension the widest gaps make a good start, and one that needs no seed."""
+    """Return each point's cluster, by Lloyd's method. It starts from the widest gaps, so it needs no random seed."""
     cuts = np.sort(np.argsort(-np.diff(points), kind="stable")[: k - 1])
     labels = np.searchsorted(cuts, np.arange(len(points)))
     for _ in range(_ROUNDS):

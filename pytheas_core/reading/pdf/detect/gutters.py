@@ -1,4 +1,4 @@
-"""The columns of the page itself, so that a table in one is not read across into whatever stands in the other."""
+"""Split a page into its own columns, so that a table in one is not read across into the other."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -9,12 +9,14 @@ from pytheas_core.reading.pdf.lines import Phrase, TextLine, group_lines
 from pytheas_core.reading.pdf.page import Box, PageContent, Word
 from pytheas_core.reading.pdf.patterns import is_value
 
-# In points.
+# In points: the least width and height of a gutter.
 _NARROWEST, _SHORTEST = 8, 50
+# A gutter is looked for between these shares of the page's width.
+_LEFTMOST, _RIGHTMOST = 0.4, 0.6
 
 
 def page_columns(page: PageContent, words: Sequence[Word]) -> list[Sequence[Word]]:
-    """The words in groups: those on each side of a gutter, and those above and below it."""
+    """Return the words in groups: those on each side of a gutter, and those above and below it."""
     phrases = [phrase for line in group_lines(words) for phrase in line.phrases]
     if sum(is_value(phrase.text) for phrase in phrases) < 3:
         return [words]
@@ -30,10 +32,12 @@ def page_columns(page: PageContent, words: Sequence[Word]) -> list[Sequence[Word
 
 
 def _channels(page: PageContent, phrases: Sequence[Phrase]) -> Iterator[Box]:
-    """Tall strips near the middle of the page that no text or rule crosses."""
+    """Yield the tall strips near the middle of the page that no text or rule crosses."""
     x0, top, x1, bottom = np.array([box.edges for box in (*phrases, *page.horizontals)]).T
     seen = set()
-    for x in sorted(np.arange(0.4 * page.width, 0.6 * page.width, 3).tolist(), key=lambda x: abs(x - page.width / 2)):
+    for x in sorted(
+        np.arange(_LEFTMOST * page.width, _RIGHTMOST * page.width, 3).tolist(), key=lambda x: abs(x - page.width / 2)
+    ):
         crossing = (x0 < x + _NARROWEST / 2) & (x1 > x - _NARROWEST / 2)
         for start, stop in pairwise([0, *np.sort((top + bottom)[crossing] / 2).tolist(), page.height]):
             sides = start, stop, int(np.count_nonzero((top > start) & (bottom < stop) & (x1 < x)))
@@ -43,7 +47,7 @@ def _channels(page: PageContent, phrases: Sequence[Phrase]) -> Iterator[Box]:
 
 
 def _are_apart(left: list[TextLine], right: list[TextLine]) -> bool:
-    """Whether one side is a table with its own labels, and the lines of the other keep no step with its rows."""
+    """Return whether one side is a table with its own labels, and the other's lines are not level with its rows."""
 
     def level_with(line: TextLine, others: list[TextLine]) -> list[TextLine]:
         return [other for other in others if abs(line.bottom - other.bottom) < 0.1 * line.height]

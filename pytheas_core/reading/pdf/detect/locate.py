@@ -1,4 +1,4 @@
-"""Where a page's tables are. Rules, alignment and fragments each propose some, and the network helps to choose."""
+"""Locate a page's tables. Rules, alignment and fragments each propose candidates, and the classifier chooses."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,11 +13,18 @@ from pytheas_core.reading.pdf.lines import TextLine, lines_above_and_below
 from pytheas_core.reading.pdf.page import PageContent, Word, bounding_box, compose, inverse
 from pytheas_core.reading.pdf.structure import TableArea, count_header_lines
 
-# In sizes of the type: the widest gap that may come between the rows of one table.
+# In font sizes: the widest gap that may come between the rows of one table.
 _LONGEST_BREAK = 7
+# In font sizes: a rejected candidate is tried again in two halves if it has a gap this wide.
+_SPLIT_GAP = 1.5
+# A picture is taken for a chart if OCR is unsure of this share of its words.
+_MAX_UNCLEAR, _MAX_UNCLEAR_WITHOUT_VALUES = 0.3, 0.1
+# Fragments are the last and least precise source of candidates, so the network must be nearly sure of them.
+_FRAGMENT_PROBABILITY = 0.9
 
 
 def locate_tables(page: PageContent) -> list[LocatedTable]:
+    """Return the tables on a page, from the top, including those in its pictures."""
     found: list[LocatedTable] = []
     used: set[Word] = set()
     for source, words in _candidates(page, found, used):
@@ -32,13 +39,16 @@ def locate_tables(page: PageContent) -> list[LocatedTable]:
 
 
 def _tables_in(area: TableArea, source: CandidateSource) -> list[LocatedTable]:
-    """A table and a chart that stand close make one candidate, which is neither. So it is cut at its widest gap."""
+    """Return the tables in a candidate.
+
+    If it is not one, it may be a table beside a chart, so it is cut at its widest gap.
+    """
     if table := classify_candidate(area, source):
         return [table]
     gap, cut = max(
         ((-upper.y_overlap(lower), (upper.y + lower.y) / 2) for upper, lower in pairwise(area.lines)), default=(0, 0)
     )
-    if source != "alignment" or gap < 1.5 * area.size:
+    if source != "alignment" or gap < _SPLIT_GAP * area.size:
         return []
     halves = ([word for word in area.words if (word.y < cut) == upper] for upper in (True, False))
     tables = (classify_candidate(TableArea(area.page, words), source) for words in halves if words)
@@ -46,7 +56,7 @@ def _tables_in(area: TableArea, source: CandidateSource) -> list[LocatedTable]:
 
 
 def _pasted(page: PageContent, scan: PageContent, typeset: list[LocatedTable]) -> Iterator[LocatedTable]:
-    """The tables in a page's pictures. Their captions and notes are among the page's own words."""
+    """Yield the tables in a page's pictures. Their captions and notes are among the page's own words."""
     to_scan = compose(page.to_display, inverse(scan.to_display))
     upright = to_scan[0, 0] > abs(to_scan[0, 1])
     words = [Word(*word.transformed(to_scan).edges, word.text, word.sure) for word in page.words if upright]
@@ -55,7 +65,7 @@ def _pasted(page: PageContent, scan: PageContent, typeset: list[LocatedTable]) -
         # Most pictures are charts, whose scales and legends stand in rows too but are read far worse.
         unclear = sum(not word.sure for word in area.words) / len(area.words)
         has_values = sum(bool(area.values(index)) for index in range(len(area.lines))) > 1
-        is_table = (sure or unclear < 0.3) if has_values else unclear < 0.1
+        is_table = (sure or unclear < _MAX_UNCLEAR) if has_values else unclear < _MAX_UNCLEAR_WITHOUT_VALUES
         if is_table and all(area.box.overlap_share(box) < 0.5 for box in taken):
             around = [word for word in words if not any(box.contains_centre(word) for box in (area.box, *taken))]
             yield LocatedTable(TableArea(replace(scan, words=[*scan.words, *around]), area.words), sure)
@@ -64,7 +74,7 @@ def _pasted(page: PageContent, scan: PageContent, typeset: list[LocatedTable]) -
 def _candidates(
     page: PageContent, found: list[LocatedTable], used: set[Word]
 ) -> Iterator[tuple[CandidateSource, list[Word]]]:
-    """Each search sees only the words that the tables found so far have left."""
+    """Yield each candidate's source and words. Each search sees only the words that no table has taken so far."""
 
     def rest() -> list[Word]:
         return [word for word in page.words if word not in used]
@@ -74,13 +84,13 @@ def _candidates(
     for column in page_columns(page, rest()):
         for words in aligned_candidates(page, column, [table.area.box for table in found]):
             yield "alignment", words
-    for box in merged_fragments(page, rest(), 0.9):
+    for box in merged_fragments(page, rest(), _FRAGMENT_PROBABILITY):
         for words in aligned_candidates(page, page.words_in(box), (), with_prose=True):
             yield "fragments", words
 
 
 def _grown(area: TableArea, used: set[Word]) -> TableArea:
-    """A header may stand outside the rules, and so may the last rows, or after a gap."""
+    """Return the table with any header or last rows that lie outside its rules or after a gap."""
     lines = lines_above_and_below((word for word in area.page.words if word not in used), area.box)
     above = [] if count_header_lines(area) else [line for line in lines if line.y < area.box.top][-1:]
     added = [line for line in above if area.fits(line) and -line.y_overlap(area.box) < 2 * area.size]
@@ -101,7 +111,7 @@ def _grown(area: TableArea, used: set[Word]) -> TableArea:
 
 
 def _rejoined(tables: list[LocatedTable]) -> list[LocatedTable]:
-    """Rows with no header of their own, under a table that they fit, are more of that table."""
+    """Return the tables, with each that has no header joined to the table above it if its rows fit that one."""
     joined: list[LocatedTable] = []
     for table in tables:
         upper, lower = joined[-1].area if joined else None, table.area

@@ -24,7 +24,7 @@ Network = Mapping[str, Image]
 
 
 def table_probability(page: PageContent, boxes: Sequence[Box]) -> list[float]:
-    """For each box, the probability that what it holds is all or part of a table."""
+    """Return for each box the probability that what it holds is all or part of a table."""
     if not boxes:
         return []
     scores = score(_shipped(), sketches(page, boxes))
@@ -32,6 +32,7 @@ def table_probability(page: PageContent, boxes: Sequence[Box]) -> list[float]:
 
 
 def sketches(page: PageContent, boxes: Sequence[Box]) -> Image:
+    """Return the network's input for each box: an image of `HEIGHT` by `WIDTH` pixels with `LAYERS` channels."""
     layers = [np.zeros_like(page.art) for _ in range(LAYERS - 1)]
     words = [word.padded(word.height / 5, -word.height / 5) for word in page.words]
     rules = (
@@ -47,7 +48,7 @@ def sketches(page: PageContent, boxes: Sequence[Box]) -> Image:
 
 
 def score(network: Network, pictures: Image, tape: list[Image] | None = None) -> Image:
-    """The log odds for each picture. For training, `tape` gets what each layer took in and gave out."""
+    """Return the log odds that each picture is a table. For training, `tape` collects each layer's input and output."""
     hidden = pictures.astype(np.float32) / 255
     for name in CONVOLUTIONS:
         windows = sliding_window_view(hidden, (3, 3), axis=(1, 2))[:, ::2, ::2].transpose(0, 1, 2, 4, 5, 3)

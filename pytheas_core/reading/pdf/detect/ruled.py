@@ -1,4 +1,4 @@
-"""Candidates from ruling lines: the words inside each net of rules that touch."""
+"""Propose tables from ruling lines: the words inside each net of rules that touch."""
 
 from collections.abc import Iterator
 
@@ -11,15 +11,17 @@ from pytheas_core.reading.pdf.patterns import is_caption_or_note
 
 # Rules this many points apart count as touching.
 _REACH = 2
+# In points. A lower net has no room for two rows.
+_MIN_HEIGHT = 20
 
 
 def ruled_candidates(page: PageContent) -> Iterator[list[Word]]:
-    """Smallest first, since a page's border may run round a table."""
+    """Yield the words of each candidate, smallest first, since a page's border may run round a table."""
     drawn = np.zeros(page.art.shape, np.uint8)
     for rule in (*page.horizontals, *page.verticals):
         drawn[rule.padded(_REACH, _REACH).pixels] = 255
     for net in sorted(component_boxes(drawn, 1), key=lambda net: net.width * net.height):
-        if net.height < 20 or not (words := page.words_in(net)):
+        if net.height < _MIN_HEIGHT or not (words := page.words_in(net)):
             continue
         inner = [rule for rule in page.verticals if net.padded(-4 * _REACH, 0).contains_centre(rule)]
         lines = _within_walls(group_lines(words, inner), inner)
@@ -29,7 +31,7 @@ def ruled_candidates(page: PageContent) -> Iterator[list[Word]]:
 
 
 def _within_walls(lines: list[TextLine], inner: list[Box]) -> list[TextLine]:
-    """The lines, less a title or notes that share the table's frame."""
+    """Return the lines without any title or notes that share the table's frame."""
     walled = [
         index
         for index, line in enumerate(lines)

@@ -1,4 +1,8 @@
-"""X."""
+"""Get the words and ruling lines of a PDF's pages.
+
+`text_layer` reads a page that has text. `scan` reads one that is a picture, with `contours` to find its words and `ocr`
+to recognise them. `pasted` reads pictures of tables on a page of text.
+"""
 
 from pytheas_core.reading.pdf.extract.document import open_pdf, render
 from pytheas_core.reading.pdf.extract.pasted import with_pasted

@@ -1,4 +1,4 @@
-"""The picture of a page to the boxes of its text, before any of it is read."""
+"""Find the boxes of the words in a page's image, before any of them is read."""
 
 import cv2
 import numpy as np
@@ -10,23 +10,28 @@ from pytheas_core.reading.pdf.page import Affine, Box, Image, Word
 _FAINT, _BLACK = 32, 60
 # In points: the tallest letter. The rest of the ink is art.
 _TALLEST = 30
-_MOST_SKEW = 5.0
+_MAX_SKEW_DEGREES = 5.0
 # The height of a capital or a digit, as a share of the type's size.
 _CAPITAL = 0.72
+# As a share of the font size: letters and marks that are closer than this are read together.
+_LETTER_GAP = 0.42
+# As a share of the font size: anything lower is a dot, an accent or a dash.
+_MIN_LETTER_HEIGHT = 0.5
 
 
 def smoothed(grey: Image) -> Image:
+    """Return the image with its noise blurred away."""
     return cv2.GaussianBlur(grey, (3, 3), 0)
 
 
 def ink_mask(grey: Image) -> Image:
-    """Edges and not darkness, so that white on black and black on grey are alike."""
+    """Return a mask of the ink. It goes by edges and not darkness, so white on black is found like black on grey."""
     edges = contrast(grey)
     return cv2.compare(edges, (cv2.dilate(edges, kernel(7, 7)) // 3).clip(_FAINT, _BLACK), cv2.CMP_GT)
 
 
 def deskew_transform(ink: Image) -> Affine:
-    """The turn, in pixels, that makes the lines of text level: that at which their profile is sharpest."""
+    """Return the rotation that makes the lines of text level, which is where their row profile is sharpest."""
     ys, xs = np.nonzero(ink[::2, ::2])
     every = 1 + len(xs) // 40_000
     ys, xs = ys[::every], xs[::every]
@@ -36,13 +41,13 @@ def deskew_transform(ink: Image) -> Affine:
         return float(np.square(np.bincount((heights - heights.min(initial=0)).astype(int))).sum())
 
     best = 0.0
-    for reach in (_MOST_SKEW, 0.25):
+    for reach in (_MAX_SKEW_DEGREES, 0.25):
         best = max(best + np.linspace(-reach, reach, 41), key=sharpness) if len(xs) else 0.0
     return cv2.getRotationMatrix2D((ink.shape[1] / 2, ink.shape[0] / 2), best, 1).T.astype(np.float64)
 
 
 def find_text(ink: Image, scale: float) -> tuple[dict[Word, Box], list[Box], Image]:
-    """Each run of letters as a word with no text, with the box of its ink. Then lone marks, in points, and art."""
+    """Return the unread words with the boxes of their ink, the isolated marks in points, and a mask of graphics."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
     width, height = stats[:, cv2.CC_STAT_WIDTH] / scale, stats[:, cv2.CC_STAT_HEIGHT] / scale
     is_art = height > _TALLEST
@@ -56,21 +61,23 @@ def find_text(ink: Image, scale: float) -> tuple[dict[Word, Box], list[Box], Ima
     if not len(tall):
         return {}, [], art
     size = (float(np.percentile(tall, 70)) - 2 / scale) / _CAPITAL
-    smeared = cv2.morphologyEx(letters, cv2.MORPH_CLOSE, kernel(0.42 * size * scale, 1))
-    boxes = [line for blot in component_boxes(smeared, 1) for line in _lines(letters, blot, size * scale)]
+    smeared = cv2.morphologyEx(letters, cv2.MORPH_CLOSE, kernel(_LETTER_GAP * size * scale, 1))
+    boxes = [line for component in component_boxes(smeared, 1) for line in _lines(letters, component, size * scale)]
     # A bar that is taller than the type is a stub of a rule.
     boxes = [box for box in boxes if box.height < 1.1 * size * scale or box.width > 0.25 * box.height]
     texts, marks = _with_marks(boxes, letters, size * scale)
     return _sized(texts, letters, size, scale), [mark.transformed(np.eye(3, 2) / scale) for mark in marks], art
 
 
-def _lines(letters: Image, blot: Box, size: float) -> list[Box]:
-    """A blot, cut where the tails of one line touch the heads of the next."""
-    patch = letters[blot.pixels]
+def _lines(letters: Image, component: Box, size: float) -> list[Box]:
+    """Return the boxes of a component, cut where the descenders of one line touch the ascenders of the next."""
+    patch = letters[component.pixels]
     rows, columns = np.flatnonzero(patch.any(axis=1)), np.flatnonzero(patch.any(axis=0))
     if not len(rows):
         return []
-    box = Box(blot.x0 + columns[0], blot.top + rows[0], blot.x0 + columns[-1] + 1, blot.top + rows[-1] + 1)
+    box = Box(
+        component.x0 + columns[0], component.top + rows[0], component.x0 + columns[-1] + 1, component.top + rows[-1] + 1
+    )
     profile, margin = np.count_nonzero(letters[box.pixels], axis=1), int(0.55 * size) + 1
     if box.height > max(1.45 * size, 2 * margin):
         cut = margin + int(profile[margin:-margin].argmin())
@@ -81,16 +88,16 @@ def _lines(letters: Image, blot: Box, size: float) -> list[Box]:
 
 
 def _with_marks(boxes: list[Box], letters: Image, size: float) -> tuple[list[Box], list[Box]]:
-    """Dots, accents and signs go to the text that they stand by. Those that stand alone come second, less any dust."""
-    texts = [box for box in boxes if box.height >= 0.5 * size]
+    """Attach dots, accents and signs to the text beside them. Return the text boxes, and the marks that stand alone."""
+    texts = [box for box in boxes if box.height >= _MIN_LETTER_HEIGHT * size]
     if not texts:
         return [], []
     edges = np.array([box.edges for box in texts])
     dashes, alone = [], []
-    for mark in (box for box in boxes if box.height < 0.5 * size):
+    for mark in (box for box in boxes if box.height < _MIN_LETTER_HEIGHT * size):
         across = np.maximum(edges[:, 0] - mark.x1, mark.x0 - edges[:, 2])
         down = np.maximum(edges[:, 1] - mark.y, mark.y - edges[:, 3])
-        near = np.flatnonzero((across < 0.42 * size) & (down < 0.2 * size) & (mark.width < 2 * size))
+        near = np.flatnonzero((across < _LETTER_GAP * size) & (down < 0.2 * size) & (mark.width < 2 * size))
         if len(near):
             text = texts[near[down[near].argmin()]]
             text.x0, text.x1, text.top = min(text.x0, mark.x0), max(text.x1, mark.x1), min(text.top, mark.top)
@@ -102,14 +109,14 @@ def _with_marks(boxes: list[Box], letters: Image, size: float) -> tuple[list[Box
 
 
 def _is_dash(ink: Image) -> bool:
-    """Longer than it is thick, once the blur around it is taken off, and unbroken, as a row of dots is not."""
+    """Return whether a mark is longer than it is thick, without its blur, and is unbroken, unlike a row of dots."""
     thickness, length = (side - 3 for side in ink.shape)
     profile = np.count_nonzero(ink, axis=0)[2:-2]
     return bool(length > 1.4 * max(thickness, 1.5) and profile.min() > 0.6 * profile.max())
 
 
 def _sized(boxes: list[Box], letters: Image, size: float, scale: float) -> dict[Word, Box]:
-    """Words as tall as their type. One with no capital or digit takes its line from a neighbour that has one."""
+    """Return words as tall as their font. One with no capital or digit takes its size from a neighbour that has one."""
     if not boxes:
         return {}
     x, y, top = np.array([(box.x, box.y, box.top + 1) for box in boxes]).T

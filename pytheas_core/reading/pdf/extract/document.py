@@ -1,4 +1,4 @@
-"""Open a PDF within limits, or say why it cannot be."""
+"""Open a PDF within the limits, and render its pages."""
 
 import ctypes
 import math
@@ -19,11 +19,12 @@ from pytheas_core.reading.pdf.page import Affine, Image
 _PDFIUM = threading.RLock()
 _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 # A larger page is drawn at a smaller scale.
-_MOST_PIXELS = 25_000_000
+_MAX_PIXELS = 25_000_000
 
 
 @contextmanager
 def open_pdf(file: IO[bytes]) -> Iterator[pdfium.PdfDocument]:
+    """Yield the opened document. Raises `Refused` if it is too large, locked or damaged."""
     if file.seek(0, os.SEEK_END) > MAX_PDF_BYTES:
         raise Refused("too_large", f"is a PDF of over {MAX_PDF_BYTES // MIB} MiB, which is the limit. Split it.")
     file.seek(0)
@@ -40,16 +41,16 @@ def open_pdf(file: IO[bytes]) -> Iterator[pdfium.PdfDocument]:
 
 
 def render(page: pdfium.PdfPage, scale: float, turns: int = 0) -> tuple[Image, float]:
-    """The page in grey, after `turns` quarter turns clockwise, and how many pixels it has to the point."""
+    """Return the page in grey, after `turns` quarter turns clockwise, and its scale in pixels per point."""
     if max(page.get_size()) > MAX_PAGE_INCHES * 72:
         raise Refused("too_large", f"has a page over {MAX_PAGE_INCHES} inches long, which is the limit. Scale it down.")
-    scale = min(scale, math.sqrt(_MOST_PIXELS) / max(page.get_size()))
+    scale = min(scale, math.sqrt(_MAX_PIXELS) / max(page.get_size()))
     with closing(page.render(scale, rotation=turns % 4 * 90, grayscale=True, draw_annots=False)) as bitmap:
         return bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy(), scale
 
 
 def display_transform(page: pdfium.PdfPage, turns: int) -> Affine:
-    """From the page's own coordinates to points on the page as shown, after `turns` quarter turns clockwise."""
+    """Return the transform from PDF coordinates to the page as displayed, after `turns` quarter turns clockwise."""
     fine, reach = 100, 1000
     width, height = (round(fine * side) for side in page.get_size()[:: -1 if turns % 2 else 1])
     x, y = ctypes.c_int(), ctypes.c_int()

@@ -1,4 +1,4 @@
-"""A strip of a scan to its words, by the PP-OCR recogniser that RapidOCR ships."""
+"""Recognise the characters in an image of one line of text, with the PP-OCR model that RapidOCR ships."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -17,6 +17,8 @@ _BLANK = 0
 
 @dataclass(frozen=True)
 class OcrCharacter:
+    """One recognised character."""
+
     text: str
     # Its place along the strip, from 0 to 1.
     at: float
@@ -25,6 +27,7 @@ class OcrCharacter:
 
 
 def recognise(strip: Image) -> list[OcrCharacter]:
+    """Return the characters in a grey image of one line of text, from left to right."""
     session, alphabet = _recogniser()
     width = min(max(round(strip.shape[1] * _HEIGHT / strip.shape[0]), 8), _WIDEST)
     scaled = cv2.resize(strip, (width, _HEIGHT), interpolation=cv2.INTER_CUBIC)
@@ -35,7 +38,10 @@ def recognise(strip: Image) -> list[OcrCharacter]:
 
 
 def _decoded(frames: Image, alphabet: list[str], stretch: float) -> list[OcrCharacter]:
-    """Each frame has a probability for every character and for a blank. A run of frames that agree is one character."""
+    """Decode the model's output, in which each frame has a probability for every character and for a blank.
+
+    A run of frames that agree is one character.
+    """
     best = frames.argmax(axis=1)
     space = len(alphabet) - 1
     starts = np.flatnonzero(np.diff(best, prepend=-1))
@@ -61,7 +67,7 @@ def _recogniser() -> tuple[Any, list[str]]:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    # A strip is too small to share out. Files are read side by side instead.
+    # One line is too small to be worth several threads. Files are read in parallel instead.
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(str(distribution("rapidocr").locate_file(_MODEL)), options)
     return session, ["", *session.get_modelmeta().custom_metadata_map["character"].strip("\n").split("\n"), " "]

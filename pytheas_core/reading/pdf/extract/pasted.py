@@ -1,4 +1,4 @@
-"""A table that stands on a page of text as a picture, or as the outlines of its letters."""
+"""Read a table that is on a page of text as a picture, or as the outlines of its letters."""
 
 from dataclasses import replace
 
@@ -8,29 +8,32 @@ import pypdfium2 as pdfium
 
 from pytheas_core.reading.pdf.extract.document import render
 from pytheas_core.reading.pdf.extract.scan import read_pasted
-from pytheas_core.reading.pdf.imaging import component_boxes, contrast, kernel, threshold
+from pytheas_core.reading.pdf.imaging import INK_CONTRAST, component_boxes, contrast, kernel, threshold
 from pytheas_core.reading.pdf.page import Image, PageContent
 
-_PIXELS_TO_THE_POINT = 2.0
-_FEWEST_WORDS = 5
-# In points: the height of a word, and how much ink a page has beside its text and rules if it has a few words more.
+_PIXELS_PER_POINT = 2.0
+_MIN_WORDS = 5
+# In points: the least and greatest height of a word, and the least area of graphics that could hold a few words.
 _LOWEST, _TALLEST, _LEAST_ART = 4, 24, 20
 
 
 def with_pasted(page: PageContent, textless: pdfium.PdfPage) -> PageContent:
-    """`textless` is the page once its text is taken off. Any lettering that is left is read as a scan."""
+    """Return the page with any lettering in its pictures read as a scan.
+
+    `textless` is the page with its text hidden.
+    """
     if np.count_nonzero(page.art) < _LEAST_ART:
         return page
-    grey, scale = render(textless, _PIXELS_TO_THE_POINT)
-    edges = threshold(contrast(grey), 40)
+    grey, scale = render(textless, _PIXELS_PER_POINT)
+    edges = threshold(contrast(grey), INK_CONTRAST)
     level, upended = _words_in_line(edges, scale), _words_in_line(cv2.transpose(edges), scale)
-    if max(level, upended) < _FEWEST_WORDS:
+    if max(level, upended) < _MIN_WORDS:
         return page
     return replace(page, pasted=read_pasted(textless, page.number, upended > level))
 
 
 def _words_in_line(edges: Image, scale: float) -> int:
-    """How many blots with the shape of words stand level with another, if they make two lines or more."""
+    """Count the word-shaped components that are level with another, if they make at least two lines."""
     rules = cv2.morphologyEx(edges, cv2.MORPH_OPEN, kernel(1, _TALLEST * scale))
     smeared = cv2.morphologyEx(cv2.subtract(edges, rules), cv2.MORPH_CLOSE, kernel(2 * scale, 1))
     words = [box for box in component_boxes(smeared, scale) if _LOWEST <= box.height <= min(_TALLEST, box.width / 1.3)]

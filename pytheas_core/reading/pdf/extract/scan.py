@@ -1,4 +1,4 @@
-"""A page that is a picture. Reading is slow, so only the text in and around what may be a table is read."""
+"""Read a page that is a picture. OCR is slow, so only the text in and around what may be a table is read."""
 
 import re
 import unicodedata
@@ -24,21 +24,29 @@ _A4 = 842
 # A character under this probability is doubtful: in a word with a digit, and in any other.
 _SURE_DIGIT, _SURE_LETTER = 0.9, 0.6
 # In points: how far above and below a table its caption and notes are read.
-_CAPTIONS = 48
-# So many words are tried, to tell which way up the page is.
-_SAMPLE = 6
+_CAPTION_MARGIN = 48
+# This many words are read to tell which way up the page is.
+_SAMPLE_WORDS = 6
 # The recogniser sometimes sees a space after the point or comma within a number.
 _WORD = re.compile(r"(?:\d\. (?=\d)|\d, (?=\d{3}\b)|\S)+")
+# A page is taken to be upright if this share of the sampled words can be read.
+_UPRIGHT_LEGIBILITY = 0.6
+# A sampled word can be read if its first characters all have this probability.
+_LEGIBLE_CHARACTER = 0.8
+# A candidate is read unless the network all but rules it out, since to miss a table is worse than to waste time.
+_WORTH_READING = 0.02
+# As shares of the font size: the widths that separate a hyphen, an en dash and an em dash.
+_DASH_WIDTHS = (0.42, 0.75)
 
 
 def read_scan(page: pdfium.PdfPage, number: int, resumes: bool) -> PageContent:
-    """With `resumes`, the head of the page is read too, since a table may have run on to it."""
+    """Return the content of a scanned page. With `resumes`, its top is read too, since a table may continue there."""
     scan = _upright(_turned(page, number, (0, 1, 3, 2)))
     return _read(scan, scan.likely + [Box(0, 0, scan.page.width, scan.page.height / 8)] * resumes)
 
 
 def read_pasted(page: pdfium.PdfPage, number: int, sideways: bool) -> PageContent | None:
-    """Most pictures are no tables, and are not worth turning round."""
+    """Return the content of a page's pictures, or None if nothing in them looks like a table."""
     scans = _turned(page, number, (1, 3) if sideways else (0, 2))
     if not (first := next(scans)).likely:
         return None
@@ -56,7 +64,7 @@ def _turned(page: pdfium.PdfPage, number: int, turns: Sequence[int]) -> Iterator
 def _upright(scans: Iterator["ScannedPage"]) -> "ScannedPage":
     tried = []
     for scan in scans:
-        if scan.legibility >= 0.6:
+        if scan.legibility >= _UPRIGHT_LEGIBILITY:
             return scan
         tried.append(scan)
     return max(tried, key=lambda scan: scan.legibility)
@@ -70,7 +78,7 @@ def _read(scan: "ScannedPage", boxes: Sequence[Box]) -> PageContent:
 
 
 class ScannedPage:
-    """The picture after `turns` quarter turns, levelled. The words of its `page` have text once they are read."""
+    """A page's image after `turns` quarter turns, deskewed. The words of its `page` have text once they are read."""
 
     def __init__(self, page: pdfium.PdfPage, number: int, grey: Image, turns: int) -> None:
         scale = PIXELS_PER_POINT
@@ -79,7 +87,7 @@ class ScannedPage:
         size = grey.shape[1], grey.shape[0]
         self._grey = cv2.warpAffine(grey, level.T, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
         smooth = smoothed(self._grey)
-        ruling = find_rules(smooth, scale, lettered=True)
+        ruling = find_rules(smooth, scale, has_text=True)
         self._inks, marks, art = find_text(ink_mask(smooth) & ~ruling.mask, scale)
         upright = display_transform(page, turns) * max(size) / max(page.get_size())
         self.page = PageContent(
@@ -98,29 +106,34 @@ class ScannedPage:
     def legibility(self) -> float:
         """The share of a few words that can be read. Single characters tell little, as many read either way up."""
         words = sorted((word for word in self._inks if word.width > word.height), key=lambda word: word.y)
-        strips = [self._strip(word)[0] for word in words[len(words) // (2 * _SAMPLE) :: 1 + len(words) // _SAMPLE]]
+        strips = [
+            self._strip(word)[0] for word in words[len(words) // (2 * _SAMPLE_WORDS) :: 1 + len(words) // _SAMPLE_WORDS]
+        ]
         readings = [recognise(strip[:, : 5 * len(strip)])[:6] for strip in strips]
-        read = sum(len(some) > 1 and min(each.probability for each in some) > 0.8 for some in readings)
+        read = sum(len(some) > 1 and min(each.probability for each in some) > _LEGIBLE_CHARACTER for some in readings)
         return read / len(readings) if readings else float(not self._inks)
 
     @cached_property
     def likely(self) -> list[Box]:
-        """What may be a table, by its look alone."""
+        """The boxes that may be tables, judged by their layout alone."""
         page = self.page
         boxes = [bounding_box(words) for words in (*ruled_candidates(page), *aligned_candidates(page, page.words, ()))]
         return [
-            box for box, probability in zip(boxes, table_probability(page, boxes), strict=True) if probability > 0.02
+            box
+            for box, probability in zip(boxes, table_probability(page, boxes), strict=True)
+            if probability > _WORTH_READING
         ]
 
     def read(self, boxes: Sequence[Box]) -> None:
-        wanted = [box.padded(_CAPTIONS / 2, _CAPTIONS) for box in boxes]
+        """Recognise the words in and around the boxes, and put them in `page`."""
+        wanted = [box.padded(_CAPTION_MARGIN / 2, _CAPTION_MARGIN) for box in boxes]
         words: list[Word] = []
         for word in self.page.words:
             words += self._words(word) if not word.text and any(map(word.overlap_share, wanted)) else [word]
         self.page = replace(self.page, words=words)
 
     def _strip(self, word: Word) -> tuple[Image, Box]:
-        """The word on a clean margin, black on white, and where that lies on the page in pixels."""
+        """Return an image of the word, black on white with a clean margin, and its box on the page in pixels."""
         size = word.height * PIXELS_PER_POINT
         ink = self._inks[word].padded(1, 1)
         # An underline is taken out of the ink with the tail of any comma that touches it.
@@ -138,7 +151,7 @@ class ScannedPage:
     def _words(self, word: Word) -> Iterator[Word]:
         if self._inks[word].height < 0.4 * word.height * PIXELS_PER_POINT:
             # A lone dash gives the recogniser too little to go on, and its length tells which it is.
-            yield replace(word, text="-–—"[int(np.searchsorted([0.42, 0.75], word.width / word.height))], sure=True)
+            yield replace(word, text="-–—"[int(np.searchsorted(_DASH_WIDTHS, word.width / word.height))], sure=True)
             return
         strip, box = self._strip(word)
         characters = recognise(strip)
@@ -155,12 +168,12 @@ class ScannedPage:
 
 
 def _edge(own: float, neighbour: float, size: float) -> float:
-    """Where a word ends, from the middle of its last character and of the first beyond the space."""
+    """Return where a word ends, from the centre of its last character and of the first one beyond the space."""
     return (own + neighbour) / 2 + (0.13 if own > neighbour else -0.13) * size
 
 
 def _spelling(characters: list[OcrCharacter], opens: bool) -> tuple[str, bool]:
-    """The word, and whether it is sure. It `opens` if it is the first of its strip."""
+    """Return a word's text, and whether it is sure. `opens` is true for the first word of a strip."""
     text = "".join(each.text for each in characters)
     if text in ("O", "o"):
         return "0", False

@@ -1,4 +1,4 @@
-"""A page that has a text layer: its words from that layer, and its rules from a picture of all the rest."""
+"""Read a page that has a text layer: its words from that layer, and its rules from an image of everything else."""
 
 import ctypes
 import math
@@ -16,21 +16,27 @@ from pypdfium2 import raw
 from pytheas_core.errors import Refused
 from pytheas_core.reading.limits import MAX_PAGE_CHARACTERS
 from pytheas_core.reading.pdf.extract.document import display_transform, render
-from pytheas_core.reading.pdf.imaging import contrast, find_rules, scale_to_points, threshold
+from pytheas_core.reading.pdf.imaging import INK_CONTRAST, contrast, find_rules, scale_to_points, threshold
 from pytheas_core.reading.pdf.page import Affine, Box, PageContent, Word, bounding_box, compose, inverse
 from pytheas_core.reading.pdf.patterns import LEADERS, UNKNOWN
 
-_PIXELS_TO_THE_POINT = 2.0
+_PIXELS_PER_POINT = 2.0
 # A scan may have this many characters stamped on it, such as a date and a number.
-_STAMP = 200
+_MAX_STAMP_CHARACTERS = 200
 # PDFium's marks for a hyphen at the end of a line, and the bullet of the Symbol font.
 _SPELLINGS = {0x02: "-", 0xFFFE: "-", 0xAD: "-", 0xF0B7: "•", 0x09: " ", 0x0A: " ", 0x0D: " ", 0xA0: " "}
 _TYPED_RULE = re.compile(r"[-_=—–─═+]{6,}")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+# As a share of the font size: a wider gap between two characters ends a word.
+_WORD_GAP = 0.15
+# As shares of the font size: how far a word's box reaches above and below its baseline.
+_ASCENT, _DESCENT = 0.85, 0.15
+# A footnote mark is under this share of its word's size, and is raised by over this share.
+_RAISED_SIZE, _RAISED_BY = 0.9, 0.2
 
 
-class _Run(NamedTuple):
-    """Characters that follow one another in one type."""
+class _CharacterRun(NamedTuple):
+    """Consecutive characters in one font size, with no gap between them."""
 
     word: Word
     # Its place in the text, and how many quarter turns it is from upright.
@@ -40,7 +46,10 @@ class _Run(NamedTuple):
 
 
 def read_text_layer(page: pdfium.PdfPage, number: int) -> PageContent | None:
-    """None if the page has no text to be trusted. This takes the text off `page`, so render it first if need be."""
+    """Return the page's content, or None if it has no text that can be trusted.
+
+    This hides the text of `page`, so render the page first if you need a picture of it.
+    """
     with closing(page.get_textpage()) as layer:
         count = layer.count_chars()
         if count > MAX_PAGE_CHARACTERS:
@@ -50,21 +59,21 @@ def read_text_layer(page: pdfium.PdfPage, number: int) -> PageContent | None:
         sample = [index for index in range(0, count, 1 + count // 200) if text[index] != " "]
         if 2 * sum(text[index] == UNKNOWN or _is_hidden(layer, index) for index in sample) >= len(sample):
             return None
-        if count < _STAMP and _is_picture(page):
+        if count < _MAX_STAMP_CHARACTERS and _is_picture(page):
             return None
         shown = display_transform(page, 0)
-        turns = Counter(_type_of(layer, index, shown)[1] or 0 for index in sample).most_common(1)[0][0]
+        turns = Counter(_size_and_turns(layer, index, shown)[1] or 0 for index in sample).most_common(1)[0][0]
         upright = display_transform(page, -turns)
         runs = list(_runs(layer, LEADERS.sub(lambda dots: " " * len(dots[0]), text), upright))
         white = {run.word for run in runs if _is_white(layer, run.start)}
 
     for each in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
         raw.FPDFPageObj_SetIsActive(each.raw, False)
-    grey, scale = render(page, _PIXELS_TO_THE_POINT, -turns)
+    grey, scale = render(page, _PIXELS_PER_POINT, -turns)
     # White on white is how some authors pad a line or blank a cell.
     unseen = {word for word in white if grey[word.transformed(scale * np.eye(3, 2)).pixels].min(initial=255) == 255}
     words = _words(run for run in runs if run.word not in unseen)
-    ruling = find_rules(grey, scale, lettered=False)
+    ruling = find_rules(grey, scale, has_text=False)
     paper = Box(0, 0, grey.shape[1] / scale, grey.shape[0] / scale)
     typed = {word: Box(word.x0, word.y, word.x1, word.y) for word in words if _TYPED_RULE.fullmatch(word.text)}
     return PageContent(
@@ -74,7 +83,7 @@ def read_text_layer(page: pdfium.PdfPage, number: int) -> PageContent | None:
         words=[word for word in words if word not in typed and paper.contains_centre(word)],
         horizontals=[*ruling.horizontals, *typed.values()],
         verticals=ruling.verticals,
-        art=scale_to_points(threshold(contrast(grey), 40) & ~ruling.mask, scale),
+        art=scale_to_points(threshold(contrast(grey), INK_CONTRAST) & ~ruling.mask, scale),
         to_display=compose(inverse(upright), shown),
     )
 
@@ -90,7 +99,10 @@ def _is_picture(page: pdfium.PdfPage) -> bool:
 
 
 def _is_hidden(layer: pdfium.PdfTextPage, index: int) -> bool:
-    """Scanners lay their own reading over the picture, unseen. It does not say which digits were doubtful."""
+    """Return whether a character is invisible, as a scanner's own OCR is.
+
+    That does not say which digits were doubtful.
+    """
     owner = raw.FPDFText_GetTextObject(layer.raw, index)
     return bool(owner) and raw.FPDFTextObj_GetTextRenderMode(owner) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
 
@@ -100,8 +112,8 @@ def _is_white(layer: pdfium.PdfTextPage, index: int) -> bool:
     return raw.FPDFText_GetFillColor(layer.raw, index, *channels) and all(each.value == 255 for each in channels)
 
 
-def _type_of(layer: pdfium.PdfTextPage, index: int, frame: Affine) -> tuple[float, int | None]:
-    """A character's size, and its quarter turns clockwise. One at a slant, as in a watermark, has None."""
+def _size_and_turns(layer: pdfium.PdfTextPage, index: int, frame: Affine) -> tuple[float, int | None]:
+    """Return a character's font size and its quarter turns clockwise, or None for turns if it is slanted."""
     matrix = raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(layer.raw, index, matrix)
     size = raw.FPDFText_GetFontSize(layer.raw, index)
@@ -110,7 +122,7 @@ def _type_of(layer: pdfium.PdfTextPage, index: int, frame: Affine) -> tuple[floa
     return abs(size) * math.hypot(matrix.c, matrix.d), round(turns) % 4 if abs(turns - round(turns)) < 0.1 else None
 
 
-def _runs(layer: pdfium.PdfTextPage, text: str, frame: Affine) -> Iterator[_Run]:
+def _runs(layer: pdfium.PdfTextPage, text: str, frame: Affine) -> Iterator[_CharacterRun]:
     places = [index for index, character in enumerate(text) if character != " "]
     if not places:
         return
@@ -120,24 +132,24 @@ def _runs(layer: pdfium.PdfTextPage, text: str, frame: Affine) -> Iterator[_Run]
     corners = np.frombuffer(rectangles, np.float32).reshape(-1, 2, 2) @ frame[:2] + frame[2]
     (x0, top), (x1, bottom) = corners.min(axis=1).T, corners.max(axis=1).T
     height = (bottom - top)[1:]
-    apart = (np.diff(places) > 1) | (x0[1:] - x1[:-1] > 0.15 * height) | (np.diff(x0) < -0.3 * height)
+    apart = (np.diff(places) > 1) | (x0[1:] - x1[:-1] > _WORD_GAP * height) | (np.diff(x0) < -0.3 * height)
     apart |= np.abs(np.diff(top)) + np.abs(np.diff(bottom)) > 0.1 * height
     starts = [0, *(np.flatnonzero(apart) + 1).tolist()]
     x, y = ctypes.c_double(), ctypes.c_double()
     for first, stop in zip(starts, [*starts[1:], len(places)], strict=True):
         start, end = places[first], places[stop - 1] + 1
         word = Word(float(x0[first]), float(top[first]), float(x1[stop - 1]), float(bottom[first]), text[start:end])
-        size, turns = _type_of(layer, start, frame)
+        size, turns = _size_and_turns(layer, start, frame)
         # Fonts claim any height they like, so the size is the better guide, unless it is plainly in other units.
         if turns == 0 and word.height / 4 < size < word.height * 4:
             raw.FPDFText_GetCharOrigin(layer.raw, start, x, y)
             baseline = float(x.value * frame[0, 1] + y.value * frame[1, 1] + frame[2, 1])
-            word.top, word.bottom = baseline - 0.85 * size, baseline + 0.15 * size
-        yield _Run(word, start, end, turns)
+            word.top, word.bottom = baseline - _ASCENT * size, baseline + _DESCENT * size
+        yield _CharacterRun(word, start, end, turns)
 
 
-def _words(runs: Iterator[_Run]) -> list[Word]:
-    joined: list[_Run] = []
+def _words(runs: Iterator[_CharacterRun]) -> list[Word]:
+    joined: list[_CharacterRun] = []
     for run in runs:
         if run.turns is None:
             continue
@@ -158,7 +170,7 @@ def _words(runs: Iterator[_Run]) -> list[Word]:
     return list(printed.values())
 
 
-def _joined(before: _Run, after: _Run) -> Word | None:
+def _joined(before: _CharacterRun, after: _CharacterRun) -> Word | None:
     one, other = before.word, after.word
     if before.turns != after.turns:
         return None
@@ -174,10 +186,14 @@ def _joined(before: _Run, after: _Run) -> Word | None:
         return replace(one, x1=other.x1, text=one.text + other.text.translate(_RAISED))
     if _is_raised(one, other):
         return replace(other, x0=one.x0, text=one.text.translate(_RAISED) + other.text)
-    if after.start > before.stop or other.x0 - one.x1 > 0.15 * size:
+    if after.start > before.stop or other.x0 - one.x1 > _WORD_GAP * size:
         return None
     return replace(one, x1=other.x1, text=one.text + other.text)
 
 
 def _is_raised(mark: Word, word: Word) -> bool:
-    return len(mark.text) <= 5 and mark.height < 0.9 * word.height and mark.bottom < word.bottom - 0.2 * word.height
+    return (
+        len(mark.text) <= 5
+        and mark.height < _RAISED_SIZE * word.height
+        and mark.bottom < word.bottom - _RAISED_BY * word.height
+    )

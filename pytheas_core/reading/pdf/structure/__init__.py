@@ -1,4 +1,8 @@
-"""X."""
+"""Divide the words of one table into cells.
+
+`TableArea` holds the table's lines and its `columns`. `header` and `body` group the lines into rows, `checks` finds the
+rows that may be grouped wrongly, and `surroundings` finds the caption and notes.
+"""
 
 from pytheas_core.reading.pdf.structure.area import RowCells, TableArea, ruled_share, text_of
 from pytheas_core.reading.pdf.structure.body import BodyRows

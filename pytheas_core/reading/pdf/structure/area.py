@@ -1,4 +1,4 @@
-"""The lines of one table, set against its columns and rules."""
+"""The area of a page that one table takes, with its lines set against its columns and rules."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,10 +9,15 @@ from pytheas_core.reading.pdf.page import Box, PageContent, Word, bounding_box
 from pytheas_core.reading.pdf.patterns import is_caption_or_note, is_number, is_value
 from pytheas_core.reading.pdf.structure.columns import TableColumns, find_columns
 
+# The phrases of one line or row, by column from 0.
 RowCells = dict[int, list[Phrase]]
+# In font sizes: how far one more row may stick out at the side of a table.
+_SIDE_MARGIN = 4
 
 
 class TableArea:
+    """The words of a table or a candidate, with their lines, columns and nearby rules. `size` is their font size."""
+
     def __init__(self, page: PageContent, words: Sequence[Word], columns: TableColumns | None = None) -> None:
         self.page = page
         self.words = words
@@ -42,31 +47,36 @@ class TableArea:
 
     @cached_property
     def ruled_above(self) -> list[float]:
-        """For each line, the share of the table's width along which a rule parts it from the line before."""
+        """For each line, the share of the table's width along which a rule separates it from the line before."""
         return [0.0, *(ruled_share(self.rules_between(*pair), self.box) for pair in pairwise(self.lines))]
 
     def values(self, index: int) -> dict[int, str]:
+        """Return the values that line `index` has in the value columns, by column."""
         texts = {column: text_of(phrases) for column, phrases in self.cells[index].items()}
         return {column: text for column, text in texts.items() if column in self.value_columns and is_value(text)}
 
     def rules_between(self, upper: Box, lower: Box) -> list[Box]:
+        """Return the horizontal rules between the centres of two boxes."""
         return [rule for rule in self.horizontals if upper.y < rule.y < lower.y]
 
     def fits(self, line: TextLine) -> bool:
-        """Whether a line from outside has the look of one more row: a phrase for most columns, each within its own."""
+        """Return whether an outside line looks like one more row: a phrase for most columns, each within its own."""
         spans = [self.columns.span(phrase) for phrase in line.phrases]
         apart = all(len(span) == 1 for span in spans) and len({span[0] for span in spans}) == len(spans)
-        within = line.x0 > self.box.x0 - 4 * self.size and line.x1 < self.box.x1 + 4 * self.size
+        within = line.x0 > self.box.x0 - _SIDE_MARGIN * self.size and line.x1 < self.box.x1 + _SIDE_MARGIN * self.size
         return apart and within and len(spans) >= max(2, len(self.columns) / 2) and not is_caption_or_note(line.text)
 
     def fits_values(self, line: TextLine) -> bool:
+        """Return whether an outside line fits, and has mostly values in the value columns."""
         values = [p.text for p in line.phrases if self.columns.span(p)[0] in self.value_columns]
         return self.fits(line) and 2 * sum(map(is_value, values)) > len(values)
 
     def fits_row(self, line: TextLine) -> bool:
+        """Return whether an outside line could be a row of the body."""
         return self.fits_values(line) if self.value_columns else self.fits(line)
 
     def fits_label(self, line: TextLine) -> bool:
+        """Return whether an outside line could be a label that stays within one column."""
         return len(self.columns.span(line)) == 1 and not is_caption_or_note(line.text)
 
     def _by_column(self, line: TextLine) -> RowCells:
@@ -83,11 +93,12 @@ class TableArea:
 
 
 def text_of(phrases: Sequence[Phrase]) -> str:
+    """Return the text of a cell's phrases, joined with spaces."""
     return " ".join(phrase.text for phrase in phrases if phrase.text)
 
 
 def ruled_share(rules: Sequence[Box], box: Box) -> float:
-    """The share of the box's width that the rules cover between them."""
+    """Return the share of the box's width that the rules cover between them."""
     covered, reached = 0.0, box.x0
     for rule in sorted(rules, key=lambda rule: rule.x0):
         start, stop = max(rule.x0, reached), min(rule.x1, box.x1)

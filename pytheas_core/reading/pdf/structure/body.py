@@ -1,4 +1,4 @@
-"""A table's body: which of its lines make one row."""
+"""Group the lines of a table's body into rows."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,12 +8,24 @@ from pytheas_core.reading.pdf.page import bounding_box
 from pytheas_core.reading.pdf.patterns import continues_text, is_number
 from pytheas_core.reading.pdf.structure.area import RowCells, TableArea, text_of
 
-# A rule along this share of the table's width parts two rows.
+# A rule along this share of the table's width separates two rows.
 _ROW_RULE = 0.45
+# In font sizes: a gap this wide is more than the spacing of the lines within a cell.
+_BLANK_LINE = 0.7
+# In font sizes: lines that overlap by this much are cells of different heights, centred in one row.
+_CENTRED_OVERLAP = 0.25
+# In font sizes: lines are in one cell if their gap is this much under the usual gap between rows, and this small.
+_TIGHTER_BY, _TIGHT_GAP = 0.2, 0.45
+# Shares of its column that a label must fill to have wrapped: if its wording runs on, and if it does not.
+_NEARLY_FULL, _FULL = 0.6, 1.0
 
 
 class BodyRows:
-    """`rows` has each row's phrases by column. `guessed` has the rows whose lines could be grouped another way."""
+    """The rows of a table from line `first` on.
+
+    `rows` has each row's phrases by column. `guessed` has the indices of the rows whose lines could be grouped another
+    way.
+    """
 
     def __init__(self, area: TableArea, first: int) -> None:
         self._area = area
@@ -28,6 +40,7 @@ class BodyRows:
             self._lift_merged_cells()
 
     def _bands(self) -> list[list[int]]:
+        """Return the lines in groups, divided wherever a rule runs between two of them."""
         bands: list[list[int]] = []
         for index in self._lines:
             if not bands or self._area.ruled_above[index] > _ROW_RULE:
@@ -42,10 +55,11 @@ class BodyRows:
         return len(bands) > 2 or (len(bands) == 2 and bool(self._area.verticals))
 
     def _records(self, band: Sequence[int]) -> list[int]:
-        """The lines that have values, and so cannot be the rest of the line above."""
+        """Return the lines that have values, and so cannot be the rest of the line above."""
         return [index for index in band if self._area.values(index)]
 
     def _groups(self, band: list[int]) -> list[list[int]]:
+        """Return the lines of a band, grouped into rows."""
         area = self._area
         records = self._records(band)
         if self._ruled and sum(0 in area.cells[index] for index in records) <= 1 and not self._stacked(records):
@@ -61,17 +75,17 @@ class BodyRows:
         return groups
 
     def _paragraphs(self, band: list[int]) -> list[list[int]]:
-        """The lines between two rules are one row, unless blank lines part them into several with a label each."""
+        """Return the lines between two rules as one row, unless blank lines divide them into labelled rows."""
         groups = [[band[0]]]
         for index in band[1:]:
-            groups += [[]] if self._gap(index) > 0.7 * self._area.size else []
+            groups += [[]] if self._gap(index) > _BLANK_LINE * self._area.size else []
             groups[-1].append(index)
         columns = [{column for index in group for column in self._area.cells[index]} for group in groups]
         whole = all(0 in some for some in columns) and sum(len(some) > 1 for some in columns) > 1
         return groups if whole else [band]
 
     def _stacked(self, records: list[int]) -> bool:
-        """Whether values stand one above another, which in one cell would make a number that is neither."""
+        """Return whether values are one above another, so that joining them in one cell would make a false number."""
         values = [self._area.values(index) for index in records]
         return any(
             upper.keys() & lower.keys()
@@ -80,7 +94,7 @@ class BodyRows:
         )
 
     def _anchors(self, band: list[int]) -> set[int]:
-        """One line of each row: that with its values, or in a table of words, that on which most cells start."""
+        """Return one line of each row: that with its values or, in a table of words, that where most cells start."""
         area = self._area
         if area.value_columns:
             full = {index for index in band if len(area.cells[index].keys() & area.value_columns) > 1}
@@ -94,11 +108,12 @@ class BodyRows:
         }
 
     def _joins(self, above: int, below: int, anchors: set[int], group: list[int]) -> bool:
+        """Return whether line `below` continues the row that `group` has so far. A close call is recorded as unsure."""
         area = self._area
         lower = area.cells[below]
         if self._interleave(above, below):
             return True
-        if self._gap(below) > max(1.5 * self._usual_gap(), 0.7 * area.size):
+        if self._gap(below) > max(1.5 * self._usual_gap(), _BLANK_LINE * area.size):
             return False
         if lower.keys() == {0} and self._is_outdented(below, group):
             return False
@@ -109,7 +124,7 @@ class BodyRows:
             return True
         if self._label_runs_on(above, below):
             # Where rows are padded, a line as far down as a row would be may be one, whatever its words say.
-            if self._gap(below) > max(0.9 * self._usual_gap(), 0.7 * area.size):
+            if self._gap(below) > max(0.9 * self._usual_gap(), _BLANK_LINE * area.size):
                 self._unsure.add(below)
             return True
         if not anchored and below in anchors and 0 not in lower:
@@ -123,10 +138,10 @@ class BodyRows:
         return self._label_wraps(above, below, anchors)
 
     def _interleave(self, above: int, below: int) -> bool:
-        """Whether the lines overlap, as those of cells that are centred in one row do."""
+        """Return whether the lines overlap, as those of cells that are centred in one row do."""
         lines, cells = self._area.lines, self._area.cells
         overlap = lines[above].y_overlap(lines[below])
-        return overlap > 0.25 * self._area.size and cells[above].keys().isdisjoint(cells[below])
+        return overlap > _CENTRED_OVERLAP * self._area.size and cells[above].keys().isdisjoint(cells[below])
 
     def _is_outdented(self, index: int, group: list[int]) -> bool:
         label = bounding_box(self._area.cells[index][0])
@@ -136,13 +151,18 @@ class BodyRows:
     def _label_runs_on(self, above: int, below: int) -> bool:
         upper, lower = self._area.cells[above].get(0), self._area.cells[below].get(0)
         return bool(
-            upper and lower and continues_text(text_of(upper), text_of(lower)) and self._is_full(above, below, 0.6)
+            upper
+            and lower
+            and continues_text(text_of(upper), text_of(lower))
+            and self._is_full(above, below, _NEARLY_FULL)
         )
 
     def _label_wraps(self, above: int, below: int, anchors: set[int]) -> bool:
-        """A label that fills its column may go on below, or be followed by a group's heading or its first member."""
+        """Return whether a label that fills its column continues below, where a group's heading or member could also
+        be.
+        """
         cells = self._area.cells
-        if 0 not in cells[above] or 0 not in cells[below] or not self._is_full(above, below, 1.0):
+        if 0 not in cells[above] or 0 not in cells[below] or not self._is_full(above, below, _FULL):
             return False
         if len(cells[above][0][0].words) == 1 and is_number(text_of(cells[below][0])):
             return False
@@ -159,7 +179,7 @@ class BodyRows:
         return below + 1 not in self._lines
 
     def _is_full(self, above: int, below: int, share: float) -> bool:
-        """Whether the first word of the lower label would not have fitted after the upper one."""
+        """Return whether the first word of the lower label would not have fitted after the upper one."""
         cells, column = self._area.cells, self._area.columns.boxes[0]
         reach = cells[above][0][-1].x1 + 0.3 * self._area.size + cells[below][0][0].words[0].width
         return reach - column.x0 > share * column.width
@@ -168,14 +188,16 @@ class BodyRows:
         return self._area.lines[index].top - self._area.lines[index - 1].bottom
 
     def _usual_gap(self) -> float:
-        """The gap above a line that opens a row."""
+        """Return the median gap above a line that opens a row."""
         cells = self._area.cells
         opening = [index for index in self._lines[1:] if 0 in cells[index] and len(cells[index]) > 1]
         return median(map(self._gap, opening)) if opening else 0.0
 
     def _is_tight(self, index: int) -> bool:
-        """Lines of one cell stand closer than rows do, where rows are padded."""
-        return self._gap(index) < min(self._usual_gap() - 0.2 * self._area.size, 0.45 * self._area.size)
+        """Return whether a line is closer to the one above than rows are, as the lines of one cell are in a padded
+        table.
+        """
+        return self._gap(index) < min(self._usual_gap() - _TIGHTER_BY * self._area.size, _TIGHT_GAP * self._area.size)
 
     def _cells(self, group: list[int]) -> RowCells:
         cells: RowCells = {}
@@ -191,7 +213,7 @@ class BodyRows:
         return cells
 
     def _lift_merged_cells(self) -> None:
-        """A ruled cell that spans rows has its text in the first of them, as in a spreadsheet."""
+        """Move the text of each ruled cell that spans rows to the first of them, as in a spreadsheet."""
         boxes = [bounding_box(phrase for phrases in row.values() for phrase in phrases) for row in self.rows]
         for column, box in enumerate(self._area.columns.boxes):
             spans = [[0]]

@@ -1,4 +1,4 @@
-"""Signs that a table's lines were put into the wrong cells. Each gives the rows concerned, for a person to check."""
+"""Look for signs that a table's text was put into the wrong cells. Each check gives the rows for a person to review."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -9,7 +9,7 @@ from pytheas_core.reading.pdf.structure.area import RowCells, TableArea, text_of
 
 
 def suspect_rows(area: TableArea, rows: Sequence[RowCells], header: int) -> set[int]:
-    """The first `header` rows are labels."""
+    """Return the indices of the rows that fail any check. The first `header` rows are labels."""
     body = rows[header:]
     found = (*_odd_values(area, body), *_torn_sentences(body), *_crossed(area, body), *_stray_end(area, body))
     suspects = {header + index for index in found} | set(_scattered(area, rows, header))
@@ -20,7 +20,7 @@ def suspect_rows(area: TableArea, rows: Sequence[RowCells], header: int) -> set[
 
 
 def unread_marks(area: TableArea, rows: Sequence[RowCells]) -> Iterator[int]:
-    """The rows of a scan in which an empty cell has ink that is too small to be read, such as `*` or `..`."""
+    """Yield the rows of a scan in which an empty cell has a mark that is too small to be read, such as `*` or `..`."""
     for index, row in enumerate(rows if area.page.marks else ()):
         band = _box(row).padded(0, 1)
         for mark in area.page.marks:
@@ -32,7 +32,7 @@ def unread_marks(area: TableArea, rows: Sequence[RowCells]) -> Iterator[int]:
 
 
 def _leads(mark: Box, area: TableArea) -> bool:
-    """As a row of dots does, from a label to its values."""
+    """Return whether a mark is one of a row of dots that leads from a label to its values."""
     return (
         len([other for other in area.page.marks if other.y_overlap(mark) > 0 and -other.x_overlap(mark) < area.size])
         > 2
@@ -40,7 +40,7 @@ def _leads(mark: Box, area: TableArea) -> bool:
 
 
 def _odd_values(area: TableArea, rows: Sequence[RowCells]) -> Iterator[int]:
-    """A cell that looks like two run together, or like a number with a letter misread in it."""
+    """Yield the rows with a cell that looks like two joined, or like a number with a misread letter in it."""
     for column in area.value_columns:
         texts = {index: text_of(row[column]) for index, row in enumerate(rows) if column in row}
         mixed = [index for index, text in texts.items() if not is_value(text) and any(map(str.isdigit, text))]
@@ -49,7 +49,9 @@ def _odd_values(area: TableArea, rows: Sequence[RowCells]) -> Iterator[int]:
 
 
 def _torn_sentences(rows: Sequence[RowCells]) -> Iterator[int]:
-    """Where cells open with a capital, one that does not may have lost its first line to the row above."""
+    """Yield the rows with a cell that starts in lower case among capitals, since its first line may be in the row
+    above.
+    """
     for column in {column for row in rows for column in row if column}:
         texts = {index: text_of(row[column]) for index, row in enumerate(rows) if column in row}
         lower = [index for index, text in texts.items() if text[:1].islower() and not is_value(text)]
@@ -60,7 +62,7 @@ def _torn_sentences(rows: Sequence[RowCells]) -> Iterator[int]:
 
 
 def _crossed(area: TableArea, rows: Sequence[RowCells]) -> Iterator[int]:
-    """A word that a rule runs through has overflowed its cell."""
+    """Yield the rows in which a vertical rule runs through a word, which has therefore overflowed its cell."""
     for index, row in enumerate(rows):
         walls = [rule.x for rule in area.verticals if rule.top < _box(row).y < rule.bottom]
         words = (word for phrases in row.values() for phrase in phrases for word in phrase.words)
@@ -69,7 +71,7 @@ def _crossed(area: TableArea, rows: Sequence[RowCells]) -> Iterator[int]:
 
 
 def _scattered(area: TableArea, rows: Sequence[RowCells], header: int) -> Iterator[int]:
-    """The lines of one cell stand over one another, and one column of values has one label on a line."""
+    """Yield the rows with a cell whose lines are not above one another, or with two labels in one column."""
     for index, row in enumerate(rows):
         for column, phrases in row.items():
             # The words of a longer cell may be spread by justification.
@@ -84,7 +86,7 @@ def _scattered(area: TableArea, rows: Sequence[RowCells], header: int) -> Iterat
 
 
 def _stray_end(area: TableArea, rows: Sequence[RowCells]) -> Iterator[int]:
-    """An incomplete last row that stands far below the others may belong to whatever follows the table."""
+    """Yield the last row if it is incomplete and far below the others, since it may belong to what follows."""
     gaps = [-upper.y_overlap(lower) for upper, lower in pairwise(map(_box, rows))]
     if len(gaps) > 1 and len(rows[-1]) < len(area.columns) and gaps[-1] > max(2 * max(gaps[:-1]), 2 * area.size):
         yield len(rows) - 1

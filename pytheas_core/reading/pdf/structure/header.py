@@ -1,4 +1,4 @@
-"""A table's header: how many lines it takes, and its labels by level, each in the first column that it spans."""
+"""Find how many lines a table's header takes, and arrange its labels by level."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -9,21 +9,29 @@ from pytheas_core.reading.pdf.page import bounding_box
 from pytheas_core.reading.pdf.patterns import is_number, is_year
 from pytheas_core.reading.pdf.structure.area import RowCells, TableArea
 
+# A rule along this share of a table's width runs across the whole table.
 FULL_RULE = 0.85
-_MOST_LINES = 10
+_MAX_HEADER_LINES = 10
+# In font sizes: a gap this wide between words over different columns divides two labels.
+_LABEL_GAP = 0.4
+# In font sizes: how far below a label the rule that shows its span may be.
+_UNDERLINE_REACH = 1.2
+# In font sizes: how far a centred label may be from the centre of its columns.
+_OFF_CENTRE = 1.5
 
 
 @dataclass
-class _Label:
+class _HeaderLabel:
     span: range
     level: int
     phrases: list[Phrase]
 
 
 def count_header_lines(area: TableArea) -> int:
+    """Return how many of the table's first lines are its header."""
     count = len(area.lines)
-    ruled = [index for index in range(1, min(count, _MOST_LINES + 1)) if area.ruled_above[index] > FULL_RULE]
-    data = next((index for index in range(min(count, _MOST_LINES + 1)) if _is_data(area, index)), None)
+    ruled = [index for index in range(1, min(count, _MAX_HEADER_LINES + 1)) if area.ruled_above[index] > FULL_RULE]
+    data = next((index for index in range(min(count, _MAX_HEADER_LINES + 1)) if _is_data(area, index)), None)
     if data is None:
         below_labels = [index for index in ruled if any(len(cells) > 1 for cells in area.cells[:index])]
         return below_labels[0] if below_labels else 1
@@ -39,18 +47,26 @@ def count_header_lines(area: TableArea) -> int:
 
 
 def header_rows(area: TableArea, count: int) -> list[RowCells]:
+    """Return the first `count` lines as one row for each level of labels.
+
+    Each label is in the first column that it spans.
+    """
     lines = [_pieces(area, index, count) for index in range(count)]
-    labels: list[_Label] = []
-    lowest: dict[int, _Label] = {}
+    labels: list[_HeaderLabel] = []
+    lowest: dict[int, _HeaderLabel] = {}
     for index, phrases in enumerate(lines):
         for phrase in phrases:
             span = _span(area, phrase, phrases, lines[index + 1 :])
             over = [lowest[column] for column in span if column in lowest]
-            if over and all(label is over[0] for label in over) and _goes_on(area, over[0], phrase, span, lines):
+            if (
+                over
+                and all(label is over[0] for label in over)
+                and _continues_label(area, over[0], phrase, span, lines)
+            ):
                 label = over[0]
                 label.phrases.append(phrase)
             else:
-                label = _Label(span, max((label.level + 1 for label in over), default=0), [phrase])
+                label = _HeaderLabel(span, max((label.level + 1 for label in over), default=0), [phrase])
                 labels.append(label)
             lowest |= dict.fromkeys(span, label)
     rows: list[RowCells] = [{} for _ in range(max((label.level + 1 for label in labels), default=0))]
@@ -69,7 +85,7 @@ def _is_data(area: TableArea, index: int) -> bool:
 
 
 def _has_labels(area: TableArea, count: int) -> bool:
-    """Whether the first lines name most of the columns that all the lines above the data do."""
+    """Return whether the first `count` lines have labels for about half of the columns or more."""
     return len({column for cells in area.cells[:count] for column in cells}) * 2 >= len(area.columns) - 1
 
 
@@ -78,13 +94,13 @@ def _overlaps_next(area: TableArea, index: int) -> bool:
 
 
 def _pieces(area: TableArea, index: int, count: int) -> list[Phrase]:
-    """A line's phrases, with labels that only happen to stand close taken apart."""
+    """Return a line's phrases, with labels that only happen to be close together taken apart."""
     pieces: list[Phrase] = []
     next_to = [phrase for at in (index - 1, index + 1) if 0 <= at < count for phrase in area.lines[at].phrases]
     for phrase in area.lines[index].phrases:
         parts = area.columns.split(phrase)
         fit = all(len(area.columns.span(part)) == 1 for part in parts)
-        wide = all(right.x0 - left.x1 > 0.4 * area.size for left, right in pairwise(parts))
+        wide = all(right.x0 - left.x1 > _LABEL_GAP * area.size for left, right in pairwise(parts))
         numbers = all(is_number(part.text) for part in parts[1:])
         stacked = all(any(_in_line(part, other) for other in next_to) for part in parts)
         apart = fit and (wide or numbers or stacked or index == count - 1) and len(area.lines[index].phrases) > 1
@@ -98,6 +114,7 @@ def _in_line(one: Phrase, other: Phrase) -> bool:
 
 
 def _span(area: TableArea, phrase: Phrase, beside: list[Phrase], below: list[list[Phrase]]) -> range:
+    """Return the columns that a label applies to."""
     columns = area.columns
     span = columns.span(phrase)
     if not below:
@@ -106,7 +123,9 @@ def _span(area: TableArea, phrase: Phrase, beside: list[Phrase], below: list[lis
         return walled
     others = [other for other in beside if other is not phrase]
     for rule in area.horizontals:
-        under = phrase.y < rule.y < phrase.bottom + 1.2 * area.size and rule.x0 - 2 < phrase.x < rule.x1 + 2
+        under = (
+            phrase.y < rule.y < phrase.bottom + _UNDERLINE_REACH * area.size and rule.x0 - 2 < phrase.x < rule.x1 + 2
+        )
         between = any(other.y < rule.y and other.x_overlap(phrase) > 0 for line in below for other in line)
         if under and not between and not any(rule.x0 < other.x < rule.x1 for other in others):
             covered = [index for index, box in enumerate(columns.boxes) if rule.x0 < box.x < rule.x1]
@@ -119,7 +138,7 @@ def _span(area: TableArea, phrase: Phrase, beside: list[Phrase], below: list[lis
 
 
 def _cell_span(area: TableArea, phrase: Phrase) -> range | None:
-    """The columns of the ruled cell that the phrase is alone in, if the table has such cells."""
+    """Return the columns of the ruled cell that the phrase is alone in, or None if there is no such cell."""
     walls = [rule.x for rule in area.verticals if rule.top < phrase.y < rule.bottom]
     if not any(area.box.x0 < wall < area.box.x1 for wall in walls):
         return None
@@ -131,14 +150,14 @@ def _cell_span(area: TableArea, phrase: Phrase) -> range | None:
 
 
 def _heads_group(area: TableArea, line: list[Phrase], below: list[Phrase]) -> bool:
-    """Whether the labels below come round once for each label of this line, as in Men, Women, Men, Women."""
+    """Return whether the labels below repeat once for each label of this line, as in Men, Women, Men, Women."""
     rounds = Counter(phrase.text for phrase in below)
     groups = [phrase.text for phrase in line if area.columns.span(phrase)[0]]
     return len(groups) == len(set(groups)) > 1 and sum(count == len(groups) for count in rounds.values()) > 1
 
 
 def _centred(area: TableArea, phrase: Phrase, others: list[Phrase]) -> range | None:
-    """The most columns that the phrase is centred over, leaving its neighbours as much on their side."""
+    """Return the widest range of columns that the phrase is centred over and that leaves its neighbours theirs."""
     boxes = area.columns.boxes
     left = max(
         ((other.x + phrase.x) / 2 for other in others if other.x < phrase.x and other.x0 > boxes[0].x1), default=0
@@ -149,13 +168,17 @@ def _centred(area: TableArea, phrase: Phrase, others: list[Phrase]) -> range | N
     free = [i for i, box in enumerate(boxes) if i in own or (i and i not in taken and left < box.x < right)]
     spans = [range(first, last + 1) for first in free for last in free if first <= own[0] and last >= own[-1]]
     centred = [
-        span for span in spans if abs(bounding_box([boxes[span[0]], boxes[span[-1]]]).x - phrase.x) < 1.5 * area.size
+        span
+        for span in spans
+        if abs(bounding_box([boxes[span[0]], boxes[span[-1]]]).x - phrase.x) < _OFF_CENTRE * area.size
     ]
     return max(centred, key=len, default=None)
 
 
-def _goes_on(area: TableArea, label: _Label, phrase: Phrase, span: range, lines: list[list[Phrase]]) -> bool:
-    """Whether the phrase is one more line of the label above it."""
+def _continues_label(
+    area: TableArea, label: _HeaderLabel, phrase: Phrase, span: range, lines: list[list[Phrase]]
+) -> bool:
+    """Return whether the phrase is one more line of the label above it."""
     last = label.phrases[-1]
     if last.y_overlap(phrase) > phrase.height / 2:
         return True

@@ -1,4 +1,4 @@
-"""The text around a table: its caption, its notes, and the prose before and after."""
+"""Find the text around a table: its caption, its notes, and the prose before and after."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,15 +14,25 @@ from pytheas_core.reading.pdf.patterns import (
 )
 from pytheas_core.reading.pdf.structure.area import TableArea
 
-# In sizes of the type: how far a caption or a note may stand from its table or from the one before it.
+# In font sizes: how far a caption or a note may be from its table or from the one before it.
 _NEAR = 3.0
-_MOST_TITLES, _MOST_PARAGRAPHS = 4, 2
+_MAX_TITLES, _MAX_PARAGRAPHS = 4, 2
 
 Paragraph = list[TextLine]
+# In points from the top or bottom of the page: no body text is in the first margin, and page numbers are in the second.
+_MARGIN, _PAGE_NUMBER_MARGIN = 36, 85
+# As shares of the font size: the widest gap between the lines of a paragraph, and how much their sizes may differ.
+_LINE_GAP, _SIZE_TOLERANCE = 0.55, 0.15
+# Anything longer is prose.
+_MAX_HEADING_CHARACTERS = 160
+# Text under this share of the table's font size is a note.
+_SMALL_PRINT = 0.95
 
 
 @dataclass(frozen=True)
 class SurroundingText:
+    """The paragraphs around a table."""
+
     captions: list[str]
     notes: list[str]
     # The paragraphs beyond those, in the page's order.
@@ -31,7 +41,7 @@ class SurroundingText:
 
 
 def find_surrounding_text(area: TableArea, tables: Sequence[TableArea]) -> SurroundingText:
-    """`tables` are all those of the page."""
+    """Return the text around one table. `tables` are all those on its page."""
     box = area.box
     column = [other.box for other in tables if other is not area and other.box.x_overlap(box) > 0]
     ceiling = max((other.bottom for other in column if other.y < box.y), default=0.0)
@@ -39,7 +49,9 @@ def find_surrounding_text(area: TableArea, tables: Sequence[TableArea]) -> Surro
     taken = {word for table in tables for word in table.words}
     words = [word for word in area.page.words if word not in taken and word.text and ceiling < word.y < floor]
     lines = [
-        line for line in lines_above_and_below(words, box.padded(2 * area.size, 0)) if not _is_furniture(line, area)
+        line
+        for line in lines_above_and_below(words, box.padded(2 * area.size, 0))
+        if not _is_page_header_or_footer(line, area)
     ]
     above = _paragraphs([line for line in lines if line.y < box.y])[::-1]
     below = _paragraphs([line for line in lines if line.y > box.y])
@@ -53,7 +65,7 @@ def find_surrounding_text(area: TableArea, tables: Sequence[TableArea]) -> Surro
         captions += under[:own]
     else:
         notes = _notes(under, area)
-    rest = [[each for each in some if each not in (*captions, *notes)][:_MOST_PARAGRAPHS] for some in (above, below)]
+    rest = [[each for each in some if each not in (*captions, *notes)][:_MAX_PARAGRAPHS] for some in (above, below)]
     return SurroundingText(
         *([_text(each) for each in some] for some in (captions[::-1], notes, rest[0][::-1], rest[1]))
     )
@@ -63,17 +75,23 @@ def _text(paragraph: Paragraph) -> str:
     return " ".join(line.text for line in paragraph)
 
 
-def _is_furniture(line: TextLine, area: TableArea) -> bool:
-    """A page's number, or a running head or foot that is outside any usual margin."""
+def _is_page_header_or_footer(line: TextLine, area: TableArea) -> bool:
+    """Return whether a line is a page number, or lies outside any usual margin."""
     from_edge = min(line.y, area.page.height - line.y)
-    return from_edge < 36 or (from_edge < 85 and (has_page_number(line.text) or line.text.strip("-– ").isdecimal()))
+    return from_edge < _MARGIN or (
+        from_edge < _PAGE_NUMBER_MARGIN and (has_page_number(line.text) or line.text.strip("-– ").isdecimal())
+    )
 
 
 def _paragraphs(lines: list[TextLine]) -> list[Paragraph]:
     paragraphs: list[Paragraph] = []
     for line in lines:
         last = paragraphs[-1][-1] if paragraphs else None
-        close = last and line.top - last.bottom < 0.55 * line.height and abs(line.height / last.height - 1) < 0.15
+        close = (
+            last
+            and line.top - last.bottom < _LINE_GAP * line.height
+            and abs(line.height / last.height - 1) < _SIZE_TOLERANCE
+        )
         if close and not is_caption_or_note(line.text) and not starts_note(line.text):
             paragraphs[-1].append(line)
         else:
@@ -82,7 +100,7 @@ def _paragraphs(lines: list[TextLine]) -> list[Paragraph]:
 
 
 def _near(paragraphs: list[Paragraph], box: Box, size: float) -> list[Paragraph]:
-    """The paragraphs that follow one another away from the box without a wide gap."""
+    """Return the paragraphs that follow one another away from the box without a wide gap."""
     for index, paragraph in enumerate(paragraphs):
         if -bounding_box(paragraph).y_overlap(box) > _NEAR * max(size, paragraph[0].height):
             return paragraphs[:index]
@@ -91,14 +109,20 @@ def _near(paragraphs: list[Paragraph], box: Box, size: float) -> list[Paragraph]
 
 
 def _captions(above: list[Paragraph], ceiling: float) -> list[Paragraph]:
-    """Nearest first: all up to one that names the table, or else the headings."""
-    for index, paragraph in enumerate(above[:_MOST_TITLES]):
+    """Return the captions, nearest first: all paragraphs up to one that names the table, or else the headings."""
+    for index, paragraph in enumerate(above[:_MAX_TITLES]):
         if names_table(paragraph[0].text) and paragraph[0].top - ceiling > above[0][-1].height:
             return above[: index + 1]
     headings: list[Paragraph] = []
-    for paragraph in above[: _MOST_TITLES - 1]:
+    for paragraph in above[: _MAX_TITLES - 1]:
         text = _text(paragraph)
-        if len(paragraph) > 3 or len(text) > 160 or text.endswith(".") or is_caption_or_note(text) or starts_note(text):
+        if (
+            len(paragraph) > 3
+            or len(text) > _MAX_HEADING_CHARACTERS
+            or text.endswith(".")
+            or is_caption_or_note(text)
+            or starts_note(text)
+        ):
             break
         # What stands nearer to the table above is a note to that one.
         if headings and ceiling and paragraph[0].top - ceiling < headings[-1][0].top - paragraph[-1].bottom:
@@ -108,10 +132,10 @@ def _captions(above: list[Paragraph], ceiling: float) -> list[Paragraph]:
 
 
 def _notes(below: list[Paragraph], area: TableArea) -> list[Paragraph]:
-    """Those that open as notes do, or are in smaller type than the table."""
+    """Return the first paragraphs that start as notes do, or are in a smaller font than the table."""
     for index, paragraph in enumerate(below):
         text = paragraph[0].text
-        small = font_size(paragraph) < 0.95 * area.size
+        small = font_size(paragraph) < _SMALL_PRINT * area.size
         if names_table(text) or names_figure(text) or not (small or starts_note(text)):
             return below[:index]
     return below

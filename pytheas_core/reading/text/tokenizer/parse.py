@@ -1,6 +1,6 @@
-"""Well-formed delimited text to batches of strings, with rows of any width in their place.
+"""Parse well-formed delimited text into batches of strings. Rows may have any number of fields.
 
-The text is seen, without a copy, as an array of cells and of the gaps between them. Each column is taken from that.
+The text is viewed, without a copy, as one array of the cells and the gaps between them. Each column is taken from that.
 """
 
 from collections.abc import Iterator
@@ -23,7 +23,10 @@ _IN_BOUNDS = pc.TakeOptions(boundscheck=False)
 
 
 def parse_block(structure: StructuralIndex, size: int, width: int) -> list[pa.RecordBatch]:
-    """The first `size` bytes are whole rows of UTF-8, each with its line end. An empty line gets `width` cells."""
+    """Return the batches of the first `size` bytes, which are whole rows of UTF-8, each with its line end.
+
+    An empty line gets `width` empty cells. Raises `Refused` if a row has too many fields.
+    """
     edges, row_starts = _cut(structure, size)
     firsts, widths = row_starts[:-1], row_starts[1:] - row_starts[:-1]
     if widths.max() > MAX_COLUMNS:
@@ -43,14 +46,14 @@ def parse_block(structure: StructuralIndex, size: int, width: int) -> list[pa.Re
         edges[:, 0] += is_quoted
         edges[:, 1] -= is_quoted
     pieces = strings_from_bytes(edges.ravel(), structure.text)
-    respellings = list(_respellings(structure))
+    replacements = list(_replacements(structure))
 
     def columns(rows: slice) -> Iterator[pa.Array]:
         positions, narrowest = 2 * firsts[rows], widths[rows].min()
         for index in range(widths[rows].max()):
             wanted = to_arrow(positions, None if index < narrowest else widths[rows] > index, pa.int64())
             column = pc.call_function("array_take", [pieces, wanted], _IN_BOUNDS)
-            yield reduce(_respelled, respellings, column)
+            yield reduce(_replace, replacements, column)
             positions += steps[rows]
 
     spans = (list(columns(rows)) for rows in _compact_spans(widths, 0, len(widths)))
@@ -58,7 +61,10 @@ def parse_block(structure: StructuralIndex, size: int, width: int) -> list[pa.Re
 
 
 def _cut(structure: StructuralIndex, size: int) -> tuple[Integers, Integers]:
-    """Where each cell starts and stops, with its quotes, and how many cells come before each row and after the last."""
+    """Return where each cell starts and stops, with its quotes, and the index of each row's first cell.
+
+    The second array ends with the number of cells.
+    """
     text = structure.text
     stops = (structure.delimiters | structure.line_ends) & ~structure.quoted
     edges, done, found = np.empty((count_of(stops), 2), np.int32), 0, []
@@ -81,8 +87,8 @@ def _cut(structure: StructuralIndex, size: int) -> tuple[Integers, Integers]:
     return edges[is_cell], np.concatenate([[0], np.maximum(widths, 1).cumsum()])
 
 
-def _respellings(structure: StructuralIndex) -> Iterator[tuple[bytes, bytes]]:
-    """What quoted cells hold in place of their own text, and that text."""
+def _replacements(structure: StructuralIndex) -> Iterator[tuple[bytes, bytes]]:
+    """Yield what must be replaced in quoted cells, such as a doubled quote, with its replacement."""
     dialect_bytes = structure.dialect_bytes
     if structure.has_quotes and (structure.quotes & structure.quoted & after(structure.quotes)).any():
         yield 2 * dialect_bytes.quote, dialect_bytes.quote
@@ -90,8 +96,8 @@ def _respellings(structure: StructuralIndex) -> Iterator[tuple[bytes, bytes]]:
         yield dialect_bytes.delimiter, dialect_bytes.replaced
 
 
-def _respelled(column: pa.Array, respelling: tuple[bytes, bytes]) -> pa.Array:
-    old, new = respelling
+def _replace(column: pa.Array, replacement: tuple[bytes, bytes]) -> pa.Array:
+    old, new = replacement
     return pc.replace_substring(column, old, new) if (offsets_and_bytes(column)[1] == old[0]).any() else column
 
 

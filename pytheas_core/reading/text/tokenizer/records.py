@@ -1,7 +1,7 @@
 """Cut a stream of text into blocks of whole, well-formed records.
 
-The parser takes quotes in pairs, so a stray one would swallow the rows below. Each block is checked first, and the few
-records that fail are split with care and written again in good form.
+The parser takes quotes in pairs, so a stray one would swallow the rows below. Each block is validated first, and the
+few records that fail are split in Python and written again with correct quoting.
 """
 
 import re
@@ -21,13 +21,15 @@ from pytheas_core.reading.text.tokenizer.splitter import RecordSplitter, SplitRe
 from pytheas_core.reading.text.tokenizer.structure import DialectBytes, StructuralIndex
 from pytheas_core.reading.text.tokenizer.validation import RecordValidator
 
-# One character for each byte, so that a place in the text is the same place in the block.
+# This has one character for each byte, so that a position in the text is the same position in the block.
 _BYTEWISE = "latin-1"
 
 
 @dataclass
 class RecordBlock:
-    # The block is so many of the first bytes of their text.
+    """Whole records with correct quoting, ready for `parse_block`."""
+
+    # The block is the first `size` bytes of the indexed text.
     structure: StructuralIndex
     size: int
     # The rows in which an opening quote was kept as text, counted back from the block's last row, which is 0.
@@ -35,6 +37,8 @@ class RecordBlock:
 
 
 class RecordStream:
+    """Turns one file's text into blocks. `width` is how many fields most of its rows have."""
+
     def __init__(self, dialect: Dialect, width: int, trust_quotes: bool = False) -> None:
         self._dialect_bytes = DialectBytes(dialect)
         self._delimiter, self._quote = (
@@ -51,12 +55,13 @@ class RecordStream:
         self._validator = RecordValidator(dialect.escape, width)
 
     def blocks(self, text: Iterable[bytes]) -> Iterator[RecordBlock]:
+        """Yield the blocks of a text that arrives in pieces. Raises `Refused` at a row that is too long."""
         # Each column of each block has a cost of its own, so a wide file gets larger blocks.
-        pieces, together = filter(None, text), min(self._width // 100 + 1, 4)
-        stream = iter(lambda: b"".join(islice(pieces, together)), b"")
+        pieces, per_block = filter(None, text), min(self._width // 100 + 1, 4)
+        stream = iter(lambda: b"".join(islice(pieces, per_block)), b"")
         rest, piece = b"", next(stream, None)
         while piece is not None:
-            data, piece = self._dialect_bytes.put_in(rest + piece), next(stream, None)
+            data, piece = self._dialect_bytes.substitute(rest + piece), next(stream, None)
             if piece is None:
                 # Old programs end a file with Ctrl-Z, or fill its last block with NULs.
                 data = data.rstrip(b"\x1a\0")
@@ -75,18 +80,21 @@ class RecordStream:
                 yield block
 
     def _whole_records(self, lines: bytes, more: bool) -> tuple[RecordBlock, int]:
-        """The block, and how many bytes it took. A record that goes on in the text to come is left for later."""
+        """Return a block and how many bytes it took. A record that continues in the next piece is left for later."""
         structure = StructuralIndex(lines, self._dialect_bytes)
-        valid = self._validator.prefix(structure)
-        mended, unclosed, used = self._mend(lines[valid:], more) if valid < len(lines) else (b"", [], 0)
-        structure = StructuralIndex(lines[:valid] + mended, self._dialect_bytes) if mended else structure
-        return RecordBlock(structure, valid + len(mended), unclosed), valid + used
+        valid = self._validator.valid_prefix(structure)
+        requoted, unclosed, used = self._requote(lines[valid:], more) if valid < len(lines) else (b"", [], 0)
+        structure = StructuralIndex(lines[:valid] + requoted, self._dialect_bytes) if requoted else structure
+        return RecordBlock(structure, valid + len(requoted), unclosed), valid + used
 
-    def _mend(self, lines: bytes, more: bool) -> tuple[bytes, list[int], int]:
-        """The records in good form, those with an unclosed quote, and how many bytes they took."""
+    def _requote(self, lines: bytes, more: bool) -> tuple[bytes, list[int], int]:
+        """Return the records with correct quoting, the rows with an unclosed quote, and how many bytes were used."""
         structure = StructuralIndex(lines, self._dialect_bytes)
         positions = np.append(0, positions_of(structure.line_ends) + 1)
-        starts, invalid = positions.tolist(), np.flatnonzero(~self._validator.of_lines(structure, positions)).tolist()
+        starts, invalid = (
+            positions.tolist(),
+            np.flatnonzero(~self._validator.valid_lines(structure, positions)).tolist(),
+        )
         text = lines.decode(_BYTEWISE)
         written, unclosed, records, done = [], [], 0, 0
         for line in [*invalid, len(starts) - 1]:
@@ -104,9 +112,9 @@ class RecordStream:
         return "".join(written).encode(_BYTEWISE), [records - 1 - row for row in unclosed], starts[done]
 
     def _record_at(self, text: str, start: int, line_end: int, more: bool) -> tuple[SplitRecord, int] | None:
-        """The record and where it ends, or None if it may go on in the text to come."""
+        """Return the record and where it ends, or None if it may continue in the next piece of text."""
         try:
-            strict = self._splitter.strictly(text, start)
+            strict = self._splitter.split_strictly(text, start)
         except EOFError:
             if more and len(text) - start <= MAX_ROW_BYTES:
                 return None
@@ -115,7 +123,7 @@ class RecordStream:
             self.closable, strict = True, None
         if strict and (strict[1] > line_end or len(strict[0].cells) <= self._width):
             return strict
-        split = self._splitter.leniently(text[start:line_end], self._width)
+        split = self._splitter.split_leniently(text[start:line_end], self._width)
         return strict[0] if strict and len(split.cells) != self._width else split, line_end
 
     @cached_property
@@ -124,14 +132,14 @@ class RecordStream:
         return RecordSplitter(delimiter, self._dialect.quote, self._dialect.escape)
 
     def _swallows_rows(self, record: str, cells: list[str]) -> bool:
-        """Whether each line of a record would be a full row by itself, were its quotes plain text."""
+        """Return whether each line of a record would be a full row by itself, if its quotes were plain text."""
         divides = re.compile(re.escape(self._delimiter) + "(?! )")
         if self._trust_quotes or not any(divides.search(cell) for cell in cells if "\n" in cell or "\r" in cell):
             return False
         lines = re.findall(r"[^\r\n]+", record)
         return any(
             all(line.count(self._delimiter) >= width - 1 for line in lines)
-            and all(len(self._splitter.leniently(line, width).cells) == width for line in lines)
+            and all(len(self._splitter.split_leniently(line, width).cells) == width for line in lines)
             for width in {len(cells), self._width} - {1}
         )
 

@@ -1,4 +1,4 @@
-"""Split one record whose quoting a CSV parser would get wrong, and lose no character in doing so."""
+"""Split one record whose quoting a CSV parser would get wrong, without losing any character."""
 
 import re
 from bisect import bisect_left
@@ -14,13 +14,15 @@ _TRIES = 24
 
 @dataclass(frozen=True)
 class SplitRecord:
+    """The cells of one record."""
+
     cells: list[str]
     # A quote that seems to open a cell was kept as text, because nothing closes it.
     unclosed: bool = False
 
 
 class RecordSplitter:
-    """The delimiter is one character, or `SPACES`."""
+    """Splits records with regular expressions. The delimiter is one character, or `SPACES`."""
 
     def __init__(self, delimiter: str, quote: str, escape: str) -> None:
         self._quote = quote
@@ -53,10 +55,10 @@ class RecordSplitter:
             else None
         )
 
-    def strictly(self, text: str, start: int) -> tuple[SplitRecord, int] | None:
-        """The record at `start` and where it ends, if each quoted cell closes properly. It may span lines.
+    def split_strictly(self, text: str, start: int) -> tuple[SplitRecord, int] | None:
+        """Return the record at `start` and where it ends, or None if a quoted cell does not close properly.
 
-        Raises `EOFError` if the text ends within a quoted cell.
+        The record may span lines. Raises `EOFError` if the text ends within a quoted cell.
         """
         cells: list[str] = []
         bare = []
@@ -79,8 +81,8 @@ class RecordSplitter:
             if match["last"] is not None:
                 return SplitRecord(cells, self._opens_midway(bare)), start
 
-    def leniently(self, line: str, width: int) -> SplitRecord:
-        """One line by itself: the likeliest reading that has `width` fields, or else the likeliest of all."""
+    def split_leniently(self, line: str, width: int) -> SplitRecord:
+        """Return the likeliest reading of one line that has `width` fields, or else the likeliest of all."""
         readings = self._readings(line)
         likeliest = next(readings)
         if len(likeliest.cells) == width:
@@ -101,7 +103,9 @@ class RecordSplitter:
             yield SplitRecord(cells, unclosed)
 
     def _choices(self, line: str, start: int, closings: list[re.Match[str]]) -> list[tuple[str, bool, int | None]]:
-        """What the cell at `start` may be, likeliest first: its text, whether it is unclosed, and the next start."""
+        """Return what the cell at `start` may be, likeliest first: its text, whether it is unclosed, and the next
+        start.
+        """
         text, bare = self._take_bare(line, start)
         if not (opening := self._opening.match(line, start)):
             return [(text, False, _next_start(bare))]
@@ -136,7 +140,7 @@ class RecordSplitter:
         return match.end() if match else start
 
     def _opens_midway(self, bare: list[str]) -> bool:
-        """As in `Boots"Warm, dry"`, where the delimiter before a quoted cell is lost and the cell falls apart."""
+        """Return whether a quoted cell has lost the delimiter before it, as in `Boots"Warm, dry"`."""
         if not self._glued or len(bare) < 2:
             return False
         first = next((i for i, cell in enumerate(bare) if self._glued.fullmatch(cell)), len(bare))

@@ -1,4 +1,4 @@
-"""Where a text has its quotes, delimiters and line ends. They are found once, to check it and to cut it into cells."""
+"""Index a text's quotes, delimiters and line ends once, both to validate it and to cut it into cells."""
 
 import numpy as np
 
@@ -30,11 +30,14 @@ class DialectBytes:
         # The file's own delimiter, if the stand-in takes its place.
         self.replaced = own if len(own) > 1 else b""
 
-    def put_in(self, text: bytes) -> bytes:
+    def substitute(self, text: bytes) -> bytes:
+        """Return the text with a delimiter of several bytes replaced by its one-byte stand-in."""
         return text.replace(self.replaced, self.delimiter) if self.replaced else text
 
 
 class StructuralIndex:
+    """Bitsets of where a text has its delimiters, line ends and quotes, and of which bytes are quoted."""
+
     def __init__(self, lines: bytes, dialect_bytes: DialectBytes) -> None:
         self.lines, self.dialect_bytes = lines, dialect_bytes
         self.text = np.frombuffer(lines, np.uint8)
@@ -56,7 +59,7 @@ class StructuralIndex:
         if self.has_quotes:
             self._pair()
         if self.misplaced.any():
-            self.literal_quotes = bits_at(self._stray_positions(), len(self.text))
+            self.literal_quotes = bits_at(self._literal_positions(), len(self.text))
             self.quotes = self.quotes ^ self.literal_quotes
             self._pair()
 
@@ -65,13 +68,17 @@ class StructuralIndex:
         self.misplaced = self.misplaced_by(self.quoted)
 
     def misplaced_by(self, quoted: Bits) -> Bits:
-        """The quotes that are neither at the edge of a cell nor doubled."""
+        """Return the quotes that are neither at the edge of a cell nor doubled, given which bytes are `quoted`."""
         inner = ~(self.quotes | self.borders)
         misplaced: Bits = self.quotes & (quoted & after(inner) | ~quoted & before(inner)) | self.literal_quotes & quoted
         return misplaced
 
-    def _stray_positions(self) -> Integers:
-        """No quoted cell is open after a quote that follows text. So it is stray if all were closed before it."""
+    def _literal_positions(self) -> Integers:
+        """Return the positions of the quotes that are only text.
+
+        No quoted cell is open after a quote that follows text. So such a quote is literal if none was open before it
+        either.
+        """
         late = positions_of(self.quotes & after(~(self.quotes | self.borders)))
         counts = np.diff(positions_of(self.quotes).searchsorted(late), prepend=-1)
         return late.compress(counts & 1 == 1)

@@ -1,7 +1,6 @@
-"""The process that opens workbooks: see `process.py`. It imports neither Arrow nor numpy, so that it starts quickly.
+"""Read workbooks from standard input, and write their cells to standard output.
 
-Each workbook comes on standard input, as marshalled bytes. For each sheet it answers with a dict, then a list of
-columns for each batch of rows, then None. A further None ends the workbook.
+The argument is a memory limit in bytes.
 """
 
 import gc
@@ -22,6 +21,7 @@ _BATCH_CELLS = 200_000
 
 
 def answers(content: bytes) -> Iterator[object]:
+    """Yield the answers for one workbook, as the package's docstring describes them."""
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
     markups = read_markup(archive) if archive else {}
@@ -44,13 +44,14 @@ def answers(content: bytes) -> Iterator[object]:
 
 
 def _column(values: tuple[object, ...]) -> tuple[bytes, bool]:
-    """Its cells, and whether some are figures that the sheet holds as text."""
+    """Return a column's cells as bytes, and whether the sheet holds any of its numbers as text."""
     end = CELL_END.decode(errors="surrogateescape")
     cells = (end.join(cell_texts(values)) + end).encode(errors="surrogateescape")
     return cells, (b"." in cells or b"," in cells) and has_numbers_as_text(values)
 
 
 def main(max_memory: int) -> int:
+    """Answer each workbook until the input ends, and return the exit status."""
     if sys.platform == "linux":
         import resource
 

@@ -1,4 +1,4 @@
-"""A sheet's cells as the text that a person would have typed."""
+"""Turn a sheet's values into the text that a person would have typed."""
 
 import re
 from collections import defaultdict
@@ -12,11 +12,11 @@ from python_calamine import CalamineSheet, CellError
 
 from .xlsx import SheetMarkup
 
-_FIGURES = re.compile(r"(?m)^[^\d\n]{0,5}+\d[\d.,]*[.,]\d++[^\d\n]{0,5}$")
+_NUMBER_AS_TEXT = re.compile(r"(?m)^[^\d\n]{0,5}+\d[\d.,]*[.,]\d++[^\d\n]{0,5}$")
 
 
 def sheet_rows(sheet: CalamineSheet, markup: SheetMarkup) -> Iterator[list[Any]]:
-    """The rows from the top of the sheet, with the cells from its first column in use."""
+    """Yield the rows from the top of the sheet, with the cells from its first column in use."""
     assert sheet.start
     left = sheet.start[1]
     overrides: dict[int, dict[int, Any]] = defaultdict(dict)
@@ -33,24 +33,29 @@ def sheet_rows(sheet: CalamineSheet, markup: SheetMarkup) -> Iterator[list[Any]]
         if row in overrides:
             cells = [overrides[row].get(at, value) for at, value in enumerate(cells)]
         if spanning := spanning and {at: each for at, each in spanning.items() if row <= each[1]}:
-            _fill(cells, spanning)
+            _fill_merged(cells, spanning)
         if row in merges:
             spanning |= {at: (cells[at], bottom) for at, bottom in merges[row].items() if 0 <= at < len(cells)}
         yield cells
 
 
 def cell_texts(values: tuple[Any, ...]) -> list[str]:
+    """Return each value as text."""
     return [_TEXT[type(value)](value) for value in values]
 
 
 def has_numbers_as_text(values: tuple[Any, ...]) -> bool:
-    """Whether a column has text such as "1.234", whose point or comma may be either mark."""
+    """Return whether a column has text such as "1.234", whose point or comma may be a decimal or a thousands mark."""
     texts = [value for value in values if type(value) is str] if str in set(map(type, values)) else []
-    return bool(_FIGURES.search("\n".join(texts)))
+    return bool(_NUMBER_AS_TEXT.search("\n".join(texts)))
 
 
-def _fill(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None:
-    """A label holds for each row that it covers. An amount must count once, so a number does only before the data."""
+def _fill_merged(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None:
+    """Repeat the values of cells that are merged downwards.
+
+    A label applies to each row that it covers. An amount must count once, so a number is repeated only if it stands to
+    the left of the row's own cells.
+    """
     first = next((at for at, value in enumerate(cells) if value != ""), None)
     for at, (value, _) in spanning.items():
         is_number = type(value) in (int, float, timedelta) or has_numbers_as_text((value,))
@@ -59,7 +64,7 @@ def _fill(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None:
 
 
 def _number(value: float) -> str:
-    """A spreadsheet keeps 15 digits. Any more are the noise of binary fractions."""
+    """Return a number to the 15 digits that a spreadsheet keeps. Any more are the noise of binary fractions."""
     if "e" not in (text := "%.15g" % (value + 0.0)):
         return text
     if abs(value) >= 1e15:

@@ -23,7 +23,7 @@ TEXTS = st.lists(st.sampled_from([*'a,,"" \n\r', '"a"', ',"', '",', '"\n']), max
 
 def valid_lines(text):
     starts = np.cumsum([0, *map(len, text.splitlines(keepends=True))])
-    return VALIDATOR.of_lines(StructuralIndex(text, MARKS), starts).tolist()
+    return VALIDATOR.valid_lines(StructuralIndex(text, MARKS), starts).tolist()
 
 
 @settings(max_examples=500)
@@ -32,9 +32,9 @@ def test_without_stray_quotes_the_sound_records_are_those_of_the_grammar(blank_l
     # The text is judged 64 bytes at a time, so it must cross those borders at every place.
     text = b"\n" * blank_lines + text
     structure, standard = StructuralIndex(text, MARKS), re.match(b"(?:%s)*" % RECORD, text).end()
-    assert VALIDATOR.prefix(structure) >= standard
+    assert VALIDATOR.valid_prefix(structure) >= standard
     if not structure.literal_quotes.any():
-        assert VALIDATOR.prefix(structure) == standard
+        assert VALIDATOR.valid_prefix(structure) == standard
         assert valid_lines(text) == [bool(re.fullmatch(RECORD, line)) for line in text.splitlines(keepends=True)]
 
 
@@ -66,8 +66,8 @@ def test_a_sound_record_reads_as_it_does_when_split_with_care(rows, delimiter, q
         return [list(row.values()) for batch in batches for row in batch.to_pylist()], block.unclosed
 
     with (
-        patch.object(RecordValidator, "prefix", return_value=0),
-        patch.object(RecordValidator, "of_lines", side_effect=lambda _, starts: np.zeros(len(starts) - 1, bool)),
+        patch.object(RecordValidator, "valid_prefix", return_value=0),
+        patch.object(RecordValidator, "valid_lines", side_effect=lambda _, starts: np.zeros(len(starts) - 1, bool)),
     ):
         careful = read()
     assert read() == careful
