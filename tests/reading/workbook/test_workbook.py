@@ -124,7 +124,8 @@ def indented(xml):
 
 
 def without_references(xml):
-    return re.sub(rb' r="\w+"', b"", xml)
+    # With no references, an empty cell cannot be left out.
+    return re.sub(rb' r="\w+"', b"", xml.replace(b'<c r="B3"', b'<c/><c r="B3"'))
 
 
 def single_quoted(xml):
