@@ -28,7 +28,8 @@ _EAST_ASIAN = ("cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
 
 # A candidate is close if it has this share of the best score.
 _CLOSE = 0.7
-# Scores say less on a few words, and on East Asian text, where Japanese names score as Chinese.
+# Scores say less on a few words, on East Asian text, where Japanese names score as Chinese, and on ordinary Western
+# text, which is mostly ASCII.
 _CLOSE_IF_UNRELIABLE = 0.3
 _FEW_WORDS = 4
 # Windows-1252 is far commoner than the others, so with this share of the best score it is taken without a doubt.
@@ -39,10 +40,11 @@ _MAX_OPTIONS = _MAX_EXAMPLES = 3
 _SYMBOLS = "\xa0£¥€°ºª¿¡©®™²½±×µ•·´–—‘’“”…«»"
 _ORDINARY_WESTERN = re.compile(rf"[\0-\x7fÀ-ÏÑ-ÖØ-Üß-ïñ-öø-üŒœ{_SYMBOLS}]*")
 # What may be another language's letter. The letters left out have the same byte in each Latin code page of Windows.
-_AMBIGUOUS = re.compile(rf"[^\0-\x7féäöüÉÄÖÜß{_SYMBOLS}]|[A-Za-z][a-z](?!’s\b)[{_SYMBOLS}][A-Za-z]")
+_AMBIGUOUS = re.compile(rf"[^\0-\x7féäöüÉÄÖÜß{_SYMBOLS}]|[A-Za-z][a-z](?!’(?:[dmst]|ll|re|ve)\b)[{_SYMBOLS}][A-Za-z]")
 _MISPLACED = re.compile(
     r"""
-      [^\W\d][£¥€°¡©®™½±×•“”…«»][^\W\d] | [£¥©®][^\W\d]{2}      # a symbol in a word
+      [^\W\d][£¥€°¡©®™½±×•“”…«»][^\W\d]                         # a symbol in a word
+    | [£¥©®](?![bkmt])[a-zà-ÿ]{2}                               # one that starts a word, other than a unit like "£bn"
     | (?<![^\W\d])[Łúœś](?![^\W\d]|\.)                          # a letter by itself, which is "£" elsewhere
     | [A-Za-z][\u0370-\u0e7f] | [\u0370-\u0e7f][A-Za-z]         # two alphabets in one word
     """,
@@ -116,7 +118,9 @@ def _candidates(words: list[bytes], scores: dict[str, float]) -> list[str]:
     best = next(iter(scores))
     few = len(words) < _FEW_WORDS
     lowest = scores[best] * (_CLOSE_IF_UNRELIABLE if few or best in _EAST_ASIAN else _CLOSE)
-    close = [name for name, score in scores.items() if score >= lowest] + [WESTERN] * (few and is_ordinary)
+    close = [name for name, score in scores.items() if score >= lowest]
+    if is_ordinary and (few or scores.get(WESTERN, 0) >= _CLOSE_IF_UNRELIABLE * scores[best]):
+        close.append(WESTERN)
     by_text: dict[str, str] = {}
     for name in close:
         if text := _decode(words, name):
@@ -139,7 +143,7 @@ def _is_partly_utf8(words: list[bytes], mojibake_otherwise: int) -> bool:
     """Return whether the words look like two exports joined, one in UTF-8. chardet has no candidate for that."""
     mixed = _decode(words, MIXED)
     has_utf8 = any(word.decode(errors="ignore").encode() == word for word in words)
-    return has_utf8 and bool(_ORDINARY_WESTERN.fullmatch(mixed) or _count_mojibake(mixed) < mojibake_otherwise)
+    return has_utf8 and bool(_ORDINARY_WESTERN.fullmatch(mixed) or _count_mojibake(mixed) <= mojibake_otherwise)
 
 
 def _count_mojibake(text: str) -> int:

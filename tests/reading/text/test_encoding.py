@@ -37,7 +37,14 @@ def test_one_western_character_is_no_doubt(grid_of, word):
 
 
 @pytest.mark.parametrize(
-    "words", [["José", "£12"], ["résumé", "Amount (£)", "O’Neil"], ["Zürich", "Nestlé", "£1", "Women’s"], ["Café"]]
+    "words",
+    [
+        ["José", "£12"],
+        ["résumé", "Amount (£)", "O’Neil"],
+        ["Zürich", "Nestlé", "£1", "Women’s"],
+        ["Café"],
+        ["£bn", "don’t", "José", "25°C"],
+    ],
 )
 def test_a_few_western_accents_and_symbols_are_no_doubt(grid_of, words):
     grid = grid_of(listing(words).encode("cp1252"))
@@ -72,6 +79,11 @@ def test_two_exports_joined_are_read_right_and_doubted(grid_of, utf8_rows, weste
     grid = grid_of(content)
     assert {row[1] for row in grid.rows(2)} == {"Genève", "Zürich"}
     assert grid_of(content, grid.doubts[0].options[0].hints).rows() == grid.rows()
+
+
+def test_another_alphabet_in_utf8_joined_to_a_western_export_is_doubted(grid_of):
+    grid = grid_of(listing(["Москва"]).encode() + "1,Müller\n".encode("cp1252"))
+    assert ([row[1] for row in grid.rows(2)], len(grid.doubts)) == (["Москва", "Müller"], 1)
 
 
 def test_a_file_cut_within_a_character_is_doubted(grid_of):
