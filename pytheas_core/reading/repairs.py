@@ -1,4 +1,4 @@
-"""Put other cells in place of a row's own."""
+"""Apply a reviewer's repairs to a grid, by replacing the cells of some rows."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from pytheas_core.arrays import decode_batch, to_arrow
 from pytheas_core.errors import BadHint
-from pytheas_core.reading.arrays import to_arrow
-from pytheas_core.reading.coding import decoded
-from pytheas_core.reading.grid import Chunk, Grid, Repairs, batch_of, column_names
+from pytheas_core.reading.grid import Chunk, Grid, Repairs, column_names, rows_to_batch
 
 
-def repaired(grid: Grid, repairs: Repairs) -> Grid:
+def apply_repairs(grid: Grid, repairs: Repairs) -> Grid:
+    """Return the grid with the repairs applied. Raises `BadHint` if one names a row that the grid does not have."""
     if not repairs:
         return grid
     if absent := [row for row in repairs if not 1 <= row <= grid.row_count]:
@@ -23,7 +23,9 @@ def repaired(grid: Grid, repairs: Repairs) -> Grid:
     for chunk in grid.chunks:
         here = rows[bisect_left(rows, chunk.first) : bisect_right(rows, chunk.last)]
         chunks.append(
-            _Patched(chunk.first, chunk.last, chunk, here, batch_of([given[r] for r in here])) if here else chunk
+            _PatchedChunk(chunk.first, chunk.last, chunk, here, rows_to_batch([given[r] for r in here]))
+            if here
+            else chunk
         )
     width = max([grid.width, *map(len, given.values())])
     return replace(
@@ -36,8 +38,8 @@ def repaired(grid: Grid, repairs: Repairs) -> Grid:
 
 
 @dataclass(frozen=True)
-class _Patched:
-    """Patched each time it is read, so that a chunk on disk stays there."""
+class _PatchedChunk:
+    """A chunk with some rows replaced. The patch is applied on each read, so that a chunk on disk stays there."""
 
     first: int
     last: int
@@ -46,18 +48,18 @@ class _Patched:
     patch: pa.RecordBatch
 
     @property
-    def coded(self) -> pa.RecordBatch:
-        own = decoded(self.chunk.coded)
+    def encoded(self) -> pa.RecordBatch:
+        own = decode_batch(self.chunk.encoded)
         order = np.arange(len(own))
         order[np.array(self.rows) - self.first] = len(own) + np.arange(len(self.rows))
         cells = _stacked(own, self.patch).take(to_arrow(order))
-        # A column that only a broken row reached goes with it.
+        # Drop the last columns if only the broken rows reached them.
         width = max((i for i, column in enumerate(cells.columns, 1) if column.null_count < len(cells)), default=1)
         return cells.select(range(width))
 
 
 def _stacked(*batches: pa.RecordBatch) -> pa.RecordBatch:
-    """One below another, padded with nulls to the widest."""
+    """Return the batches one below another, padded with nulls to the widest."""
     width = max(batch.num_columns for batch in batches)
     columns = [
         pa.concat_arrays(

@@ -12,26 +12,31 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from subprocess import PIPE, Popen
 from typing import Any
 
 from pytheas_core.errors import Refused
 from pytheas_core.reading.limits import GIB, MAX_WORKBOOK_MEMORY, MIB
-from pytheas_core.reading.workbook import child
+from pytheas_core.reading.workbook.worker import LOCKED
 
 # After a larger workbook the child ends, and so gives back its memory.
 _SMALL_BYTES = MIB
 
 
-class Child:
+class WorkbookProcess:
+    """A running worker process, and the pipes to it."""
+
     def __init__(self) -> None:
         self._errors = tempfile.TemporaryFile(prefix="pytheas-")  # noqa: SIM115
-        command = [sys.executable, "-P", "-m", child.__name__]
-        # Pytheas may be importable only through what its caller added to the path.
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))}
+        command = [sys.executable, "-P", "-m", "worker", str(MAX_WORKBOOK_MEMORY)]
+        # calamine may be importable only through what the caller added to the path.
+        paths = [Path(__file__).parent, *filter(None, sys.path)]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
         self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=self._errors, env=environment)
 
     def send(self, content: bytes) -> None:
+        """Send the worker a workbook to open."""
         assert self.process.stdin
         # If the child has ended, its answer says why.
         with suppress(BrokenPipeError):
@@ -39,7 +44,7 @@ class Child:
             self.process.stdin.flush()
 
     def answers(self) -> Iterator[Any]:
-        """Those up to the next None."""
+        """Yield the worker's answers up to the next None. Raises `Refused` if the worker stops first."""
         assert self.process.stdout
         try:
             while (answer := marshal.load(self.process.stdout)) is not None:
@@ -50,16 +55,17 @@ class Child:
             raise _refusal(status, self._errors.read().decode(errors="replace")) from None
 
     def close(self) -> None:
+        """End the worker and close its pipes."""
         with suppress(BrokenPipeError), self._errors, self.process:
             self.process.kill()
 
 
-_idle: list[Child] = []
+_idle: list[WorkbookProcess] = []
 
 
 @contextmanager
-def opened(content: bytes) -> Iterator[Child]:
-    """A child whose answers are about this workbook."""
+def open_workbook(content: bytes) -> Iterator[WorkbookProcess]:
+    """Yield a worker that has been sent this workbook. Afterwards it is kept for reuse if the workbook was small."""
     with ExitStack() as stack:
         stack.callback((taken := _take()).close)
         taken.send(content)
@@ -69,13 +75,13 @@ def opened(content: bytes) -> Iterator[Child]:
             _idle.append(taken)
 
 
-def _take() -> Child:
-    # A forked process finds the children of its parent, which to it have ended.
+def _take() -> WorkbookProcess:
+    # After a fork the list holds the parent's workers. They look ended from here, so they are dropped too.
     with suppress(IndexError):
         while (taken := _idle.pop()).process.poll() is not None:
             taken.close()
         return taken
-    return Child()
+    return WorkbookProcess()
 
 
 @atexit.register
@@ -85,7 +91,7 @@ def _close_idle() -> None:
 
 
 def _refusal(status: int, errors: str) -> Refused:
-    if status == child.LOCKED:
+    if status == LOCKED:
         return Refused("encrypted", "is a workbook locked with a password. Save it again without one.")
     if any(sign in errors for sign in ("Cell limit", "memory allocation", "MemoryError")):
         return Refused(
