@@ -1,48 +1,34 @@
-"""The one door of this package: a grid to its tables."""
+"""The entry point of discovery, which runs its steps in order on one grid."""
 
-from collections.abc import Sequence
 from functools import partial
 
-from pytheas_core.discovery.decoder.decode import BEYOND_DOUBT, decode, decode_each
+from pytheas_core.discovery.decoder import SURE_CONFIDENCE, decode_tables
 from pytheas_core.discovery.model import Model
-from pytheas_core.discovery.outline import Outline, search_outline
-from pytheas_core.discovery.paper.confidence import Weights
-from pytheas_core.discovery.paper.search import search
+from pytheas_core.discovery.outline import find_odd_rows, search_outline
+from pytheas_core.discovery.paper import RuleWeights, search_by_rules
 from pytheas_core.discovery.plain import plain_layout
-from pytheas_core.discovery.scan import scan
 from pytheas_core.discovery.side_by_side import split_side_by_side
 from pytheas_core.layout import Finding
 from pytheas_core.reading.grid import Grid
 
 
 def find_tables(grid: Grid, model: Model) -> list[Finding]:
-    return find_in_each([grid], model)[0]
-
-
-def find_in_each(grids: Sequence[Grid], model: Model) -> list[list[Finding]]:
-    """The tables of each grid. Small grids take much less time together than one by one."""
+    """Return the tables of a grid from top to bottom, each with its layout, confidence and alternatives."""
     if model.method == "paper":
-        return [find_by_paper(grid, model.weights) for grid in grids]
-    found: dict[int, list[Finding]] = {}
-    outlines: dict[int, Outline] = {}
-    odds = list(map(scan, grids))
-    for at, (grid, odd) in enumerate(zip(grids, odds, strict=True)):
-        if model.plain_confidence >= BEYOND_DOUBT and (layout := plain_layout(grid, odd)):
-            found[at] = [Finding(layout, model.plain_confidence)]
-        else:
-            outlines[at] = Outline.of(grid, odd)
+        return find_by_paper(grid, model.weights)
+    odd = find_odd_rows(grid)
+    if model.plain_confidence >= SURE_CONFIDENCE and (layout := plain_layout(grid, odd)):
+        return [Finding(layout, model.plain_confidence)]
 
-    by_decoder = partial(decode, decoder=model.decoder, weights=model.weights)
+    by_decoder = partial(decode_tables, decoder=model.decoder, weights=model.weights)
 
-    def in_strip(strip: Grid) -> list[Finding]:
-        return search_outline(strip, scan(strip), by_decoder)[0]
+    def find_in_columns(columns: Grid) -> list[Finding]:
+        return search_outline(columns, find_odd_rows(columns), by_decoder)[0]
 
-    decoded = decode_each(list(outlines.values()), model.decoder, model.weights)
-    for at, first in zip(outlines, decoded, strict=True):
-        findings, outline = search_outline(grids[at], odds[at], by_decoder, (outlines[at], first))
-        found[at] = split_side_by_side(grids[at], outline, findings, in_strip)
-    return [found[at] for at in range(len(grids))]
+    findings, outline = search_outline(grid, odd, by_decoder)
+    return split_side_by_side(grid, outline, findings, find_in_columns)
 
 
-def find_by_paper(grid: Grid, weights: Weights) -> list[Finding]:
-    return search_outline(grid, scan(grid), lambda outline: search(outline.rows, weights))[0]
+def find_by_paper(grid: Grid, weights: RuleWeights) -> list[Finding]:
+    """Return the tables that the paper's rules alone find in a grid."""
+    return search_outline(grid, find_odd_rows(grid), lambda outline: search_by_rules(outline.rows, weights))[0]

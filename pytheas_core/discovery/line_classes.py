@@ -6,6 +6,8 @@ from pytheas_core.layout import Layout
 
 
 class LineClass(StrEnum):
+    """The part that a line plays in a file. OTHER is for skipped rows, such as a repeated header."""
+
     CONTEXT = "context"
     HEADER = "header"
     SUBHEADER = "subheader"
@@ -15,7 +17,7 @@ class LineClass(StrEnum):
 
 
 def listed_classes(layout: Layout) -> dict[int, LineClass]:
-    """The class of each row that a layout names. The rest of its body is data."""
+    """Return the class of each row that a layout lists, by row number. The rest of its body is data."""
     parts = {
         LineClass.CONTEXT: layout.context,
         LineClass.HEADER: layout.header,

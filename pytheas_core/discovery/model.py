@@ -1,6 +1,6 @@
-"""What discovery has learned, and the file that holds it.
+"""The trained model, and the file that holds it.
 
-The file is NumPy's .npz: a zip of plain arrays, one of which is JSON. Loading it runs no code.
+The file is in NumPy's .npz format: a zip of plain arrays, one of which is JSON. Loading it runs no code.
 """
 
 import json
@@ -13,32 +13,38 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.decode import Decoder
-from pytheas_core.discovery.paper.confidence import Weights
+from pytheas_core.discovery.decoder import FEATURE_COUNT, Decoder
+from pytheas_core.discovery.paper import RuleWeights
 from pytheas_core.errors import PytheasError
 
 Method = Literal["decoder", "paper"]
 
-SHIPPED = Path(__file__).with_name("model.npz")
-# Names the features, the network and the signs of confidence that a model was trained with. Each format adds features
-# and signs after those of the one before, which keep their meaning, and a model takes as many as it has weights for.
+SHIPPED_MODEL = Path(__file__).with_name("model.npz")
+# A model only works with the features, network and calibration inputs that it was trained with. Raise this number
+# whenever one of them changes.
 FORMAT = 2
 
 
 @dataclass(frozen=True)
 class Model:
-    weights: Weights
+    """All that training has learned, and which of the two methods `find_tables` uses."""
+
+    weights: RuleWeights
     decoder: Decoder
-    # How often a file that `plain_layout` takes is as plain as it looks. At 0, the decoder sees every file.
+    # How often `plain_layout` was right in training. At 0, the decoder sees every file.
     plain_confidence: float = 0
     method: Method = "decoder"
-    # How the model came about, for people: the seed, the number of files.
+    # A record of the training for people to read, such as the seed and the number of files.
     history: Mapping[str, Any] = field(default_factory=dict)
 
 
 def load_model(path: Path | None = None, method: Method = "decoder") -> Model:
-    """The shipped model, or the one in a file. A file is read again only once it has changed."""
-    path = path or SHIPPED
+    """Return the model in a file, or the shipped model if there is no path.
+
+    Models are cached, and a file is read again only once it has changed. Raises `PytheasError` if the file cannot be
+    read or is not a model of this version.
+    """
+    path = path or SHIPPED_MODEL
     try:
         return _load(path, path.stat().st_mtime_ns, method)
     except OSError as error:
@@ -54,11 +60,18 @@ def _load(path: Path, changed: int, method: Method) -> Model:
         if about["format"] > FORMAT:
             raise PytheasError(f"{path} is a model from a later version of Pytheas. Upgrade, or train it again.")
         networks = {name: arrays[name].astype(np.float32) for name in arrays if name != "about"}
+    # A format 1 model that was fine-tuned on reviews was saved as format 2, but still takes fewer features.
+    if about["format"] < FORMAT or networks["centre"].shape[-1] != FEATURE_COUNT:
+        raise PytheasError(
+            f"{path} is a model from an earlier version of Pytheas. Train it again with `pytheas train`. "
+            "If it was learned from reviews, run `pytheas train --reset` first."
+        )
     decoder = Decoder(networks, tuple(about["calibration"]))
-    return Model(Weights(about["rule_weights"]), decoder, about.get("plain_confidence", 0), method, about["history"])
+    return Model(RuleWeights(about["rule_weights"]), decoder, about["plain_confidence"], method, about["history"])
 
 
 def save_model(model: Model, path: Path) -> None:
+    """Write a model to a file, with the networks' weights in half precision."""
     about = {
         "format": FORMAT,
         "history": model.history,
@@ -67,7 +80,7 @@ def save_model(model: Model, path: Path) -> None:
         "rule_weights": model.weights.by_name,
     }
     arrays: dict[str, Any] = {name: weights.astype(np.float16) for name, weights in model.decoder.networks.items()}
-    # A reader never sees half a file.
+    # Write to another name first, so that a reader never sees half a file.
     partial = path.with_name(f".{path.name}.partial")
     with partial.open("wb") as file:
         np.savez(file, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **arrays)

@@ -2,10 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from pytheas_core.discovery.find import find_tables
-from pytheas_core.discovery.model import load_model
+from pytheas_core.discovery import find_tables, load_model
+from pytheas_core.discovery.outline import find_odd_rows
 from pytheas_core.discovery.plain import plain_layout
-from pytheas_core.discovery.scan import scan
 from pytheas_core.layout import Layout
 from pytheas_core.reading.grid import Grid
 
@@ -21,7 +20,12 @@ def grid_of(lines):
 def test_a_plain_file_gets_the_layout_that_the_decoder_would_give(below):
     grid, model = grid_of([HEADER, *ROWS, *below]), load_model()
     [quick], [decoded] = find_tables(grid, model), find_tables(grid, replace(model, plain_confidence=0))
-    assert quick.layout == decoded.layout == plain_layout(grid, scan(grid)) == Layout(header=(1,), first=2, last=31)
+    assert (
+        quick.layout
+        == decoded.layout
+        == plain_layout(grid, find_odd_rows(grid))
+        == Layout(header=(1,), first=2, last=31)
+    )
     assert quick.confidence == model.plain_confidence
 
 
@@ -45,4 +49,4 @@ def test_a_plain_file_gets_the_layout_that_the_decoder_would_give(below):
 )
 def test_any_other_file_is_left_to_the_decoder(lines):
     grid = grid_of(lines)
-    assert plain_layout(grid, scan(grid)) is None
+    assert plain_layout(grid, find_odd_rows(grid)) is None

@@ -4,8 +4,7 @@ import csv
 
 import pytest
 
-from pytheas_core.discovery.find import find_tables
-from pytheas_core.discovery.model import load_model
+from pytheas_core.discovery import find_tables, load_model
 from pytheas_core.reading.grid import Grid
 
 ORDERS = """
@@ -66,7 +65,6 @@ C amount,The price of all the pieces before tax and carriage
 """
     + HEADER
     + ORDERS,
-    "a row with a field too few": HEADER + ORDERS + "\nD 70072025-02-13,Flux,6,23.10" + ORDERS.replace("700", "701"),
     "a row with a field too many": HEADER + ORDERS + "\nD 7007,,2025-02-13,Flux,6,23.10" + ORDERS.replace("700", "701"),
     "joined exports": HEADER + ORDERS + HEADER.replace("H", "X") + ORDERS.replace("700", "701"),
     "joined exports of text": "\nH Name,Department,Office" + PEOPLE + "\nX Name,Department,Office" + PEOPLE,
@@ -89,8 +87,6 @@ C The figures for March are late because the meter was replaced.
 C We will send them as soon as they have been checked.
 """,
 }
-# Such a row holds its table in any case, and the layout is sought again once it is repaired.
-DAMAGED = {"a row with a field too few", "a row with a field too many"}
 
 
 def find(lines):
@@ -115,7 +111,16 @@ def test_a_common_shape_is_read_right_and_passes_the_gate(name):
     findings = find(lines)
     assert marks(findings, lines) == [line[:1] for line in marked]
     assert len(findings) == (0 if name == "no table" else 2 if name.startswith("stacked") else 1)
-    assert min((finding.confidence for finding in findings), default=1) >= (0.9 if name in DAMAGED else 0.95)
+    assert min((finding.confidence for finding in findings), default=1) >= 0.95
+
+
+def test_a_row_with_a_field_too_few_stays_in_the_body_with_a_confidence_of_at_least_90_percent():
+    """Such a row holds its table for review in any case, and the layout is found again once it is repaired."""
+    marked = (HEADER + ORDERS + "\nD 70072025-02-13,Flux,6,23.10" + ORDERS.replace("700", "701")).split("\n")[1:]
+    lines = [line[2:] for line in marked]
+    [found] = find(lines)
+    assert marks([found], lines) == [line[:1] for line in marked]
+    assert found.confidence >= 0.9
 
 
 @pytest.mark.parametrize("lines", [[], [""], [" , ", ",,"], ["\u2003"]])
@@ -144,14 +149,14 @@ def test_two_hundred_tables():
     assert min(each.confidence for each in found) >= 0.95
 
 
-def test_an_unclear_table_is_held_with_its_rivals():
+def test_an_unclear_table_is_held_with_its_alternatives():
     lines = ["Catchment,2021,2022,2023,2024", *(line[2:] for line in RAIN.split("\n")[1:]), "Checked,yes,,,"]
     [found] = find(lines)
     assert found.confidence < 0.95
-    rival = found.rivals[0]
-    assert rival.reason in ("row 6 may be a footnote", "row 6 may be data")
-    assert rival.rows == (6,)
-    assert {found.layout.last, rival.layouts[0].last} == {5, 6}
+    alternative = found.rivals[0]
+    assert alternative.reason in ("row 6 may be a footnote", "row 6 may be data")
+    assert alternative.rows == (6,)
+    assert {found.layout.last, alternative.layouts[0].last} == {5, 6}
     assert 0 < sum(each.probability for each in found.rivals) <= 1.001 - found.confidence
 
 

@@ -1,4 +1,4 @@
-"""From the probability that the networks give a table, to the probability that it is right."""
+"""Turn the probability that the networks give a table into the probability that it is right."""
 
 import math
 from collections.abc import Sequence
@@ -6,34 +6,43 @@ from itertools import compress
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.chain import DATA_STATES, State
-from pytheas_core.discovery.decoder.evidence import Evidence
-from pytheas_core.discovery.signatures import Floats
+from pytheas_core.discovery.arrays import Floats
+from pytheas_core.discovery.decoder.evidence import LineEvidence
+from pytheas_core.discovery.decoder.grammar import DATA_STATES, LineState
 
-# The weight of each sign before any outcome is known: half the networks' own log-odds, and nothing else.
-CAUTIOUS = (0, 0.5, 0, 0, 0, 0, 0)
+# The weight of each input before training: half the networks' own log-odds, and nothing else.
+PRIOR_CALIBRATION = (0, 0.5, 0, 0, 0, 0, 0)
+# This is added to both sides of the odds, because past a point surer networks are no likelier to be right.
+ODDS_SMOOTHING = 0.003
 
 
-def signs(probability: float, evidence: Evidence, states: Sequence[int], lines: range) -> Floats:
-    """The networks' log-odds for the table on these lines, and the traits that make tables likelier right or wrong."""
+def calibration_inputs(probability: float, evidence: LineEvidence, states: Sequence[int], lines: range) -> Floats:
+    """Return the inputs of the calibration for the table on these lines.
+
+    They are a constant, the networks' log-odds, and five traits that make a table more or less likely to be right.
+    """
     own, counts = states[lines.start : lines.stop], evidence.value_count[lines.start : lines.stop].tolist()
-    context, header = own.count(State.CONTEXT), own.count(State.HEADER)
+    context, header = own.count(LineState.CONTEXT), own.count(LineState.HEADER)
     records = list(compress(counts, map(DATA_STATES.__contains__, own)))
     width, top = max(records, default=1), lines.start + context
     return np.array(
         [
             1,
-            # Past a point, surer networks are no likelier to be right.
-            math.log((probability + 0.003) / (1.003 - probability)),
+            math.log((probability + ODDS_SMOOTHING) / (1 + ODDS_SMOOTHING - probability)),
+            # The header has several rows.
             header > 1,
+            # The file is nothing but records, under at most one header row.
             header < 2 and header + len(records) == len(states),
-            # A line of a value or two on top of a header may as well be a title.
+            # The header's top line has only a value or two, so it may be a title.
             header > 1 and counts[context] <= 2 and counts[context] * 2 < width,
+            # A blank row separates the title from the table.
             context > 0 and evidence.rows[top] - evidence.rows[top - 1] > 1,
+            # The share of records that are at most half full.
             sum([count * 2 <= width for count in records]) / max(len(records), 1),
         ]
     )
 
 
-def confidence(signs: Floats, calibration: Sequence[float]) -> float:
-    return round(float(1 / (1 + np.exp(-signs[: len(calibration)] @ calibration))), 4)
+def calibrated_confidence(inputs: Floats, calibration: Sequence[float]) -> float:
+    """Return the probability that a table is right, by logistic regression with the weights in `calibration`."""
+    return round(float(1 / (1 + np.exp(-inputs @ calibration))), 4)

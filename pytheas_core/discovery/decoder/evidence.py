@@ -1,116 +1,88 @@
-"""All that the decoder knows of an outline: each line's features, and the facts that rule out some layouts."""
+"""Gather all that the decoder knows of an outline's lines."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.cells import Cells, Matrix
-from pytheas_core.discovery.decoder.features import far, near, own
-from pytheas_core.discovery.decoder.sheet import Sheet
+from pytheas_core.discovery.arrays import Bools, Ints, Matrix, count_cells, of_line_above
+from pytheas_core.discovery.decoder import features
+from pytheas_core.discovery.decoder.cells import LineCells
+from pytheas_core.discovery.decoder.lines import DecoderLines
 from pytheas_core.discovery.outline import Outline
-from pytheas_core.discovery.paper.confidence import Firings, Weights, line_confidence
-from pytheas_core.discovery.signatures import Bools, Ints, count_cells
+from pytheas_core.discovery.paper import RuleFirings, RuleWeights, line_confidence
 
-# The place of the paper's two line confidences among the features.
-CONFIDENCES_AT = 340
-# Files are described together up to this many cells. More would not stay in the processor's cache.
-STACK_CELLS = 10_000
+# The number of features of each line, and the index among them of the paper's two line confidences.
+FEATURE_COUNT, CONFIDENCES_AT = 387, 340
 
 
 @dataclass(frozen=True)
-class Evidence:
+class LineEvidence:
+    """The features of each line, which the networks score, and the facts that rule out some states."""
+
     # Each line's row in the outline, from 1.
     rows: Ints
-    # By line and feature: all that does not depend on the weights of the rules.
+    # The features that do not depend on the weights of the rules, by line and feature.
     fixed: Matrix
-    firings: Firings
-    # Lines that follow a hidden run, and so go on with whatever is above it.
-    after_run: Bools
+    firings: RuleFirings
+    # Lines that follow hidden rows, and so continue whatever is above those.
+    after_hidden: Bools
     # Lines that would lose figures if they were taken for subheaders.
     has_figures: Bools
     value_count: Ints
-    # Lines of three values or more, markers apart.
-    crowded: Bools
+    # Lines of three values or more, not counting markers such as "n/a".
+    three_or_more_values: Bools
+    # Lines in which one text fills several cells.
     merged: Bools
+    # These three are explained where `LineCells` and `DecoderLines` work them out.
     headings: Bools
     completes_header: Bools
-    nil_return: bool
+    says_no_records: bool
 
     @classmethod
-    def of(cls, outline: Outline, without: Collection[int] = ()) -> "Evidence":
-        """`without` names rows to pass over as if they were not in the file."""
-        return cls.of_each([Sheet.of(outline, without)])[0]
-
-    @classmethod
-    def of_each(cls, sheets: Sequence[Sheet]) -> list["Evidence"]:
-        """The evidence of a sheet is the same whatever others it comes with."""
-        found: dict[int, Evidence] = {}
-        for stack in _stacks(sheets):
-            found.update(zip(stack, cls._of_stack([sheets[at] for at in stack]), strict=True))
-        return [found[at] for at in range(len(sheets))]
-
-    @classmethod
-    def _of_stack(cls, sheets: Sequence[Sheet]) -> Iterator["Evidence"]:
-        cells = Cells(sheets)
-        page, fixed = cells.page, _features(cells)
-        after_run, crowded = cells.spans.shift(cells.hidden, 1) > 0, count_cells(page.cells.present) > 2
-        has_figures, headings, completes_header = cells.has_figures, cells.headings, cells.completes_header
-        for sheet, lines in zip(sheets, cells.spans.slices, strict=True):
-            yield cls(
-                rows=np.array(sheet.numbers, np.int64),
-                fixed=fixed[lines],
-                firings=page.firings.part(lines, len(sheet.text.columns)),
-                after_run=after_run[lines],
-                has_figures=has_figures[lines],
-                value_count=page.value_count[lines],
-                crowded=crowded[lines],
-                merged=cells.merged[lines],
-                headings=headings[lines],
-                completes_header=completes_header[lines],
-                nil_return=sheet.nil_return,
-            )
+    def of(cls, outline: Outline, without: Collection[int] = ()) -> "LineEvidence":
+        """Return the evidence for an outline's lines, as if the rows in `without` were not in the file."""
+        lines = DecoderLines.of(outline, without)
+        cells = LineCells(lines)
+        return cls(
+            rows=np.array(lines.numbers, np.int64),
+            fixed=_features(cells),
+            firings=cells.file.firings,
+            after_hidden=of_line_above(cells.hidden) > 0,
+            has_figures=cells.has_figures,
+            value_count=cells.value_count,
+            three_or_more_values=count_cells(cells.signatures.present) > 2,
+            merged=cells.merged,
+            headings=cells.headings,
+            completes_header=cells.completes_header,
+            says_no_records=lines.says_no_records,
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def matrix(self, weights: Weights) -> Matrix:
-        """By line and feature."""
+    def matrix(self, weights: RuleWeights) -> Matrix:
+        """Return the networks' input, by line and feature."""
         parts = self.fixed[:, :CONFIDENCES_AT], line_confidence(self.firings, weights).T, self.fixed[:, CONFIDENCES_AT:]
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
-def _stacks(sheets: Sequence[Sheet]) -> Iterator[list[int]]:
-    """The indices of sheets to describe together. Those of about one width need few empty columns."""
-    stack: list[int] = []
-    lines = 0
-    for at in sorted(range(len(sheets)), key=lambda at: len(sheets[at].text.columns)):
-        height, width = len(sheets[at].rows), len(sheets[at].text.columns)
-        if stack and (lines + height) * width > STACK_CELLS:
-            yield stack
-            stack, lines = [], 0
-        stack.append(at)
-        lines += height
-    if stack:
-        yield stack
-
-
-def _features(cells: Cells) -> Matrix:
+def _features(cells: LineCells) -> Matrix:
     if not cells.rows:
         return np.zeros((0, 1), np.float32)
-    # In the order that models expect. A new group goes last.
+    # A model expects the features in this order.
     groups = (
-        own.contents(cells),
-        own.first_value(cells),
-        near.neighbours(cells),
-        near.shifted(cells),
-        far.in_file(cells),
-        far.either_side(cells),
-        far.place(cells),
-        near.rules(cells),
-        own.wording(cells),
-        near.over_next(cells),
-        own.magnitudes(cells),
+        features.line_contents(cells),
+        features.first_value(cells),
+        features.agreement_with_neighbours(cells),
+        features.agreement_if_shifted(cells),
+        features.agreement_with_file(cells),
+        features.surroundings(cells),
+        features.position_in_file(cells),
+        features.rule_firings(cells),
+        features.wording(cells),
+        features.alignment_with_body(cells),
+        features.number_sequences(cells),
     )
-    features = [feature.ravel() for group in groups for feature in group]
-    return np.concatenate(features, dtype=np.float32).reshape(-1, len(cells.rows)).T.copy()
+    values = [feature.ravel() for group in groups for feature in group]
+    return np.concatenate(values, dtype=np.float32).reshape(-1, len(cells.rows)).T.copy()

@@ -6,33 +6,37 @@ from itertools import count
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.chain import (
+from pytheas_core.discovery.arrays import Bools, Floats, Ints
+from pytheas_core.discovery.decoder.grammar import (
     INSIDE,
     IS_SUBHEADER,
+    MAX_SCORE,
     NOTES,
     OPENING,
     STATES,
-    State,
+    LineState,
     mask,
     step_probabilities,
 )
-from pytheas_core.discovery.signatures import Bools, Floats, Ints
 
-# The parts that a line can play. Confidence does not turn on differences within a part.
+# The states are grouped into four parts, where TOP is the first line of a body. A table's confidence does not depend on
+# which state of a part a line has.
 NOTE, HEADER, TOP, BODY = range(4)
-PARTS = np.array([mask(NOTES), mask([State.HEADER]), mask(OPENING), mask(INSIDE)])
+PARTS = np.array([mask(NOTES), mask([LineState.HEADER]), mask(OPENING), mask(INSIDE)])
 PART_OF: Ints = PARTS.argmax(axis=0)
-_ANY_STATE = mask(list(State))
+_ANY_STATE = mask(list(LineState))
 _ONES = np.ones(STATES)
 _TINY = 1e-300
 
 
 class Lattice:
+    """A probability distribution over sequences of states: a linear-chain conditional random field."""
+
     def __init__(self, scores: Floats, allowed: Bools, several_values: Bools) -> None:
-        """`scores` and `allowed` are indexed by line, the state of the line above, and the line's own."""
-        steps, _ = step_probabilities(np.exp(np.minimum(np.maximum(scores, -60.0), 60.0)) * allowed)
+        """Take `scores` and `allowed` indexed by line, the state of the line above, and the line's own state."""
+        steps, _ = step_probabilities(np.exp(np.minimum(np.maximum(scores, -MAX_SCORE), MAX_SCORE)) * allowed)
         self.several_values = several_values
-        # By line and state.
+        # The probability of each state, by line and state.
         self.marginals: Floats = _ONES @ steps
         # The probability of a line's state, given that of the line above.
         self.onward: Floats = steps / (steps @ _ONES + _TINY)[..., None]
@@ -42,15 +46,15 @@ class Lattice:
 
     @cached_property
     def best(self) -> list[int]:
-        """The likeliest sequence."""
+        """The likeliest sequence of states."""
         states: list[int] = self.marginals.argmax(axis=1).tolist()
-        # No other can beat one that is more likely than not.
-        if math.prod(map(self.onward.item, count(), [State.PROSE, *states], states)) > 0.5:
+        # A sequence with a probability over a half must be the best, which saves running Viterbi's algorithm.
+        if math.prod(map(self.onward.item, count(), [LineState.PROSE, *states], states)) > 0.5:
             return states
         return self.best_through(0, _ANY_STATE)
 
     def best_through(self, line: int, possible: Bools) -> list[int]:
-        """The likeliest sequence in which a line has one of the possible states."""
+        """Return the likeliest sequence in which a line has one of the `possible` states."""
         scores, above, below = self._viterbi
         states = [int(np.where(possible, scores[line], -np.inf).argmax())]
         for sources in reversed(above[:line]):
@@ -62,31 +66,34 @@ class Lattice:
 
     @cached_property
     def _viterbi(self) -> tuple[Floats, list[list[int]], list[list[int]]]:
-        """Viterbi's algorithm from both ends at once, so that one run serves every rival.
+        """The tables of Viterbi's algorithm, run from both ends so that one run serves every alternative.
 
-        By line and state, the score of the best sequence through it. Then, by the gap between two lines and a state on
-        one side of it, that sequence's state above the gap, and its state below.
+        The first holds the score of the best sequence through each line and state. The other two are back pointers: for
+        each pair of neighbouring lines, the best state above given the state below, and the reverse.
         """
         with np.errstate(divide="ignore"):
             scores = np.log(self.onward)
-        # By step, the state that it leaves, the way, and the state that it reaches.
+        # Indexed by step, the state that it leaves, the direction (down or up), and the state that it reaches.
         steps = np.empty((len(self) - 1, STATES, 2, STATES))
         steps[:, :, 0], steps[:, :, 1] = scores[1:], scores[:0:-1].swapaxes(1, 2)
         reached = np.zeros((len(self), 2, STATES))
-        reached[0, 0] = scores[0, State.PROSE]
+        reached[0, 0] = scores[0, LineState.PROSE]
         for step, before, own in zip(steps, reached.swapaxes(1, 2)[..., None], reached[1:], strict=False):
             np.maximum.reduce(np.add(step, before, step), 0, None, own)
         sources = steps.argmax(axis=1)
         return reached[:, 0] + reached[::-1, 1], sources[:, 0].tolist(), sources[::-1, 1].tolist()
 
     def probability(self, start: int, possible: Bools) -> float:
-        """That the lines from `start` on each have one of their possible states."""
+        """Return the probability that each line from `start` on has one of its `possible` states."""
         steps = self.onward[start + 1 : start + len(possible)] * possible[1:, None, :]
         reached = reduce(np.ndarray.dot, steps, self.marginals[start] * possible[0])
         return min(float(reached.dot(_ONES)), 1.0)
 
     def claim(self, states: list[int], lines: range) -> tuple[int, Bools]:
-        """What a table says, as `probability` takes it: its lines play their parts, and it reaches no further."""
+        """Return the arguments for `probability` that say that the table on these lines is right.
+
+        That means that each of its lines plays the same part as in `states`, and that the table reaches no further.
+        """
         start, stop = max(lines.start - 1, 0), min(lines.stop + 1, len(self))
         own = np.array(states[start:stop])
         parts = PART_OF[own]

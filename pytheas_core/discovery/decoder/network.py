@@ -5,27 +5,29 @@ from functools import cache
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.cells import Matrix
-from pytheas_core.discovery.decoder.chain import STATES
+from pytheas_core.discovery.arrays import Matrix
+from pytheas_core.discovery.decoder.grammar import STATES
 
-# Each layer mixes a line with the one so far above it and the one so far below, or with all the lines within FAR.
+# Each layer combines a line with the lines at its reach above and below. A layer whose reach is FAR takes the sum of
+# all the lines within that reach instead.
 FAR = 16
 REACHES = (1, FAR, 2, FAR, 1)
-# So many lines are mixed by one product of matrices.
+# Those sums are computed for this many lines at a time, as one product of matrices.
 BLOCK = 32
 
 _ZERO = np.zeros((), np.float32)
 
 # The weights by name. With a leading axis on each, they are several networks that run at once.
-Network = Mapping[str, Matrix]
+NetworkWeights = Mapping[str, Matrix]
 
 
 def step_scores(
-    network: Network, features: Matrix, present: Matrix | None = None, tape: list[Matrix] | None = None
+    network: NetworkWeights, features: Matrix, present: Matrix | None = None, tape: list[Matrix] | None = None
 ) -> Matrix:
-    """`features` ends in lines by features.
+    """Return the score of each step, by line, the state of the line above and the line's own state.
 
-    For training, `present` is 0 on padding, and `tape` gets what each layer took in and gave out.
+    The last two indices of `features` are the line and the feature. In training, `present` is 0 on padding, and `tape`
+    collects the input and output of each layer for `gradients_of`.
     """
 
     def layer(name: str, inputs: Matrix) -> Matrix:
@@ -42,19 +44,18 @@ def step_scores(
             tape.extend((inputs, outputs))
         return outputs
 
-    # A network takes the features that there were when it was trained. Later ones come after them.
-    known = features[..., : network["centre"].shape[-1]] - network["centre"]
-    known *= network["scale"]
-    hidden = layer("input", known)
+    standardised = features - network["centre"]
+    standardised *= network["scale"]
+    hidden = layer("input", standardised)
     for number, reach in enumerate(REACHES):
-        hidden = hidden + layer(f"layer{number}", _hear(hidden, reach))
+        hidden = hidden + layer(f"layer{number}", _with_neighbours(hidden, reach))
     outputs = layer("output", hidden)
     by_step = outputs[..., STATES:].reshape(*outputs.shape[:-1], STATES, STATES)
     return by_step + outputs[..., None, :STATES]
 
 
-def gradients_of(network: Network, tape: list[Matrix], by_step: Matrix) -> dict[str, Matrix]:
-    """The gradient for each weight, from that for each score of a batch and the tape that it left."""
+def gradients_of(network: NetworkWeights, tape: list[Matrix], by_step: Matrix) -> dict[str, Matrix]:
+    """Return the gradient of each weight by backpropagation, given that of each score and the tape of the batch."""
     found: dict[str, Matrix] = {}
 
     def layer(name: str, gradient: Matrix) -> Matrix:
@@ -68,33 +69,33 @@ def gradients_of(network: Network, tape: list[Matrix], by_step: Matrix) -> dict[
     by_state = np.einsum("flab->flb", by_step)
     hidden = layer("output", np.concatenate([by_state, by_step.reshape(files, lines, -1)], axis=2))
     for number, reach in reversed(list(enumerate(REACHES))):
-        heard = layer(f"layer{number}", hidden).reshape(files, lines, 3, -1)
-        hidden += heard[:, :, 0]
+        combined = layer(f"layer{number}", hidden).reshape(files, lines, 3, -1)
+        hidden += combined[:, :, 0]
         if reach < FAR:
-            hidden[:, :-reach] += heard[:, reach:, 1]
-            hidden[:, reach:] += heard[:, :-reach, 2]
+            hidden[:, :-reach] += combined[:, reach:, 1]
+            hidden[:, reach:] += combined[:, :-reach, 2]
         else:
-            for listeners, speakers, mixing in _blocks(lines):
-                hidden[:, speakers] += (mixing.mT @ heard[:, listeners, 1:].swapaxes(1, 2)).sum(axis=1)
+            for block, neighbours, mixing in _blocks(lines):
+                hidden[:, neighbours] += (mixing.mT @ combined[:, block, 1:].swapaxes(1, 2)).sum(axis=1)
     layer("input", hidden)
     return found
 
 
-def _hear(hidden: Matrix, reach: int) -> Matrix:
-    """Each line's channels, then what it hears from above, then what it hears from below."""
-    heard = np.empty((*hidden.shape[:-1], 3, hidden.shape[-1]), hidden.dtype)
-    heard[..., 0, :] = hidden
+def _with_neighbours(hidden: Matrix, reach: int) -> Matrix:
+    """Return each line's channels, followed by those of the lines above it and those of the lines below it."""
+    combined = np.empty((*hidden.shape[:-1], 3, hidden.shape[-1]), hidden.dtype)
+    combined[..., 0, :] = hidden
     if reach < FAR:
-        heard[..., :reach, 1, :], heard[..., reach:, 1, :] = 0, hidden[..., :-reach, :]
-        heard[..., :-reach, 2, :], heard[..., -reach:, 2, :] = hidden[..., reach:, :], 0
+        combined[..., :reach, 1, :], combined[..., reach:, 1, :] = 0, hidden[..., :-reach, :]
+        combined[..., :-reach, 2, :], combined[..., -reach:, 2, :] = hidden[..., reach:, :], 0
     else:
-        for listeners, speakers, mixing in _blocks(hidden.shape[-2]):
-            np.matmul(mixing, hidden[..., None, speakers, :], heard[..., listeners, 1:, :].swapaxes(-2, -3))
-    return heard.reshape(*hidden.shape[:-1], -1)
+        for block, neighbours, mixing in _blocks(hidden.shape[-2]):
+            np.matmul(mixing, hidden[..., None, neighbours, :], combined[..., block, 1:, :].swapaxes(-2, -3))
+    return combined.reshape(*hidden.shape[:-1], -1)
 
 
 def _blocks(lines: int) -> Iterator[tuple[slice, slice, Matrix]]:
-    """The mixing of so many lines with those within FAR, in blocks indexed by side, listener and speaker."""
+    """Yield each block of lines, the lines within FAR of it, and the matrices that sum those above and below."""
     for start in range(0, lines, BLOCK):
         stop, top, bottom = min(start + BLOCK, lines), max(start - FAR, 0), min(start + BLOCK + FAR, lines)
         mixing = _band()[:, : stop - start, top - start + FAR : bottom - start + FAR]

@@ -4,28 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pytheas_core.discovery.paper.rule import Consequent, Group, Rule
-from pytheas_core.discovery.patterns import CONTEXT, Contexts, count_repeats, previous_occurrence
-from pytheas_core.discovery.signatures import (
-    LETTERS,
-    Bools,
-    Case,
-    Floats,
-    Ints,
-    Trait,
-    count_cells,
-    symbol_at,
-    symbol_of,
-)
-from pytheas_core.discovery.spans import Spans
+from pytheas_core.discovery.arrays import Bools, Floats, Ints, count_cells, running_sum
+from pytheas_core.discovery.paper.patterns import CONTEXT, ColumnContexts, count_repeats, previous_occurrence
+from pytheas_core.discovery.paper.rule import Consequent, FuzzyRule, Group
+from pytheas_core.discovery.paper.signatures import LETTERS, LetterCase, Trait, symbol_at, symbol_of
 from pytheas_core.discovery.words import Keyword
 
+# The paper has a rule for each length of counting run up to this one, which also covers longer runs.
 LONGEST_RUN = 6
 
 
 _PARENTHESES = np.array([[symbol_of("(")], [symbol_of(")")]])
 _KEYWORD_BITS = np.array([Keyword.NULL_LIKE, Keyword.DATA_TYPE, Keyword.DICTIONARY_HEADER])[:, None, None]
-_CASES = np.array([Case.UPPER, Case.SNAKE, Case.CAMEL])[:, None, None]
+_CASES = np.array([LetterCase.UPPER, LetterCase.SNAKE, LetterCase.CAMEL])[:, None, None]
 
 
 def _any(cells: Bools) -> Bools:
@@ -33,12 +24,12 @@ def _any(cells: Bools) -> Bools:
     return found
 
 
-class Lines:
-    """Each line with its line context L: all that a line rule looks at."""
+class LineContexts:
+    """Each line with its line context L, which is all that a line rule looks at."""
 
-    def __init__(self, windows: Contexts, spans: Spans) -> None:
+    def __init__(self, windows: ColumnContexts) -> None:
         self.cells = cells = windows.cells
-        self.windows, self.spans = windows, spans
+        self.windows = windows
         self.value_count = count_cells(cells.filled)
         self.nothing_past_first_cell: Bools = self.value_count == cells.filled[:, 0]
         self.null_count: Ints
@@ -53,15 +44,16 @@ class Lines:
         self._first_keywords: Ints = cells.keywords[np.arange(len(cells)), cells.filled.argmax(axis=1)]
 
     def first_value_has(self, keyword: Keyword) -> Bools:
+        """Return which lines have a first value that matches a word list."""
         return self._first_keywords & int(keyword) > 0
 
     def all_values(self, count: Ints) -> Bools:
-        """There are two values or more, and the count takes in each."""
+        """Return which lines have two values or more, and exactly as many as `count` gives."""
         return np.equal(count, self.value_count) & (count >= 2)
 
 
 def _counting_run(steps: Floats) -> Ints:
-    """The most neighbouring cells that count in equal steps. Any two numbers would, so two must differ by 1."""
+    """Return each line's longest run of cells that count in equal steps. A run of only two must differ by 1."""
     longest: Ints = 2 * _any(np.abs(steps) == 1)
     run = (steps[:, 1:] == steps[:, :-1]) & (steps[:, 1:] != 0)
     for length in range(3, LONGEST_RUN + 1):
@@ -72,62 +64,74 @@ def _counting_run(steps: Floats) -> Ints:
     return longest
 
 
-def first_value_aggregates(lines: Lines) -> Bools:
+def first_value_aggregates(lines: LineContexts) -> Bools:
+    """Return which lines start with a word such as "total" or "mean"."""
     return lines.first_value_has(Keyword.AGGREGATION)
 
 
-def one_null_like_value(lines: Lines) -> Bools:
+def one_null_like_value(lines: LineContexts) -> Bools:
+    """Return which lines have exactly one value such as "n/a"."""
     return np.equal(lines.null_count, 1)
 
 
-def two_or_more_null_like_values(lines: Lines) -> Bools:
+def two_or_more_null_like_values(lines: LineContexts) -> Bools:
+    """Return which lines have two or more values such as "n/a"."""
     return lines.null_count >= 2
 
 
-def names_a_data_type(lines: Lines) -> Bools:
+def names_a_data_type(lines: LineContexts) -> Bools:
+    """Return which lines have a value such as "integer"."""
     return lines.has_data_type
 
 
-def only_first_value_in_parentheses(lines: Lines) -> Bools:
+def only_first_value_in_parentheses(lines: LineContexts) -> Bools:
+    """Return which lines have only a first cell, in parentheses."""
     opens, closes = symbol_at(lines.cells.traits[Trait.FORWARD : Trait.BACKWARD + 1, :, 0], 0) == _PARENTHESES
     found: Bools = opens & closes & lines.nothing_past_first_cell
     return found
 
 
-def no_value_past_first_cell_so_far(lines: Lines) -> Bools:
-    return np.equal(lines.spans.so_far(~lines.nothing_past_first_cell), 0)
+def no_value_past_first_cell_so_far(lines: LineContexts) -> Bools:
+    """Return which lines come before the file's first value outside the first column."""
+    return np.equal(running_sum(~lines.nothing_past_first_cell), 0)
 
 
-def first_cell_empty(lines: Lines) -> Bools:
+def first_cell_empty(lines: LineContexts) -> Bools:
+    """Return which lines have an empty first cell."""
     return ~lines.cells.filled[:, 0]
 
 
-def no_pattern_below(lines: Lines) -> Bools:
+def no_pattern_below(lines: LineContexts) -> Bools:
+    """Return which lines have values below them that share no prefix in any column."""
     forward, backward = lines.windows.patterns.prefix.length[:, CONTEXT]
     return _any(lines.windows.size > 0) > _any(forward + backward > 0)
 
 
-def all_snake_or_camel_case(lines: Lines) -> Bools:
+def all_snake_or_camel_case(lines: LineContexts) -> Bools:
+    """Return which lines have several values, all in snake case or camel case."""
     return lines.all_values(lines.snake + lines.camel)
 
 
-def all_values_upper_case(lines: Lines) -> Bools:
+def all_values_upper_case(lines: LineContexts) -> Bools:
+    """Return which lines have several values, all in upper case."""
     return lines.all_values(lines.upper)
 
 
-def one_pair_of_ranges(lines: Lines) -> Bools:
+def one_pair_of_ranges(lines: LineContexts) -> Bools:
+    """Return which lines have exactly one pair of neighbouring ranges, such as "Under 5" and "5 to 9"."""
     return np.equal(lines.range_pairs, 1)
 
 
-def two_or_more_pairs_of_ranges(lines: Lines) -> Bools:
+def two_or_more_pairs_of_ranges(lines: LineContexts) -> Bools:
+    """Return which lines have two or more pairs of neighbouring ranges."""
     return lines.range_pairs >= 2
 
 
-def word_at_steady_interval(lines: Lines) -> Bools:
-    """A word comes three times with equal gaps, or two neighbours come again after one gap, as in "M F M F"."""
+def word_at_steady_interval(lines: LineContexts) -> Bools:
+    """Return which lines have a word three times at equal gaps, or a repeated pair of words, as "M F M F" has."""
     cells = lines.cells
     words = cells.codes * (cells.present & cells.has_symbol(LETTERS) & ~cells.number)
-    # Either takes two repeats, which few lines have.
+    # Both cases need two repeated words, so the few lines that have them are picked out first.
     found: Bools = count_repeats(words) >= 2
     if np.count_nonzero(found):
         previous = previous_occurrence(words[found].T).T
@@ -137,32 +141,36 @@ def word_at_steady_interval(lines: Lines) -> Bools:
     return found
 
 
-def total_and_no_number(lines: Lines) -> Bools:
+def total_and_no_number(lines: LineContexts) -> Bools:
+    """Return which lines have a word such as "total" past their first cell, and no number."""
     return lines.total_past_first_cell & ~_any(lines.cells.number)
 
 
-def total_and_counting_run(lines: Lines) -> Bools:
+def total_and_counting_run(lines: LineContexts) -> Bools:
+    """Return which lines have a word such as "total" past their first cell, and numbers that count in equal steps."""
     return lines.total_past_first_cell & (lines.counting_run >= 2)
 
 
-def opens_like_a_footnote(lines: Lines) -> Bools:
+def opens_like_a_footnote(lines: LineContexts) -> Bools:
+    """Return which lines start with a word or mark of a footnote, and have nothing past their second cell."""
     return lines.first_value_has(Keyword.FOOTNOTE) & ~_any(lines.cells.filled[:, 2:])
 
 
-def data_dictionary_header_word(lines: Lines) -> Bools:
+def data_dictionary_header_word(lines: LineContexts) -> Bools:
+    """Return which lines have a value such as "field name"."""
     return lines.has_dictionary_header
 
 
-def _rule(consequent: Consequent, group: Group, test: Callable[[Lines], Bools]) -> Rule[Lines]:
-    return Rule(test.__name__, consequent, group, test)
+def _rule(consequent: Consequent, group: Group, test: Callable[[LineContexts], Bools]) -> FuzzyRule[LineContexts]:
+    return FuzzyRule(test.__name__, consequent, group, test)
 
 
-def _counting_run_of(length: int) -> Rule[Lines]:
+def _counting_run_of(length: int) -> FuzzyRule[LineContexts]:
     name = f"counting_run_of_{length}" + "_or_more" * (length == LONGEST_RUN)
-    return Rule(name, "N", "values", lambda lines: np.equal(lines.counting_run, length))
+    return FuzzyRule(name, "N", "values", lambda lines: np.equal(lines.counting_run, length))
 
 
-LINE_RULES: tuple[Rule[Lines], ...] = (
+LINE_RULES: tuple[FuzzyRule[LineContexts], ...] = (
     _rule("D", "keyword", first_value_aggregates),  # LR1
     _rule("D", "keyword", one_null_like_value),  # LR2
     _rule("D", "values", two_or_more_null_like_values),
@@ -184,8 +192,8 @@ LINE_RULES: tuple[Rule[Lines], ...] = (
 )
 
 
-def fire_line_rules(windows: Contexts, spans: Spans) -> Bools:
-    """Which rules fire, by rule and row. None does on a blank line."""
-    lines = Lines(windows, spans)
+def fire_line_rules(windows: ColumnContexts) -> Bools:
+    """Return which rules fire, by rule and row. None fires on a blank line."""
+    lines = LineContexts(windows)
     fired: Bools = np.array([rule.antecedent(lines) for rule in LINE_RULES])
     return fired & (lines.value_count > 0)

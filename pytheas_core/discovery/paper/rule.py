@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
-from pytheas_core.discovery.signatures import Bools
+from pytheas_core.discovery.arrays import Bools
 
-Evidence = TypeVar("Evidence")
+Subject = TypeVar("Subject")
 # The provisional classes: D for data, N for not data.
 Consequent = Literal["D", "N"]
 # The groups of table 3.
@@ -14,8 +14,10 @@ Group = Literal["symbols", "case", "values", "length", "keyword"]
 
 
 @dataclass(frozen=True)
-class Rule(Generic[Evidence]):
+class FuzzyRule(Generic[Subject]):
+    """A named test of cells or lines, and the class that it votes for where the test holds."""
+
     name: str
     consequent: Consequent
     group: Group
-    antecedent: Callable[[Evidence], Bools]
+    antecedent: Callable[[Subject], Bools]

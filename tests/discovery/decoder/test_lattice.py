@@ -3,19 +3,19 @@ from itertools import product
 import numpy as np
 import pytest
 
-from pytheas_core.discovery.decoder.chain import STATES, State, allowed_steps, states_of, tables_in
-from pytheas_core.discovery.decoder.evidence import Evidence
+from pytheas_core.discovery.decoder.evidence import LineEvidence
+from pytheas_core.discovery.decoder.grammar import STATES, LineState, allowed_steps, states_of, tables_in
 from pytheas_core.discovery.decoder.lattice import Lattice
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.reading.grid import Grid
 
-EVIDENCE = Evidence.of(Outline.of(Grid.of([["a"], ["b"], ["c"], ["d"], ["e"]])))
+EVIDENCE = LineEvidence.of(Outline.of(Grid.of([["a"], ["b"], ["c"], ["d"], ["e"]])))
 ROWS = [1, 2, 3, 4, 5]
 ALLOWED = allowed_steps(EVIDENCE)
 
 
 def steps(states):
-    return range(len(states)), (State.PROSE, *states[:-1]), states
+    return range(len(states)), (LineState.PROSE, *states[:-1]), states
 
 
 VALID = [
@@ -49,7 +49,7 @@ def test_the_best_sequence_through_a_state_is_that_of_trying_all(seed):
 
 
 def test_a_long_chain_of_extreme_scores_stays_within_the_range_of_a_float():
-    allowed = allowed_steps(Evidence.of(Outline.of(Grid.of([["a"], ["b", "1"]] * 25))))
+    allowed = allowed_steps(LineEvidence.of(Outline.of(Grid.of([["a"], ["b", "1"]] * 25))))
     for score in -100.0, 100.0:
         lattice = Lattice(np.full(allowed.shape, score), allowed, np.zeros(len(allowed), bool))
         assert lattice.marginals.sum(axis=1) == pytest.approx(1)
@@ -62,5 +62,5 @@ def test_every_valid_sequence_survives_a_trip_through_layouts():
 
 
 def test_a_row_with_figures_cannot_be_a_subheader():
-    evidence = Evidence.of(Outline.of(Grid.of([["a", "b"], ["North", ""], ["South", "12"], ["c", "3"]])))
-    assert allowed_steps(evidence)[:3, :, State.SUBHEADER].any(axis=1).tolist() == [False, True, False]
+    evidence = LineEvidence.of(Outline.of(Grid.of([["a", "b"], ["North", ""], ["South", "12"], ["c", "3"]])))
+    assert allowed_steps(evidence)[:3, :, LineState.SUBHEADER].any(axis=1).tolist() == [False, True, False]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from pytheas_core.discovery import load_model
 from pytheas_core.discovery.decoder.network import BLOCK, FAR, REACHES, step_scores
-from pytheas_core.discovery.model import load_model
 
 
 def test_a_line_is_scored_alike_wherever_the_blocks_fall():

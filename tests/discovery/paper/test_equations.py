@@ -5,17 +5,17 @@ from pytheas_core.discovery.paper.boundaries import first_data_line, first_data_
 from pytheas_core.discovery.paper.confidence import (
     DATA,
     NOT_DATA,
-    Weights,
+    RuleWeights,
     cell_confidence,
     fire_rules,
     line_confidence,
     provisional_classes,
 )
 from pytheas_core.discovery.paper.header import is_metadata, is_valid, merge
-from pytheas_core.discovery.signatures import signatures
+from pytheas_core.discovery.paper.signatures import signatures_of_rows
 
-FIRINGS = fire_rules(signatures([["1", "2", "nd"], ["3", "4", ""], ["5", "", ""]]))
-WEIGHTS = Weights({"all_digits": 0.8, "all_numbers": 0.6, "one_null_like_value": 0.5, "counting_run_of_2": -0.4})
+FIRINGS = fire_rules(signatures_of_rows([["1", "2", "nd"], ["3", "4", ""], ["5", "", ""]]))
+WEIGHTS = RuleWeights({"all_digits": 0.8, "all_numbers": 0.6, "one_null_like_value": 0.5, "counting_run_of_2": -0.4})
 CELLS = [0.8 * (1 - 0.7**4), 0.8 * (1 - 0.7**2), 0]
 
 
@@ -30,8 +30,8 @@ def test_equation_4_sums_cells_and_line_rules_and_ignores_negative_weights():
 
 
 def test_a_wide_line_is_classed_though_both_confidences_round_to_one():
-    firings = fire_rules(signatures([["7"] * 20 + ["name"] * 30] + [["1"] * 50] * 6))
-    weights = Weights({"all_digits": 0.99, "breaks_all_digits": 0.99})
+    firings = fire_rules(signatures_of_rows([["7"] * 20 + ["name"] * 30] + [["1"] * 50] * 6))
+    weights = RuleWeights({"all_digits": 0.99, "breaks_all_digits": 0.99})
     assert line_confidence(firings, weights)[:, 0].tolist() == [1, 1]
     assert not provisional_classes(firings, weights)[0][0]
 

@@ -5,7 +5,7 @@ import pytest
 from pytheas_core.discovery.paper.column_rules import COLUMN_RULES
 from pytheas_core.discovery.paper.confidence import fire_rules
 from pytheas_core.discovery.paper.line_rules import LINE_RULES
-from pytheas_core.discovery.signatures import signatures
+from pytheas_core.discovery.paper.signatures import signatures_of_rows
 
 # For each rule, a column on whose top cell it fires, and a like one on which it does not.
 COLUMN_EXAMPLES = {
@@ -100,16 +100,16 @@ def test_the_rules_are_those_of_table_3():
 
 @pytest.mark.parametrize("rule", COLUMN_RULES, ids=lambda rule: rule.name)
 def test_column_rule(rule):
-    columns = [signatures([[value] for value in text.split("|")]) for text in COLUMN_EXAMPLES[rule.name]]
+    columns = [signatures_of_rows([[value] for value in text.split("|")]) for text in COLUMN_EXAMPLES[rule.name]]
     assert [fire_rules(cells).column[COLUMN_RULES.index(rule), 0, 0] for cells in columns] == [True, False]
 
 
 @pytest.mark.parametrize("rule", LINE_RULES, ids=lambda rule: rule.name)
 def test_line_rule(rule):
-    blocks = [signatures([line.split("|") for line in text.split("/")]) for text in LINE_EXAMPLES[rule.name]]
+    blocks = [signatures_of_rows([line.split("|") for line in text.split("/")]) for text in LINE_EXAMPLES[rule.name]]
     assert [fire_rules(cells).line[LINE_RULES.index(rule), 0] for cells in blocks] == [True, False]
 
 
 def test_no_column_rule_fires_without_a_value_and_a_context():
-    fired = fire_rules(signatures([["n/a"], [""], ["1"], ["2"]])).column.any(axis=(0, 2))
+    fired = fire_rules(signatures_of_rows([["n/a"], [""], ["1"], ["2"]])).column.any(axis=(0, 2))
     assert fired.tolist() == [False, False, True, False]

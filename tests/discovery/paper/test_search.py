@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytheas_core.discovery.model import load_model
-from pytheas_core.discovery.paper.search import search
+from pytheas_core.discovery import load_model
+from pytheas_core.discovery.paper.search import search_by_rules
 from pytheas_core.layout import Layout
 
 HEADER = "Site,Visits,Share"
@@ -11,7 +11,7 @@ BODY = ["North,120,1.5", "South,340,2.5", "East,85,0.5", "West,910,7.25"]
 
 
 def findings(*lines):
-    return search([line.split(",") for line in lines], load_model().weights)
+    return search_by_rules([line.split(",") for line in lines], load_model().weights)
 
 
 def layouts(*lines):
@@ -77,7 +77,7 @@ CELLS = st.sampled_from(["", "", "7", "12.5", "2020", "Oak", "Total", "n/a", "No
 
 @given(st.lists(st.lists(CELLS, max_size=4), max_size=14))
 def test_each_line_gets_exactly_one_class(rows):
-    found = search(rows, load_model().weights)
+    found = search_by_rules(rows, load_model().weights)
     filled = [number for number, row in enumerate(rows, 1) if any(row)]
     classed = []
     for finding in found:
