@@ -39,9 +39,8 @@ def train(corpus: Path | None, out: Path | None, from_reviews: bool, reset: bool
 
 
 def _from_corpus(corpus: Path, out: Path, seed: int) -> None:
-    from pytheas_core.discovery.model import save_model
-    from pytheas_core.learning.examples import read_examples
-    from pytheas_core.learning.training import Trainer
+    from pytheas_core.discovery import save_model
+    from pytheas_core.learning import Trainer, read_examples
 
     out.parent.mkdir(parents=True, exist_ok=True)
     model = Trainer(read_examples(corpus), seed, _progress).model()
@@ -57,8 +56,8 @@ def _in_workspace(workspace: "Workspace", reset: bool, seed: int) -> None:
         use_shipped_model(workspace)
         click.echo("The shipped model is in use, unless the settings name another.")
     else:
-        verdict = retrain(workspace, seed, _progress)
-        click.echo(f"{verdict.reason} {'It takes over.' if verdict.takes_over else 'The model in use stays.'}")
+        result = retrain(workspace, seed, _progress)
+        click.echo(f"{result.reason} {'It takes over.' if result.takes_over else 'The model in use stays.'}")
 
 
 def _progress(message: str) -> None:

@@ -13,41 +13,45 @@ from pytheas_core.layout import Layout
 
 @dataclass(frozen=True)
 class LabelledFile:
+    """A file of the corpus, and its true layouts."""
+
     path: Path
-    # Files of one group share a template, so a fair test keeps them on one side.
+    # Files of one group share a template, so they must all be in the same fold.
     group: str
     layouts: tuple[Layout, ...]
 
     @property
     def source(self) -> str:
+        """The name of the file's folder, which says where it came from."""
         return self.path.parent.name
 
 
-class _Body(BaseModel):
+class _BodyLabels(BaseModel):
     first: int
     last: int
 
 
-class _Table(BaseModel):
+class _TableLabels(BaseModel):
     context: tuple[int, ...] = ()
     header: tuple[int, ...] = ()
-    body: _Body
+    body: _BodyLabels
     subheaders: tuple[int, ...] = ()
     footnotes: tuple[int, ...] = ()
     skipped: tuple[int, ...] = ()
     columns: tuple[int, int] | None = None
 
     def layout(self) -> Layout:
+        """Return these labels as a layout."""
         return Layout(**self.model_dump(exclude={"body"}), **self.body.model_dump())
 
 
-class _Labels(BaseModel):
+class _FileLabels(BaseModel):
     group: str = ""
-    tables: list[_Table]
+    tables: list[_TableLabels]
 
 
 def load_corpus(folder: Path) -> list[LabelledFile]:
-    """Every labelled file in or under a folder, in the order of their paths."""
+    """Return every labelled file in or under a folder, in the order of their paths."""
     paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() == ".csv")
     files = [_load(path) for path in paths if path.with_suffix(".json").is_file()]
     if not files:
@@ -57,8 +61,8 @@ def load_corpus(folder: Path) -> list[LabelledFile]:
     return files
 
 
-def folds(groups: Sequence[str], count: int) -> list[int]:
-    """The fold of each file, from 0, given its group. The largest groups are placed first, to keep folds even."""
+def assign_folds(groups: Sequence[str], count: int) -> list[int]:
+    """Return the fold of each file, from 0, given its group. Large groups are placed first, to keep the folds even."""
     sizes = [0] * count
     fold_of = {}
     for group, size in Counter(groups).most_common():
@@ -70,7 +74,7 @@ def folds(groups: Sequence[str], count: int) -> list[int]:
 def _load(path: Path) -> LabelledFile:
     label_path = path.with_suffix(".json")
     try:
-        labels = _Labels.model_validate_json(label_path.read_bytes())
+        labels = _FileLabels.model_validate_json(label_path.read_bytes())
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"])) or "the file"

@@ -1,4 +1,4 @@
-"""Labelled grids, made ready to learn from."""
+"""Prepare labelled grids for training: their true states, their rule firings and their augmented variants."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,37 +9,32 @@ from random import Random
 
 import numpy as np
 
-from pytheas_core.discovery.decoder.chain import State, allowed_steps, states_of
-from pytheas_core.discovery.decoder.evidence import Evidence
-from pytheas_core.discovery.decoder.skipped import ruled_lines
-from pytheas_core.discovery.line_classes import LineClass
-from pytheas_core.discovery.outline import Outline
-from pytheas_core.discovery.plain import plain_layout
-from pytheas_core.discovery.scan import scan
-from pytheas_core.discovery.signatures import Bools, Ints
+from pytheas_core.discovery import Bools, Ints, LineClass, plain_layout
+from pytheas_core.discovery.decoder import LineEvidence, LineState, allowed_steps, ruled_lines, states_of
+from pytheas_core.discovery.outline import Outline, find_odd_rows
 from pytheas_core.errors import PytheasError, Refused
 from pytheas_core.layout import Layout
 from pytheas_core.learning.corpus import load_corpus
-from pytheas_core.learning.rule_weights import Tally, count_firings
-from pytheas_core.learning.synthetic.drafts import Draft, assemble, drafts_of, lines_of
-from pytheas_core.learning.synthetic.files import invent, vary
+from pytheas_core.learning.rule_weights import FiringCounts, count_firings
+from pytheas_core.learning.synthetic import TableLines, assemble, augment, generate_file, labelled_tables, lines_of
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.source import read_grids
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class LabelledGrid:
     """A grid and its true layouts."""
 
     grid: Grid
     layouts: tuple[Layout, ...]
-    # Examples of one group share a template, or a feed. A fair test keeps them on one side.
+    # Examples of one group share a template or a feed, so they must all be in the same fold.
     group: str
     source: str = ""
     name: str = ""
 
 
-def read_examples(corpus: Path) -> list[Example]:
+def read_examples(corpus: Path) -> list[LabelledGrid]:
+    """Return the examples in a corpus folder. Raises `PytheasError` for an unreadable file or impossible labels."""
     examples = []
     for file in load_corpus(corpus):
         try:
@@ -48,81 +43,90 @@ def read_examples(corpus: Path) -> list[Example]:
             raise PytheasError(f"Cannot learn from {file.path}: {refusal} Remove it, or its labels.") from refusal
         if any(layout.last > grid.row_count for layout in file.layouts):
             raise PytheasError(f"The labels of {file.path} go past its last row, {grid.row_count}. Correct them.")
-        examples.append(Example(grid, file.layouts, file.group, file.source, str(file.path)))
+        examples.append(LabelledGrid(grid, file.layouts, file.group, file.source, str(file.path)))
     return examples
 
 
 @dataclass(frozen=True)
-class Exercise:
-    evidence: Evidence
+class LabelledSequence:
+    """The evidence for a file's lines, with the true state of each line and the file's weight in training."""
+
+    evidence: LineEvidence
     states: Ints
     weight: float
     # Whether `plain_layout` is right about the file, or None if it leaves it to the decoder.
-    rightly_plain: bool | None
+    plain_is_right: bool | None
 
     @classmethod
-    def of(cls, grid: Grid, layouts: Sequence[Layout], weight: float) -> "Exercise":
-        odd = scan(grid)
+    def of(cls, grid: Grid, layouts: Sequence[Layout], weight: float) -> "LabelledSequence":
+        """Return the sequence for a grid that has these true layouts."""
+        odd = find_odd_rows(grid)
         outline, plain = Outline.of(grid, odd), plain_layout(grid, odd)
-        rightly_plain = [plain] == list(layouts) if plain else None
-        layouts = [outline.narrow(layout) for layout in layouts]
+        plain_is_right = [plain] == list(layouts) if plain else None
+        layouts = [outline.to_outline(layout) for layout in layouts]
         repeats = {row for layout in layouts for row in layout.skipped if layout.first < row < layout.last}
-        evidence = Evidence.of(outline, repeats | ruled_lines(outline))
-        return cls(evidence, states_of(layouts, evidence), weight, rightly_plain)
+        evidence = LineEvidence.of(outline, repeats | ruled_lines(outline))
+        return cls(evidence, states_of(layouts, evidence), weight, plain_is_right)
 
     @cached_property
     def allowed(self) -> Bools:
+        """The steps that the grammar allows on each line."""
         return allowed_steps(self.evidence)
 
     @cached_property
     def is_possible(self) -> bool:
-        """Whether the decoder could give these states. It cannot end a table within a regular run, for one."""
-        steps = np.arange(len(self.states)), np.append(State.PROSE, self.states[:-1]), self.states
+        """Whether the decoder could give these states. For example, it cannot end a table among hidden rows."""
+        steps = np.arange(len(self.states)), np.append(LineState.PROSE, self.states[:-1]), self.states
         return len(self.states) > 0 and bool(self.allowed[steps].all())
 
 
 @dataclass(frozen=True)
-class Study:
+class PreparedExample:
     """All that training takes from one example. It depends on no model, so every fold can use it."""
 
     fold: int
-    tally: Tally
-    original: Exercise
-    variants: list[Exercise]
+    firing_counts: FiringCounts
+    original: LabelledSequence
+    variants: list[LabelledSequence]
 
 
-def study_all(
-    examples: Sequence[Example], folds: Sequence[int], variants: int, seed: int, mix: bool = True
-) -> list[Study]:
-    """With `mix`, variants borrow tables from other examples, but only within their own fold and source."""
+def prepare_examples(
+    examples: Sequence[LabelledGrid], folds: Sequence[int], variants: int, seed: int, mix: bool = True
+) -> list[PreparedExample]:
+    """Return each example prepared for training, with this many augmented variants.
+
+    With `mix`, variants borrow tables from other examples, but only from those of the same fold and source.
+    """
     outlines = [Outline.of(example.grid) for example in examples]
-    drafts = [
-        [draft for draft in drafts_of(example.grid, outline, example.layouts) if lines_of(draft, LineClass.DATA)]
+    tables = [
+        [table for table in labelled_tables(example.grid, outline, example.layouts) if lines_of(table, LineClass.DATA)]
         for example, outline in zip(examples, outlines, strict=True)
     ]
-    pools: dict[tuple[int, str], list[Draft]] = {}
-    for example, fold, own in zip(examples, folds, drafts, strict=True):
+    pools: dict[tuple[int, str], list[TableLines]] = {}
+    for example, fold, own in zip(examples, folds, tables, strict=True):
         pools.setdefault((fold, example.source), []).extend(own)
     sizes = Counter(example.group for example in examples)
-    studies: list[Study] = []
-    for example, fold, outline, own in zip(examples, folds, outlines, drafts, strict=True):
-        # Many files of one template teach little more than one.
+    prepared: list[PreparedExample] = []
+    for example, fold, outline, own in zip(examples, folds, outlines, tables, strict=True):
+        # Many files of one template teach little more than one does, so each of them weighs less.
         weight, others = sizes[example.group] ** -0.5, pools[fold, example.source] if mix else own
-        random = Random(f"{seed} {len(studies)}")
-        files = (vary(own, others, random) for _ in range(variants if own else 0))
-        original = Exercise.of(example.grid, example.layouts, weight)
-        studies.append(Study(fold, tally_of(example, outline), original, _exercises(files, weight)))
-    return studies
+        random = Random(f"{seed} {len(prepared)}")
+        files = (augment(own, others, random) for _ in range(variants if own else 0))
+        original = LabelledSequence.of(example.grid, example.layouts, weight)
+        prepared.append(PreparedExample(fold, firing_counts_of(example, outline), original, _sequences(files, weight)))
+    return prepared
 
 
-def tally_of(example: Example, outline: Outline) -> Tally:
-    return count_firings(outline.rows, [outline.narrow(layout) for layout in example.layouts])
+def firing_counts_of(example: LabelledGrid, outline: Outline) -> FiringCounts:
+    """Return how often each rule fires on an example's data lines, and on the lines above them."""
+    return count_firings(outline.rows, [outline.to_outline(layout) for layout in example.layouts])
 
 
-def invent_exercises(count: int, seed: int) -> list[Exercise]:
+def synthetic_sequences(count: int, seed: int) -> list[LabelledSequence]:
+    """Return the labelled sequences of this many synthetic files."""
     random = Random(seed)
-    return _exercises((invent(random) for _ in range(count)), 1)
+    return _sequences((generate_file(random) for _ in range(count)), 1)
 
 
-def _exercises(files: Iterable[list[Draft]], weight: float) -> list[Exercise]:
-    return [Exercise.of(grid, layouts, weight) for grid, layouts in map(assemble, files)]
+def _sequences(files: Iterable[list[TableLines]], weight: float) -> list[LabelledSequence]:
+    return [LabelledSequence.of(grid, layouts, weight) for grid, layouts in map(assemble, files)]

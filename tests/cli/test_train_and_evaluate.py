@@ -1,18 +1,13 @@
-import csv
 import json
 from dataclasses import replace
-from random import Random
 
 import pytest
 from click.testing import CliRunner
 
 from pytheas_core.cli.main import pytheas
-from pytheas_core.discovery.model import SHIPPED, load_model
-from pytheas_core.learning import evaluation, sampling, training
-from pytheas_core.learning.examples import read_examples
-from pytheas_core.learning.synthetic.drafts import assemble
-from pytheas_core.learning.synthetic.tables import records
-from pytheas_core.learning.synthetic.values import Inventor
+from pytheas_core.discovery import SHIPPED_MODEL, load_model
+from pytheas_core.learning import evaluation, read_examples, training
+from tests.learning.labelled import write_corpus
 
 
 def run(*arguments):
@@ -21,23 +16,13 @@ def run(*arguments):
 
 @pytest.fixture(autouse=True)
 def small(monkeypatch):
-    for module in training, sampling:
-        monkeypatch.setattr(module, "VARIANTS", 1)
-        monkeypatch.setattr(module, "INVENTED", 2)
-    monkeypatch.setattr(sampling, "FIRST_FILES", 4)
+    monkeypatch.setattr(training, "VARIANTS", 1)
+    monkeypatch.setattr(training, "SYNTHETIC_FILES", 2)
 
 
 @pytest.fixture
 def corpus(tmp_path):
-    for number in range(10):
-        grid, [layout] = assemble([records(Inventor(Random(number)))])
-        path = tmp_path / "corpus" / ("north" if number < 5 else "south") / f"{number}.csv"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows(grid.rows())
-        table = {"header": layout.header, "body": {"first": layout.first, "last": layout.last}}
-        path.with_suffix(".json").write_text(json.dumps({"tables": [table]}))
-    return tmp_path / "corpus"
+    return write_corpus(tmp_path / "corpus")
 
 
 def test_training_is_seeded_and_its_model_serves_both_methods(corpus, tmp_path):
@@ -57,21 +42,18 @@ def test_too_few_files_and_labels_past_the_end_are_named(corpus, tmp_path):
     assert "0.csv go past its last row" in run("train", corpus, "--out", tmp_path / "model").output
 
 
-def test_every_experiment_reports_and_plots(corpus, tmp_path):
-    experiments = [f"--experiment={name}" for name in ("folds", "ablation", "sources", "sampling")]
-    result = run("evaluate", corpus, *experiments, "--out", tmp_path / "out")
-    for text in "Out of fold", "Calibration", "less line keyword", "Each source left out", "6 files":
-        assert text in result.stdout
-    assert {path.stem for path in (tmp_path / "out").glob("*.png")} == {
-        *("ablation", "folds-calibration", "sampling", "sources-calibration")
-    }
+def test_cross_validation_reports_and_writes_a_prediction_for_every_file(corpus, tmp_path):
+    result = run("evaluate", corpus, "--out", tmp_path / "out")
+    assert "Out of fold" in result.stdout and "Calibration" in result.stdout
     lines = map(json.loads, (tmp_path / "out/folds.jsonl").read_text().splitlines())
     assert sorted(line["file"] for line in lines) == sorted(map(str, corpus.rglob("*.csv")))
 
 
 def test_a_given_model_is_scored_as_it_is(corpus):
-    [row] = [line for line in run("evaluate", corpus, "--model", SHIPPED).stdout.splitlines() if line.startswith("all")]
-    scores = evaluation.total(evaluation.predict(read_examples(corpus), load_model())).percentages()
+    [row] = [
+        line for line in run("evaluate", corpus, "--model", SHIPPED_MODEL).stdout.splitlines() if line.startswith("all")
+    ]
+    scores = evaluation.total_score(evaluation.predict(read_examples(corpus), load_model())).percentages()
     assert list(map(float, row.split()[1:])) == [10, *scores.values()]
 
 

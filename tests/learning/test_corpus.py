@@ -5,7 +5,7 @@ import pytest
 
 from pytheas_core.errors import PytheasError
 from pytheas_core.layout import Layout
-from pytheas_core.learning.corpus import LabelledFile, folds, load_corpus
+from pytheas_core.learning.corpus import LabelledFile, assign_folds, load_corpus
 
 
 def label(path, labels):
@@ -37,4 +37,4 @@ def test_a_folder_without_labels_is_an_error(tmp_path):
 
 def test_folds_keep_groups_whole_and_sizes_even():
     files = [LabelledFile(Path("f.csv"), group, ()) for group in "abacad"]
-    assert folds([file.group for file in files], 2) == [0, 1, 0, 1, 0, 1]
+    assert assign_folds([file.group for file in files], 2) == [0, 1, 0, 1, 0, 1]

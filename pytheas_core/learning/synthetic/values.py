@@ -1,4 +1,4 @@
-"""Invented words, figures and columns."""
+"""Generate words, figures and columns at random."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -6,9 +6,10 @@ from functools import cache
 from itertools import count
 from random import Random
 
-from pytheas_core.discovery.decoder.vocabulary import VOCABULARY
-from pytheas_core.learning.synthetic.drafts import Row
+from pytheas_core.discovery.words import VOCABULARY
+from pytheas_core.learning.synthetic.lines import Row
 
+# A function that returns the next cell of a column each time that it is called.
 Maker = Callable[[], str]
 
 _DATES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%b-%y", "%Y-%m-%d %H:%M:%S", "%H:%M", "%Y%m%d"]
@@ -24,30 +25,35 @@ def _words(alphabet: str) -> list[str]:
     return ["".join(random.choices(syllables, k=random.randint(2, 4)))[: random.randint(3, 9)] for _ in range(3000)]
 
 
-class Inventor:
-    """Makes up the text of one file."""
+class ValueGenerator:
+    """Generates the text of one file, in one made-up language."""
 
     def __init__(self, random: Random) -> None:
         self.random = random
         self.words = _words(random.choice(_ALPHABETS))
 
     def chance(self, probability: float) -> bool:
+        """Return True with this probability."""
         return self.random.random() < probability
 
     def word(self, *roles: str, known: float = 0.1) -> str:
+        """Return a made-up word or, with the probability `known`, a real word that has one of the roles."""
         random = self.random
         if self.chance(known):
             return random.choice(VOCABULARY[random.choice(roles or ("column_name",))])
         return self.words[int(random.random() * len(self.words))]
 
     def phrase(self, least: int, most: int, *roles: str, known: float = 0.1) -> str:
+        """Return between `least` and `most` words, each chosen as `word` does."""
         return " ".join(self.word(*roles, known=known) for _ in range(self.random.randint(least, most)))
 
     def date(self, form: str = "") -> str:
+        """Return a date in this `strftime` format, or in a random one."""
         moment = datetime(1995, 1, 1) + timedelta(seconds=self.random.randrange(10**9))
         return moment.strftime(form or self.random.choice(_DATES))
 
     def text_column(self) -> Maker:
+        """Return a maker of phrases, categories, codes, flags, email addresses or URLs."""
         random = self.random
         style = random.choice([str.title, str.title, str.capitalize, str.capitalize, str.lower, str.upper])
         least, most = random.choice([(1, 1), (1, 1), (1, 2), (2, 2), (1, 4), (3, 9), (8, 30)])
@@ -68,6 +74,7 @@ class Inventor:
         return random.choices(makers, [8, 6, 3, 1.5, 0.5, 0.5])[0]
 
     def number_column(self) -> Maker:
+        """Return a maker of numbers that have one format and about one size."""
         random = self.random
         size, spread = random.uniform(0, 5), random.choice([0.1, 0.3, 1])
         form = random.choice(["{:.0f}"] * 4 + ["{:.2f}"] * 3 + ["{:.1f}", "{:,.2f}", "{:,.0f}", "£{:,.2f}", "${:.2f}"])
@@ -80,6 +87,7 @@ class Inventor:
         return lambda: form.format(10 ** random.gauss(size, spread) * (-1 if self.chance(negative) else 1))
 
     def column(self, text_share: float, first: bool) -> Maker:
+        """Return a maker of text with the probability `text_share`, or else of dates, serial numbers or amounts."""
         if self.chance(text_share):
             return self.text_column()
         if self.chance(0.4 if first else 0.15):
@@ -92,7 +100,7 @@ class Inventor:
         return self.number_column()
 
     def signal(self) -> Maker:
-        """What an instrument records: a drifting value, which may rest at nothing or cross it."""
+        """Return a maker of an instrument's readings: a drifting value, which may rest at zero or cross it."""
         random = self.random
         size, digits = 10 ** random.uniform(-2, 3), random.choice([0, 2, 3, 4, 6, 15])
         form = random.choice([f"{{:.{digits}f}}", f"{{:.{digits}f}}", "{:.12g}", "{:.12g}", "{:.5e}"])
@@ -108,13 +116,14 @@ class Inventor:
         return make
 
     def axis(self) -> Maker:
-        """Times, depths or wavelengths, in equal steps."""
+        """Return a maker of times, depths or wavelengths, in equal steps."""
         start, step = self.random.choice([(0, 1), (0, 1), (1, 1), (400, 1), (4000, -1), (1900, 1), (-5, 1)])
         steps, size = count(), self.random.choice([1, 1, 2, 10, 0.5, 0.1, 0.01, 0.004])
         form = self.random.choice(["{:.10g}", "{:.10g}", "{:.2f}", "{:.4f}"])
         return lambda: form.format(start + step * size * next(steps))
 
     def names(self, width: int) -> Row:
+        """Return this many column names, all in one style."""
         random = self.random
         known, joint = random.choice([0, 0.4, 0.6, 0.8, 0.9]), random.choice([" ", " ", " ", "_", "_", ""])
         style = random.choice([str.title, str.title, str.capitalize, str.lower, str.lower, str.upper])
@@ -132,9 +141,11 @@ class Inventor:
         return [random.choice(forms).format(name, self.phrase(1, 6), self.word()[:3].upper()) for name in names]
 
     def value(self) -> str:
+        """Return one date, number or text."""
         return self.random.choice([self.date, self.number_column(), self.text_column(), self.text_column()])()
 
     def sentence(self) -> str:
+        """Return a sentence such as a note might have."""
         return self.phrase(3, self.random.choice([8, 16, 50]), "note", known=0.3).capitalize() + self.random.choice(
             [".", ".", ""]
         )

@@ -1,12 +1,12 @@
-"""`python -m pytheas_core.learning.pages`: train the network of the PDF locator."""
+"""`python -m research.pdf`: train the network of the PDF locator."""
 
 from pathlib import Path
 
 import click
 import numpy as np
 
-from pytheas_core.learning.pages.fitting import examples, fit
 from pytheas_core.reading.pdf.network import score
+from research.pdf.fitting import fit, generate_examples
 
 
 @click.command()
@@ -18,10 +18,11 @@ from pytheas_core.reading.pdf.network import score
 )
 def train(out: Path, pages: int, epochs: int, seed: int) -> None:
     """Generate pages, fit the network to them, and try it on a tenth as many new ones."""
-    pictures, labels = examples(pages, 2 * seed)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    pictures, labels = generate_examples(pages, 2 * seed)
     network = fit(pictures, labels, epochs, seed)
     np.savez_compressed(out, allow_pickle=False, **network)
-    new_pictures, new_labels = examples(pages // 10, 2 * seed + 1)
+    new_pictures, new_labels = generate_examples(pages // 10, 2 * seed + 1)
     right = np.mean((score(network, new_pictures) > 0) == new_labels)
     click.echo(
         f"Wrote {out}, trained on {len(labels):,} boxes. It is right on {right:.1%} of {len(new_labels)} others."

@@ -7,46 +7,48 @@ from random import Random
 import numpy as np
 import pypdfium2 as pdfium
 
-from pytheas_core.learning.pages.generate import generate_page
 from pytheas_core.reading.pdf.document import open_pdf, render
 from pytheas_core.reading.pdf.fragments import fragments
 from pytheas_core.reading.pdf.network import CONVOLUTIONS, LAYERS, Network, score, sketches
 from pytheas_core.reading.pdf.page import Image, Page, Word, hull
 from pytheas_core.reading.pdf.scan import PIXELS_TO_THE_POINT, Scan
 from pytheas_core.reading.pdf.typeset import read_typeset
+from research.pdf.generate import generate_page
 
 _CHANNELS = (LAYERS, 12, 24, 32)
 _BATCH, _RATE, _DECAY = 32, 0.006, 0.05
-# A box with more of its words in tables than the one share is a table, and one with less than the other is not.
+# A box is labelled a table if at least the first share of its words are in tables, and not a table if at most the
+# second share are. Boxes in between are ambiguous, and are left out.
 _TABLE, _NOT_TABLE = 0.7, 0.2
-# The share of pages that are read as pictures.
+# The share of pages that are read as scans.
 _SCANNED = 0.25
 
 
-def examples(pages: int, seed: int) -> tuple[Image, Image]:
-    """A sketch of every box that the locator might ask about, and whether it is of a table."""
+def generate_examples(pages: int, seed: int) -> tuple[Image, Image]:
+    """Return a sketch of each box that the locator might ask about on generated pages, and whether it is a table."""
     random = Random(seed)
     pictures, labels = zip(*(each for _ in range(pages) for each in _examples_of_a_page(random)), strict=True)
     return np.stack(pictures), np.array(labels, np.float32)
 
 
 def fit(pictures: Image, labels: Image, epochs: int, seed: int) -> dict[str, Image]:
-    """AdamW on the log loss, with a rate that falls to nothing."""
+    """Return a network trained by AdamW on the log loss, with a learning rate that falls to zero."""
     random = np.random.default_rng(seed)
     network = new_network(random)
     mean, square = ({name: np.zeros_like(weights) for name, weights in network.items()} for _ in range(2))
     count = -(-len(labels) // _BATCH)
     batches = [batch for _ in range(epochs) for batch in np.array_split(random.permutation(len(labels)), count)]
     for step, batch in enumerate(batches, 1):
-        pace = _RATE * min(step / 50, 1 - step / (len(batches) + 1))
-        for name, gradient in gradients(network, _worn(pictures[batch], random), labels[batch]).items():
+        learning_rate = _RATE * min(step / 50, 1 - step / (len(batches) + 1))
+        for name, gradient in gradients(network, _with_noise(pictures[batch], random), labels[batch]).items():
             mean[name] += 0.1 * (gradient - mean[name])
             square[name] += 0.01 * (gradient * gradient - square[name])
-            network[name] -= pace * (mean[name] / (np.sqrt(square[name]) + 1e-6) + _DECAY * network[name])
+            network[name] -= learning_rate * (mean[name] / (np.sqrt(square[name]) + 1e-6) + _DECAY * network[name])
     return network
 
 
 def new_network(random: np.random.Generator) -> dict[str, Image]:
+    """Return a network with random weights."""
     network = {"output": random.normal(0, 0.1, 2 * _CHANNELS[-1]), "output_bias": np.zeros(1)}
     for name, inputs, outputs in zip(CONVOLUTIONS, _CHANNELS, _CHANNELS[1:], strict=False):
         network[name] = random.normal(0, np.sqrt(2 / (9 * inputs)), (9 * inputs, outputs))
@@ -55,6 +57,7 @@ def new_network(random: np.random.Generator) -> dict[str, Image]:
 
 
 def gradients(network: Network, pictures: Image, labels: Image) -> dict[str, Image]:
+    """Return the gradient of the mean log loss for each weight."""
     tape: list[Image] = []
     error = (0.5 + 0.5 * np.tanh(score(network, pictures, tape) / 2) - labels) / len(labels)
     found = {"output": error @ tape.pop(), "output_bias": error.sum(keepdims=True)}
@@ -97,16 +100,16 @@ def _scanned(page: pdfium.PdfPage, random: Random) -> Page:
 
 
 def _part(words: list[Word], random: Random) -> list[Word]:
-    """Some lines of a block, as a search by rules or alignment might cut them out."""
+    """Return some lines of a block, as a search by ruled lines or by alignment might cut them out."""
     box = hull(words)
     top, bottom = sorted(random.choice(words).y for _ in range(2))
     left = box.x0 + random.choice([0, 0, 0.1]) * box.width
     return [word for word in words if top - 15 < word.y < bottom + 15 and word.x > left]
 
 
-def _worn(pictures: Image, random: np.random.Generator) -> Image:
-    """Scans have specks, and their words and rules come out fainter or bolder."""
-    worn = pictures * random.uniform(0.7, 1.2, (len(pictures), 1, 1, LAYERS)).astype(np.float32)
+def _with_noise(pictures: Image, random: np.random.Generator) -> Image:
+    """Return the sketches with specks, and with fainter or bolder words and lines, as scans have."""
+    noisy = pictures * random.uniform(0.7, 1.2, (len(pictures), 1, 1, LAYERS)).astype(np.float32)
     specks = random.random(pictures.shape[:3], np.float32) < random.choice([0, 0.003, 0.02], (len(pictures), 1, 1))
-    worn[..., -1] += 90 * specks
-    return worn
+    noisy[..., -1] += 90 * specks
+    return noisy

@@ -1,4 +1,4 @@
-"""Invented things to put on a page: tables, prose and lists. Their words are nonsense."""
+"""Generate the blocks of text on a page: tables, prose and lists. Their words are nonsense."""
 
 from dataclasses import dataclass
 from random import Random
@@ -13,31 +13,39 @@ _SYLLABLES = ("a", "an", "be", "co", "den", "e", "for", "gi", "in", "la", "ment"
 
 
 @dataclass(frozen=True)
-class Writer:
+class BlockWriter:
+    """Makes random blocks in one font and size."""
+
     random: Random
     font: str
     size: float
 
     def words(self, fewest: int, most: int) -> str:
+        """Return between `fewest` and `most` nonsense words."""
         count = self.random.randint(fewest, most)
         return " ".join("".join(self.random.choices(_SYLLABLES, k=self.random.randint(1, 3))) for _ in range(count))
 
     def label(self, most: int = 3) -> str:
+        """Return a capitalised phrase of at most this many words."""
         return self.words(1, most).capitalize()
 
     def shade(self) -> Color:
+        """Return a light grey."""
         return Color(*[self.random.uniform(0.55, 0.93)] * 3)
 
     def paragraph(self, text: str, bullet: str | None = None, **style: Any) -> Flowable:
+        """Return a paragraph in this writer's font, with any other ReportLab style settings."""
         style = {"fontName": self.font, "fontSize": self.size, "leading": 1.2 * self.size} | style
         return Paragraph(text, ParagraphStyle("", bulletFontSize=self.size, **style), bullet)
 
     def prose(self, width: float) -> Flowable:
+        """Return a paragraph of several lines at this width."""
         text = self.words(int(width / 25), int(width / 4)).capitalize() + "."
         leading = self.size * self.random.choice([1.15, 1.2, 1.3, 1.8])
         return self.paragraph(text, alignment=self.random.choice([0, 4]), leading=leading)
 
     def columns(self, width: float) -> Flowable:
+        """Return two or three columns of prose, which look somewhat like a table."""
         count = self.random.choice([2, 2, 3])
         style: list[tuple[Any, ...]] = [
             ("VALIGN", (0, 0), (-1, -1), "TOP"),
@@ -48,9 +56,11 @@ class Writer:
         return Table([[self.prose(width / 1.5) for _ in range(count)]], width / count, style=style)
 
     def heading(self, width: float) -> Flowable:
+        """Return a bold heading."""
         return self.paragraph(self.label(7), fontName=FONTS[self.font], alignment=self.random.choice([0, 1]))
 
     def items(self, width: float) -> Flowable:
+        """Return a bulleted or numbered list."""
         mark, longest = self.random.choice(["•", "{}.", "({})", "2.{}"]), self.random.choice([4, 12, 30])
         indent = self.random.randint(16, 40)
         count = self.random.randint(3, 8)
@@ -58,6 +68,7 @@ class Writer:
         return Table(rows, width)
 
     def table(self, width: float) -> Flowable:
+        """Return a table with a random size, alignment, ruling and format of numbers."""
         random = self.random
         wordy = random.random() < 0.25
         count = random.randint(2, 4 if wordy else max(2, int(width / 42)))

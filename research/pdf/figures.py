@@ -1,4 +1,4 @@
-"""Invented charts and diagrams, which have rules and numbers in rows as tables do."""
+"""Generate charts and diagrams, which have ruled lines and rows of numbers as tables do."""
 
 from itertools import pairwise
 
@@ -9,10 +9,11 @@ from reportlab.graphics.shapes import Drawing, Line, Rect, String
 from reportlab.lib.colors import black, white
 from reportlab.platypus import Flowable
 
-from pytheas_core.learning.pages.blocks import Writer
+from research.pdf.blocks import BlockWriter
 
 
-def chart(writer: Writer, width: float) -> Flowable:
+def chart(writer: BlockWriter, width: float) -> Flowable:
+    """Return a bar, line or pie chart, at times with a grid and a legend."""
     random = writer.random
     drawing = Drawing(width * random.uniform(0.6, 1), random.uniform(100, 260))
     if random.random() < 0.5:
@@ -48,7 +49,8 @@ def chart(writer: Writer, width: float) -> Flowable:
     return drawing
 
 
-def diagram(writer: Writer, width: float) -> Flowable:
+def diagram(writer: BlockWriter, width: float) -> Flowable:
+    """Return labelled boxes joined by lines."""
     random = writer.random
     across, down = random.randint(2, max(2, int(width / 95))), random.randint(2, 5)
     step, rise = width / across, random.uniform(36, 60)

@@ -2,10 +2,12 @@ from random import Random
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
-from pytheas_core.learning.pages.fitting import examples, fit, gradients, new_network
-from pytheas_core.learning.pages.generate import generate_page
 from pytheas_core.reading.pdf.network import HEIGHT, LAYERS, WIDTH, score
+from research.pdf.__main__ import train
+from research.pdf.fitting import fit, generate_examples, gradients, new_network
+from research.pdf.generate import generate_page
 
 
 def test_a_seed_gives_one_page():
@@ -26,6 +28,14 @@ def test_gradients_are_the_slopes_of_the_loss():
 
 
 def test_fitting_learns_its_examples():
-    pictures, labels = examples(4, seed=0)
+    pictures, labels = generate_examples(4, seed=0)
     assert 0 < labels.mean() < 1
     assert ((score(fit(pictures, labels, 60, seed=0), pictures) > 0) == labels).mean() > 0.95
+
+
+def test_the_command_writes_a_network(tmp_path):
+    out = tmp_path / "new" / "network.npz"
+    result = CliRunner().invoke(train, ["--pages", "10", "--epochs", "1", "--out", str(out)], catch_exceptions=False)
+    assert result.exit_code == 0
+    with np.load(out) as network:
+        assert set(network) == set(new_network(np.random.default_rng(0)))

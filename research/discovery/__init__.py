@@ -1,0 +1,1 @@
+"""The experiments behind the model card: cross-validation, ablations and learning curves, with their plots."""

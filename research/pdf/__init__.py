@@ -1,0 +1,1 @@
+"""Generate PDF pages, and train the network that tells their tables from their other blocks."""
