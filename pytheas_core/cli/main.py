@@ -11,7 +11,7 @@ from pytheas_core.cli.dev import dev
 from pytheas_core.cli.discover import discover
 from pytheas_core.cli.evaluate import evaluate
 from pytheas_core.cli.extract import extract
-from pytheas_core.cli.facts import compare_facts, facts
+from pytheas_core.cli.facts import facts
 from pytheas_core.cli.ingest import ingest
 from pytheas_core.cli.operations import prune, reprocess, restore, retract, retry
 from pytheas_core.cli.review import review
@@ -22,11 +22,15 @@ from pytheas_core.errors import PytheasError
 from pytheas_core.parallel import collect_seldom
 
 
-class Commands(click.Group):
+class RootGroup(click.Group):
+    """A group that lists its commands in the order given, and prints a `PytheasError` without a traceback."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """Return the names of the commands in the order given, where Click would sort them."""
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the subcommand, and turn a `PytheasError` into a message and exit status 1."""
         try:
             return super().invoke(ctx)
         except PytheasError as error:
@@ -34,7 +38,7 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands,
+    cls=RootGroup,
     commands=[
         discover,
         extract,
@@ -51,7 +55,6 @@ class Commands(click.Group):
         prune,
         train,
         evaluate,
-        compare_facts,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -1,4 +1,8 @@
-"""What is sure of every number in a column, for its CSVW and its comment. The cost does not grow with the rows."""
+"""Summarise what is sure of every number in a column, for its CSVW and its comment in the warehouse.
+
+This runs for every table that is loaded, so it reads a sample of the rows, and runs the model only where the text
+states a scale or a unit.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -6,94 +10,97 @@ from itertools import islice
 from typing import Any
 
 from pytheas_core.doubts import GATE
-from pytheas_core.facts import grounds
-from pytheas_core.facts.cues import Cues, cues_of
-from pytheas_core.facts.evidence import shared_sources
-from pytheas_core.facts.fact import Fact, Part, facts_in
-from pytheas_core.facts.passage import Passage, Prose, Row, prose_of
-from pytheas_core.facts.reader import passages
+from pytheas_core.facts.fact import Fact, FactPart, passage_facts
+from pytheas_core.facts.features import PRICE_DECIMALS, CueSource, table_sources
+from pytheas_core.facts.inference import find_currency, find_physical_unit, support_for_kind
+from pytheas_core.facts.passage import Passage, PassageRow, Prose, prose_of
+from pytheas_core.facts.reader import read_passages
 from pytheas_core.facts.row_scales import row_scales
-from pytheas_core.facts.scales import Source
+from pytheas_core.facts.text import TextCues, cues_of, unit_cues
 from pytheas_core.tables.body import read_rows
 from pytheas_core.tables.interpret import Interpretation
 from pytheas_core.tables.reading import Column, Meaning, Reading, TableReading
 from pytheas_core.tables.table import Table
 from pytheas_core.tables.types import NUMBERS
 
-# So many rows are looked at, and of those whose labels say the same, so many are weighed.
-SAMPLE, ALIKE = 200, 3
-_LAST_ROWS = 10
-_MEASURED = {"currency", "physical", "percent"}
+# Sample the first 200 rows, and score three for each group of rows whose labels have the same cues.
+_SAMPLE_ROWS, _ROWS_PER_GROUP = 200, 3
+# The labels at the end of a long table are checked too, since averages and percentages often stand there.
+_TAIL_ROWS = 10
+_UNIT_KEYWORDS = {"currency", "physical", "percent"}
 
 
-def explained(found: Interpretation) -> Reading:
-    """The reading, with the meaning of each column that has one."""
-    return replace(found.reading, tables=tuple(_explained(table, found.reading.tables) for table in found.tables))
+def add_column_meanings(interpretation: Interpretation) -> Reading:
+    """Return a file's reading, with `meaning` set on each column for which one was found."""
+    reading = interpretation.reading
+    return replace(reading, tables=tuple(_with_meanings(table, reading.tables) for table in interpretation.tables))
 
 
-def _explained(table: Table, tables: Sequence[TableReading]) -> TableReading:
-    reading, grid = table.reading, table.body.grid
+def _with_meanings(table: Table, tables: Sequence[TableReading]) -> TableReading:
+    reading = table.reading
     numeric = [column for column in reading.columns if column.position and column.type in NUMBERS]
     if not numeric:
         return reading
-    prose = prose_of(grid, reading, tables)
-    around = [*map(cues_of, (*prose.above, *prose.below, *prose.beyond, *islice(table.groups.values(), SAMPLE)))]
-    if reading.columns[0] is not numeric[0]:
-        around += map(cues_of, reading.columns[0].path)
-    scaled = any(cues_of(label).statements for column in reading.columns for label in column.path)
-    if scaled or any(cues.statements or cues.declared & _MEASURED for cues in around):
-        meanings = _weighed(table, prose, numeric)
+    prose = prose_of(table.body.grid, reading, tables)
+    if _needs_model(table, prose, numeric):
+        meanings = _meanings_from_model(table, prose, numeric)
     else:
-        meanings = {column.position: _of_own_words(column) for column in numeric}
+        meanings = {column.position: _meaning_from_header(column) for column in numeric}
     if scales := row_scales(table):
         meanings[reading.columns[0].position] = Meaning(row_scales=scales)
     if not any(meanings.values()):
         return reading
     return replace(
-        reading, columns=tuple(replace(each, meaning=meanings.get(each.position)) for each in reading.columns)
+        reading, columns=tuple(replace(column, meaning=meanings.get(column.position)) for column in reading.columns)
     )
 
 
-def _of_own_words(column: Column) -> Meaning | None:
-    """For a column with nothing but its own sign and header to go by, as `price_usd` or `weight (kg)`."""
-    sources = [Source("header", cues_of(label)) for label in reversed(column.path)]
-    sources = [Source("cell", cues_of(f"({column.unit})"))] * bool(column.unit) + sources
-    if not any(cues.words.keys() & _MEASURED for _, cues in sources):
+def _needs_model(table: Table, prose: Prose, numeric: list[Column]) -> bool:
+    """Return True if a header states a scale, or if the text that all columns share states a scale or a unit."""
+    columns = table.reading.columns
+    if any(cues_of(label).statements for column in columns for label in column.path):
+        return True
+    shared = [*prose.above, *prose.below, *prose.beyond, *islice(table.groups.values(), _SAMPLE_ROWS)]
+    if columns[0] is not numeric[0]:
+        shared += columns[0].path
+    return any(cues.statements or cues.declared & _UNIT_KEYWORDS for cues in map(cues_of, shared))
+
+
+def _meaning_from_header(column: Column) -> Meaning | None:
+    """Return the meaning that a column's own header and sign give, as in `price_usd` or `weight (kg)`."""
+    sources = [CueSource("cell", unit_cues(column.unit))] if column.unit else []
+    sources += [CueSource("header", cues_of(label)) for label in reversed(column.path)]
+    keywords = {keyword for _, cues in sources for keyword in cues.words}
+    if not keywords & _UNIT_KEYWORDS:
         return None
-    if quote := grounds.kind("percent", sources, (), None):
+    if quote := support_for_kind("percent", sources, votes=(), currency=None):
         return Meaning(scale="percent", kind="pure", quotes=(quote,))
-    money, physical = grounds.currency(sources, ()), grounds.physical(sources)
-    if money and money.plain and (column.unit or not any(cues.words.keys() & {"rate", "ratio"} for _, cues in sources)):
-        return Meaning(currency=money.value, quotes=(money.quote,), stated_currency=money.value)
-    if physical and physical.plain and not money:
+    currency, physical = find_currency(sources, signs=()), find_physical_unit(sources)
+    # `usd_rate` is an exchange rate, and not an amount of dollars.
+    if currency and currency.unambiguous and (column.unit or not keywords & {"rate", "ratio"}):
+        return Meaning(currency=currency.value, quotes=(currency.quote,), stated_currency=currency.value)
+    if physical and physical.unambiguous and not currency:
         return Meaning(kind="other", physical_unit=physical.value, quotes=(physical.quote,))
     return None
 
 
-def _weighed(table: Table, prose: Prose, numeric: list[Column]) -> dict[int | None, Meaning | None]:
+def _meanings_from_model(table: Table, prose: Prose, numeric: list[Column]) -> dict[int | None, Meaning | None]:
+    """Return the meaning of each numeric column by its position, from the facts of a sample of rows."""
     reading = table.reading
-    passage = next(passages(table.body.grid, reading, prose, SAMPLE))
-    alike: dict[object, list[Row]] = {}
-    for row in passage.rows:
-        said = tuple(map(_gist, map(cues_of, (*row.labels, *row.headings[:1]))))
-        looks = tuple((cell.column, cell.sign, cell.header, cell.decimals == 2) for cell in row.cells)
-        alike.setdefault((said, looks), []).append(row)
-    rows = sorted((row for each in alike.values() for row in each[:ALIKE]), key=lambda row: row.number)
-    sample = replace(passage, rows=tuple(rows))
-
-    facts: dict[int | None, list[Fact]] = {}
-    if reading.layout.last - reading.layout.first < SAMPLE or not _may_vary(table, sample):
-        for fact in facts_in(sample, reading.layout_confidence):
-            facts.setdefault(fact.column, []).append(fact)
-    stated = _stated(sample)
+    sample = _sample_rows(next(read_passages(table.body.grid, reading, prose, _SAMPLE_ROWS)))
+    facts_by_column: dict[int | None, list[Fact]] = {}
+    if reading.layout.last - reading.layout.first < _SAMPLE_ROWS or not _later_rows_may_differ(table, sample):
+        for fact in passage_facts(sample, reading.layout_confidence):
+            facts_by_column.setdefault(fact.column, []).append(fact)
+    stated = _stated_meanings(sample)
     meanings = {}
     for column in numeric:
-        mine = facts.get(column.position, [])
+        facts = facts_by_column.get(column.position, [])
         sure = {
-            "scale": _sure(fact.scale for fact in mine),
-            "kind": _sure(fact.unit for fact in mine),
-            "currency": _sure(fact.currency for fact in mine),
-            "physical_unit": _sure(fact.physical_unit for fact in mine),
+            "scale": _common_sure_part(fact.scale for fact in facts),
+            "kind": _common_sure_part(fact.unit for fact in facts),
+            "currency": _common_sure_part(fact.currency for fact in facts),
+            "physical_unit": _common_sure_part(fact.physical_unit for fact in facts),
         }
         quotes = tuple(dict.fromkeys(part.quote for part in sure.values() if part))
         values: dict[str, Any] = {name: part.value if part else None for name, part in sure.items()}
@@ -102,18 +109,18 @@ def _weighed(table: Table, prose: Prose, numeric: list[Column]) -> dict[int | No
     return meanings
 
 
-def _may_vary(table: Table, sample: Passage) -> bool:
-    """Whether a long table's unseen rows may have other units: a statement has exceptions, or rows give their own."""
-    if any(cues.statements and cues.excepted for _, cues in shared_sources(sample)):
-        return True
-    body = table.body
-    ends = read_rows(body.grid, range(body.layout.last - _LAST_ROWS, body.layout.last + 1), body.positions)
-    labels = [label for row in sample.rows for label in (*row.labels, *row.headings)]
-    labels += [*islice(table.groups.values(), SAMPLE), *(cells[0] for cells in ends.values())]
-    return any(cues.statements or cues.declared & {*_MEASURED, "average"} for cues in map(cues_of, labels))
+def _sample_rows(passage: Passage) -> Passage:
+    """Return the passage with only the first few of each group of rows that have the same cues and number formats."""
+    groups: dict[object, list[PassageRow]] = {}
+    for row in passage.rows:
+        label_cues = tuple(_grouping_key(cues_of(label)) for label in (*row.labels, *row.headings[:1]))
+        formats = tuple((cell.column, cell.sign, cell.header, cell.decimals == PRICE_DECIMALS) for cell in row.cells)
+        groups.setdefault((label_cues, formats), []).append(row)
+    rows = sorted((row for group in groups.values() for row in group[:_ROWS_PER_GROUP]), key=lambda row: row.number)
+    return replace(passage, rows=tuple(rows))
 
 
-def _gist(cues: Cues) -> object:
+def _grouping_key(cues: TextCues) -> object:
     return (
         tuple(cues.words),
         tuple(cues.statements),
@@ -123,24 +130,38 @@ def _gist(cues: Cues) -> object:
     )
 
 
-def _sure(parts: Iterable[Part[str] | None]) -> Part[str] | None:
+def _later_rows_may_differ(table: Table, sample: Passage) -> bool:
+    """Return True if rows after the sample may have other units: a statement has exceptions, or rows give their own."""
+    if any(cues.statements and cues.excepted for _, cues in table_sources(sample)):
+        return True
+    body = table.body
+    tail = read_rows(body.grid, range(body.layout.last - _TAIL_ROWS, body.layout.last + 1), body.positions)
+    labels = [label for row in sample.rows for label in (*row.labels, *row.headings)]
+    labels += [*islice(table.groups.values(), _SAMPLE_ROWS), *(cells[0] for cells in tail.values())]
+    return any(cues.statements or cues.declared & {*_UNIT_KEYWORDS, "average"} for cues in map(cues_of, labels))
+
+
+def _common_sure_part(parts: Iterable[FactPart[str] | None]) -> FactPart[str] | None:
+    """Return the first part if all are sure and have the same value, and otherwise None."""
     every = list(parts)
     sure = [part for part in every if part and part.probability >= GATE]
     return sure[0] if len(sure) == len(every) and len({part.value for part in sure}) == 1 else None
 
 
-def _stated(passage: Passage) -> dict[int | None, Meaning]:
-    """The scale, currency and unit that the nearest words state for each column, whether or not all its rows follow."""
-    shared = [cues for _, cues in shared_sources(passage)]
+def _stated_meanings(passage: Passage) -> dict[int | None, Meaning]:
+    """Return the scale, currency and unit that the nearest text states for each column, even if some rows differ."""
+    shared = [cues for _, cues in table_sources(passage)]
     stated: dict[int | None, Meaning] = {}
     for row in passage.rows:
         for cell in row.cells:
             if cell.column not in stated:
                 texts = [*map(cues_of, (*reversed(cell.header), *row.headings)), *shared]
-                scales = next(([each.scale for each in cues.statements] for cues in texts if cues.statements), [])
-                signed = [*texts, cues_of(f"({cell.sign})")]
-                currency = next((code for cues in signed for code in cues.currencies), None)
-                unit = next((name for cues in texts for name in cues.physical), None)
-                scale = " and ".join(dict.fromkeys(scales)) or None
-                stated[cell.column] = Meaning(stated_scale=scale, stated_currency=currency, stated_unit=unit)
+                statements = next((cues.statements for cues in texts if cues.statements), [])
+                stated[cell.column] = Meaning(
+                    stated_scale=" and ".join(dict.fromkeys(statement.scale for statement in statements)) or None,
+                    stated_currency=next(
+                        (code for cues in (*texts, unit_cues(cell.sign)) for code in cues.currencies), None
+                    ),
+                    stated_unit=next((name for cues in texts for name in cues.physical), None),
+                )
     return stated

@@ -1,17 +1,15 @@
-"""A table's rows as passages.
+"""Cut a table into passages, in which each number has the labels above and beside it.
 
-It goes by the cells as well as by the layout, so that a row of numbers counts even if it was taken for a header, and
-"(in millions)" even if it was taken for data.
+The reader checks the cells and does not simply trust the layout. A row of numbers counts as data even if discovery took
+it for a header, and "(in millions)" counts as a label even if discovery took it for data.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from pytheas_core.facts.cues import cues_of, names_units
-from pytheas_core.facts.labels import names_something
-from pytheas_core.facts.lexicon import tokens_of
-from pytheas_core.facts.passage import Cell, Passage, Prose, Row, span_of
+from pytheas_core.facts.passage import NumberCell, Passage, PassageRow, Prose, row_span
+from pytheas_core.facts.text import cues_of, is_descriptive, is_unit_column, tokens_of, unit_cues
 from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.reading.arrays import strings
 from pytheas_core.reading.grid import Grid
@@ -23,28 +21,44 @@ from pytheas_core.tables.types import NUMBERS
 from pytheas_core.tables.values.numbers import DROP, Number
 from pytheas_core.tables.values.spellings import Spelling, legend_of, read_shape
 
-# Rows are read this many at a time.
-WINDOW = 400
-_HEADINGS_KEPT = 6
+# The model holds one passage in memory at a time.
+_ROWS_PER_PASSAGE = 400
+# Each row keeps this many of the subheaders above it, so that its cost does not grow down the table.
+_MAX_SUBHEADERS = 6
+# Discovery may have taken the last rows of numbers for footnotes, so this many footnotes are read as rows too.
+_FOOTNOTES_READ = 2
+# A column holds years if more than this share of its numbers look like years. One or two could do so by chance.
+_YEAR_SHARE, _MIN_YEARS = 0.8, 3
+# A first column of whole numbers holds values only if its header has one of these keywords.
+_VALUE_KEYWORDS = {"money", "tally", "count", "currency", "physical"}
+
+# A year, perhaps with a footnote mark.
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\.0|\s?\(\w\)|\*+| \\\d\d?)?")
-_CODE = re.compile(r"\d+(?:\.0)?")
-_WITH_WORD = re.compile(r"(.{0,24}\d\)?) ?([^\W\d]{1,10})")
+_WHOLE_NUMBER = re.compile(r"\d+(?:\.0)?")
+_COLUMN_NUMBER_OR_YEAR = re.compile(r"\(?\d\d?\)?|\d{1,4}")
+# A number with a word after it, such as "£1.2m" or "3.5 years".
+_NUMBER_AND_WORD = re.compile(r"(.{0,24}\d\)?) ?([^\W\d]{1,10})")
+
+# The cells of one row that have text, or that have numbers, by their column.
+_RowTexts = dict[int, str]
+_RowNumbers = dict[int, NumberCell]
 
 
-def passages(
-    grid: Grid, table: TableReading, prose: Prose, window: int = WINDOW, hints: Hints = NO_HINTS
+def read_passages(
+    grid: Grid, table: TableReading, prose: Prose, rows_per_passage: int = _ROWS_PER_PASSAGE, hints: Hints = NO_HINTS
 ) -> Iterator[Passage]:
-    """The table, `window` rows at a time. A cell that the file's `hints` call missing has no number."""
-    reader = _Reader(grid, table, prose, hints.for_part(table.part).for_table(table.number))
-    top, bottom = span_of(table)
-    for start in range(table.layout.first, max(bottom, table.layout.first) + 1, window):
-        first, last = (top if start == table.layout.first else start), min(start + window - 1, bottom)
-        # A last row or two of numbers may have been taken for notes.
-        yield reader.read(range(first, last + 1), [row for row in table.layout.footnotes[:2] if last == bottom])
+    """Yield a table as one or more passages. A cell that the file's `hints` call missing is not read as a number."""
+    reader = _PassageReader(grid, table, prose, hints.for_part(table.part).for_table(table.number))
+    layout, (top, bottom) = table.layout, row_span(table)
+    for start in range(layout.first, max(bottom, layout.first) + 1, rows_per_passage):
+        first = top if start == layout.first else start
+        last = min(start + rows_per_passage - 1, bottom)
+        footnotes = layout.footnotes[:_FOOTNOTES_READ] if last == bottom else ()
+        yield reader.read([*range(first, last + 1), *footnotes])
 
 
-class _Reader:
-    """Carries the header and the subheaders from one window to the next."""
+class _PassageReader:
+    """Reads a table's passages in order, and carries the header and the subheaders from each to the next."""
 
     def __init__(self, grid: Grid, table: TableReading, prose: Prose, hints: Hints) -> None:
         self._grid, self._layout, self._prose = grid, table.layout, prose
@@ -56,140 +70,172 @@ class _Reader:
             if column.key in hints.columns
             for text in hints.columns[column.key].missing or ()
         }
-        self._of_units = {column.position for column in table.columns if names_units(column.title)}
+        self._unit_columns = {column.position for column in table.columns if is_unit_column(column.title)}
         self._legend = legend_of(table.context + table.footnotes)
-        self._not_data = {*table.layout.header, *table.layout.subheaders, *table.layout.skipped}
+        self._non_data_rows = {*table.layout.header, *table.layout.subheaders, *table.layout.skipped}
+        # The labels above each column: those of the table's header, and those of the latest header within its body.
         self._header: dict[int, tuple[str, ...]] = dict.fromkeys(self._positions, ())
-        self._inner = dict(self._header)
-        self._headings: tuple[str, ...] = ()
+        self._body_header = dict(self._header)
+        self._subheaders: tuple[str, ...] = ()
         self._spanning: tuple[str, ...] = ()
-        # Whether each column holds values, from the first window in which it has numbers.
-        self._valued: dict[int, bool] = {}
+        # Whether each column holds values or labels. The first passage in which it has numbers decides.
+        self._is_value_column: dict[int, bool] = {}
 
-    def read(self, span: range, notes: Sequence[int]) -> Passage:
+    def read(self, row_numbers: Sequence[int]) -> Passage:
+        """Return the passage that these rows make."""
         texts = {
-            row: {at: text for at, cell in zip(self._positions, cells, strict=True) if (text := line_of([cell]))}
-            for row, cells in read_rows(self._grid, [*span, *notes], self._positions).items()
+            row: {
+                position: text
+                for position, cell in zip(self._positions, cells, strict=True)
+                if (text := line_of([cell]))
+            }
+            for row, cells in read_rows(self._grid, row_numbers, self._positions).items()
         }
-        spelled = self._spell({text for cells in texts.values() for text in cells.values()})
-        numbers = {
-            row: {at: cell for at, text in cells.items() if (cell := self._cell(row, at, text, spelled))}
-            for row, cells in texts.items()
-        }
-        for row, cells in texts.items():
-            markers = sum(spelled[text].kind == "marker" for text in cells.values())
-            words = [text for at, text in cells.items() if at not in numbers[row]]
-            if self._is_heading(row, [cells[at] for at in numbers[row]], words, markers):
-                numbers[row] = {}
-        new = {at for cells in numbers.values() for at in cells} - self._valued.keys()
-        self._valued |= {at: self._holds_values(at, texts, numbers) for at in new}
-        valued = {at for at, holds in self._valued.items() if holds}
+        parsed = self._parse({text for cells in texts.values() for text in cells.values()})
+        numbers = {row: self._numbers_in(row, cells, parsed) for row, cells in texts.items()}
+        undecided = {position for cells in numbers.values() for position in cells} - self._is_value_column.keys()
+        self._is_value_column |= {position: self._holds_values(position, texts, numbers) for position in undecided}
+        value_columns = {position for position, holds_values in self._is_value_column.items() if holds_values}
 
-        rows: list[Row] = []
-        waiting: list[dict[int, str]] = []
+        rows: list[PassageRow] = []
+        heading_rows: list[_RowTexts] = []
         for row, cells in texts.items():
-            if values := [cell for at, cell in numbers[row].items() if at in valued]:
-                self._take_headings(waiting, valued)
-                waiting = []
-                labels = tuple(dict.fromkeys(self._label(at, text) for at, text in cells.items() if at not in valued))
-                placed = (cell._replace(header=self._header[cell.column] + self._inner[cell.column]) for cell in values)
-                rows.append(Row(row, labels, self._headings, tuple(placed)))
-            elif cells and self._heads(row, cells, valued, spelled):
-                waiting.append(cells)
-        self._take_headings(waiting, valued)
-        corner = (label for at, path in self._header.items() if at not in valued for label in path)
+            if values := [cell for position, cell in numbers[row].items() if position in value_columns]:
+                self._apply_headings(heading_rows, value_columns)
+                heading_rows = []
+                labels = dict.fromkeys(
+                    self._label(position, text) for position, text in cells.items() if position not in value_columns
+                )
+                with_headers = tuple(
+                    cell._replace(header=self._header[cell.column] + self._body_header[cell.column]) for cell in values
+                )
+                rows.append(PassageRow(row, tuple(labels), self._subheaders, with_headers))
+            elif cells and self._is_heading(row, cells, value_columns, parsed):
+                heading_rows.append(cells)
+        self._apply_headings(heading_rows, value_columns)
+        corner = (label for position, path in self._header.items() if position not in value_columns for label in path)
         return Passage(
             prose=self._prose, corner=tuple(dict.fromkeys(corner)), spanning=self._spanning, rows=tuple(rows)
         )
 
-    def _label(self, at: int, text: str) -> str:
-        """A column of units says of its row what brackets after the label would."""
-        return f"({text})" if at in self._of_units else text
-
-    def _heads(self, row: int, cells: dict[int, str], valued: set[int], spelled: dict[str, Spelling]) -> bool:
-        """Whether a row without numbers heads those below. A record that lacks its numbers does not."""
-        if row not in self._layout.header and any(spelled[text].kind == "marker" for text in cells.values()):
-            return False
-        return row in self._not_data or len({text for at, text in cells.items() if at not in valued}) <= 1
-
-    def _spell(self, texts: set[str]) -> dict[str, Spelling]:
-        every = [*texts, *(match[1] for text in texts if (match := _WITH_WORD.fullmatch(text)))]
+    def _parse(self, texts: set[str]) -> dict[str, Spelling]:
+        """Return how each text reads as a value. For a number with a word after it, add the number alone."""
+        every = [*texts, *(match[1] for text in texts if (match := _NUMBER_AND_WORD.fullmatch(text)))]
         cells = Cells(strings(every))
         spellings = [read_shape(shape, self._legend) for shape in cells.shapes]
         return {text: spellings[shape] for text, shape in zip(every, cells.shape_ids.tolist(), strict=True)}
 
-    def _cell(self, row: int, at: int, text: str, spelled: dict[str, Spelling]) -> Cell | None:
-        if (at, text) in self._missing:
+    def _numbers_in(self, row: int, cells: _RowTexts, parsed: dict[str, Spelling]) -> _RowNumbers:
+        """Return a row's numbers. Return none if they are labels, such as years, "$000" or column numbers."""
+        numbers = {
+            position: cell
+            for position, text in cells.items()
+            if (cell := self._number_cell(row, position, text, parsed))
+        }
+        figures = [cells[position] for position in numbers]
+        words = [text for position, text in cells.items() if position not in numbers]
+        if row in self._non_data_rows:
+            markers = sum(parsed[text].kind == "marker" for text in cells.values())
+            are_labels = (
+                (not words and all(map(_COLUMN_NUMBER_OR_YEAR.fullmatch, figures)))
+                or any(_YEAR.fullmatch(text) or unit_cues(text).statements for text in figures)
+                # A data row has no text but its label and markers such as "n/a".
+                or len(words) > 1 + markers
+            )
+        else:
+            years_at_top = row <= self._layout.first + 1 and all(map(_YEAR.fullmatch, figures))
+            are_labels = years_at_top and not any(map(is_descriptive, words))
+        return {} if are_labels else numbers
+
+    def _number_cell(self, row: int, position: int, text: str, parsed: dict[str, Spelling]) -> NumberCell | None:
+        """Return the number in a cell, as yet without its header, or None if the cell holds something else."""
+        if (position, text) in self._missing:
             return None
         figure, word = text, ""
-        if not spelled[text].number and (match := _WITH_WORD.fullmatch(text)):
+        if not parsed[text].number and (match := _NUMBER_AND_WORD.fullmatch(text)):
             figure, word = match.groups()
-        number = spelled[figure].number
+        number = parsed[figure].number
         if not number or number.padded or number.address or number.exponent.lower().lstrip("+-").startswith("inf"):
             return None
         sign = f"{number.unit} {word}".strip()
-        if word and not (cues_of(f"({sign})").statements or cues_of(word).physical or word in ("x", "years")):
+        if word and not (unit_cues(sign).statements or cues_of(word).physical or word in ("x", "years")):
             return None
-        mark = spelled[figure].mark
-        value = _value(figure, number, self._columns.get(at))
-        mark = figure[-len(mark) :] if mark and not figure.startswith(mark) else mark
-        return Cell(row, at, value, max(0, -int(value.as_tuple().exponent)), sign, mark, ())
+        value = _decimal_value(figure, number, self._columns.get(position))
+        # The parsed mark comes from the cell's shape, so take the printed characters from the cell itself.
+        mark = parsed[figure].mark
+        if mark and not figure.startswith(mark):
+            mark = figure[-len(mark) :]
+        return NumberCell(row, position, value, max(0, -int(value.as_tuple().exponent)), sign, mark, header=())
 
-    def _is_heading(self, row: int, figures: list[str], words: list[str], markers: int) -> bool:
-        """Whether a row's numbers are labels: years, "$000", or the numbers of its columns."""
-        if row in self._not_data:
-            plain = all(re.fullmatch(r"\(?\d\d?\)?|\d{1,4}", text) for text in figures) and not words
-            named = sum(bool(_YEAR.fullmatch(text) or cues_of(f"({text})").statements) for text in figures)
-            return plain or named > 0 or len(words) > 1 + markers
-        years = row <= self._layout.first + 1 and all(map(_YEAR.fullmatch, figures))
-        return years and not any(map(names_something, words))
-
-    def _holds_values(self, at: int, texts: dict[int, dict[int, str]], numbers: dict[int, dict[int, Cell]]) -> bool:
-        """Years, codes and the numbers that name the rows are labels."""
-        column = self._columns.get(at)
-        figures = [texts[row][at] for row, cells in numbers.items() if at in cells]
-        if not column or column.type not in (*NUMBERS, "text", None) or at in self._of_units:
+    def _holds_values(self, position: int, texts: dict[int, _RowTexts], numbers: dict[int, _RowNumbers]) -> bool:
+        """Return True if a column's numbers are values, and False if they are labels such as years or codes."""
+        column = self._columns.get(position)
+        figures = [texts[row][position] for row, cells in numbers.items() if position in cells]
+        if not column or column.type not in (*NUMBERS, "text", None) or position in self._unit_columns:
             return False
-        words = sum(at in cells and any(map(str.isalpha, cells[at])) for row, cells in texts.items() if numbers[row])
+        words = sum(
+            position in cells and any(map(str.isalpha, cells[position])) for row, cells in texts.items() if numbers[row]
+        )
         if column.type == "text" and words > len(figures):
             return False
-        years = sum(bool(_YEAR.fullmatch(text)) for text in figures) > 0.8 * len(figures)
-        said = cues_of(next((label for label in reversed(column.path) if any(map(str.isalpha, label))), ""))
-        names_rows = [token.entry for token in tokens_of(said.text) if token.text.isalpha()][-1:] == ["identifier"]
-        names_rows &= "per" not in said.words
-        if not (years or all(_CODE.fullmatch(text) for text in figures)):
-            return not (names_rows and column.type == "text")
-        if at == self._positions.start and len(self._positions) > 1:
-            return not years and bool(said.words.keys() & {"money", "tally", "count", "currency", "physical"})
-        return not (names_rows or (years and len(figures) > 2 and not said.words))
+        holds_years = sum(bool(_YEAR.fullmatch(text)) for text in figures) > _YEAR_SHARE * len(figures)
+        header = cues_of(next((label for label in reversed(column.path) if any(map(str.isalpha, label))), ""))
+        # "District code" and "Year" identify rows, but "Visits per year" does not.
+        entries = [token.entry for token in tokens_of(header.text) if token.text.isalpha()]
+        is_identifier = entries[-1:] == ["identifier"] and "per" not in header.words
+        if not (holds_years or all(map(_WHOLE_NUMBER.fullmatch, figures))):
+            return not (is_identifier and column.type == "text")
+        if position == self._positions.start and len(self._positions) > 1:
+            return not holds_years and bool(header.words.keys() & _VALUE_KEYWORDS)
+        return not (is_identifier or (holds_years and len(figures) >= _MIN_YEARS and not header.words))
 
-    def _take_headings(self, rows: list[dict[int, str]], valued: set[int]) -> None:
-        """Rows with no numbers are the header, a further header within the body, or subheaders."""
-        over = [index for index, cells in enumerate(rows) if cells.keys() & valued]
-        if over:
-            levels = [[cells.get(at, "") for at in self._positions] for cells in rows[: over[-1] + 1]]
+    def _label(self, position: int, text: str) -> str:
+        """Return a cell's text as a row label. One from a column of units is bracketed, so that it reads as a unit."""
+        return f"({text})" if position in self._unit_columns else text
+
+    def _is_heading(self, row: int, cells: _RowTexts, value_columns: set[int], parsed: dict[str, Spelling]) -> bool:
+        """Return True if a row without values heads the rows below it, and False if it is a record that lacks them."""
+        if row not in self._layout.header and any(parsed[text].kind == "marker" for text in cells.values()):
+            return False
+        return (
+            row in self._non_data_rows
+            or len({text for position, text in cells.items() if position not in value_columns}) <= 1
+        )
+
+    def _apply_headings(self, rows: list[_RowTexts], value_columns: set[int]) -> None:
+        """Take consecutive heading rows as the table's header, as a further header in its body, or as subheaders."""
+        over_values = [index for index, cells in enumerate(rows) if cells.keys() & value_columns]
+        if over_values:
+            levels = [
+                [cells.get(position, "") for position in self._positions] for cells in rows[: over_values[-1] + 1]
+            ]
             paths = dict(zip(self._positions, header_paths(levels, len(self._positions)), strict=True))
-            alone = [said[0] for cells in rows if len(said := [cells[at] for at in cells.keys() & valued]) == 1]
+            labels_by_row = ([cells[position] for position in cells.keys() & value_columns] for cells in rows)
+            lone_labels = tuple(labels[0] for labels in labels_by_row if len(labels) == 1)
             if any(self._header.values()):
-                # Within the body, one label over the numbers heads them all.
-                repeated = any(len(set(path) & set(self._header[at])) for at, path in paths.items())
-                self._inner = dict.fromkeys(paths, tuple(alone)) if len(alone) == len(over) and not repeated else paths
+                # Within the body, a lone label above the numbers heads every column.
+                repeats_header = any(set(path) & set(self._header[position]) for position, path in paths.items())
+                heads_all = len(lone_labels) == len(over_values) and not repeats_header
+                self._body_header = dict.fromkeys(paths, lone_labels) if heads_all else paths
             else:
-                self._header, self._spanning = paths, tuple(label for label in alone if cues_of(label).statements)
-        inner = any(self._inner.values())
+                self._header = paths
+                self._spanning = tuple(label for label in lone_labels if cues_of(label).statements)
+        has_body_header = any(self._body_header.values())
         for index, cells in enumerate(rows):
-            text = line_of([*dict.fromkeys(text for at, text in cells.items() if at not in valued)])
-            if text and (inner or not over or index > over[-1]):
-                self._headings = (text, *self._headings)[:_HEADINGS_KEPT]
+            text = line_of([*dict.fromkeys(text for position, text in cells.items() if position not in value_columns)])
+            if text and (has_body_header or not over_values or index > over_values[-1]):
+                self._subheaders = (text, *self._subheaders)[:_MAX_SUBHEADERS]
 
 
-def _value(text: str, number: Number, column: Column | None) -> Decimal:
+def _decimal_value(text: str, number: Number, column: Column | None) -> Decimal:
+    """Return the exact value of a number, read with its column's decimal mark where that fits."""
     mark = column.decimal if column else None
     if mark not in number.forms:
-        # The reading does not name a mark that it only guessed, but its count of decimals shows it.
+        # A column does not record a decimal mark that was only guessed, but its count of decimals shows which it was.
         fitting = [each for each, form in number.forms.items() if column and form.decimals == column.decimals]
         mark = (fitting or list(number.forms))[0] if column and column.type in NUMBERS else next(iter(number.forms))
     assert mark
+    # The template has a character for each byte of the text: "0" or "9" keeps that digit, and any other replaces it.
     template = number.forms[mark].template
     kept = (chr(byte) if edit in "09" else edit for byte, edit in zip(text.encode(), template, strict=False))
     value = Decimal("".join(kept).replace(DROP, ""))

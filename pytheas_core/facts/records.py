@@ -1,13 +1,13 @@
-"""Facts and tuples as the flat records of a long table."""
+"""Flatten facts and relation tuples into records, for the warehouse's long tables and for JSON."""
 
 import json
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pytheas_core.facts.fact import PARTS, Fact, facts_of
+from pytheas_core.facts.fact import PART_NAMES, Fact, facts_of
 from pytheas_core.facts.passage import Prose
-from pytheas_core.facts.relations import tuples_of
+from pytheas_core.facts.relations import find_tuples
 from pytheas_core.hints import ColumnType, Hints
 from pytheas_core.reading.grid import Grid
 from pytheas_core.tables.reading import Column, TableReading
@@ -15,7 +15,7 @@ from pytheas_core.tables.reading import Column, TableReading
 if TYPE_CHECKING:
     from pytheas_core.settings import Relation
 
-Record = dict[str, Any]
+FlatRecord = dict[str, Any]
 _json = partial(json.dumps, ensure_ascii=False)
 
 
@@ -23,7 +23,8 @@ def _column(name: str, type: ColumnType, title: str) -> Column:
     return Column(name=name, key=name, type=type, title=title)
 
 
-COLUMNS = {
+# The columns of the `__facts` and `__relations` tables. Each title becomes the column's comment.
+LONG_TABLE_COLUMNS = {
     "facts": (
         _column("column_name", "text", "The feed's column"),
         _column("value", "float", "The number as printed, without its scale. The feed's column has it exactly"),
@@ -35,7 +36,7 @@ COLUMNS = {
         _column("unit", "text", "money, money_per_share, shares, pure or other"),
         _column("currency", "text", "An ISO 4217 code, or a sign that several currencies share"),
         _column("physical_unit", "text", "The unit of a physical quantity"),
-        *(_column(f"{part}_probability", "float", "Sure from 0.95") for part in PARTS),
+        *(_column(f"{part}_probability", "float", "Sure from 0.95") for part in PART_NAMES),
         _column("quotes", "text", "JSON, by part: the words that it rests on"),
         _column("notes", "text", "JSON, by mark: the notes that the cell and its labels cite"),
     ),
@@ -50,7 +51,8 @@ COLUMNS = {
 }
 
 
-def fact_records(grid: Grid, table: TableReading, prose: Prose, hints: Hints) -> Iterator[Record]:
+def fact_records(grid: Grid, table: TableReading, prose: Prose, hints: Hints) -> Iterator[FlatRecord]:
+    """Yield a row of the `__facts` table for each number in a table."""
     names = {column.position: column.name for column in table.columns}
     for fact in facts_of(grid, table, prose, hints=hints):
         parts = fact.parts
@@ -65,8 +67,11 @@ def fact_records(grid: Grid, table: TableReading, prose: Prose, hints: Hints) ->
         }
 
 
-def tuple_records(grid: Grid, table: TableReading, prose: Prose, relations: Sequence["Relation"]) -> Iterator[Record]:
-    for found in (found for relation in relations for found in tuples_of(relation, grid, table, prose)):
+def relation_records(
+    grid: Grid, table: TableReading, prose: Prose, relations: Sequence["Relation"]
+) -> Iterator[FlatRecord]:
+    """Yield a row of the `__relations` table for each tuple found in a table and its prose."""
+    for found in (found for relation in relations for found in find_tuples(relation, grid, table, prose)):
         yield {
             "_row": found.row,
             "relation": found.relation,
@@ -77,14 +82,14 @@ def tuple_records(grid: Grid, table: TableReading, prose: Prose, relations: Sequ
         }
 
 
-def fact_json(fact: Fact) -> Record:
-    """As `pytheas facts --json` prints it."""
+def fact_json(fact: Fact) -> FlatRecord:
+    """Return a fact as `pytheas facts --json` prints it."""
     parts = fact.parts
     return {
         "row": fact.row,
         "column": fact.column,
         "value": str(fact.value),
-        **dict.fromkeys(PARTS),
+        **dict.fromkeys(PART_NAMES),
         **{name: part.value for name, part in parts.items()},
         "probability": fact.scale.probability if fact.scale else 0,
         "evidence": {name: {"probability": part.probability, "quote": part.quote} for name, part in parts.items()},

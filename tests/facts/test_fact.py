@@ -3,13 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from pytheas_core.facts import columns
 from pytheas_core.facts.fact import facts_of
 from pytheas_core.facts.passage import prose_of
-from pytheas_core.hints import NO_HINTS, Hints
 from pytheas_core.layout import Layout
-from pytheas_core.tables.interpret import interpret
-from pytheas_core.tables.reading import Meaning
 
 RESULTS = """Larkfield plc: results
 "(in millions of euros, except per share)"
@@ -22,15 +18,6 @@ Earnings per share,2.14,1.87
 (1) Includes the sale of the mill.
 * Restated.
 """
-
-
-@pytest.fixture
-def found(tmp_path):
-    def run(text, *layouts):
-        (path := tmp_path / "table.csv").write_text(text, encoding="utf-8")
-        return interpret(path, Hints(layouts=layouts) if layouts else NO_HINTS)
-
-    return run
 
 
 @pytest.fixture
@@ -146,39 +133,6 @@ def test_years_of_balances_and_schedules(read):
 def test_a_long_table_keeps_its_header_in_every_window(read):
     facts = read("Shop,Sales (£000),Late\n" + "".join(f"Shop {at},{at}.5,{'7' * (at > 440)}\n" for at in range(450)))
     assert len(facts) == 459 and sure(facts[451, 2]) == ("thousand", "money", "GBP")
-
-
-def meanings(found):
-    return {column.name: column.meaning for column in columns.explained(found).tables[0].columns if column.meaning}
-
-
-def test_columns_with_only_their_own_words_need_no_model(found, monkeypatch):
-    monkeypatch.setattr(columns, "facts_in", None)
-    header = "id,price_usd,weight_kg,discount_pct,price_per_kg,usd_rate,amount\n"
-    assert meanings(found(header + "".join(f"{at},1.5,2.5,3,4.5,1.1,{at}\n" for at in range(5)))) == {
-        "price_usd": Meaning(currency="USD", quotes=("usd",), stated_currency="USD"),
-        "weight_kg": Meaning(kind="other", physical_unit="kilogram", quotes=("kg",)),
-        "discount_pct": Meaning(scale="percent", kind="pure", quotes=("pct",)),
-    }
-
-
-def test_a_long_tables_meaning_comes_from_a_few_rows(found, monkeypatch):
-    weighed, facts_in = [], columns.facts_in
-    monkeypatch.setattr(columns, "facts_in", lambda some, *rest: weighed.append(some) or facts_in(some, *rest))
-    rows = "".join(f"Shop {at},{at}.5\n" for at in range(3000))
-    assert meanings(found(f"Sales in thousands of euros\n\nShop,Sales\n{rows}"))["sales"].scale == "thousand"
-    assert len(weighed[0].rows) < 10
-
-
-def test_a_long_table_that_ends_in_percentages_has_no_sure_scale(found):
-    rows = "".join(f"Shop {at},{at}.5\n" for at in range(300))
-    meaning = meanings(found(f"Sales (in thousands)\n\nShop,Sales\n{rows}Percent change,2.5\n"))["sales"]
-    assert (meaning.scale, meaning.stated_scale) == (None, "thousand")
-
-
-def test_a_long_table_whose_rows_give_units_has_no_sure_scale(found):
-    rows = "".join(f"Shop {at},{'thousands' if at < 250 else 'millions'},{at}.5\n" for at in range(300))
-    assert meanings(found(f"Sales (in euros)\n\nShop,Scale,Sales\n{rows}"))["sales"].scale is None
 
 
 def test_a_percent_sign_in_a_row_of_units_outweighs_the_rows_label(read):

@@ -1,7 +1,6 @@
 import pytest
 
-from pytheas_core.facts.passage import prose_of
-from pytheas_core.facts.relations import tuples_of
+from pytheas_core.facts import find_tuples, prose_of
 from pytheas_core.settings import Relation
 from pytheas_core.tables.interpret import interpret
 
@@ -18,7 +17,7 @@ def tuples(tmp_path):
         relation = Relation(name="rock", arguments={"sample": ["KV-*"], "rock": ["basalt", "gneiss"]}, **more)
         found = interpret(path)
         grid, (reading,) = found.grids[""], found.reading.tables
-        return tuples_of(relation, grid, reading, prose_of(grid, reading, [reading]))
+        return find_tuples(relation, grid, reading, prose_of(grid, reading, [reading]))
 
     return run
 

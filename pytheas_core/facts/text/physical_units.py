@@ -1,12 +1,11 @@
-"""Physical units that the lexicon lacks, from pint. It is asked only about words that the lexicon does not know, since
-it would take "€m" for metres."""
+"""Look up the physical units that the lexicon lacks in pint, which the `facts` extra installs."""
 
 import re
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import Any
 
-from pytheas_core.facts.lexicon import tokens_of
+from pytheas_core.facts.text.lexicon import tokens_of
 
 # Names with small powers, joined as in "mg/L" or "kg per m2". Nothing else is given to pint, which evaluates its input.
 _TERM = r"°?[^\W\d_]{1,16}[²³23]?"
@@ -15,16 +14,20 @@ _BRACKETED = re.compile(rf"[(\[](?:in )?({_TERM}(?:(?: ?/ ?| per |·){_TERM}){{0
 
 @lru_cache(maxsize=1 << 10)
 def bracketed_unit(label: str) -> tuple[str, str] | None:
-    """The name of the unit in a label's brackets and its words, if pint is installed and knows it."""
+    """Return pint's name for the unit in a label's brackets, and the unit as printed.
+
+    Return None if pint is not installed or does not know it.
+    """
     for words in _BRACKETED.findall(label):
-        free = all(token.group in ("", "physical", "number") or token.entry == "per" for token in tokens_of(words))
-        # One letter is as likely a footnote mark.
-        if free and len(words) > 1 and (name := _name(words)):
+        # Skip words that the lexicon knows as something else, since pint would take the scale "mil" for a unit.
+        eligible = all(token.group in ("", "physical", "number") or token.entry == "per" for token in tokens_of(words))
+        # One letter is as likely to be a footnote mark.
+        if eligible and len(words) > 1 and (name := _pint_name(words)):
             return name, words
     return None
 
 
-def _name(words: str) -> str | None:
+def _pint_name(words: str) -> str | None:
     if not find_spec("pint"):
         return None
     import pint

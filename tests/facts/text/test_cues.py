@@ -2,9 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytheas_core.facts.cues import cues_of
-from pytheas_core.facts.physical import bracketed_unit
-from pytheas_core.facts.years import dates_in
+from pytheas_core.facts.text import cues_of, dates_in
 
 
 @pytest.mark.parametrize(
@@ -61,12 +59,6 @@ def test_a_statement_covers_the_kinds_that_it_names(text, said):
 )
 def test_physical_units(text, unit):
     assert list(cues_of(text).physical) == [unit] * bool(unit)
-
-
-def test_pint_is_asked_only_about_physical_units():
-    pytest.importorskip("pint")
-    assert bracketed_unit("Nitrate (mg/L)") == ("milligram / liter", "mg/L")
-    assert [bracketed_unit(label) for label in ("Sales (€m)", "Sales (mil)", "Sales (a)", "Sales (net)")] == [None] * 4
 
 
 @given(

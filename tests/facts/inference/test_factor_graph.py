@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from pytheas_core.facts.graph import Factors, marginals
+from pytheas_core.facts.inference import FactorGroup, marginals
 
 
 def enumerated(scores, factors):
@@ -19,7 +19,7 @@ def tiny_graph(seed):
     random = np.random.default_rng(seed)
     count, states = 5, 2 + seed % 2
     factors = [
-        Factors(
+        FactorGroup(
             np.array([random.choice(count, arity, replace=False) for _ in range(many)]),
             random.normal(0, 0.8, (states,) * arity),
         )
