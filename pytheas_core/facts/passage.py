@@ -74,11 +74,12 @@ class Passage:
 def prose_of(grid: Grid, table: TableReading, tables: Sequence[TableReading]) -> Prose:
     """Return the text around a table. `tables` are all the file's tables, whose data rows are left out."""
     top, bottom = row_span(table)
+    # Each table takes at least one row, so only these can be near enough to matter.
     near = tables[max(table.number - 1 - _PROSE_ROWS, 0) : table.number + _PROSE_ROWS]
     stacked = [each for each in near if (each.part, each.layout.columns) == (table.part, table.layout.columns)]
     earlier = [each.layout for each in stacked if each.layout.last < top and each.number != table.number]
     later = (min((*each.layout.context, row_span(each)[0])) for each in stacked if each.number > table.number)
-    # The rows between these two are this table's own text.
+    # This table's own text lies between the end of the table above and the start of the table below.
     start = max((max((layout.last, *layout.footnotes)) for layout in earlier), default=0)
     stop = min((*later, bottom + _PROSE_ROWS + 1, grid.row_count + 1))
     rows = [

@@ -113,6 +113,7 @@ def find_tuples(relation: "Relation", grid: Grid, table: TableReading, prose: Pr
             direct += [_WordLink(first, second, _IN_RECORD, quote, row) for second in seconds.find_in(labels)]
             for bridge in (bridge for label in labels for bridge in bridges(label)):
                 in_table.setdefault((first, bridge), _WordLink(first, bridge, _IN_RECORD, quote, row))
+    # If no record has a bridge, a single bridge in the title applies to them all.
     if not in_table and len(titled := listed.find_in([prose.title])) == 1:
         in_table = {
             (each, titled[0]): _WordLink(each, titled[0], _UNDER_TITLE, prose.title, rows[each]) for each in rows
@@ -221,9 +222,8 @@ def _infer_tuples(
         for one, other in pairs
     ]
     scores = np.column_stack([np.zeros(len(odds)), odds])
-    probabilities = marginals(scores, [FactorGroup(np.array(joins, np.intp), _JOIN)], sweeps=_SWEEPS, chains=_CHAINS)[
-        :, 1
-    ].tolist()
+    factors = [FactorGroup(np.array(joins, np.intp), _JOIN)]
+    probabilities = marginals(scores, factors, sweeps=_SWEEPS, chains=_CHAINS)[:, 1].tolist()
 
     tuples = []
     for (stated, pairs), probability in zip(found.values(), probabilities, strict=False):
@@ -231,9 +231,6 @@ def _infer_tuples(
             path = [max(stated, key=lambda link: link.odds)] if stated else [links[index] for index in pairs[0]]
             arguments = dict(zip(relation.arguments, (path[0].one, path[-1].other), strict=True))
             through = None if stated else path[0].other
-            tuples.append(
-                RelationTuple(
-                    relation.name, arguments, probability, path[0].row, through, tuple(link.quote for link in path)
-                )
-            )
+            quotes = tuple(link.quote for link in path)
+            tuples.append(RelationTuple(relation.name, arguments, probability, path[0].row, through, quotes))
     return tuples

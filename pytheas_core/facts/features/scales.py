@@ -10,7 +10,7 @@ from pytheas_core.facts.text import ScaleStatement
 
 # Under these keywords, a number that is neither money nor shares has no scale.
 _UNSCALED_KEYWORDS = {"duration", "average", "per", "rate", "ratio"}
-# Few numbers of a million or more are scaled. Those from the second power of ten upwards share one feature.
+# Few numbers of 10**6 or more are scaled. All those of 10**8 or more share one feature.
 _LONG_MAGNITUDE, _MAX_MAGNITUDE = 6, 8
 
 
