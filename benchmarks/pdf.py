@@ -22,7 +22,7 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image
 
-from pytheas_core.doubts import GATE
+from pytheas_core.model import DEFAULT_THRESHOLD
 from pytheas_core.reading.pdf import Box, bounding_box, find_fragments, merged_fragments, read_pages
 
 Table = dict[str, Any]
@@ -56,7 +56,7 @@ def accuracy(folder: Path) -> None:
         right = sum((neighbours(one) & neighbours(other)).total() for one, other in pairs)
         relations.append((right, *(sum(neighbours(table).total() for table in some) for some in (found, true))))
         sound = [table for label, table in pairs if has_right_data(table, label)]
-        passed += [table in sound for table in found if table["confidence"] >= GATE]
+        passed += [table in sound for table in found if table["confidence"] >= DEFAULT_THRESHOLD]
     report("detection", located["right"] / located["found"], located["right"] / located["true"])
     precision = fmean(right / found for right, found, _ in relations if found)
     report("structure", precision, fmean(right / true for right, _, true in relations if true))

@@ -21,10 +21,8 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
-from pytheas_core.doubts import GATE
 from pytheas_core.errors import PytheasError
-from pytheas_core.hints import ColumnHint, DateOrder, DecimalMark, Hints, delimiter_named
-from pytheas_core.tables.names import safe_name
+from pytheas_core.model import DEFAULT_THRESHOLD, ColumnHint, DateOrder, DecimalMark, Hints, parse_delimiter, safe_name
 
 Mode = Literal["append", "cumulative", "rolling", "snapshot", "release", "replace", "merge"]
 LocalPath = Annotated[Path, AfterValidator(lambda path: Path(_expanded(str(path))))]
@@ -52,7 +50,7 @@ class Route(BaseModel):
     key: tuple[str, ...] = ()
     threshold: Threshold | None = None
     encoding: str | None = None
-    delimiter: Annotated[str, Field(min_length=1), AfterValidator(delimiter_named)] | None = None
+    delimiter: Annotated[str, Field(min_length=1), AfterValidator(parse_delimiter)] | None = None
     quote: Annotated[str, Field(max_length=1)] | None = None
     escape: Annotated[str, Field(max_length=1)] | None = None
     date_order: DateOrder | None = None
@@ -111,7 +109,7 @@ class Settings(BaseSettings):
     catalog: SecretStr | None = None
     store: SecretStr | None = None
 
-    threshold: Threshold = GATE
+    threshold: Threshold = DEFAULT_THRESHOLD
     method: Literal["decoder", "paper"] = "decoder"
     model: LocalPath | None = None
     routes: tuple[Route, ...] = ()

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
+from pytheas_core.model import Column
 from pytheas_core.pipeline.reports import FeedMark, FeedStatus, Lineage, feed_lineage, feed_statuses
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.tables.reading import Column
 from pytheas_core.warehouse.columns import LINEAGE
 from pytheas_dagster import markdown
 from pytheas_dagster.project import Feeds, Project

@@ -2,8 +2,7 @@
 
 from calendar import month_name
 
-from pytheas_core.hints import Hints
-from pytheas_core.layout import Layout
+from pytheas_core.model import Hints, Layout
 
 DEPOTS = ("Ashby", "Brook End", "Carr Lane", "Dunmow", "Elm Park", "Fenton", "Garth", "Holt", "Ings")
 

@@ -16,10 +16,8 @@ from pytheas_core.feeds.planning import CarriedColumns, OutcomeState, Policy
 from pytheas_core.feeds.rows import RowProfile
 from pytheas_core.feeds.schema import TableShape
 from pytheas_core.feeds.templates import Action, TableDecision
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.layout import Layout
+from pytheas_core.model import NO_HINTS, Hints, Layout, Reading, TableReading
 from pytheas_core.settings import Mode
-from pytheas_core.tables.reading import Reading, TableReading
 
 FileState = Literal["registered", "discovered", "gated", "refused", "failed"]
 GateState = Literal["held", "accepted", "rejected"]

@@ -7,7 +7,7 @@ import click
 
 from pytheas_core.cli import options
 from pytheas_core.errors import PytheasError
-from pytheas_core.hints import ColumnHint, ColumnType, DateOrder, Hints
+from pytheas_core.model import ColumnHint, ColumnType, DateOrder, Hints
 from pytheas_core.phrases import counted
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from rich.console import Group
 
-    from pytheas_core.discovery.model import Method
+    from pytheas_core.discovery import Method
     from pytheas_core.tables import Interpretation, Table
 
 
@@ -40,7 +40,7 @@ def discover(files: tuple[str, ...], as_json: bool, cells: bool, method: "Method
 
     A file that cannot be read is reported and does not stop the rest. The exit status is then 1.
     """
-    from pytheas_core.discovery.model import load_model
+    from pytheas_core.discovery import load_model
 
     # A bad model is one error, not one for each file.
     load_model(model, method)
@@ -59,7 +59,7 @@ def _examine(
     describe: "Callable[[str, Interpretation], Json | Group]", model: Path | None, method: "Method", file: str
 ) -> "Json | Group | Refused":
     """Return the description of one file, or the refusal if it cannot be read. This may run in a worker process."""
-    from pytheas_core.discovery.model import load_model
+    from pytheas_core.discovery import load_model
     from pytheas_core.tables.interpret import interpret
 
     try:

@@ -7,11 +7,11 @@ from rich.cells import cell_len
 from rich.console import Group
 from rich.text import Text
 
-from pytheas_core.discovery.line_classes import listed_classes
+from pytheas_core.discovery import listed_classes
 from pytheas_core.errors import Refused
 from pytheas_core.model import PartReading, Reading, TableReading
 from pytheas_core.phrases import counted, rounded_down
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 
 STYLES = {
     "context": "blue",

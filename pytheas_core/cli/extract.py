@@ -100,8 +100,8 @@ def _write(
     stage: Path, format: "FileFormat", hints: Hints, model: Path | None, threshold: float, job: tuple[int, Path]
 ) -> _Written | Refused:
     """Write one file's tables to the staging folder, or return its refusal. This may run in a worker process."""
-    from pytheas_core.discovery.model import load_model
-    from pytheas_core.facts.columns import explained
+    from pytheas_core.discovery import load_model
+    from pytheas_core.facts import add_column_meanings
     from pytheas_core.tables import write_table
     from pytheas_core.tables.interpret import interpret
 
@@ -118,7 +118,9 @@ def _write(
     paths = [stage / f"{index}-{table.reading.number}" for table in tables]
     for table, path in zip(tables, paths, strict=True):
         write_table(table.accept(), path, format)
-    return _Written(explained(found), sha256, paths, [table.reasons if table.held else [] for table in tables])
+    return _Written(
+        add_column_meanings(found), sha256, paths, [table.reasons if table.held else [] for table in tables]
+    )
 
 
 def _place(file: Path, written: _Written | Refused, outputs: "OutputNames", out: Path, accept: bool) -> Json:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from pytheas_core.cli.output import Json, error_json, print_json
-from pytheas_core.doubts import GATE
 from pytheas_core.errors import Refused
+from pytheas_core.model import DEFAULT_THRESHOLD
 
 if TYPE_CHECKING:
     from pytheas_core.settings import Settings
@@ -51,7 +51,7 @@ def facts(files: tuple[Path, ...], weights: Path | None, as_json: bool) -> None:
 
 def _file_facts(settings: "Settings", weights: Path | None, file: Path) -> Json:
     """Return one file's line of JSON: its facts, relations and tables in doubt, or else an error."""
-    from pytheas_core.discovery.model import load_model
+    from pytheas_core.discovery import load_model
     from pytheas_core.facts import fact_json, facts_of, find_tuples, load_weights, prose_of
     from pytheas_core.tables.interpret import interpret
 
@@ -115,7 +115,7 @@ def _format_part(fact: Json, name: str) -> str:
     """Return the text of one part of a fact, with a question mark if it is not sure."""
     if not fact[name]:
         return ""
-    mark = "?" if fact["evidence"][name]["probability"] < GATE else ""
+    mark = "?" if fact["evidence"][name]["probability"] < DEFAULT_THRESHOLD else ""
     return f"{fact[name][:_MAX_PART_WIDTH]}{mark}"
 
 

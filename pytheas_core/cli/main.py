@@ -19,7 +19,7 @@ from pytheas_core.cli.status import status
 from pytheas_core.cli.trace import trace
 from pytheas_core.cli.train import train
 from pytheas_core.errors import PytheasError
-from pytheas_core.parallel import collect_seldom
+from pytheas_core.parallel import reduce_garbage_collection
 
 
 class RootGroup(click.Group):
@@ -63,6 +63,6 @@ def pytheas() -> None:
     """Find the tables in messy files and load them, with every row accounted for."""
     # The model's matrices are tiny, so more threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    collect_seldom()
+    reduce_garbage_collection()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -8,8 +8,8 @@ from pytheas_core.discovery.outline import find_odd_rows, search_outline
 from pytheas_core.discovery.paper import RuleWeights, search_by_rules
 from pytheas_core.discovery.plain import plain_layout
 from pytheas_core.discovery.side_by_side import split_side_by_side
-from pytheas_core.layout import Finding
-from pytheas_core.reading.grid import Grid
+from pytheas_core.model import Finding
+from pytheas_core.reading import Grid
 
 
 def find_tables(grid: Grid, model: Model) -> list[Finding]:

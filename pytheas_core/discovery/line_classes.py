@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 
 
 class LineClass(StrEnum):

@@ -7,8 +7,8 @@ import numpy as np
 
 from pytheas_core.discovery.outline import BLANK, OddRows
 from pytheas_core.discovery.words import is_null_like
-from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
+from pytheas_core.model import Layout
+from pytheas_core.reading import Grid
 
 # A shorter file has too few rows to show that it is regular.
 MIN_ROWS = 10

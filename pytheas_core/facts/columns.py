@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from pytheas_core.doubts import GATE
 from pytheas_core.facts.fact import Fact, FactPart, passage_facts
 from pytheas_core.facts.features import PRICE_DECIMALS, CueSource, table_sources
 from pytheas_core.facts.inference import find_currency, find_physical_unit, support_for_kind
@@ -17,11 +16,8 @@ from pytheas_core.facts.passage import Passage, PassageRow, Prose, prose_of
 from pytheas_core.facts.reader import read_passages
 from pytheas_core.facts.row_scales import row_scales
 from pytheas_core.facts.text import TextCues, cues_of, unit_cues
-from pytheas_core.tables.body import read_rows
-from pytheas_core.tables.interpret import Interpretation
-from pytheas_core.tables.reading import Column, Meaning, Reading, TableReading
-from pytheas_core.tables.table import Table
-from pytheas_core.tables.types import NUMBERS
+from pytheas_core.model import DEFAULT_THRESHOLD, NUMERIC_TYPES, Column, Meaning, Reading, TableReading
+from pytheas_core.tables import Interpretation, Table, read_rows
 
 # Sample the first 200 rows, and score three for each group of rows whose labels have the same cues.
 _SAMPLE_ROWS, _ROWS_PER_GROUP = 200, 3
@@ -38,7 +34,7 @@ def add_column_meanings(interpretation: Interpretation) -> Reading:
 
 def _with_meanings(table: Table, tables: Sequence[TableReading]) -> TableReading:
     reading = table.reading
-    numeric = [column for column in reading.columns if column.position and column.type in NUMBERS]
+    numeric = [column for column in reading.columns if column.position and column.type in NUMERIC_TYPES]
     if not numeric:
         return reading
     prose = prose_of(table.body.grid, reading, tables)
@@ -144,7 +140,7 @@ def _later_rows_may_differ(table: Table, sample: Passage) -> bool:
 def _common_sure_part(parts: Iterable[FactPart[str] | None]) -> FactPart[str] | None:
     """Return the first part if all are sure and have the same value, and otherwise None."""
     every = list(parts)
-    sure = [part for part in every if part and part.probability >= GATE]
+    sure = [part for part in every if part and part.probability >= DEFAULT_THRESHOLD]
     return sure[0] if len(sure) == len(every) and len({part.value for part in sure}) == 1 else None
 
 

@@ -19,10 +19,9 @@ from pytheas_core.facts.inference import (
 from pytheas_core.facts.passage import NumberCell, Passage, PassageRow, Prose
 from pytheas_core.facts.reader import read_passages
 from pytheas_core.facts.text import bracketed_unit, cues_of, is_date, is_descriptive, period_of
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.headings import LEVEL_GAP
-from pytheas_core.tables.reading import TableReading
+from pytheas_core.model import NO_HINTS, Hints, TableReading
+from pytheas_core.reading import Grid
+from pytheas_core.tables import LEVEL_SEPARATOR
 
 Value = TypeVar("Value")
 
@@ -191,7 +190,7 @@ def _entity_and_measure(
     a row such as "Revenue" is the measure. A row such as "Norway" is still the entity, and the title names the measure.
     """
     subheader, row_label, column_label = (
-        LEVEL_GAP.join(filter(is_descriptive, labels)) for labels in (row.headings[:1], row.labels, cell.header)
+        LEVEL_SEPARATOR.join(filter(is_descriptive, labels)) for labels in (row.headings[:1], row.labels, cell.header)
     )
     row_is_entity = column_label or (title and not cues_of(row_label).words)
     texts = (row_label or subheader, column_label or title) if row_is_entity else (subheader, row_label)

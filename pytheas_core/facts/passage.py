@@ -7,10 +7,9 @@ from decimal import Decimal
 from itertools import chain
 from typing import NamedTuple
 
-from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.body import positions_of, read_rows
-from pytheas_core.tables.headings import line_of
-from pytheas_core.tables.reading import TableReading
+from pytheas_core.model import TableReading
+from pytheas_core.reading import Grid
+from pytheas_core.tables import line_of, positions_of, read_rows
 
 # Prose is read up to this many rows from the table, so that the cost does not grow with the file.
 _PROSE_ROWS = 40

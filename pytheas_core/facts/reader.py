@@ -8,18 +8,23 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from pytheas_core.arrays import string_array
 from pytheas_core.facts.passage import NumberCell, Passage, PassageRow, Prose, row_span
 from pytheas_core.facts.text import cues_of, is_descriptive, is_unit_column, tokens_of, unit_cues
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.reading.arrays import strings
-from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.body import positions_of, read_rows
-from pytheas_core.tables.cells import Cells
-from pytheas_core.tables.headings import header_paths, line_of
-from pytheas_core.tables.reading import Column, TableReading
-from pytheas_core.tables.types import NUMBERS
-from pytheas_core.tables.values.numbers import DROP, Number
-from pytheas_core.tables.values.spellings import Spelling, legend_of, read_shape
+from pytheas_core.model import NO_HINTS, NUMERIC_TYPES, Column, Hints, TableReading
+from pytheas_core.reading import Grid
+from pytheas_core.tables import (
+    DROP,
+    CellPattern,
+    ColumnCells,
+    NumberPattern,
+    header_paths,
+    legend_of,
+    line_of,
+    parse_shape,
+    positions_of,
+    read_rows,
+)
 
 # The model holds one passage in memory at a time.
 _ROWS_PER_PASSAGE = 400
@@ -118,14 +123,14 @@ class _PassageReader:
             prose=self._prose, corner=tuple(dict.fromkeys(corner)), spanning=self._spanning, rows=tuple(rows)
         )
 
-    def _parse(self, texts: set[str]) -> dict[str, Spelling]:
+    def _parse(self, texts: set[str]) -> dict[str, CellPattern]:
         """Return how each text reads as a value. For a number with a word after it, add the number alone."""
         every = [*texts, *(match[1] for text in texts if (match := _NUMBER_AND_WORD.fullmatch(text)))]
-        cells = Cells(strings(every))
-        spellings = [read_shape(shape, self._legend) for shape in cells.shapes]
+        cells = ColumnCells(string_array(every))
+        spellings = [parse_shape(shape, self._legend) for shape in cells.shapes]
         return {text: spellings[shape] for text, shape in zip(every, cells.shape_ids.tolist(), strict=True)}
 
-    def _numbers_in(self, row: int, cells: _RowTexts, parsed: dict[str, Spelling]) -> _RowNumbers:
+    def _numbers_in(self, row: int, cells: _RowTexts, parsed: dict[str, CellPattern]) -> _RowNumbers:
         """Return a row's numbers. Return none if they are labels, such as years, "$000" or column numbers."""
         numbers = {
             position: cell
@@ -147,7 +152,7 @@ class _PassageReader:
             are_labels = years_at_top and not any(map(is_descriptive, words))
         return {} if are_labels else numbers
 
-    def _number_cell(self, row: int, position: int, text: str, parsed: dict[str, Spelling]) -> NumberCell | None:
+    def _number_cell(self, row: int, position: int, text: str, parsed: dict[str, CellPattern]) -> NumberCell | None:
         """Return the number in a cell, as yet without its header, or None if the cell holds something else."""
         if (position, text) in self._missing:
             return None
@@ -171,7 +176,7 @@ class _PassageReader:
         """Return True if a column's numbers are values, and False if they are labels such as years or codes."""
         column = self._columns.get(position)
         figures = [texts[row][position] for row, cells in numbers.items() if position in cells]
-        if not column or column.type not in (*NUMBERS, "text", None) or position in self._unit_columns:
+        if not column or column.type not in (*NUMERIC_TYPES, "text", None) or position in self._unit_columns:
             return False
         words = sum(
             position in cells and any(map(str.isalpha, cells[position])) for row, cells in texts.items() if numbers[row]
@@ -193,7 +198,7 @@ class _PassageReader:
         """Return a cell's text as a row label. One from a column of units is bracketed, so that it reads as a unit."""
         return f"({text})" if position in self._unit_columns else text
 
-    def _is_heading(self, row: int, cells: _RowTexts, value_columns: set[int], parsed: dict[str, Spelling]) -> bool:
+    def _is_heading(self, row: int, cells: _RowTexts, value_columns: set[int], parsed: dict[str, CellPattern]) -> bool:
         """Return True if a row without values heads the rows below it, and False if it is a record that lacks them."""
         if row not in self._layout.header and any(parsed[text].kind == "marker" for text in cells.values()):
             return False
@@ -227,13 +232,15 @@ class _PassageReader:
                 self._subheaders = (text, *self._subheaders)[:_MAX_SUBHEADERS]
 
 
-def _decimal_value(text: str, number: Number, column: Column | None) -> Decimal:
+def _decimal_value(text: str, number: NumberPattern, column: Column | None) -> Decimal:
     """Return the exact value of a number, read with its column's decimal mark where that fits."""
     mark = column.decimal if column else None
     if mark not in number.forms:
         # A column does not record a decimal mark that was only guessed, but its count of decimals shows which it was.
         fitting = [each for each, form in number.forms.items() if column and form.decimals == column.decimals]
-        mark = (fitting or list(number.forms))[0] if column and column.type in NUMBERS else next(iter(number.forms))
+        mark = (
+            (fitting or list(number.forms))[0] if column and column.type in NUMERIC_TYPES else next(iter(number.forms))
+        )
     assert mark
     # The template has a character for each byte of the text: "0" or "9" keeps that digit, and any other replaces it.
     template = number.forms[mark].template

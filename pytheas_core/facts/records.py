@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 from pytheas_core.facts.fact import PART_NAMES, Fact, facts_of
 from pytheas_core.facts.passage import Prose
 from pytheas_core.facts.relations import find_tuples
-from pytheas_core.hints import ColumnType, Hints
-from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.reading import Column, TableReading
+from pytheas_core.model import Column, ColumnType, Hints, TableReading
+from pytheas_core.reading import Grid
 
 if TYPE_CHECKING:
     from pytheas_core.settings import Relation

@@ -16,10 +16,9 @@ import numpy as np
 
 from pytheas_core.facts.inference import FactorGroup, marginals
 from pytheas_core.facts.passage import Prose
-from pytheas_core.reading.grid import Grid, lists_of
-from pytheas_core.tables.body import positions_of
-from pytheas_core.tables.headings import header_paths, line_of
-from pytheas_core.tables.reading import TableReading
+from pytheas_core.model import TableReading
+from pytheas_core.reading import Grid, batch_to_rows
+from pytheas_core.tables import header_paths, line_of, positions_of
 
 if TYPE_CHECKING:
     from pytheas_core.settings import Relation
@@ -133,7 +132,7 @@ def _table_records(grid: Grid, table: TableReading, firsts: _WordList) -> Iterat
     rows = (
         (number, [line_of([cell]) for cell in cells[positions.start - 1 : positions.stop - 1]])
         for batch in grid.batches(top, layout.last)
-        for number, cells in enumerate(lists_of(batch.cells), batch.first)
+        for number, cells in enumerate(batch_to_rows(batch.cells), batch.first)
     )
     head: list[list[str]] = []
     group: list[str] = []

@@ -3,7 +3,7 @@
 import re
 
 from pytheas_core.facts.text import ScaleStatement, cues_of, is_unit_column, is_unit_word, may_state_scale, tokens_of
-from pytheas_core.tables.table import Table
+from pytheas_core.tables import Table
 
 # A longer table is a list of records, and not a report.
 _MAX_ROWS = 100

@@ -7,7 +7,7 @@ renaming a class or adding a field changes no id.
 import hashlib
 from collections.abc import Mapping
 
-from pytheas_core.tables.reading import Column, TableReading
+from pytheas_core.model import Column, TableReading
 
 _LAYOUT_FIELDS = ("context", "header", "first", "last", "subheaders", "footnotes", "skipped", "columns")
 _COLUMN_FIELDS = (

@@ -5,9 +5,9 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from pytheas_core.discovery.words import fold
-from pytheas_core.tables.names import LONGEST_NAME, safe_name
-from pytheas_core.tables.period import without_dates
+from pytheas_core.discovery import fold
+from pytheas_core.model import MAX_NAME_BYTES, safe_name
+from pytheas_core.tables import without_dates
 from pytheas_core.warehouse.interface import Name
 
 _SUFFIXES = re.compile(r"(\.(csv|tsv|txt|psv|tab|dat|gz|bz2|xz|tar|tgz|zip|xls[xmb]?|ods|pdf))+$", re.IGNORECASE)
@@ -57,7 +57,7 @@ def joined(*parts: str) -> str:
 def numbered(name: str, number: int) -> str:
     """`name_2`, with the name cut short so that the number still fits."""
     suffix = f"_{number}" if number > 1 else ""
-    return name.encode()[: LONGEST_NAME - len(suffix)].decode(errors="ignore").rstrip("_") + suffix
+    return name.encode()[: MAX_NAME_BYTES - len(suffix)].decode(errors="ignore").rstrip("_") + suffix
 
 
 def _folder_name(folder: str) -> str:

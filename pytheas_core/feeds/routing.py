@@ -8,14 +8,13 @@ from functools import partial
 from itertools import count
 from typing import Protocol
 
-from pytheas_core.facts.labels import is_unit
+from pytheas_core.facts import is_unit_word
 from pytheas_core.feeds.names import default_name, joined, numbered, stem, words
 from pytheas_core.feeds.planning import Policy
 from pytheas_core.feeds.schema import FeedHistory, apart_key, header_of
-from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.model import NO_HINTS, Hints, TableReading
 from pytheas_core.settings import Settings
-from pytheas_core.tables.period import without_dates
-from pytheas_core.tables.reading import TableReading
+from pytheas_core.tables import without_dates
 
 _TITLE_WORDS_IN_A_NAME = 6
 # An amount, a share or a range in a title. Unlike a serial number, it says what the table covers.
@@ -149,7 +148,7 @@ def _title_likeness(one: set[str], other: set[str], among_others: bool) -> float
     """Under a half where each title has as many words of its own as the two share. A missing title fits any."""
     if not among_others:
         # "Sales (£000)" and "Sales (€m)" are one feed whose scale has changed, which is a doubt.
-        one, other = ({word for word in each if not is_unit(word)} for each in (one, other))
+        one, other = ({word for word in each if not is_unit_word(word)} for each in (one, other))
     shared, own = len(one & other), min(len(one - other), len(other - one))
     # In a file of several tables, one word may be all that tells them apart.
     if own and among_others:

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from pytheas_core.errors import PytheasError
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 
 
 @dataclass(frozen=True)

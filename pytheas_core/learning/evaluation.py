@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pytheas_core.discovery import Model, find_tables
-from pytheas_core.layout import Finding
 from pytheas_core.learning.examples import LabelledGrid
 from pytheas_core.learning.scores import DiscoveryScore, boundaries
 from pytheas_core.learning.training import FOLDS, Trainer
+from pytheas_core.model import Finding
 
 # The edges of the bands of confidence in which calibration is measured.
 BANDS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 1.01)

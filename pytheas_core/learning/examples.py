@@ -13,12 +13,11 @@ from pytheas_core.discovery import Bools, Ints, LineClass, plain_layout
 from pytheas_core.discovery.decoder import LineEvidence, LineState, allowed_steps, ruled_lines, states_of
 from pytheas_core.discovery.outline import Outline, find_odd_rows
 from pytheas_core.errors import PytheasError, Refused
-from pytheas_core.layout import Layout
 from pytheas_core.learning.corpus import load_corpus
 from pytheas_core.learning.rule_weights import FiringCounts, count_firings
 from pytheas_core.learning.synthetic import TableLines, assemble, augment, generate_file, labelled_tables, lines_of
-from pytheas_core.reading.grid import Grid
-from pytheas_core.reading.source import read_grids
+from pytheas_core.model import Layout
+from pytheas_core.reading import Grid, read_grids
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pytheas_core.discovery import Ints
 from pytheas_core.discovery.paper import COLUMN_RULES, DATA, LINE_RULES, NOT_DATA, FileLines, RuleWeights
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 
 # Data is undersampled to this many lines a file, which balances the two classes.
 DATA_LINES = 2

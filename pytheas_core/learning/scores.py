@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 
-from pytheas_core.layout import Finding, Layout
+from pytheas_core.model import Finding, Layout
 
 # The default confidence at which a table is loaded without review.
 GATE = 0.95

@@ -8,7 +8,7 @@ from sqlalchemy import delete, select
 
 from pytheas_core.catalog import File, JobResult, lifecycle
 from pytheas_core.feeds import FileRoute
-from pytheas_core.parallel import WORTH_A_POOL
+from pytheas_core.parallel import MIN_ITEMS_FOR_POOL
 from pytheas_core.pipeline.gating.jobs import Failure, JobOutput, ReadFile
 from pytheas_core.pipeline.gating.work import outputs_of, save_outputs, stored
 from pytheas_core.pipeline.workspace import Workspace
@@ -48,7 +48,7 @@ def discovered_batches(
             advance()
             left -= 1
             # Batches shrink towards the end, so that little remains to do once the workers stop.
-            if len(batch) == size or not left or WORTH_A_POOL <= left <= len(batch):
+            if len(batch) == size or not left or MIN_ITEMS_FOR_POOL <= left <= len(batch):
                 yield _record(workspace, batch)
                 batch = []
 

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from pytheas_core.catalog import File, SourceTable, lifecycle
 from pytheas_core.feeds.templates import dialect_of
-from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.model import NO_HINTS, Hints
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.reading.grid import Grid
-from pytheas_core.reading.source import read_grids
-from pytheas_core.tables.interpret import Interpretation, interpret_grids
+from pytheas_core.reading import Grid, read_grids
+from pytheas_core.tables import Interpretation, interpret_grids
 
 
 def reread(workspace: Workspace, table: SourceTable, hints: Hints = NO_HINTS) -> Interpretation:

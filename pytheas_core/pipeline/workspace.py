@@ -11,7 +11,7 @@ from typing import Self
 from sqlalchemy import select
 
 from pytheas_core.catalog import Catalog, LearnedModel
-from pytheas_core.discovery.model import Model, load_model
+from pytheas_core.discovery import Model, load_model
 from pytheas_core.settings import Settings
 from pytheas_core.storage import Store
 from pytheas_core.warehouse.connect import warehouse_at

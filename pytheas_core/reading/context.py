@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import IO
 
 from pytheas_core.errors import Refused
-from pytheas_core.hints import Hints
+from pytheas_core.model import Hints
 from pytheas_core.reading.archive import ArchiveLimitExceeded, ArchiveMember, UnpackBudget, unpacked
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.limits import MAX_NESTING

@@ -10,10 +10,8 @@ from typing import Protocol
 import pyarrow as pa
 
 from pytheas_core.arrays import Integers, concat_columns, decode_batch, slice_batch, string_array, to_arrow
-from pytheas_core.doubts import Doubt
 from pytheas_core.errors import Refused
-from pytheas_core.layout import Layout
-from pytheas_core.reading.origin import Dialect, Region
+from pytheas_core.model import Dialect, Doubt, Layout, Region
 
 # By row number: the cells to put in the row's place, or None to leave the row out.
 Repairs = Mapping[int, tuple[str, ...] | None]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import IO
 
 from pytheas_core.errors import Refused
-from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.model import NO_HINTS, Hints
 from pytheas_core.reading.archive import UnpackBudget
 from pytheas_core.reading.context import ReadContext
 from pytheas_core.reading.grid import Grid

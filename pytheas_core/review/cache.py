@@ -6,12 +6,12 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Lock, RLock
 
 from pytheas_core.catalog import File, SourceTable
-from pytheas_core.hints import Hints
+from pytheas_core.model import Hints
 from pytheas_core.pipeline.decisions import settle
 from pytheas_core.pipeline.rereading import grids_of, part_of, text_hints
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.interpret import Interpretation, interpret_grids
+from pytheas_core.reading import Grid
+from pytheas_core.tables import Interpretation, interpret_grids
 
 log = logging.getLogger(__name__)
 

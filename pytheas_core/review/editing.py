@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from pytheas_core.errors import BadHint
 from pytheas_core.feeds.templates import extent
-from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.body import Batch
+from pytheas_core.model import Layout
+from pytheas_core.reading import Grid
+from pytheas_core.tables import BodyBatch
 
 Role = Literal["other", "context", "header", "data", "subheaders", "footnotes", "skipped"]
 Verb = Literal[Role, "split", "join", "add", "columns"]
@@ -167,7 +167,7 @@ def _roles(row_count: int, layouts: Sequence[Layout]) -> NDArray[np.uint8]:
 
 def _filled(grid: Grid, columns: tuple[int, int] | None) -> NDArray[np.bool_]:
     first, last = columns or (1, grid.width)
-    return np.concatenate([[False], *(~Batch.of(rows).empty_in(range(first, last + 1)) for rows in grid.batches())])
+    return np.concatenate([[False], *(~BodyBatch.of(rows).empty_in(range(first, last + 1)) for rows in grid.batches())])
 
 
 def _lists_any(layout: Layout, rows: range) -> bool:

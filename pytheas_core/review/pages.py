@@ -15,7 +15,7 @@ from starlette.routing import Route
 
 from pytheas_core.catalog import Decision, Feed, File, SourceTable
 from pytheas_core.errors import Refused
-from pytheas_core.hints import ColumnType
+from pytheas_core.model import ColumnType
 from pytheas_core.pipeline.decisions import held_alike
 from pytheas_core.pipeline.gating.directory import feed_schema
 from pytheas_core.pipeline.rereading import stored_copy
@@ -119,7 +119,7 @@ def picture(request: Request, session: Session, filters: Filters) -> Response:
     table, index = _named(request, session, SourceTable), request.path_params["index"]
     if not table.reading or index >= len(table.reading.regions):
         raise HTTPException(404, "The table has no such page.")
-    from pytheas_core.reading.pdf.picture import page_png
+    from pytheas_core.reading.pdf import page_png
 
     try:
         with stored_copy(request.app.state.cache.workspace, table.file) as path:

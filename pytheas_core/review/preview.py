@@ -7,17 +7,15 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from pytheas_core import tables
 from pytheas_core.catalog import SourceTable, adapter
 from pytheas_core.errors import BadHint
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.layout import Layout
+from pytheas_core.model import NO_HINTS, Hints, Layout
 from pytheas_core.pipeline.decisions import DecisionDraft, ReviewRequest, in_words
 from pytheas_core.review.cache import PreviewCache
 from pytheas_core.review.editing import Edit, edited
 from pytheas_core.review.render import sentence
-from pytheas_core.tables import table as tables
-from pytheas_core.tables.accounting import row_classes
-from pytheas_core.tables.body import Body
+from pytheas_core.tables import TableBody, row_classes
 
 # What one request for rows returns at most.
 ROWS, COLUMNS, TYPED_ROWS, LETTERS = 100, 100, 25, 300
@@ -130,7 +128,7 @@ class Preview:
         layout = table.body.layout
         first = max(layout.first, min(first, layout.last - 4))
         window = replace(layout, first=first, last=min(layout.last, first + 4 * TYPED_ROWS))
-        batches = replace(table, body=Body(table.body.grid, window, table.body.left_out)).batches()
+        batches = replace(table, body=TableBody(table.body.grid, window, table.body.left_out)).batches()
         rows = (row for batch in batches for row in zip(*(each.to_pylist() for each in batch.columns), strict=True))
         return [
             {"row": row, "cells": [_shown(value) for value in values[left - 1 : left - 1 + COLUMNS]]}

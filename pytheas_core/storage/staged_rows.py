@@ -8,12 +8,12 @@ from os import SEEK_END
 import numpy as np
 import pyarrow as pa
 
+from pytheas_core.arrays import decode_batch
 from pytheas_core.feeds import staging_text
 from pytheas_core.feeds.rows import Hashes, Profiler, StagedTable, Vector, row_hashes, usual_vectors
+from pytheas_core.model import Column, TableReading
 from pytheas_core.parallel import on_threads
-from pytheas_core.reading.coding import decoded
 from pytheas_core.storage.store import Store
-from pytheas_core.tables.reading import Column, TableReading
 
 # A table of up to so many rows gets its usual vectors at once. A larger one seldom needs them, and they are large.
 _ROWS_WITH_VECTORS = 20_000
@@ -62,7 +62,7 @@ def stage(
 
 def staged_batches(store: Store, staged_id: str) -> Iterator[pa.RecordBatch]:
     """The staged rows, with no column dictionary-encoded."""
-    return map(decoded, _stored_batches(store, staged_id))
+    return map(decode_batch, _stored_batches(store, staged_id))
 
 
 def compute_vectors(store: Store, vectors: Collection[Vector], row_count: int) -> dict[Vector, Hashes]:

@@ -7,11 +7,10 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
+from pytheas_core.arrays import Integers, Mask, decode_column, to_arrow
 from pytheas_core.model import Layout
 from pytheas_core.parallel import on_threads
-from pytheas_core.reading.arrays import Integers, Mask, to_arrow
-from pytheas_core.reading.coding import plain
-from pytheas_core.reading.grid import Grid, Rows
+from pytheas_core.reading import Grid, RowBatch
 from pytheas_core.tables.cells import CellCache, ColumnCells
 from pytheas_core.tables.distinct import DistinctCells
 
@@ -40,9 +39,9 @@ class BodyBatch:
         self.caches: dict[int, CellCache] = {}
 
     @classmethod
-    def of(cls, chunk: Rows) -> "BodyBatch":
+    def of(cls, chunk: RowBatch) -> "BodyBatch":
         """Return a batch with all the rows of a grid's chunk."""
-        return cls(np.arange(chunk.first, chunk.last + 1), chunk.coded)
+        return cls(np.arange(chunk.first, chunk.last + 1), chunk.encoded)
 
     def __getitem__(self, position: int) -> ColumnCells:
         if position not in self._cells:
@@ -62,7 +61,11 @@ class BodyBatch:
 
     def untrimmed(self, position: int) -> pa.Array:
         """Return a column's text as it is in the file. A field that a row lacks is null."""
-        return plain(self._columns[position]) if position in self._columns else pa.nulls(len(self.rows), pa.string())
+        return (
+            decode_column(self._columns[position])
+            if position in self._columns
+            else pa.nulls(len(self.rows), pa.string())
+        )
 
     def joined(self, positions: Sequence[int]) -> Iterator[tuple[Sequence[int], DistinctCells]]:
         """Yield groups of positions, each with the cells of those columns joined end to end."""
@@ -139,7 +142,7 @@ class TableBody:
             yield from (work(batch) for batch in self._kept if len(batch.rows))
             return
 
-        def attempt(chunk: Rows) -> list[Result]:
+        def attempt(chunk: RowBatch) -> list[Result]:
             batch = self._batch(chunk)
             return [work(batch)] if len(batch.rows) else []
 
@@ -151,10 +154,10 @@ class TableBody:
         batches = self._kept or (self._batch(chunk) for span in reversed(spans) for chunk in self.grid.batches(*span))
         return next((batch for batch in batches if len(batch.rows)), None)
 
-    def _chunks(self) -> Iterator[Rows]:
+    def _chunks(self) -> Iterator[RowBatch]:
         return self.grid.batches(self.layout.first, self.layout.last)
 
-    def _batch(self, chunk: Rows) -> BodyBatch:
+    def _batch(self, chunk: RowBatch) -> BodyBatch:
         batch = BodyBatch.of(chunk)
         dropped = batch.empty_in(self.positions)
         if len(self._not_data):

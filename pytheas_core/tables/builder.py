@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from pytheas_core.errors import BadHint
 from pytheas_core.model import DATE_TYPES, Column, ColumnHint, Doubt, Hints, TableReading, safe_name, unique_names
-from pytheas_core.reading.grid import Printed
+from pytheas_core.reading import PdfContext
 from pytheas_core.tables.body import TableBody, read_rows
 from pytheas_core.tables.periods import Period, months_in_name, orders_in, periods_in
 from pytheas_core.tables.structure import (
@@ -78,7 +78,7 @@ class TableBuilder:
         }
         profiles, self._row_count = profile_columns(self._body, hints, legends)
         kept = [at for at, column in self._columns.items() if column.title or profiles[at].patterns]
-        stored = self._body.grid.stored or ()
+        stored = self._body.grid.numeric_columns or ()
         self._profiled = [
             ProfiledColumn(at, self._columns[at], profiles[at], hints[at], legends[at], at == kept[0], at in stored)
             for at in kept
@@ -110,7 +110,7 @@ class TableBuilder:
             MARKS_COLUMN: any(plan.has_marks for plan in plans),
             TOTAL_COLUMN: len(totals.subtotals),
         }
-        printed = body.grid.printed or Printed()
+        printed = body.grid.pdf or PdfContext()
         reading = TableReading(
             number=self._number,
             part=body.grid.part,

@@ -1,6 +1,6 @@
 """Names of months and weekdays in English, French, German, Spanish, Italian, Dutch and Portuguese."""
 
-from pytheas_core.discovery.words import fold
+from pytheas_core.discovery import fold
 
 _MONTHS = (
     "january janvier janv januar jänner jän enero ene gennaio gen januari janeiro jan",

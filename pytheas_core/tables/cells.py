@@ -15,16 +15,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pytheas_core.reading.arrays import (
+from pytheas_core.arrays import (
     Bytes,
     Integers,
     Mask,
-    flags,
     offsets_and_bytes,
-    strings,
+    string_array,
+    strings_from_bytes,
     to_arrow,
+    to_mask,
     to_numpy,
-    to_text,
 )
 
 ZERO, NINE, MINUS, SPACE = map(np.uint8, b"09- ")
@@ -103,7 +103,7 @@ class ColumnCells:
 
     def text(self, valid: Mask | None = None) -> pa.Array:
         """Return the cells as an Arrow string array, with nulls where `valid` is false."""
-        return to_text(self.offsets, self.data, valid)
+        return strings_from_bytes(self.offsets, self.data, valid)
 
     def at(self, rows: Integers) -> list[str]:
         """Return the text of the cells at these indexes."""
@@ -111,7 +111,7 @@ class ColumnCells:
 
     def among(self, texts: Collection[str]) -> Mask:
         """Return a mask of the filled cells whose text is one of `texts`."""
-        return flags(pc.is_in(self.text(), strings(list(texts)))) & self.filled
+        return to_mask(pc.is_in(self.text(), string_array(list(texts)))) & self.filled
 
     @property
     def shapes(self) -> list[str]:
@@ -133,7 +133,7 @@ class ColumnCells:
         if _repeats(shaped, width, len(self)) and (self.offsets[1:] - self.offsets[:-1] == width).all():
             shapes, ids = [shaped[:width].tobytes().decode()], np.zeros(len(self), np.uint8)
         else:
-            encoded = to_text(self.offsets, shaped).dictionary_encode()
+            encoded = strings_from_bytes(self.offsets, shaped).dictionary_encode()
             shapes, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
         return self._remember(shapes, ids.astype(np.min_scalar_type(len(shapes))))
 

@@ -6,8 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pytheas_core.reading.arrays import Integers, Mask, to_arrow
-from pytheas_core.reading.coding import values_and_ids, with_ids
+from pytheas_core.arrays import Integers, Mask, dictionary_array, to_arrow, values_and_indices
 from pytheas_core.tables.cells import CellCache, ColumnCells
 
 
@@ -22,7 +21,7 @@ class DistinctCells(NamedTuple):
     @classmethod
     def of(cls, coded: pa.DictionaryArray, cache: CellCache) -> "DistinctCells":
         """Return the values of a dictionary-encoded column that some row uses."""
-        texts, ids = values_and_ids(coded)
+        texts, ids = values_and_indices(coded)
         assert ids is not None
         if cache.counts is None:
             cache.counts = np.bincount(ids, minlength=len(texts))
@@ -56,4 +55,4 @@ class DistinctCells(NamedTuple):
 
     def to_rows(self, by_cell: pa.Array) -> pa.Array:
         """Return an Arrow array with a value for each row. It is dictionary-encoded if the column was."""
-        return by_cell if self.ids is None else with_ids(by_cell, self.ids)
+        return by_cell if self.ids is None else dictionary_array(by_cell, self.ids)

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from pytheas_core.arrays import string_array
 from pytheas_core.model import TableReading, safe_name
-from pytheas_core.reading.arrays import strings
 from pytheas_core.tables.csvw import NAMESPACE, Json
 from pytheas_core.tables.table import Table
 
@@ -115,6 +115,6 @@ def _as_csvw(column: pa.Array) -> pa.Array:
     if pa.types.is_decimal(type) and type.scale > _PLAIN_DECIMALS:
         text = column.cast(pa.string())
         tiny = pc.match_substring(text, "E")
-        plain = strings([f"{Decimal(each):f}" for each in text.filter(tiny).to_pylist()])
+        plain = string_array([f"{Decimal(each):f}" for each in text.filter(tiny).to_pylist()])
         return pc.replace_with_mask(text, tiny, plain)
     return column

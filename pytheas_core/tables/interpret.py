@@ -12,11 +12,10 @@ from os import PathLike, fspath
 from pathlib import Path
 from types import UnionType
 
-from pytheas_core.discovery.model import Model
+from pytheas_core.discovery import Model
 from pytheas_core.errors import PytheasError, Refused
 from pytheas_core.model import DEFAULT_THRESHOLD, NO_HINTS, Hints, PartReading, Reading
-from pytheas_core.reading.grid import Grid
-from pytheas_core.reading.source import read_grids
+from pytheas_core.reading import Grid, read_grids
 from pytheas_core.tables.builder import TableBuilder
 from pytheas_core.tables.structure import Placement, count_rows, cover_sheet_lines, place_tables
 from pytheas_core.tables.table import Table

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from pytheas_core.discovery.words import fold
+from pytheas_core.discovery import fold
 from pytheas_core.model import DateOrder
 from pytheas_core.tables.calendar_words import MONTHS
 

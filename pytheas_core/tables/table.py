@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
+from pytheas_core.arrays import Integers, decode_batch, decode_column, string_array, to_arrow
 from pytheas_core.errors import Held
 from pytheas_core.model import Column, Doubt, TableReading
-from pytheas_core.reading.arrays import Integers, strings, to_arrow
-from pytheas_core.reading.coding import decoded, plain
 from pytheas_core.tables.arrow_types import arrow_type
 from pytheas_core.tables.body import BodyBatch, Result, TableBody, read_rows
 from pytheas_core.tables.structure import Placement
@@ -73,7 +72,7 @@ class Table:
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         """Yield the typed rows as Arrow record batches, in bounded memory. Raises `Held` if the table is held."""
-        return self.map(decoded)
+        return self.map(decode_batch)
 
     def map(self, work: Callable[[pa.RecordBatch], Result]) -> Iterator[Result]:
         """Yield the result of `work` on each batch of typed rows, in order.
@@ -128,7 +127,7 @@ class Table:
 
     @cached_property
     def _group_lookup(self) -> tuple[Integers, pa.Array]:
-        return np.array(list(self.groups)), strings(list(self.groups.values()))
+        return np.array(list(self.groups)), string_array(list(self.groups.values()))
 
     def _typed(self, batch: BodyBatch) -> pa.RecordBatch:
         """Return a batch's rows as typed columns, followed by the added ones."""
@@ -138,7 +137,7 @@ class Table:
             converted = ConvertedCells(texts.cells, plan)
             arrays.append(texts.to_rows(converted.values) if plan.format.type else pa.nulls(len(batch.rows)))
             if plan.has_marks:
-                marks.append(plain(texts.to_rows(converted.marks())))
+                marks.append(decode_column(texts.to_rows(converted.marks())))
         if self.groups:
             starts, labels = self._group_lookup
             places = starts.searchsorted(batch.rows) - 1

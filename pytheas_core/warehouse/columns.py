@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pytheas_core.tables.reading import Column
+from pytheas_core.model import Column
 
 MAX_PRECISION = 38
 # A float gives back any number of this many digits as it was written.

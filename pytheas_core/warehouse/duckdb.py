@@ -13,11 +13,11 @@ import pyarrow as pa
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
+from pytheas_core.arrays import to_arrow
 from pytheas_core.errors import Unavailable
-from pytheas_core.reading.arrays import to_arrow
-from pytheas_core.reading.limits import MIB
-from pytheas_core.tables.reading import Column
-from pytheas_core.tables.types import arrow_type
+from pytheas_core.model import Column
+from pytheas_core.reading import MIB
+from pytheas_core.tables import arrow_type
 from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, Name
 
 _TYPES = {None: "VARCHAR", "text": "VARCHAR", "integer": "BIGINT", "float": "DOUBLE"}

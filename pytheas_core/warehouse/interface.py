@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from pytheas_core.errors import PytheasError
-from pytheas_core.tables.reading import Column
+from pytheas_core.model import Column
 
 if TYPE_CHECKING:
     import numpy as np

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from pytheas_core.arrays import string_array
 from pytheas_core.errors import PytheasError
-from pytheas_core.hints import ColumnType
-from pytheas_core.reading.arrays import strings
-from pytheas_core.tables.reading import Column
-from pytheas_core.tables.types import arrow_type
+from pytheas_core.model import Column, ColumnType
+from pytheas_core.tables import arrow_type
 from pytheas_core.warehouse.interface import Name, Transaction
 
 FORMAT = 2
@@ -134,4 +133,4 @@ class Ledger:
 
 def _array(values: Sequence[Any], column: Column) -> pa.Array:
     """By way of text, since `pa.array` would import pandas."""
-    return strings([None if value is None else str(value) for value in values]).cast(arrow_type(column))
+    return string_array([None if value is None else str(value) for value in values]).cast(arrow_type(column))

@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.types import TypeEngine
 
 from pytheas_core.databases import VISIBLE_NUL
-from pytheas_core.tables.reading import Column
+from pytheas_core.model import Column
 from pytheas_core.warehouse.interface import Name
 from pytheas_core.warehouse.postgresql_views import views_set_aside
 from pytheas_core.warehouse.sqlalchemy import AnyDatabase, Statements

@@ -12,11 +12,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pytheas_core.arrays import constant_array
 from pytheas_core.databases import VISIBLE_NUL
 from pytheas_core.errors import PytheasError
-from pytheas_core.reading.arrays import repeated
-from pytheas_core.tables.reading import Column, Meaning
-from pytheas_core.tables.types import arrow_type
+from pytheas_core.model import Column, Meaning
+from pytheas_core.tables import arrow_type
 from pytheas_core.warehouse.columns import LINEAGE, converts_in_place, widen
 from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, Name, Transaction
 from pytheas_core.warehouse.ledger import Ledger, OwnedTable
@@ -216,7 +216,7 @@ def _arrow_type(column: Column) -> pa.DataType:
 
 def _conform(batch: pa.RecordBatch, schema: pa.Schema, entry: dict[str, Any]) -> pa.RecordBatch:
     given = dict(zip(batch.schema.names, batch.columns, strict=True))
-    given |= {name: repeated(entry[field], len(batch)) for name, field in _OF_THE_LOAD.items()}
+    given |= {name: constant_array(entry[field], len(batch)) for name, field in _OF_THE_LOAD.items()}
     arrays = [_cast(given.get(name), type, len(batch)) for name, type in zip(schema.names, schema.types, strict=True)]
     return pa.RecordBatch.from_arrays(arrays, schema=schema)
 

@@ -14,7 +14,7 @@ from sqlalchemy.types import TypeEngine
 
 from pytheas_core.databases import engine_for
 from pytheas_core.errors import Unavailable
-from pytheas_core.tables.reading import Column
+from pytheas_core.model import Column
 from pytheas_core.urls import explain, public
 from pytheas_core.warehouse.columns import MAX_PRECISION
 from pytheas_core.warehouse.interface import LoadError, Name, in_groups

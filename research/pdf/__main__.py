@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from pytheas_core.reading.pdf.network import score
+from pytheas_core.reading.pdf import score
 from research.pdf.fitting import fit, generate_examples
 
 

@@ -7,12 +7,23 @@ from random import Random
 import numpy as np
 import pypdfium2 as pdfium
 
-from pytheas_core.reading.pdf.document import open_pdf, render
-from pytheas_core.reading.pdf.fragments import fragments
-from pytheas_core.reading.pdf.network import CONVOLUTIONS, LAYERS, Network, score, sketches
-from pytheas_core.reading.pdf.page import Image, Page, Word, hull
-from pytheas_core.reading.pdf.scan import PIXELS_TO_THE_POINT, Scan
-from pytheas_core.reading.pdf.typeset import read_typeset
+from pytheas_core.reading.pdf import (
+    CONVOLUTIONS,
+    LAYERS,
+    PIXELS_PER_POINT,
+    Image,
+    Network,
+    PageContent,
+    ScannedPage,
+    Word,
+    bounding_box,
+    find_fragments,
+    open_pdf,
+    read_text_layer,
+    render,
+    score,
+    sketches,
+)
 from research.pdf.generate import generate_page
 
 _CHANNELS = (LAYERS, 12, 24, 32)
@@ -80,28 +91,28 @@ def gradients(network: Network, pictures: Image, labels: Image) -> dict[str, Ima
 def _examples_of_a_page(random: Random) -> Iterator[tuple[Image, bool]]:
     generated = generate_page(random)
     with open_pdf(io.BytesIO(generated.pdf)) as document:
-        page = _scanned(document[0], random) if random.random() < _SCANNED else read_typeset(document[0], 1)
+        page = _scanned(document[0], random) if random.random() < _SCANNED else read_text_layer(document[0], 1)
     if page is None:
         return
     blocks = [page.words_in(box) for box in (*generated.tables, *generated.others)]
     in_tables = {word for words in blocks[: len(generated.tables)] for word in words}
-    found = (*blocks, *fragments(page.words), *(_part(words, random) for words in blocks if words))
-    boxes = list({hull(words).edges: hull(words) for words in found if len(words) > 3}.values())
+    found = (*blocks, *find_fragments(page.words), *(_part(words, random) for words in blocks if words))
+    boxes = list({bounding_box(words).edges: bounding_box(words) for words in found if len(words) > 3}.values())
     for box, picture in zip(boxes, sketches(page, boxes) if boxes else (), strict=True):
         share = np.mean([word in in_tables for word in page.words_in(box)])
         if not _NOT_TABLE < share < _TABLE:
             yield picture, bool(share >= _TABLE)
 
 
-def _scanned(page: pdfium.PdfPage, random: Random) -> Page:
-    grey, _ = render(page, PIXELS_TO_THE_POINT)
+def _scanned(page: pdfium.PdfPage, random: Random) -> PageContent:
+    grey, _ = render(page, PIXELS_PER_POINT)
     noise = np.random.default_rng(random.getrandbits(32)).integers(0, 30, grey.shape, np.uint8)
-    return Scan(page, 1, np.maximum(grey, noise) - noise, 0).page
+    return ScannedPage(page, 1, np.maximum(grey, noise) - noise, 0).page
 
 
 def _part(words: list[Word], random: Random) -> list[Word]:
     """Return some lines of a block, as a search by ruled lines or by alignment might cut them out."""
-    box = hull(words)
+    box = bounding_box(words)
     top, bottom = sorted(random.choice(words).y for _ in range(2))
     left = box.x0 + random.choice([0, 0, 0.1]) * box.width
     return [word for word in words if top - 15 < word.y < bottom + 15 and word.x > left]

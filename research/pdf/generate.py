@@ -8,7 +8,7 @@ from random import Random
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
-from pytheas_core.reading.pdf.page import Box
+from pytheas_core.reading.pdf import Box
 from research.pdf.blocks import FONTS, BlockWriter
 from research.pdf.figures import chart, diagram
 

@@ -4,7 +4,7 @@ from rich.console import Console
 
 from pytheas_core.cli.display import display
 from pytheas_core.model import Alternative, Doubt, Layout, PartReading, Reading, TableReading
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 
 LONG = [["Name", "Count"], *([f"item {row}", str(row)] for row in range(2, 5001))]
 

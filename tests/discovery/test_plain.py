@@ -5,8 +5,8 @@ import pytest
 from pytheas_core.discovery import find_tables, load_model
 from pytheas_core.discovery.outline import find_odd_rows
 from pytheas_core.discovery.plain import plain_layout
-from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
+from pytheas_core.model import Layout
+from pytheas_core.reading import Grid
 
 HEADER = "depot,day,crates,price,weight"
 ROWS = [f"Leeds,2025-01-{n + 1:02},{n * 7 % 50},{n * 37 % 90 / 10},{n * n + 3}" for n in range(30)]

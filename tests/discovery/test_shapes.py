@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from pytheas_core.discovery import find_tables, load_model
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 
 ORDERS = """
 D 7001,2025-02-03,Copper pipe,12,84.60

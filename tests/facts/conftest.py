@@ -1,6 +1,6 @@
 import pytest
 
-from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.model import NO_HINTS, Hints
 from pytheas_core.tables.interpret import interpret
 
 

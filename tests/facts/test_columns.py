@@ -1,8 +1,8 @@
 import json
 
 from pytheas_core.facts import add_column_meanings, columns
-from pytheas_core.tables.csvw import NAMESPACE
-from pytheas_core.tables.reading import Meaning
+from pytheas_core.model import Meaning
+from pytheas_core.tables import NAMESPACE
 from tests.facts.reports import comments, report
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from pytheas_core.facts.fact import facts_of
 from pytheas_core.facts.passage import prose_of
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 
 RESULTS = """Larkfield plc: results
 "(in millions of euros, except per share)"

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from pytheas_core.hints import ColumnHint, Hints
+from pytheas_core.model import ColumnHint, Hints
 from pytheas_core.pipeline.decisions import undo
 from tests.site import sales
 

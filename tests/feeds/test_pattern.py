@@ -2,13 +2,12 @@ from dataclasses import replace
 
 from hypothesis import given
 from hypothesis import strategies as st
-
 from pytheas_core.feeds.memory import Memo
 from pytheas_core.feeds.pattern import Pattern
 from pytheas_core.feeds.shapes import Sheet
-from pytheas_core.hints import NO_HINTS
-from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
+
+from pytheas_core.model import NO_HINTS, Layout
+from pytheas_core.reading import Grid
 
 
 def sheet(text):

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from pytheas_core.errors import PytheasError
-from pytheas_core.layout import Layout
 from pytheas_core.learning.corpus import LabelledFile, assign_folds, load_corpus
+from pytheas_core.model import Layout
 
 
 def label(path, labels):

@@ -4,11 +4,11 @@ from random import Random
 import pytest
 
 from pytheas_core.discovery import load_model
-from pytheas_core.layout import Layout
 from pytheas_core.learning import fine_tuning
 from pytheas_core.learning.examples import LabelledGrid
 from pytheas_core.learning.fine_tuning import fine_tune, improve, is_held_out
-from pytheas_core.reading.grid import Grid
+from pytheas_core.model import Layout
+from pytheas_core.reading import Grid
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 import pytest
 
-from pytheas_core.layout import Layout
 from pytheas_core.learning.rule_weights import count_firings, learn_weights
+from pytheas_core.model import Layout
 
 # Numbers lie below all the rows, so `all_numbers` fires on one header cell and on every data cell that has a context.
 ROWS = [["Year", "2024"], [], ["1", "10"], ["2", "20"], ["3", "30"], ["4", "40"]]

@@ -5,8 +5,7 @@ import pytest
 from openpyxl import Workbook
 
 from pytheas_core.errors import Conflict
-from pytheas_core.hints import Hints
-from pytheas_core.layout import Layout
+from pytheas_core.model import Hints, Layout
 from pytheas_core.pipeline.decisions import ReviewRequest, decide, undo
 from pytheas_core.pipeline.reports import held_tables
 from tests.reports import correction, lines, pallets, path, report

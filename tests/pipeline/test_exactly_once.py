@@ -11,7 +11,7 @@ import psycopg2
 import pytest
 from fsspec import url_to_fs
 
-from pytheas_core.parallel import WORTH_A_POOL
+from pytheas_core.parallel import MIN_ITEMS_FOR_POOL
 from pytheas_core.pipeline import discover, operations
 from pytheas_core.pipeline.register import arrivals, register
 from tests.servers import running_postgres
@@ -196,7 +196,7 @@ def test_a_file_that_kills_its_worker_fails_alone(site, monkeypatch):
 
     monkeypatch.setattr(discover, "carry_out", deadly)
     site.configure(workers=2)
-    files = {f"shop/sales_{n}.csv": sales(range(8 * n, 8 * n + 8)) for n in range(WORTH_A_POOL)}
+    files = {f"shop/sales_{n}.csv": sales(range(8 * n, 8 * n + 8)) for n in range(MIN_ITEMS_FOR_POOL)}
     states = site.ingest({**files, "shop/bad.csv": sales(range(8)), "shop/fees.csv": sales(range(8))})
     assert {path: state for path, state in states.items() if state != "loaded"} == {"shop/bad.csv": "failed"}
 

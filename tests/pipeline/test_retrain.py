@@ -3,8 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pytheas_core.errors import PytheasError
-from pytheas_core.learning.improve import Verdict
-from pytheas_core.learning.scores import Score
+from pytheas_core.learning import DiscoveryScore, FineTuningResult
 from pytheas_core.pipeline import retrain
 from pytheas_core.pipeline.decisions import accept_all, undo
 from pytheas_core.pipeline.workspace import Workspace
@@ -39,7 +38,9 @@ def test_too_few_decisions_change_nothing(site):
 @pytest.mark.parametrize("is_better", [True, False])
 def test_only_a_model_that_is_no_worse_reaches_every_worker(site, tmp_path, monkeypatch, is_better):
     def improve(model, *arguments):
-        return Verdict(replace(model, history={"decisions": 7}), is_better, "", 7, Score(), Score())
+        return FineTuningResult(
+            replace(model, history={"decisions": 7}), is_better, "", 7, DiscoveryScore(), DiscoveryScore()
+        )
 
     monkeypatch.setattr(retrain, "improve", improve)
     site.ingest({"sales.csv": sales(range(5))})

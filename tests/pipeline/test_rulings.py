@@ -1,6 +1,6 @@
 import pytest
 
-from pytheas_core.hints import Hints
+from pytheas_core.model import Hints
 from pytheas_core.pipeline.decisions import accept_all
 from tests.site import sales
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pytheas_core.errors import Refused
-from pytheas_core.hints import NO_HINTS
+from pytheas_core.model import NO_HINTS
 from pytheas_core.reading import read_grids
 
 

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytheas_core.errors import Refused
-from pytheas_core.hints import Hints
-from pytheas_core.layout import Layout
+from pytheas_core.model import Hints, Layout
 from pytheas_core.reading import archive, row_doubts, source
 from tests.reading.files import workbook, zipped
 

@@ -3,8 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pytheas_core.pipeline.queries import table_by_id
 
-from pytheas_core.hints import ColumnHint, Hints
-from pytheas_core.layout import Layout
+from pytheas_core.model import ColumnHint, Hints, Layout
 from pytheas_core.pipeline import rereading
 from tests.site import sales
 
@@ -28,14 +27,14 @@ def read(site):
 
 
 def test_what_is_kept_changes_no_reading(site, read):
-    desk = Desk(site.workspace)
+    cache = PreviewCache(site.workspace)
     for hints in 2 * (OF_VALUES + OF_TEXT):
-        assert read(desk.read, hints) == read(lambda *asked: rereading.reread(site.workspace, *asked), hints)
+        assert read(cache.read, hints) == read(lambda *asked: rereading.reread(site.workspace, *asked), hints)
 
 
 def test_a_file_is_parsed_once_for_all_who_ask_and_all_its_layouts(site, read, monkeypatch):
-    desk, parsed, read_grids = Desk(site.workspace), [], rereading.read_grids
+    cache, parsed, read_grids = PreviewCache(site.workspace), [], rereading.read_grids
     monkeypatch.setattr(rereading, "read_grids", lambda *asked: parsed.append(asked) or read_grids(*asked))
     with ThreadPoolExecutor(3) as threads:
-        assert len(set(map(repr, threads.map(lambda hints: read(desk.read, hints), OF_VALUES)))) == 3
+        assert len(set(map(repr, threads.map(lambda hints: read(cache.read, hints), OF_VALUES)))) == 3
     assert len(parsed) == 1

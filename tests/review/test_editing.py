@@ -6,11 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytheas_core.errors import BadHint
-from pytheas_core.hints import Hints
-from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
+from pytheas_core.model import Hints, Layout
+from pytheas_core.reading import Grid
 from pytheas_core.review.editing import Edit, Role, edited
-from pytheas_core.tables.placing import place_tables
+from pytheas_core.tables import place_tables
 
 GRID = Grid.of([row.split(",") for row in ["Title", "A,B", "x,1", "y,2", "", "Next", "C,D", "z,3", "w,4", "Note"]])
 UPPER = Layout(context=(1,), header=(2,), first=3, last=4)

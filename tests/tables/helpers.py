@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytheas_core.model import NO_HINTS, Hints, Layout
-from pytheas_core.reading.grid import Grid, Rows
+from pytheas_core.reading import Grid, RowBatch
 from pytheas_core.tables.interpret import interpret
 
 
@@ -46,4 +46,4 @@ def kinds(table):
 
 def in_chunks(grid: Grid, size):
     starts = range(1, grid.row_count + 1, size)
-    return replace(grid, chunks=[Rows(row, next(grid.batches(row, row + size - 1)).cells) for row in starts])
+    return replace(grid, chunks=[RowBatch(row, next(grid.batches(row, row + size - 1)).cells) for row in starts])

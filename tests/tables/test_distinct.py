@@ -6,10 +6,10 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from pytheas_core.feeds.fingerprints import row_hashes
+
+from pytheas_core.arrays import dictionaries
 from pytheas_core.model import NO_HINTS, ColumnHint, Hints
-from pytheas_core.reading import coding
 from pytheas_core.reading.text import decoding
 from tests.tables.helpers import interpreted, table_of, text_of
 
@@ -37,7 +37,7 @@ def tables(draw):
 
 
 def coded_columns(found):
-    return [pa.types.is_dictionary(type) for chunk in found.grids[""].chunks for type in chunk.coded.schema.types]
+    return [pa.types.is_dictionary(type) for chunk in found.grids[""].chunks for type in chunk.encoded.schema.types]
 
 
 def outcome(found):
@@ -51,7 +51,7 @@ def test_a_coded_file_reads_as_a_plain_one(rows, block_bytes, told):
     hints = Hints(delimiter=",") | (Hints(columns={"amount": ColumnHint(missing=("7", "no"))}) if told else NO_HINTS)
     with patch.object(decoding, "BLOCK_BYTES", block_bytes):
         plain = interpreted(text_of(rows), hints)
-        with patch.multiple(coding, FEWEST_ROWS=1, _REPEATS=1):
+        with patch.multiple(dictionaries, MIN_ENCODED_ROWS=1, _MIN_REPEATS=1):
             coded = interpreted(text_of(rows), hints)
             assert outcome(coded) == outcome(plain)
     assert not any(coded_columns(plain))
@@ -59,7 +59,7 @@ def test_a_coded_file_reads_as_a_plain_one(rows, block_bytes, told):
 
 
 def test_only_long_columns_that_repeat_themselves_are_coded():
-    rows = [[str(n), f"shelf {n % 9}", str(n % 300)] for n in range(coding.FEWEST_ROWS)]
+    rows = [[str(n), f"shelf {n % 9}", str(n % 300)] for n in range(dictionaries.MIN_ENCODED_ROWS)]
     assert coded_columns(interpreted(text_of(rows))) == [False, True, True]
     assert not any(coded_columns(interpreted(text_of(rows[1:]))))
 

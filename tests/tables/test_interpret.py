@@ -10,8 +10,7 @@ import pytest
 
 from pytheas_core.errors import BadHint, Held, Refused
 from pytheas_core.model import NO_HINTS, Finding, Hints, Layout
-from pytheas_core.reading.grid import Grid
-from pytheas_core.reading.limits import MAX_TABLES
+from pytheas_core.reading import MAX_TABLES, Grid
 from pytheas_core.tables.builder import TableBuilder
 from pytheas_core.tables.interpret import interpret, read_tables
 from pytheas_core.tables.structure.accounting import row_classes

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pytest
 
 from pytheas_core.errors import PytheasError
-from pytheas_core.tables.reading import Column
-from pytheas_core.tables.types import arrow_type
+from pytheas_core.model import Column
+from pytheas_core.tables import arrow_type
 from pytheas_core.warehouse.connect import warehouse_at
 from pytheas_core.warehouse.interface import LoadError, Name
 from pytheas_core.warehouse.ledger import Ledger

@@ -15,7 +15,7 @@ from pytheas_core.discovery.decoder.skipped import repeated_headers, ruled_lines
 from pytheas_core.discovery.decoder.subheaders import choose_subheaders
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.discovery.paper import RuleWeights
-from pytheas_core.layout import Finding, Layout, Rival
+from pytheas_core.model import Alternative, Finding, Layout
 
 # A table with this confidence or more gets no alternatives.
 SURE_CONFIDENCE = 0.98
@@ -87,12 +87,12 @@ def _decode(
     for table in least_certain_first[:MAX_TABLES_WITH_ALTERNATIVES]:
         doubt = 1 - findings[table].confidence
         if doubt > 1 - SURE_CONFIDENCE:
-            alternatives: dict[str, Rival] = {}
+            alternatives: dict[str, Alternative] = {}
             for share, states in find_alternatives(lattice, *claims[table], probabilities[table]):
                 reason, lines = describe_difference(best, states, tables[table][0], numbers)
                 if reason not in alternatives:
                     changed = tuple(rows[lines.start : lines.stop])
-                    alternatives[reason] = Rival(
+                    alternatives[reason] = Alternative(
                         layouts(tables_in(states, rows)), round(share * doubt, 4), reason, changed
                     )
             findings[table] = replace(findings[table], rivals=tuple(alternatives.values()))

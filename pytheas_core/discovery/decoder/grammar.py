@@ -8,7 +8,7 @@ import numpy as np
 
 from pytheas_core.discovery.arrays import Bools, Floats, Ints
 from pytheas_core.discovery.decoder.evidence import LineEvidence
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 
 
 class LineState(IntEnum):

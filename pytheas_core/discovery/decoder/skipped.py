@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import compress, count
 
 from pytheas_core.discovery.outline import Outline
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 
 Rows = Sequence[Sequence[str]]
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pytheas_core.discovery.arrays import Floats
 from pytheas_core.discovery.decoder.evidence import LineEvidence
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 
 # If a subheader is missed, its rows get the name of the group above. So in a table that has subheaders, a row of one
 # value needs only this probability to be another.

@@ -12,11 +12,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pytheas_core.arrays import (
+    MIN_ENCODED_ROWS,
+    concat_columns,
+    decode_column,
+    map_distinct,
+    offsets_and_bytes,
+    slice_batch,
+    to_arrow,
+    to_mask,
+)
 from pytheas_core.discovery.outline.text_headers import find_text_headers
 from pytheas_core.parallel import on_threads
-from pytheas_core.reading.arrays import flags, offsets_and_bytes, to_arrow
-from pytheas_core.reading.coding import FEWEST_ROWS, by_value, end_to_end, plain, sliced
-from pytheas_core.reading.grid import Grid, Rows
+from pytheas_core.reading import Grid, RowBatch
 
 # A kind of cell is new in its column if none of this many rows above has it. It must be a power of two.
 WINDOW = 8
@@ -52,8 +60,8 @@ def find_odd_rows(grid: Grid) -> OddRows:
     numbers, shapes = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
     above = np.full((grid.width, WINDOW), _EMPTY, np.uint8)
     header: _LikelyHeader | None = None
-    for block, own in on_threads(lambda block: (block, _kinds_by_column(block.coded)), _blocks(grid)):
-        kinds = np.full((grid.width, WINDOW + len(block.coded)), _EMPTY, np.uint8)
+    for block, own in on_threads(lambda block: (block, _kinds_by_column(block.encoded)), _blocks(grid)):
+        kinds = np.full((grid.width, WINDOW + len(block.encoded)), _EMPTY, np.uint8)
         kinds[:, :WINDOW] = above
         kinds[: len(own), WINDOW:] = own
         above = kinds[:, -WINDOW:]
@@ -69,11 +77,11 @@ def find_odd_rows(grid: Grid) -> OddRows:
     return OddRows(np.concatenate(numbers), np.concatenate(shapes))
 
 
-def _blocks(grid: Grid) -> Iterator[Rows]:
+def _blocks(grid: Grid) -> Iterator[RowBatch]:
     height = max(BLOCK_CELLS // max(grid.width, 1), 8 * WINDOW)
     for batch in grid.batches():
-        for start in range(0, len(batch.coded), height):
-            yield Rows(batch.first + start, sliced(batch.coded, start, height))
+        for start in range(0, len(batch.encoded), height):
+            yield RowBatch(batch.first + start, slice_batch(batch.encoded, start, height))
 
 
 def _kind_table() -> NDArray[np.uint8]:
@@ -97,10 +105,10 @@ _KINDS = _kind_table()
 
 
 def _kinds_by_column(batch: pa.RecordBatch) -> NDArray[np.uint8]:
-    if len(batch) < FEWEST_ROWS:
+    if len(batch) < MIN_ENCODED_ROWS:
         # A NumPy call costs as much as about 500 cells, so short columns are joined and classified in one call.
-        return _kinds(end_to_end(batch.columns)).reshape(batch.num_columns, -1)
-    return np.array([by_value(_kinds, column) for column in batch.columns])
+        return _kinds(concat_columns(batch.columns)).reshape(batch.num_columns, -1)
+    return np.array([map_distinct(_kinds, column) for column in batch.columns])
 
 
 def _kinds(cells: pa.Array, trimmed: bool = False) -> NDArray[np.uint8]:
@@ -134,20 +142,20 @@ class _LikelyHeader:
     cells: pa.RecordBatch
 
     @classmethod
-    def of(cls, block: Rows, kinds: NDArray[np.uint8]) -> "_LikelyHeader":
+    def of(cls, block: RowBatch, kinds: NDArray[np.uint8]) -> "_LikelyHeader":
         """Return the likely header of a block, given the kinds of its cells by column and row."""
         filled = kinds[:, :HEADER_SEARCH_ROWS] != _EMPTY
         counts = filled.sum(0)
         row = int((counts * 100 >= counts.max() * HEADER_MIN_PERCENT_FULL).argmax())
-        return cls(block.first + row, filled[:, row].nonzero()[0].tolist(), block.coded.slice(row, 1))
+        return cls(block.first + row, filled[:, row].nonzero()[0].tolist(), block.encoded.slice(row, 1))
 
-    def repeats(self, block: Rows) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def repeats(self, block: RowBatch) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Return which later rows start with the header's first two values, and which have all its values."""
         alike = same = np.arange(block.first, block.last + 1) > (self.number if self.columns else block.last)
         for position, column in enumerate(self.columns):
-            if column < block.coded.num_columns:
-                same = same & by_value(
-                    partial(_equal_to, plain(self.cells.column(column))[0]), block.coded.column(column)
+            if column < block.encoded.num_columns:
+                same = same & map_distinct(
+                    partial(_equal_to, decode_column(self.cells.column(column))[0]), block.encoded.column(column)
                 )
             else:
                 same = np.zeros_like(same)
@@ -159,7 +167,7 @@ class _LikelyHeader:
 
 def _equal_to(text: pa.Scalar, cells: pa.Array) -> NDArray[np.bool_]:
     equal = pc.equal(cells, text)
-    return flags(pc.and_kleene(equal, cells.is_valid()) if cells.null_count else equal)
+    return to_mask(pc.and_kleene(equal, cells.is_valid()) if cells.null_count else equal)
 
 
 def _odd_rows(

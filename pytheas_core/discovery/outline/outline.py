@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from pytheas_core.discovery.arrays import Ints
 from pytheas_core.discovery.outline.odd_rows import BLANK, OddRows, find_odd_rows
-from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
+from pytheas_core.model import Layout
+from pytheas_core.reading import Grid
 
 # The number of rows kept at the top and the bottom of a grid, and above and below an odd row. Blank rows do not count.
 TOP_ROWS, BOTTOM_ROWS, ROWS_ABOVE, ROWS_BELOW = 10, 4, 3, 5

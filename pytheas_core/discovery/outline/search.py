@@ -13,8 +13,8 @@ from pytheas_core.discovery.arrays import Ints
 from pytheas_core.discovery.line_classes import LineClass, listed_classes
 from pytheas_core.discovery.outline.odd_rows import HEADER_COPY, OddRows
 from pytheas_core.discovery.outline.outline import ROWS_ABOVE, ROWS_BELOW, Outline, SampledRows
-from pytheas_core.layout import Finding, Layout, Rival
-from pytheas_core.reading.grid import Grid
+from pytheas_core.model import Alternative, Finding, Layout
+from pytheas_core.reading import Grid
 
 # An outline grows to at most this many cells, which bounds the time and memory that a search takes.
 MAX_CELLS = 1_000_000
@@ -78,7 +78,7 @@ def _restore(
     layout = restore(finding.layout)
     if unsure := [int(rows[0]) for group in unsettled if len(rows := _within(group.rows, layout))]:
         reason = f"row {min(unsure)} and others like it may not be data, and there are too many to judge one by one"
-        return Finding(layout, 0.0, (Rival((layout,), 0.0, reason, tuple(sorted(unsure))),))
+        return Finding(layout, 0.0, (Alternative((layout,), 0.0, reason, tuple(sorted(unsure))),))
     alternatives = (
         replace(alternative, layouts=tuple(map(restore, alternative.layouts)), rows=outline.grid_rows(alternative.rows))
         for alternative in finding.rivals

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pytheas_core.arrays import byte_windows, offsets_and_bytes, string_array, to_arrow
 from pytheas_core.discovery.words import ENDS_IN_COLUMN_NAME, VOCABULARY, roles
-from pytheas_core.reading.arrays import offsets_and_bytes, runs, strings, to_arrow
 
 # For speed, cells are compared by a hash of their last few bytes.
 ENDING_BYTES, HASH_BITS = 4, 16
@@ -48,7 +48,7 @@ def _endings(cells: pa.Array) -> NDArray[np.int64]:
     """Return a hash of the last bytes of each cell, ignoring letter case."""
     offsets, text = offsets_and_bytes(cells)
     padded = np.concatenate([np.zeros(ENDING_BYTES, np.uint8), text | 0x20])
-    last_four = runs(padded, offsets[1:], ENDING_BYTES).view("<u4").ravel()
+    last_four = byte_windows(padded, offsets[1:], ENDING_BYTES).view("<u4").ravel()
     # Drop the bytes before a short cell, which belong to the cell before it.
     own = last_four >> (8 * np.maximum(ENDING_BYTES - (offsets[1:] - offsets[:-1]), 0)).astype(np.uint32)
     hashes: NDArray[np.int64] = (own * np.uint32(2654435761) >> (32 - HASH_BITS)).astype(np.int64)
@@ -60,5 +60,5 @@ def _name_endings() -> NDArray[np.bool_]:
     """Return, for each hash, whether a common column name ends that way."""
     names = VOCABULARY["column_name"]
     table = np.zeros(1 << HASH_BITS, np.bool_)
-    table[_endings(strings([joint + name for name in names for joint in ("", " ", "_")]))] = True
+    table[_endings(string_array([joint + name for name in names for joint in ("", " ", "_")]))] = True
     return table

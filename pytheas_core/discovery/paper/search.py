@@ -14,7 +14,7 @@ from pytheas_core.discovery.paper.boundaries import (
 from pytheas_core.discovery.paper.confidence import RuleWeights
 from pytheas_core.discovery.paper.header import find_header, is_subheader
 from pytheas_core.discovery.paper.lines import FileLines
-from pytheas_core.layout import Finding, Layout
+from pytheas_core.model import Finding, Layout
 
 
 @dataclass

@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.discovery.words import has_total_word, is_null_like
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 
 # This many rows from each end of a body are enough to show what its columns hold.
 SAMPLE_ROWS = 15

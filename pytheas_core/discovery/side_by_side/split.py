@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.discovery.side_by_side.column_blocks import ColumnBlock, find_column_blocks
-from pytheas_core.layout import Finding, Layout, Rival
-from pytheas_core.reading.grid import Grid, Rows
+from pytheas_core.model import Alternative, Finding, Layout
+from pytheas_core.reading import Grid, RowBatch
 
 Search = Callable[[Grid], list[Finding]]
 
@@ -34,7 +34,7 @@ def split_side_by_side(grid: Grid, outline: Outline, findings: list[Finding], se
                 pieces[layout] = found
             else:
                 reason = f"these may be {len(found)} tables side by side"
-                alternative = Rival(tuple(each.layout for each in found), 1 - UNDECIDED, reason, layout.header)
+                alternative = Alternative(tuple(each.layout for each in found), 1 - UNDECIDED, reason, layout.header)
                 pieces[layout] = [Finding(layout, min(finding.confidence, UNDECIDED), (alternative,))]
     if not pieces:
         return findings
@@ -87,7 +87,7 @@ def _possible_split(grid: Grid, outline: Outline, layout: Layout, search: Search
             alternatives = [
                 replace(alternative, layouts=before + alternative.layouts + after) for alternative in each.rivals
             ]
-            alternatives.append(Rival((layout,), 0.0, "the tables side by side may be one", each.layout.header))
+            alternatives.append(Alternative((layout,), 0.0, "the tables side by side may be one", each.layout.header))
             pieces.append(Finding(each.layout, confidence, tuple(alternatives)))
     uneven = len({(each.layout.first, each.layout.last) for each in pieces}) > 1
     # A header of several rows may span the gap, and stacked tables on either side are easily misread.
@@ -109,14 +109,14 @@ def _gap_is_empty(block: ColumnBlock, grid: Grid, layout: Layout) -> bool:
 def _subgrid(grid: Grid, top: int, bottom: int, start: int, stop: int) -> Grid:
     """Return a grid of some columns of some rows. The rows above them are blank, so that all keep their numbers."""
 
-    def blank(first: int, count: int) -> Rows:
-        return Rows(first, pa.RecordBatch.from_arrays([pa.nulls(count, pa.string())], ["1"]))
+    def blank(first: int, count: int) -> RowBatch:
+        return RowBatch(first, pa.RecordBatch.from_arrays([pa.nulls(count, pa.string())], ["1"]))
 
     chunks = [blank(1, top - 1)]
     for batch in grid.batches(top, bottom):
         columns = list(range(start, min(stop, batch.cells.num_columns)))
         chunks.append(
-            Rows(batch.first, batch.cells.select(columns)) if columns else blank(batch.first, len(batch.cells))
+            RowBatch(batch.first, batch.cells.select(columns)) if columns else blank(batch.first, len(batch.cells))
         )
     return Grid(chunks=chunks, row_count=bottom, width=stop - start)
 

@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pytheas_core.facts.text.lexicon import MAX_TEXT_LENGTH
-from pytheas_core.tables.calendar_words import MONTHS
-from pytheas_core.tables.period import periods_in
+from pytheas_core.tables import MONTHS, periods_in
 
 _MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})\.?"
 _DATE = re.compile(

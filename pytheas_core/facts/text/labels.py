@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from pytheas_core.facts.text.cues import cues_of, unit_cues
 from pytheas_core.facts.text.lexicon import tokens_of
-from pytheas_core.tables.calendar_words import MONTHS
+from pytheas_core.tables import MONTHS
 
 _PERIOD_OR_FILLER_WORD = re.compile(
     r"as|at|of|in|for|the|and|fiscal|financial|fy?|q|s|years?|months?|quarters?|weeks?|ended|ending|three|six|nine|twelve"

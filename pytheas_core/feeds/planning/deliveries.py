@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, cast
 
-from pytheas_core.doubts import Doubt
 from pytheas_core.feeds.planning.answers import KEY, POLICY
 from pytheas_core.feeds.rows import Mask, StagedTable
+from pytheas_core.model import Doubt
 from pytheas_core.settings import Mode
 
 # "kept": the feed holds its rows, less any that are omitted. "superseded": other files stand in its place.

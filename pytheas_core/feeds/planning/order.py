@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from pytheas_core.feeds.planning.deliveries import Delivery
-from pytheas_core.tables.period import periods_in
+from pytheas_core.tables import periods_in
 
 # The first and the last moment of something, as values that sort.
 Span = tuple[str, str] | tuple[float, float]

@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.feeds.planning import answers
 from pytheas_core.feeds.planning.deliveries import Question
 from pytheas_core.feeds.planning.order import names_its_period, period_in_path
 from pytheas_core.feeds.planning.step import Objection, ObjectionKind, Step
 from pytheas_core.feeds.planning.versions import is_a_new_period
-from pytheas_core.hints import Hints
+from pytheas_core.model import Doubt, Hints, Option
 from pytheas_core.phrases import counted
 from pytheas_core.settings import Mode
 

@@ -91,9 +91,9 @@ class Comparison:
         the other's start.
         """
         older, newer = self.older, self.newer
-        if identities := self._fetch(identity_columns(older.profile, newer.profile)):
-            if np.isin(identities[1], identities[0]).any():
-                return True
+        identities = self._fetch(identity_columns(older.profile, newer.profile))
+        if identities and np.isin(identities[1], identities[0]).any():
+            return True
         if not (count := self.equal_count):
             return False
         could_be_equal = min(older.row_count, newer.row_count)
@@ -125,12 +125,12 @@ class Comparison:
     def matched_older(self, among: Mask | None = None) -> Mask:
         """The older table's rows whose record is in the newer one, or `among` some of its rows."""
         older, newer = self._records
-        return np.isin(older, newer if among is None else newer[among]) & (older != EMPTY_CELL)
+        return _found_in(older, newer if among is None else newer[among])
 
     def matched_newer(self, among: Mask | None = None) -> Mask:
         """The newer table's rows whose record is in the older one, or `among` some of its rows."""
         older, newer = self._records
-        return np.isin(newer, older if among is None else older[among]) & (newer != EMPTY_CELL)
+        return _found_in(newer, older if among is None else older[among])
 
     @cached_property
     def vanished(self) -> Mask:
@@ -242,6 +242,11 @@ class Comparison:
             return None
         older, newer = self._vectors([Vector(table.id, kind, columns) for table in (self.older, self.newer)])
         return None if older is None or newer is None else (older, newer)
+
+
+def _found_in(records: Hashes, others: Hashes) -> Mask:
+    found: Mask = np.isin(records, others) & (records != EMPTY_CELL)
+    return found
 
 
 def _pairs(older: Hashes, newer: Hashes) -> tuple[Places, Places]:

@@ -15,8 +15,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pytheas_core.reading.arrays import Bytes, Integers, flags, offsets_and_bytes, runs, to_arrow, to_numpy
-from pytheas_core.reading.coding import FEWEST_ROWS, by_value, end_to_end
+from pytheas_core.arrays import (
+    MIN_ENCODED_ROWS,
+    Bytes,
+    Integers,
+    byte_windows,
+    concat_columns,
+    map_distinct,
+    offsets_and_bytes,
+    to_arrow,
+    to_mask,
+    to_numpy,
+)
 
 Hashes = NDArray[np.uint64]
 
@@ -43,12 +53,12 @@ def row_hashes(batch: pa.RecordBatch, only: Collection[str] | None = None, *, ex
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         if name not in NOT_VALUES and (only is None or name in only):
             # Short columns of one type go together, since each call on an array costs as much as 500 cells do.
-            alike[column.type if len(batch) < FEWEST_ROWS else name][name] = column
+            alike[column.type if len(batch) < MIN_ENCODED_ROWS else name][name] = column
     total = np.zeros(len(batch), np.uint64)
     for columns in alike.values():
         first, *others = columns.values()
-        cells = end_to_end(columns.values()) if others else first
-        total += by_value(partial(_summed, list(columns), exact), cells)
+        cells = concat_columns(columns.values()) if others else first
+        total += map_distinct(partial(_summed, list(columns), exact), cells)
     return _mix(total)
 
 
@@ -59,9 +69,9 @@ def cell_codes(column: pa.Array) -> Hashes:
         if cells.null_count == len(cells):
             return np.full(len(cells), EMPTY_CELL)
         bits = _bits(cells, exact=True)
-        return np.where(flags(cells.is_valid()), bits, EMPTY_CELL) if cells.null_count else bits
+        return np.where(to_mask(cells.is_valid()), bits, EMPTY_CELL) if cells.null_count else bits
 
-    return by_value(codes, column)
+    return map_distinct(codes, column)
 
 
 def numbered_repeats(hashes: Hashes) -> Hashes:
@@ -87,7 +97,7 @@ def _summed(names: Sequence[str], exact: bool, cells: pa.Array) -> Hashes:
     salts = np.array([[zlib.crc32(name.encode())] for name in names], np.uint64)
     hashes = _mix(_bits(cells, exact).reshape(len(names), -1) + salts)
     if cells.null_count:
-        hashes *= flags(cells.is_valid()).reshape(hashes.shape)
+        hashes *= to_mask(cells.is_valid()).reshape(hashes.shape)
     total: Hashes = reduce(np.add, hashes)
     return total
 
@@ -97,7 +107,7 @@ def _bits(column: pa.Array, exact: bool) -> Hashes:
     if pa.types.is_string(kind):
         return _text_bits(column, exact)
     if pa.types.is_boolean(kind):
-        return flags(column).astype(np.uint64)
+        return to_mask(column).astype(np.uint64)
     if pa.types.is_date(kind):
         return (to_numpy(column, np.int32).astype(np.int64) * _MICROSECONDS_A_DAY).view(np.uint64)
     if pa.types.is_decimal(kind):
@@ -136,7 +146,7 @@ def _text_bits(column: pa.Array, exact: bool) -> Hashes:
         rows = rows[lengths[rows] > done]
 
     # A column of numbers turns into text when one code joins it, and its old rows must still be known.
-    if (numeric := flags(pc.ascii_is_decimal(column))).any():
+    if (numeric := to_mask(pc.ascii_is_decimal(column))).any():
         padded = exact & (data[offsets[:-1]] == ord("0")) & (lengths > 1)
         rows = np.flatnonzero(numeric & (lengths > 0) & (lengths < 16) & ~padded)
         bits[rows] = _bits(column.take(to_arrow(rows)).cast(pa.int64()), exact)
@@ -148,7 +158,7 @@ def _words(data: Bytes, starts: Integers, lengths: Integers) -> Hashes:
     longest = min(int(lengths.max()), 2 * int(lengths.sum()) // len(lengths))
     width = 8 * max(1, math.ceil(longest / 8))
     words: Hashes = _WORD_MASKS.take(lengths - np.arange(0, width, 8)[:, None], mode="clip")
-    words &= runs(data, starts, width).view(np.uint64).T
+    words &= byte_windows(data, starts, width).view(np.uint64).T
     return words
 
 

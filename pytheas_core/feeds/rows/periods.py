@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from pytheas_core.feeds.names import words
-from pytheas_core.tables.period import periods_in
+from pytheas_core.tables import periods_in
 
 # The marks that say how final a figure is. "F" is missing because it more often stands for "female".
 _STATUS = re.compile(

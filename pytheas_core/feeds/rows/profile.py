@@ -9,11 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pytheas_core.arrays import decode_column
 from pytheas_core.feeds.rows.fingerprints import EMPTY_CELL, NOT_VALUES, Hashes, cell_codes, combined
 from pytheas_core.feeds.rows.periods import period_of_header
-from pytheas_core.reading.coding import plain
-from pytheas_core.tables.reading import Column
-from pytheas_core.tables.types import DATES
+from pytheas_core.model import DATE_TYPES, Column
 
 _EXPORT_NAME = re.compile(
     r"(?:^|_)(?:export(?:ed)?|extract(?:ed|ion)?|generated|download(?:ed)?|print(?:ed)?|retrieved|run"
@@ -77,7 +76,7 @@ class Profiler:
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns = {each.name: each for each in columns if each.type and each.name not in NOT_VALUES}
-        self._dates = [name for name, each in self._columns.items() if each.type in DATES]
+        self._dates = [name for name, each in self._columns.items() if each.type in DATE_TYPES]
         self._integers = [name for name, each in self._columns.items() if each.type == "integer"]
         self._named_stamps = [name for name in self._columns if _EXPORT_NAME.search(name)]
         # The columns that have counted the rows so far, each with its first number.
@@ -158,7 +157,7 @@ class Profiler:
         def looks_like_ids(name: str) -> bool:
             kind, named = self._columns[name].type, _IDENTIFIER_NAME.search(name)
             if kind == "text":
-                return bool(named or pc.all(pc.match_substring_regex(plain(sample[name]), _CODE)).as_py())
+                return bool(named or pc.all(pc.match_substring_regex(decode_column(sample[name]), _CODE)).as_py())
             return kind == "integer" and bool(named or name == own[0])
 
         return next((name for name in own if looks_like_ids(name) and self._is_unique([name])), None)

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from pytheas_core.feeds.names import words
-from pytheas_core.hints import DateOrder, DecimalMark, Hints
-from pytheas_core.tables.reading import Column, Meaning, TableReading
+from pytheas_core.model import Column, DateOrder, DecimalMark, Hints, Meaning, TableReading
 from pytheas_core.warehouse.columns import widen
 
 

@@ -4,16 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.feeds.schema.columns import common_column, own_columns
 from pytheas_core.feeds.schema.history import FeedHistory
 from pytheas_core.feeds.schema.respelling import period_names, respellings
 from pytheas_core.feeds.schema.units import unit_doubts
-from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
-from pytheas_core.tables.names import safe_name
-from pytheas_core.tables.reading import Column, TableReading
-from pytheas_core.tables.types import DATES
-from pytheas_core.tables.values.spellings import Legend, read_shape
+from pytheas_core.model import DATE_TYPES, NO_HINTS, Column, ColumnHint, Doubt, Hints, Option, TableReading, safe_name
+from pytheas_core.tables import Legend, parse_shape
 from pytheas_core.warehouse.columns import widen
 
 # The kinds of doubt that say a table's columns differ from its feed's.
@@ -133,7 +129,7 @@ def _is_alias_beside_column(column: Column, own: Sequence[Column], hints: Hints)
 def _may_hold(column: Column, missing: Sequence[str]) -> bool:
     """Whether the column could have taken one of these for a value, as it would -999 and would not "pending"."""
     shapes = (re.sub(r"[0-9]", "9", text) for text in missing)
-    return any(column.type == "text" or read_shape(shape, Legend()).kind != "word" for shape in shapes)
+    return any(column.type == "text" or parse_shape(shape, Legend()).kind != "word" for shape in shapes)
 
 
 def _may_contradict(columns: Sequence[Column], usual: Hints) -> bool:
@@ -141,7 +137,7 @@ def _may_contradict(columns: Sequence[Column], usual: Hints) -> bool:
     marks = usual.usual_decimal == "," and not any(column.decimal for column in columns)
     orders = usual.usual_date_order == "mdy" and not any(column.date_order for column in columns)
     return any(
-        (marks and (column.decimals == 3 or column.digits > 3)) or (orders and column.type in DATES)
+        (marks and (column.decimals == 3 or column.digits > 3)) or (orders and column.type in DATE_TYPES)
         for column in columns
     )
 

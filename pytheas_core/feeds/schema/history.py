@@ -9,7 +9,7 @@ from operator import or_
 
 from pytheas_core.feeds.planning import FeedRules, Policy
 from pytheas_core.feeds.schema.columns import FeedSchema, TableShape
-from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.model import NO_HINTS, Hints
 
 
 class FeedHistory:

@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.feeds.names import words
 from pytheas_core.feeds.rows import without_status
 from pytheas_core.feeds.schema.columns import apart_key, own_columns
 from pytheas_core.feeds.schema.history import FeedHistory
-from pytheas_core.hints import ColumnHint, Hints
-from pytheas_core.tables.period import without_dates
-from pytheas_core.tables.reading import Column, TableReading
+from pytheas_core.model import Column, ColumnHint, Doubt, Hints, Option, TableReading
+from pytheas_core.tables import without_dates
 from pytheas_core.warehouse.columns import widen
 
 # Two spellings with this share of their letters in common differ by a slip of the hand.

@@ -4,8 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pytheas_core.feeds.rows import period_of_header, without_status
-from pytheas_core.tables.names import safe_name
-from pytheas_core.tables.reading import Column
+from pytheas_core.model import Column, safe_name
 from pytheas_core.warehouse.columns import widen
 
 _IN_FULL = {"no": "number", "nr": "number", "num": "number", "amt": "amount", "desc": "description", "ref": "reference"}

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from pytheas_core.doubts import Doubt, Option
-from pytheas_core.facts.grounds import same_currency
+from pytheas_core.facts import same_currency
 from pytheas_core.feeds.schema.history import FeedHistory
-from pytheas_core.hints import Hints
-from pytheas_core.reading.wording import show
-from pytheas_core.tables.reading import Column, Meaning
+from pytheas_core.model import Column, Doubt, Hints, Meaning, Option
+from pytheas_core.reading import quote_cell
 
 
 def unit_doubts(column: Column, known: Column, history: FeedHistory) -> Iterator[tuple[str, Doubt]]:
@@ -75,7 +73,9 @@ def _row_scale_changes(column: Column, history: FeedHistory) -> Iterator[tuple[s
         old = " or ".join(sorted(each or "no scale" for each in before.get(label, {""})))
         key = f"row_scales:{column.name}:{sorted(changed.items())}"
         option = Option("Load the values as printed: each row's label gives its scale", Hints(answers={key: "load"}))
-        message = f"The scale of the row {show(label)} changes from {old} in {history.name} to {scale or 'no scale'}."
+        message = (
+            f"The scale of the row {quote_cell(label)} changes from {old} in {history.name} to {scale or 'no scale'}."
+        )
         yield key, Doubt(kind="scale_change", message=message, column=column.position, options=(option,))
 
 

@@ -7,9 +7,7 @@ from operator import or_
 from typing import Literal
 
 from pytheas_core.feeds.planning import TABLE_ANSWERS
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.layout import Layout
-from pytheas_core.tables.reading import TableReading
+from pytheas_core.model import NO_HINTS, Hints, Layout, TableReading
 
 Action = Literal["accept", "correct", "reject", "retract", "restore"]
 # Where a table's header and body stand.

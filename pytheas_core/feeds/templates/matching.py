@@ -7,10 +7,8 @@ from pytheas_core.feeds.templates.anchors import Action, Extent, TableDecision, 
 from pytheas_core.feeds.templates.pattern import PatternFit
 from pytheas_core.feeds.templates.row_shapes import ShapedGrid
 from pytheas_core.feeds.templates.template import LayoutTemplate, part_words
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.reading import Reading
+from pytheas_core.model import NO_HINTS, Hints, Layout, Reading
+from pytheas_core.reading import Grid
 
 
 @dataclass(frozen=True)

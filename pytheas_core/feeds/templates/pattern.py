@@ -12,9 +12,9 @@ from functools import cached_property
 from itertools import islice, zip_longest
 from typing import Literal
 
-from pytheas_core.discovery.words import has_total_word
+from pytheas_core.discovery import has_total_word
 from pytheas_core.feeds.templates.row_shapes import ColumnBlock, Columns, RowShape, ShapedGrid, could_spell, filled
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 
 RowRole = Literal["context", "header", "footnotes", "subheaders", "skipped", "data", "other"]
 

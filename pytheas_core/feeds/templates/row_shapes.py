@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pytheas_core.arrays import to_mask
 from pytheas_core.feeds.names import words
-from pytheas_core.reading.arrays import flags
-from pytheas_core.reading.grid import Grid
-from pytheas_core.tables.cells import Cells
+from pytheas_core.reading import Grid
+from pytheas_core.tables import ColumnCells
 
 # The first and last column, or None for all.
 Columns = tuple[int, int] | None
@@ -55,14 +55,14 @@ class ColumnBlock:
     def _containing(self, start: int, column: int, text: str) -> Iterator[int]:
         for batch in self.grid.batches(self.numbers[start]) if start < len(self) else ():
             for cells in batch.cells.columns[self._cut][column : column + 1]:
-                found = flags(pc.match_substring(Cells(cells).text(), text.split()[0], ignore_case=True))
+                found = to_mask(pc.match_substring(ColumnCells(cells).text(), text.split()[0], ignore_case=True))
                 yield from (bisect_left(self.numbers, row) for row in (np.flatnonzero(found) + batch.first).tolist())
 
     def _letters(self) -> Iterator[tuple[int, bytes]]:
         for batch in self.grid.batches():
             if columns := batch.cells.columns[self._cut]:
-                cells = Cells(pa.concat_arrays(columns))
-                numbers = flags(pc.match_substring_regex(cells.text(), _NUMBER))
+                cells = ColumnCells(pa.concat_arrays(columns))
+                numbers = to_mask(pc.match_substring_regex(cells.text(), _NUMBER))
                 letters = np.select([numbers, cells.filled], [ord("n"), ord("t")], ord(" ")).astype(np.uint8)
                 by_row = np.ascontiguousarray(letters.reshape(len(columns), -1).T).view(f"S{len(columns)}")
                 yield from enumerate(by_row.ravel().tolist(), batch.first)

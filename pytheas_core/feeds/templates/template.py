@@ -10,9 +10,8 @@ from pytheas_core.feeds.names import stem, words
 from pytheas_core.feeds.templates.anchors import TableDecision, extent
 from pytheas_core.feeds.templates.pattern import LayoutPattern
 from pytheas_core.feeds.templates.row_shapes import ShapedGrid
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.tables.interpret import Interpretation
-from pytheas_core.tables.reading import TableReading
+from pytheas_core.model import NO_HINTS, Hints, TableReading
+from pytheas_core.tables import Interpretation
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from pytheas_core.discovery import LineClass, listed_classes
 from pytheas_core.discovery.outline import Outline
-from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
+from pytheas_core.model import Layout
+from pytheas_core.reading import Grid
 
 Row = list[str]
 CONTEXT, HEADER, SUBHEADER, DATA, FOOTNOTE, OTHER = LineClass

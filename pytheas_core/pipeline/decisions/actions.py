@@ -24,7 +24,7 @@ from pytheas_core.errors import Conflict, PytheasError
 from pytheas_core.feeds import FileRoute
 from pytheas_core.feeds.planning import POLICY, is_for_planner
 from pytheas_core.feeds.templates import decision_on
-from pytheas_core.hints import NO_HINTS
+from pytheas_core.model import NO_HINTS
 from pytheas_core.pipeline.decisions.drafts import DecisionDraft, ReadWithHints, ReviewRequest
 from pytheas_core.pipeline.discover import discover
 from pytheas_core.pipeline.gate import gate
@@ -65,7 +65,7 @@ def decide(
         for ids in in_groups(table.id for table in tables):
             lifecycle.refit(session, SourceTable.id.in_(ids))
         # What leaned on a table, or on the earlier decision about it, follows its correction.
-        lifecycle.refit(session, SourceTable.feed_id.in_({table.feed_id for table in overruled}), SourceTable.guided)
+        lifecycle.refit(session, SourceTable.feed_id.in_({table.feed_id for table in overruled}), SourceTable.guided.is_(True))
         lifecycle.refit(session, SourceTable.decision_id.in_({table.decision_id for table in overruled} - {None}))
         _refit_affected(session, decisions)
         return [decision.id for decision in decisions]
@@ -85,14 +85,14 @@ def undo(workspace: Workspace, decision_id: int, who: str) -> list[int]:
             _check_undoable(session, decision)
             decision.undone_by, decision.undone_at = who, now()
 
-        rests_on_it = SourceTable.decision_id.in_(select(Decision.id).where(same_action))
-        rests_on_it |= File.key.in_(select(Decision.file_key).where(same_action))
+        is_on_its_file = File.key.in_(select(Decision.file_key).where(same_action))
+        rests_on_it = is_on_its_file | SourceTable.decision_id.in_(select(Decision.id).where(same_action))
         for table in session.scalars(select(SourceTable).join(File).where(rests_on_it, ~File.pruned)):
             table.version += 1
             table.assumed = None
         lifecycle.refit(session, rests_on_it)
         taught = {decision.feed_id for decision in decisions if not _is_only_about_rows(decision)}
-        lifecycle.refit(session, SourceTable.feed_id.in_(taught), SourceTable.guided)
+        lifecycle.refit(session, SourceTable.feed_id.in_(taught), SourceTable.guided.is_(True))
         for feed in {decision.feed_id for decision in decisions}:
             lifecycle.need_planning(session.get_one(Feed, feed), "replay")
         _refit_affected(session, decisions)

@@ -8,10 +8,9 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, contains_eager, undefer_group
 
 from pytheas_core.catalog import Feed, File, SourceTable, queue
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import BadHint, PytheasError
 from pytheas_core.feeds import FileRoute
-from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.model import NO_HINTS, Doubt, Hints, Option
 from pytheas_core.pipeline.decisions.actions import decide, settle
 from pytheas_core.pipeline.decisions.drafts import ReviewRequest
 from pytheas_core.pipeline.gating.directory import feed_schema

@@ -6,16 +6,13 @@ from functools import cached_property, reduce
 from operator import or_
 
 from pytheas_core.catalog import Decision, SourceTable
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import BadHint, PytheasError
 from pytheas_core.feeds import FileRoute
 from pytheas_core.feeds.planning import TABLE_ANSWERS
 from pytheas_core.feeds.templates import LayoutTemplate, dialect_of, extent
-from pytheas_core.hints import NO_HINTS, ColumnHint, Hints
-from pytheas_core.layout import Layout
-from pytheas_core.reading.wording import name_rows
-from pytheas_core.tables.interpret import Interpretation
-from pytheas_core.tables.table import Table
+from pytheas_core.model import NO_HINTS, ColumnHint, Doubt, Hints, Layout, Option
+from pytheas_core.reading import describe_rows
+from pytheas_core.tables import Interpretation, Table
 
 # Interprets a table's file with hints added to the table's own.
 ReadWithHints = Callable[[SourceTable, Hints], Interpretation]
@@ -192,7 +189,7 @@ def in_words(hints: Hints) -> Iterator[str]:
 
 
 def _table_in_words(layout: Layout) -> str:
-    header = f"its header in {name_rows(layout.header)}" if layout.header else "no header"
+    header = f"its header in {describe_rows(layout.header)}" if layout.header else "no header"
     return f"a table in rows {layout.first} to {layout.last} with {header}"
 
 

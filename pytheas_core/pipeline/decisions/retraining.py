@@ -9,12 +9,10 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import delete, select
 
 from pytheas_core.catalog import STANDING, Decision, File, LearnedModel, SourceTable, lifecycle, queue
-from pytheas_core.discovery.model import save_model
+from pytheas_core.discovery import save_model
 from pytheas_core.errors import PytheasError
 from pytheas_core.feeds import FileRoute
-from pytheas_core.learning.examples import Example
-from pytheas_core.learning.improve import Verdict, improve
-from pytheas_core.learning.training import Progress, quiet
+from pytheas_core.learning import FineTuningResult, LabelledGrid, ProgressCallback, improve, no_progress
 from pytheas_core.pipeline.rereading import grids_of
 from pytheas_core.pipeline.workspace import Workspace
 
@@ -22,7 +20,7 @@ from pytheas_core.pipeline.workspace import Workspace
 _MOST_EXAMPLES, _LARGEST_FILE = 1000, 2 << 20
 
 
-def retrain(workspace: Workspace, seed: int = 0, progress: Progress = quiet) -> Verdict:
+def retrain(workspace: Workspace, seed: int = 0, progress: ProgressCallback = no_progress) -> FineTuningResult:
     """Train a model on the decisions. If it takes over, the next run reads again the files that are held for their layout."""
     if workspace.settings.model or workspace.settings.method != "decoder":
         raise PytheasError(
@@ -41,7 +39,7 @@ def use_shipped_model(workspace: Workspace) -> None:
     _take_over(workspace, None)
 
 
-def examples(workspace: Workspace) -> Iterator[Example]:
+def examples(workspace: Workspace) -> Iterator[LabelledGrid]:
     """Each sheet or file that a reviewer looked at and settled in full, the latest first."""
     standing = Decision.undone_at.is_(None), ~Decision.unseen, Decision.file_key == File.key
     usable = File.state == "gated", ~File.pruned, STANDING, File.size <= _LARGEST_FILE
@@ -58,7 +56,7 @@ def examples(workspace: Workspace) -> Iterator[Example]:
                 tuple(each.layout for each in readings),
                 FileRoute.of(workspace.settings, file.path).family(file.path),
             )
-            yield from (Example(grid, layouts, group, name=file.path) for grid in grids if grid.part == part)
+            yield from (LabelledGrid(grid, layouts, group, name=file.path) for grid in grids if grid.part == part)
 
 
 def _take_over(workspace: Workspace, model: bytes | None) -> None:

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from pytheas_core.catalog import File, SourceTable
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.feeds import FileRoute, choose_feeds, subjects_of
 from pytheas_core.feeds.planning import is_for_planner
 from pytheas_core.feeds.rows import EMPTY_CELL, Vector, VectorSource
@@ -22,12 +21,11 @@ from pytheas_core.feeds.schema import (
     within_route_types,
 )
 from pytheas_core.feeds.templates import TableDecision, decision_on, extent, overlaps, value_hints
-from pytheas_core.hints import NO_HINTS, Hints
+from pytheas_core.model import NO_HINTS, Column, Doubt, Hints, Option, TableReading
 from pytheas_core.pipeline.gating.directory import CatalogDirectory
 from pytheas_core.pipeline.gating.jobs import ReadFile
 from pytheas_core.pipeline.gating.structure import FileStructure
 from pytheas_core.pipeline.gating.work import JobResults, stored
-from pytheas_core.tables.reading import Column, TableReading
 
 
 class ReadingOutdated(Exception):

@@ -11,17 +11,15 @@ from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
-from pytheas_core.discovery.model import Method, load_model
+from pytheas_core.discovery import Method, load_model
 from pytheas_core.errors import BadHint, Refused, Unavailable
-from pytheas_core.facts.columns import explained
+from pytheas_core.facts import add_column_meanings
 from pytheas_core.feeds.rows import Hashes, Profiler, StagedTable, Vector
 from pytheas_core.feeds.templates import Action, LayoutTemplate, OfferedTemplate, TemplateMatch, match_templates
-from pytheas_core.hints import NO_HINTS, Hints
-from pytheas_core.reading.grid import Grid
-from pytheas_core.reading.source import read_grids
+from pytheas_core.model import NO_HINTS, Column, Hints, Reading
+from pytheas_core.reading import Grid, read_grids
 from pytheas_core.storage import NewlyStaged, RowsGone, Store, compute_vectors, id_hashes, profile_staged, stage
 from pytheas_core.tables.interpret import interpret
-from pytheas_core.tables.reading import Column, Reading
 
 log = logging.getLogger(__name__)
 
@@ -103,7 +101,7 @@ class ReadFile:
                 )
                 for table in found.tables
             ]
-            result = FileResult(explained(found), tuple(each.table.id for each in staged))
+            result = FileResult(add_column_meanings(found), tuple(each.table.id for each in staged))
         vectors = {vector: values for each in staged for vector, values in each.vectors.items()}
         return JobOutput(result, [each.table for each in staged], vectors)
 

@@ -160,7 +160,7 @@ def _record_files(session: Session, facts: Facts, made: Plan, replays: bool) -> 
     for each in facts.deliveries:
         if each.drop in touched:
             by_file.setdefault(each.file, []).append(each)
-    changes = []
+    changes: list[dict[str, Any]] = []
     for file, tables in by_file.items():
         row = facts.rows[tables[0].id]
         outcomes = _passed(tables, facts, made.outcomes)
@@ -174,7 +174,7 @@ def _record_files(session: Session, facts: Facts, made: Plan, replays: bool) -> 
         if is_obsolete or (corrects, replaced) != (row.corrects, row.replaced):
             changes.append({"id": file, "corrects": corrects, "replaced": replaced, "obsolete": is_obsolete})
     lifecycle.record_plan(session, changes)
-    return {int(change["id"]) for change in changes if change["replaced"] and not change["obsolete"]}
+    return {change["id"] for change in changes if change["replaced"] and not change["obsolete"]}
 
 
 def _passed(tables: Collection[Delivery], facts: Facts, planned: Mapping[int, Outcome]) -> list[Outcome]:

@@ -8,7 +8,7 @@ from pytheas_core.catalog import NEXT_TURN, Feed, File, SourceTable, lifecycle, 
 from pytheas_core.feeds import load_id
 from pytheas_core.feeds.planning import Policy
 from pytheas_core.feeds.templates import decision_on, layout_key
-from pytheas_core.hints import Hints
+from pytheas_core.model import Hints
 from pytheas_core.pipeline.gating.directory import CatalogDirectory
 from pytheas_core.pipeline.gating.fitting import FittedTable
 from pytheas_core.pipeline.gating.structure import FileStructure

@@ -12,10 +12,9 @@ from pytheas_core.feeds.templates import (
     extent,
     structure_hints,
 )
-from pytheas_core.hints import NO_HINTS
+from pytheas_core.model import NO_HINTS, Reading
 from pytheas_core.pipeline.gating.jobs import MatchTemplates, ReadFile
 from pytheas_core.pipeline.gating.work import JobResults, stored
-from pytheas_core.tables.reading import Reading
 
 
 class FileStructure:

@@ -11,7 +11,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import File, JobResult, StagedRows, adapter, save_staged_tables, save_vectors
-from pytheas_core.discovery.model import load_model
+from pytheas_core.discovery import load_model
 from pytheas_core.errors import Unavailable
 from pytheas_core.feeds.rows import Vector
 from pytheas_core.parallel import apart, each

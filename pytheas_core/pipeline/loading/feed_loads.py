@@ -12,18 +12,18 @@ from numpy.typing import NDArray
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, joinedload, undefer
 
+from pytheas_core.arrays import to_arrow
 from pytheas_core.catalog import Feed, File, SavedVectors, SourceTable
 from pytheas_core.feeds.planning import CarriedColumns
 from pytheas_core.feeds.rows import Vector, VectorsNeeded, row_hashes
+from pytheas_core.model import Column
 from pytheas_core.pipeline.gating.deliveries import unpacked
 from pytheas_core.pipeline.gating.directory import feed_schema
 from pytheas_core.pipeline.gating.jobs import ReadFile
 from pytheas_core.pipeline.gating.work import outputs_of, stored
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.reading.arrays import to_arrow
 from pytheas_core.storage import RowsGone, Store, compute_vectors, staged_batches
-from pytheas_core.tables.csvw import describe
-from pytheas_core.tables.reading import Column
+from pytheas_core.tables import describe
 from pytheas_core.urls import public
 from pytheas_core.warehouse.interface import LoadError, Name, in_groups
 from pytheas_core.warehouse.publish import Load, WantedLoad, WantedTable, cast_to

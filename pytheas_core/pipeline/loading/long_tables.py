@@ -12,17 +12,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pytheas_core.catalog import SourceTable
-from pytheas_core.facts.passage import prose_of
-from pytheas_core.facts.records import COLUMNS, Record, fact_records, tuple_records
+from pytheas_core.facts import LONG_TABLE_COLUMNS, FlatRecord, fact_records, prose_of, relation_records
+from pytheas_core.model import MAX_NAME_BYTES
 from pytheas_core.pipeline.loading.feed_loads import FeedLoads
 from pytheas_core.pipeline.rereading import part_of
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.reading.source import read_grids
+from pytheas_core.reading import read_grids
 from pytheas_core.settings import Settings
-from pytheas_core.tables.csvw import describe
-from pytheas_core.tables.names import LONGEST_NAME
-from pytheas_core.tables.table import ROW
-from pytheas_core.tables.types import arrow_type
+from pytheas_core.tables import ROW_COLUMN, arrow_type, describe
 from pytheas_core.warehouse.interface import Name
 from pytheas_core.warehouse.publish import Load, Published, WantedLoad, WantedTable
 
@@ -42,7 +39,7 @@ class LongTable:
 def long_tables(settings: Settings, feed: str, existing: Collection[str]) -> list[LongTable]:
     """The long tables of a feed. One that exists is kept even when turned off, so it never has what its feed has lost."""
     schema, table = Name.parse(feed)
-    if len(table.encode()) > (room := LONGEST_NAME - len("__relations")):
+    if len(table.encode()) > (room := MAX_NAME_BYTES - len("__relations")):
         table = f"{table.encode()[: room - 7].decode(errors='ignore')}_{_digest(table)}"
     facts = LongTable("facts", f"{schema}.{table}__facts", "-facts")
     relations = LongTable("relations", f"{schema}.{table}__relations", f"-{_digest(repr(settings.relations))}")
@@ -60,7 +57,7 @@ def wanted_long_table(
         feed,
         name=Name.parse(long.name),
         revision=feed.revision + long.suffix,
-        columns=COLUMNS[long.sort],
+        columns=LONG_TABLE_COLUMNS[long.sort],
         comment=f"The {long.sort} of {feed.name}. Join to it on _file and _row.",
         loads={load + long.suffix: WantedLoad(selection, None) for load, selection in selections.items()},
         source=_LongLoads(workspace, long, loads, published.trimmed),
@@ -99,7 +96,7 @@ class _LongLoads:
 
     def _load(self, table: SourceTable, parent: Load) -> Load:
         assert table.reading
-        long, columns = self.long, tuple(COLUMNS[self.long.sort])
+        long, columns = self.long, tuple(LONG_TABLE_COLUMNS[self.long.sort])
         document = describe(
             replace(table.reading, columns=columns, totals=()), url=f"{long.name}.csv", source=table.file.path
         )
@@ -111,12 +108,12 @@ class _LongLoads:
             "selection": table.selection if long.sort == "facts" else None,
             "document": json.dumps(document),
         }
-        schema = pa.schema((column.name, arrow_type(column)) for column in (*columns, ROW))
+        schema = pa.schema((column.name, arrow_type(column)) for column in (*columns, ROW_COLUMN))
         batches = _batches(_records(self.workspace, table, long.sort), schema)
         return Load(parent.entry | entry, _of_rows(batches, parent.batches) if long.sort == "facts" else batches)
 
 
-def _records(workspace: Workspace, table: SourceTable, sort: str) -> Iterator[Record]:
+def _records(workspace: Workspace, table: SourceTable, sort: str) -> Iterator[FlatRecord]:
     """The stored file is parsed again, since staged rows have neither the labels' rows nor the prose."""
     file, reading = table.file, table.reading
     assert reading and file.reading
@@ -126,10 +123,10 @@ def _records(workspace: Workspace, table: SourceTable, sort: str) -> Iterator[Re
         if sort == "facts":
             yield from fact_records(grid, reading, prose, table.hints)
         else:
-            yield from tuple_records(grid, reading, prose, workspace.settings.relations)
+            yield from relation_records(grid, reading, prose, workspace.settings.relations)
 
 
-def _batches(records: Iterator[Record], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+def _batches(records: Iterator[FlatRecord], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
     while some := list(islice(records, _RECORDS_A_BATCH)):
         yield pa.RecordBatch.from_pylist(some, schema)
 
@@ -139,8 +136,8 @@ def _of_rows(facts: Iterator[pa.RecordBatch], loaded: Iterator[pa.RecordBatch]) 
     batch = next(facts, None)
     for rows in filter(len, loaded):
         while batch is not None:
-            yield batch.filter(pc.is_in(batch[ROW.name], rows[ROW.name]))
-            if batch[ROW.name][-1].as_py() > rows[ROW.name][-1].as_py():
+            yield batch.filter(pc.is_in(batch[ROW_COLUMN.name], rows[ROW_COLUMN.name]))
+            if batch[ROW_COLUMN.name][-1].as_py() > rows[ROW_COLUMN.name][-1].as_py():
                 break
             batch = next(facts, None)
 

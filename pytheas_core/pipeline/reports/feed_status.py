@@ -12,10 +12,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import STANDING, Drop, Feed, File, SourceTable, held_by_feed, now
+from pytheas_core.model import Column
 from pytheas_core.pipeline.gating.directory import feed_schema
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import Route, matches
-from pytheas_core.tables.reading import Column
 
 # Files that arrive this close together are one delivery, and a feed is quiet after this many of its usual gaps.
 _ONE_DELIVERY = timedelta(minutes=10)

@@ -8,10 +8,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import contains_eager, joinedload, selectinload, undefer
 
 from pytheas_core.catalog import Decision, File, SourceTable, TableState, find_drops, queue, stopped
+from pytheas_core.model import Reading, TableReading
 from pytheas_core.pipeline.gate import audit
 from pytheas_core.pipeline.loading.feed_loads import carried_notes
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.tables.reading import Reading, TableReading
 
 
 @dataclass(frozen=True)

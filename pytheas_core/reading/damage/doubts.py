@@ -2,14 +2,11 @@
 
 from collections import Counter
 
-from pytheas_core.doubts import Doubt, Option
-from pytheas_core.hints import Hints
-from pytheas_core.layout import Layout
+from pytheas_core.model import SPACES, Doubt, Hints, Layout, Option
 from pytheas_core.reading.damage.checker import BrokenRow, RowChecker
 from pytheas_core.reading.damage.shape import TableShape
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.messages import describe_rows
-from pytheas_core.reading.origin import SPACES
 
 _MAX_SEPARATE_DOUBTS = 20
 

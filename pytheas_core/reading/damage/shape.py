@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytheas_core.arrays import decode_batch, to_arrow
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 from pytheas_core.parallel import on_threads
 from pytheas_core.reading.damage.measures import field_counts, last_filled, row_patterns
 from pytheas_core.reading.damage.profile import ColumnProfiles

@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import ImageDraw
 
 from pytheas_core.errors import Refused
-from pytheas_core.reading.origin import Region
+from pytheas_core.model import Region
 from pytheas_core.reading.pdf.extract import open_pdf
 
 _LONG_SIDE = 2000

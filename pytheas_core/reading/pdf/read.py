@@ -6,13 +6,10 @@ from contextlib import closing
 from dataclasses import replace
 from typing import IO
 
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
-from pytheas_core.hints import Hints
-from pytheas_core.layout import Layout
+from pytheas_core.model import Doubt, Hints, Layout, Option, Region
 from pytheas_core.reading.grid import Grid, PdfContext, Repairs
 from pytheas_core.reading.messages import describe_rows
-from pytheas_core.reading.origin import Region
 from pytheas_core.reading.pdf.extract import open_pdf, read_scan, read_text_layer, with_pasted
 from pytheas_core.reading.pdf.lines import TextLine, group_lines
 from pytheas_core.reading.pdf.page import PageContent

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from pytheas_core.reading.origin import SPACES
+from pytheas_core.model import SPACES
 
 _USUAL = ("\t", ";", "|", ",")
 # These count only where they make a regular table and no usual one makes a longer one.

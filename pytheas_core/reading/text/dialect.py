@@ -3,11 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import BadHint
-from pytheas_core.hints import Hints
+from pytheas_core.model import Dialect, Doubt, Hints, Option
 from pytheas_core.reading.limits import MAX_COLUMNS, MIB
-from pytheas_core.reading.origin import Dialect
 from pytheas_core.reading.text.delimiter import DelimiterTrial, choose_delimiter, try_delimiter
 
 _SEP_LINE = re.compile(rb'"?sep=(\\t|[\t -!#-~])"?[,;\t ]*(?:\r\n|\n|\r|\Z)', re.IGNORECASE)

@@ -13,9 +13,8 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import IO
 
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
-from pytheas_core.hints import Hints
+from pytheas_core.model import Doubt, Hints, Option
 from pytheas_core.reading.limits import MIB
 from pytheas_core.reading.messages import quote_cell
 from pytheas_core.reading.text.decoding import MIXED, WESTERN, as_utf8, decoder_for, read_blocks

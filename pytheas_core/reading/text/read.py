@@ -8,9 +8,8 @@ from typing import IO
 import pyarrow as pa
 
 from pytheas_core.arrays import encode_batch, offsets_and_bytes
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
-from pytheas_core.hints import Hints
+from pytheas_core.model import Doubt, Hints, Option
 from pytheas_core.parallel import on_threads
 from pytheas_core.reading.grid import Chunk, Grid, RowBatch
 from pytheas_core.reading.messages import describe_rows

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytheas_core.arrays import decode_column, values_and_indices
-from pytheas_core.hints import Hints
+from pytheas_core.model import Hints
 from pytheas_core.reading.grid import Grid, RowBatch, batch_to_rows
 from pytheas_core.reading.spill import SpillBuffer
 from pytheas_core.reading.text.delimiter import evident_delimiter

@@ -8,9 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from pytheas_core.arrays import offsets_from_lengths, strings_from_bytes
-from pytheas_core.doubts import Doubt, Option
 from pytheas_core.errors import Refused
-from pytheas_core.hints import Hints
+from pytheas_core.model import Doubt, Hints, Option
 from pytheas_core.reading.grid import Chunk, Grid, RowBatch, column_names
 from pytheas_core.reading.messages import describe_rows
 from pytheas_core.reading.spill import SpillBuffer

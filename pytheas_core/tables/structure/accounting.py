@@ -5,9 +5,9 @@ from typing import get_args
 
 import numpy as np
 
+from pytheas_core.arrays import Integers
 from pytheas_core.model import RowClass, TableReading
-from pytheas_core.reading.arrays import Integers
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 from pytheas_core.tables.body import BodyBatch
 
 _CLASSES: tuple[RowClass, ...] = get_args(RowClass)

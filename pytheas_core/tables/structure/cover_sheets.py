@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pytheas_core.model import DEFAULT_THRESHOLD
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 from pytheas_core.tables.structure.headings import line_of
 from pytheas_core.tables.structure.placement import Placement
 
@@ -27,7 +27,7 @@ def cover_sheet_lines(grid: Grid, places: Sequence[Placement]) -> tuple[str, ...
     # Two lines of keys and values look just like a header and one record.
     few = grid.row_count <= 2 and _NAME.search(grid.part)
     sure = not few and any(place.finding.confidence >= DEFAULT_THRESHOLD for place in places)
-    if grid.printed or grid.row_count > _MAX_ROWS or sure:
+    if grid.pdf or grid.row_count > _MAX_ROWS or sure:
         return ()
     rows = [filled for row in grid.rows() if (filled := [cell for cell in row if cell.strip()])]
     # Commas cut the sentences of a text file into cells.

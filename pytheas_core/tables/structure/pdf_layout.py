@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from pytheas_core.model import DOUBTFUL_CONFIDENCE, Alternative, Finding, Layout
-from pytheas_core.reading.grid import Grid
-from pytheas_core.reading.wording import name_rows
+from pytheas_core.reading import Grid, describe_rows
 
 
 def reconcile_with_page(grid: Grid, findings: list[Finding]) -> list[Finding]:
@@ -13,7 +12,7 @@ def reconcile_with_page(grid: Grid, findings: list[Finding]) -> list[Finding]:
 
     It has discovery's confidence if both agree on the body's rows. Otherwise its confidence is low, so that it is held.
     """
-    page = grid.printed.layout if grid.printed else None
+    page = grid.pdf.layout if grid.pdf else None
     if page is None:
         return []
     found = [finding.layout for finding in findings]
@@ -25,7 +24,9 @@ def reconcile_with_page(grid: Grid, findings: list[Finding]) -> list[Finding]:
     if len(found) == 1 and found[0].header and not page.header:
         # Labels that are numbers look like data on the page.
         page, found = replace(found[0], context=page.context, footnotes=page.footnotes), [page]
-    reason = f"It is unclear whether to load {name_rows(disputed)}." if disputed else "Tables may stand side by side."
+    reason = (
+        f"It is unclear whether to load {describe_rows(disputed)}." if disputed else "Tables may stand side by side."
+    )
     rivals = (Alternative(tuple(found), 1 - DOUBTFUL_CONFIDENCE, reason, tuple(disputed)),) if found else ()
     return [Finding(page, DOUBTFUL_CONFIDENCE, rivals)]
 

@@ -2,14 +2,10 @@
 
 from dataclasses import dataclass
 
-from pytheas_core.discovery.find import find_tables
-from pytheas_core.discovery.model import Model, load_model
+from pytheas_core.discovery import Model, find_tables, load_model
 from pytheas_core.errors import BadHint, Refused
 from pytheas_core.model import Doubt, Finding, Hints, Layout
-from pytheas_core.reading.damage import row_doubts
-from pytheas_core.reading.grid import Grid
-from pytheas_core.reading.limits import MAX_TABLES
-from pytheas_core.reading.repairs import repaired
+from pytheas_core.reading import MAX_TABLES, Grid, apply_repairs, row_doubts
 from pytheas_core.tables.structure.pdf_layout import reconcile_with_page
 
 # Repairing a row may move a table's edge, and so bring another broken row into it.
@@ -41,7 +37,9 @@ def place_tables(source: Grid, hints: Hints, model: Model | None) -> list[Placem
         if not fresh or attempt == MAX_REPAIR_ROUNDS:
             break
         repairing += fresh
-        grid = repaired(grid, {row: cells for doubt in fresh for row, cells in doubt.options[0].hints.repairs.items()})
+        grid = apply_repairs(
+            grid, {row: cells for doubt in fresh for row, cells in doubt.options[0].hints.repairs.items()}
+        )
         findings = _findings(grid, hints, model) or findings
 
     # A repaired row's doubt goes to the nearest table.
@@ -68,7 +66,7 @@ def _findings(grid: Grid, hints: Hints, model: Model | None) -> list[Finding]:
         return []
     if hints.layouts is None:
         findings = find_tables(grid, model or load_model())
-        if grid.printed:
+        if grid.pdf:
             findings = reconcile_with_page(grid, findings)
     else:
         findings = [Finding(layout, 1.0) for layout in hints.layouts]

@@ -7,9 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from pytheas_core.discovery.words import TOTAL, fold, has_total_word
-from pytheas_core.reading.arrays import Bytes, Integers, to_arrow, to_numpy
-from pytheas_core.reading.coding import plain
+from pytheas_core.arrays import Bytes, Integers, decode_column, to_arrow, to_numpy
+from pytheas_core.discovery import TOTAL_WORDS, fold, has_total_word
 from pytheas_core.tables.body import BodyBatch
 from pytheas_core.tables.distinct import DistinctCells
 
@@ -66,7 +65,7 @@ def find_candidates(
         column = batch.distinct(position)
         if not len(places := _rows_with_stems(column)):
             continue
-        encoded = plain(column.to_rows(column.cells.text()).take(to_arrow(places))).dictionary_encode()
+        encoded = decode_column(column.to_rows(column.cells.text()).take(to_arrow(places))).dictionary_encode()
         texts, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
         clues = [_clue_of(text) if len(text) <= _MAX_LABEL_LENGTH else None for text in texts]
         labels, words = (np.array([each == clue for each in clues]) for clue in ("label", "word"))
@@ -96,7 +95,7 @@ def _described(batch: BodyBatch, describing: Sequence[int]) -> Integers:
 
 @lru_cache(maxsize=1 << 12)
 def _clue_of(text: str) -> Clue | None:
-    return "label" if fold(text).strip(" :*.") in TOTAL else "word" if has_total_word(text) else None
+    return "label" if fold(text).strip(" :*.") in TOTAL_WORDS else "word" if has_total_word(text) else None
 
 
 def _rows_with_stems(column: DistinctCells) -> Integers:

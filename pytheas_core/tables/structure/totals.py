@@ -9,10 +9,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pytheas_core.arrays import Integers, Mask, decode_column, to_numpy
 from pytheas_core.model import NUMERIC_TYPES, Doubt, Hints, Option, Total
-from pytheas_core.reading.arrays import Integers, Mask, to_numpy
-from pytheas_core.reading.coding import plain
-from pytheas_core.reading.wording import show
+from pytheas_core.reading import quote_cell
 from pytheas_core.tables.arrow_types import arrow_type
 from pytheas_core.tables.body import BodyBatch, TableBody
 from pytheas_core.tables.structure.total_candidates import Clue, TotalCandidate, find_candidates
@@ -244,7 +243,7 @@ class TotalFinder:
                 values.update(
                     zip(
                         positions,
-                        plain(texts.to_rows(ConvertedCells(texts.cells, first).values)).to_pylist(),
+                        decode_column(texts.to_rows(ConvertedCells(texts.cells, first).values)).to_pylist(),
                         strict=True,
                     )
                 )
@@ -255,7 +254,7 @@ class TotalFinder:
     def _doubt(self, candidate: TotalCandidate, values: Floats, sums: Floats, index: int) -> Doubt:
         """Return the doubt about a total that does not add up in the numeric column at `index`."""
         column, row = self._numeric[index].column, candidate.row
-        name = show(column.title or column.key)
+        name = quote_cell(column.title or column.key)
         places = f",.{column.decimals}f" if column.type != "float" else "g"
         return Doubt(
             kind="total",

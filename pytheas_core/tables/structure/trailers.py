@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from pytheas_core.model import Doubt, Hints, Option
-from pytheas_core.reading.wording import show
+from pytheas_core.reading import quote_cell
 from pytheas_core.tables.body import TableBody, read_rows
 from pytheas_core.tables.structure.headings import line_of
 
@@ -37,7 +37,7 @@ def trailer_doubts(body: TableBody, row_count: int, hinted: Mapping[int, bool]) 
         if _FAILURE.match(line) or (count and int(re.sub(r"\D", "", count[1] or count[2])) > most):
             yield Doubt(
                 kind="incomplete",
-                message=f"Row {row} says {show(line, 80)}, under {row_count:,} rows. The export may not be whole.",
+                message=f"Row {row} says {quote_cell(line, 80)}, under {row_count:,} rows. The export may not be whole.",
                 rows=(row,),
                 options=(Option("Load the rows that are there", Hints(totals={row: False})),),
             )

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Generic, NamedTuple, TypeVar
 
 from pytheas_core.model import DateOrder, DecimalMark, Hints
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 from pytheas_core.tables.periods import Period
 from pytheas_core.tables.values.numbers import NumberPattern
 from pytheas_core.tables.values.profile import ColumnProfile, DateOrderTrial
@@ -105,7 +105,7 @@ def _customary_decimal(numbers: Sequence[NumberPattern], context: ConventionCont
     looks_grouped = bool(whole_digits) and max(whole_digits) <= _GROUP_DIGITS
     delimiter = context.grid.dialect.delimiter if context.grid.dialect else ","
     # Figures that a workbook holds as text are often those that it could not read.
-    comma_delimited = delimiter == "," and not (has_points and context.grid.stored is not None)
+    comma_delimited = delimiter == "," and not (has_points and context.grid.numeric_columns is not None)
     if all(number.unit in ("£", "$") for number in ambiguous) and not has_points:
         return ResolvedConvention(".")
     if (

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pytheas_core.arrays import Integers, Mask, string_array, to_arrow, to_mask, to_numpy
 from pytheas_core.model import DECIMAL_DIGITS, INTEGER_DIGITS, NUMERIC_TYPES, Column, ColumnType, DateOrder, DecimalMark
-from pytheas_core.reading.arrays import Integers, Mask, flags, strings, to_arrow, to_numpy
 from pytheas_core.tables.arrow_types import arrow_type
 from pytheas_core.tables.cells import ColumnCells
 from pytheas_core.tables.values.datetimes import FIRST_DAY, LAST_DAY, MICROSECONDS_A_DAY, YEAR_PIVOT, DatetimeFields
@@ -120,8 +120,8 @@ class ConvertedCells:
         encoded = self._cells.text().dictionary_encode()
         truths = [parse_boolean(text) for text in encoded.dictionary.to_pylist()]
         known, true = (np.array(column, bool) for column in ([each is not None for each in truths], truths))
-        self.valid &= flags(to_arrow(known).take(encoded.indices))
-        return to_arrow(flags(to_arrow(true).take(encoded.indices)), self.valid)
+        self.valid &= to_mask(to_arrow(known).take(encoded.indices))
+        return to_arrow(to_mask(to_arrow(true).take(encoded.indices)), self.valid)
 
     def misfits(self) -> Mask:
         """Return a mask of the cells that gave no value and are not empty, markers or declared missing."""
@@ -153,12 +153,12 @@ class ConvertedCells:
                 text = f"{units[shape]} {text[-len(patterns[shape].mark) :]}".strip()
             places[row] = known.setdefault(text, len(texts) + len(known))
         members = [json.dumps({column.name: text}, ensure_ascii=False)[1:-1] for text in (*texts, *known)]
-        return strings(members).take(to_arrow(places, marked))
+        return string_array(members).take(to_arrow(places, marked))
 
 
 def join_marks(members: Sequence[pa.Array]) -> pa.Array:
     """Return the `_marks` column: a JSON object for each row that has a mark in any column, and otherwise null."""
-    opening, comma, closing, nothing = strings(["{", ", ", "}", ""])
+    opening, comma, closing, nothing = string_array(["{", ", ", "}", ""])
     joined = members[0]
     for more in members[1:]:
         joined = pc.coalesce(pc.binary_join_element_wise(joined, more, comma), joined, more)

@@ -9,9 +9,9 @@ from typing import Literal
 
 import numpy as np
 
-from pytheas_core.discovery.words import fold
+from pytheas_core.arrays import Integers, Mask, byte_windows
+from pytheas_core.discovery import fold
 from pytheas_core.model import DateOrder
-from pytheas_core.reading.arrays import Integers, Mask, runs
 from pytheas_core.tables.calendar_words import MONTHS, WEEKDAYS
 from pytheas_core.tables.cells import ZERO, ColumnCells
 
@@ -152,7 +152,7 @@ class DatetimeFields:
         """Read the fields of the cells at `rows`, which all have their digits at `spans`."""
         data, width = self._cells.data, max(stop for _, _, stop in spans)
         if not isinstance(rows, slice) or len(data) != width * len(self._cells):
-            data = runs(data, self._cells.offsets[:-1][rows], width).ravel()
+            data = byte_windows(data, self._cells.offsets[:-1][rows], width).ravel()
         digits = data - ZERO
         # At each place, the number that two digits from there make.
         pairs = digits * np.uint8(10)

@@ -18,7 +18,7 @@ from pytheas_core.model import (
     Hints,
     Option,
 )
-from pytheas_core.reading.wording import show
+from pytheas_core.reading import quote_cell
 from pytheas_core.tables.body import BodyBatch, TableBody
 from pytheas_core.tables.values.columns import InferredColumn, ProfiledColumn
 from pytheas_core.tables.values.conventions import ConventionContext
@@ -90,9 +90,9 @@ def check_fit(
         return inferred, []
     column = inferred.plan.column
     answers = _answers(body, profiled, inferred.plan, misfits, context)
-    examples = ", ".join(show(text) for text in list(misfits.texts)[:_QUOTED_VALUES])
+    examples = ", ".join(quote_cell(text) for text in list(misfits.texts)[:_QUOTED_VALUES])
     where = f"row {misfits.rows[0]} has" if misfits.count == 1 else f"{misfits.count} rows have values such as"
-    name = show(column.title or column.key)
+    name = quote_cell(column.title or column.key)
     doubt = Doubt(
         kind="misfit",
         message=f"Column {name} holds {_described(inferred.plan)}, but {where} {examples}.",
@@ -216,10 +216,10 @@ def _ask(
         return batch.rows[places].tolist(), cells.at(places)
 
     rows, texts = next(found for found in body.map(open_cells) if found[0])
-    names = ", ".join(show(each.column.title or each.column.key) for each in plans[:_QUOTED_COLUMNS])
+    names = ", ".join(quote_cell(each.column.title or each.column.key) for each in plans[:_QUOTED_COLUMNS])
     return Doubt(
         kind=kind,
-        message=f"Values in {names}, such as {show(texts[0])} in row {rows[0]}, {question}. "
+        message=f"Values in {names}, such as {quote_cell(texts[0])} in row {rows[0]}, {question}. "
         "Nothing in the file says which.",
         rows=tuple(rows),
         column=plan.position,

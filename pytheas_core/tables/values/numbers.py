@@ -9,8 +9,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pytheas_core.arrays import (
+    Mask,
+    offsets_and_bytes,
+    offsets_from_lengths,
+    string_array,
+    strings_from_bytes,
+    to_arrow,
+)
 from pytheas_core.model import DecimalMark
-from pytheas_core.reading.arrays import Mask, offsets_and_bytes, offsets_of, strings, to_arrow, to_text
 from pytheas_core.tables.cells import NINE, ColumnCells
 
 # In a template, this marks a byte to leave out, such as a currency sign or a thousands separator.
@@ -152,11 +159,13 @@ def to_numbers(
     ]
     offsets, data = cells.offsets, cells.data
     if templates != shapes:
-        _, edits = offsets_and_bytes(strings(templates).take(to_arrow(cells.shape_ids)))
+        _, edits = offsets_and_bytes(string_array(templates).take(to_arrow(cells.shape_ids)))
         data = edits + (data - edits) * (edits == NINE)
         if any(DROP in template for template in templates):
             data = data.compress(edits != 0)
-            offsets = offsets_of(cells.spread([len(each.replace(DROP, "").encode()) for each in templates], np.int32))
-    values = to_text(offsets, data, valid).cast(type)
+            offsets = offsets_from_lengths(
+                cells.spread([len(each.replace(DROP, "").encode()) for each in templates], np.int32)
+            )
+    values = strings_from_bytes(offsets, data, valid).cast(type)
     negate = [bool(number and number.negate) for number in numbers]
     return pc.if_else(to_arrow(cells.spread(negate)), pc.negate(values), values) if any(negate) else values

@@ -7,7 +7,7 @@ from functools import lru_cache
 from string import ascii_letters
 from typing import Literal, NamedTuple
 
-from pytheas_core.discovery.words import fold, has_total_word, is_null_like
+from pytheas_core.discovery import fold, has_total_word, is_null_like
 from pytheas_core.tables.values.datetimes import DatetimePattern, parse_bare_date, parse_datetime, parse_month
 from pytheas_core.tables.values.numbers import NumberPattern, parse_number
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from pytheas_core.arrays import Integers, Mask
 from pytheas_core.model import ColumnHint, DateOrder
-from pytheas_core.reading.arrays import Integers, Mask
 from pytheas_core.tables.body import BodyBatch, TableBody
 from pytheas_core.tables.distinct import DistinctCells
 from pytheas_core.tables.values.datetimes import DatetimeFields, DatetimePattern

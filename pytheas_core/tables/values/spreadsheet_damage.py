@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from pytheas_core.model import DATE_TYPES, INTEGER_DIGITS, ColumnHint, Doubt, Hints, Option
-from pytheas_core.reading.wording import show
+from pytheas_core.reading import quote_cell
 from pytheas_core.tables.body import BodyBatch, TableBody
 from pytheas_core.tables.values.columns import ProfiledColumn
 from pytheas_core.tables.values.convert import ColumnPlan
@@ -84,7 +84,7 @@ def swap_doubt(body: TableBody, profiled: ProfiledColumn, plan: ColumnPlan) -> D
     answers = {"Swap their day and month back": True, "They are right as they stand": False}
     return Doubt(
         kind="swapped_dates",
-        message=f"In {show(column.title or column.key)}, only dates up to the 12th are written as {show(text)} in row "
+        message=f"In {quote_cell(column.title or column.key)}, only dates up to the 12th are written as {quote_cell(text)} in row "
         f"{rows[0]} is. A spreadsheet may have converted those, and swapped their day and month.",
         rows=tuple(rows),
         column=plan.position,

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from pytheas_core.discovery.words import fold
+from pytheas_core.discovery import fold
 
 # "Order number" is "numbered": likely a code, but "Households number" is a count.
 Subject = Literal["birth", "date", "code", "numbered", "amount", "length", "unknown"]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pytheas_core.discovery import load_model
 from pytheas_core.discovery.decoder.evidence import FEATURE_COUNT, LineEvidence
 from pytheas_core.discovery.outline import Outline
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 
 CELLS = st.sampled_from(["", "", " ", "7", "8", "2021", "2022", "1.5", "n/a", "Total", "North", "SOUTH", "(%)"])
 

@@ -7,7 +7,7 @@ from pytheas_core.discovery.decoder.evidence import LineEvidence
 from pytheas_core.discovery.decoder.grammar import STATES, LineState, allowed_steps, states_of, tables_in
 from pytheas_core.discovery.decoder.lattice import Lattice
 from pytheas_core.discovery.outline import Outline
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 
 EVIDENCE = LineEvidence.of(Outline.of(Grid.of([["a"], ["b"], ["c"], ["d"], ["e"]])))
 ROWS = [1, 2, 3, 4, 5]

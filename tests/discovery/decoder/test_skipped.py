@@ -2,8 +2,8 @@ import pytest
 
 from pytheas_core.discovery.decoder.skipped import repeated_headers, ruled_lines
 from pytheas_core.discovery.outline import Outline
-from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
+from pytheas_core.model import Layout
+from pytheas_core.reading import Grid
 
 
 @pytest.mark.parametrize(

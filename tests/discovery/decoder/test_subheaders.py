@@ -4,8 +4,8 @@ import pytest
 from pytheas_core.discovery.decoder.evidence import LineEvidence
 from pytheas_core.discovery.decoder.subheaders import choose_subheaders
 from pytheas_core.discovery.outline import Outline
-from pytheas_core.layout import Layout
-from pytheas_core.reading.grid import Grid
+from pytheas_core.model import Layout
+from pytheas_core.reading import Grid
 
 # Rows 2, 4 and 6 have one value.
 ROWS = [["river", "flow"], ["North"], ["Tay", "7"], ["Midlands"], ["Teme", "3"], ["South"], ["Exe", "4"]]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytheas_core.discovery import find_tables, load_model
 from pytheas_core.discovery.outline import search
 from pytheas_core.discovery.outline.outline import Outline
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 
 HEADER = ["id", "day", "depot", "amount"]
 DEPOTS = ["Leeds", "Porto", "Ghent"]

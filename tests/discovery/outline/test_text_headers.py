@@ -4,7 +4,7 @@ import pytest
 
 from pytheas_core.discovery import find_tables, load_model
 from pytheas_core.discovery.outline.odd_rows import find_odd_rows
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 
 
 def words(random, count):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pytheas_core.discovery import load_model
 from pytheas_core.discovery.paper.search import search_by_rules
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 
 HEADER = "Site,Visits,Share"
 BODY = ["North,120,1.5", "South,340,2.5", "East,85,0.5", "West,910,7.25"]

@@ -1,7 +1,7 @@
 import pytest
 
 from pytheas_core.discovery import find_tables, load_model
-from pytheas_core.reading.grid import Grid
+from pytheas_core.reading import Grid
 
 FRUIT = ["Fruit,Crates,Price", "Apple,30,1.20", "Pear,12,1.45", "Plum,44,2.10", "Quince,5,3.00", "Cherry,19,4.80"]
 WASTE = ["Fruit,Waste", "Fig,2", "Lime,7", "Date,1", "Kiwi,4", "Melon,9"]

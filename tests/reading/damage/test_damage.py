@@ -1,7 +1,7 @@
 import pytest
 
 from pytheas_core.errors import Refused
-from pytheas_core.layout import Layout
+from pytheas_core.model import Layout
 from pytheas_core.reading import row_doubts
 from pytheas_core.reading.damage import checker
 

@@ -15,11 +15,11 @@ from reportlab.platypus import PageBreak
 from pytheas_core import read_tables
 from pytheas_core.cli.main import pytheas
 from pytheas_core.errors import Refused
-from pytheas_core.hints import Hints
+from pytheas_core.model import Hints
 from pytheas_core.reading.formats import pdf as pdf_format
 from pytheas_core.reading.pdf import page_png
 from pytheas_core.reading.pdf.extract import document
-from pytheas_core.tables.csvw import NAMESPACE, describe
+from pytheas_core.tables import NAMESPACE, describe
 from pytheas_core.tables.interpret import interpret
 from tests.pdfs import HARVEST, PROSE, scan, table, text, write_pdf
 

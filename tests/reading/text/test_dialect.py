@@ -1,7 +1,7 @@
 import pytest
 
 from pytheas_core.errors import BadHint
-from pytheas_core.hints import Hints
+from pytheas_core.model import Hints
 
 TABLE = [["item", "stock", "price", "bin"], ["Hinge", "478", "11.71", "A1"], ["Hook", "27", "7.54", "B2"]]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pytheas_core.errors import BadHint, Refused
-from pytheas_core.hints import Hints
+from pytheas_core.model import Hints
 from pytheas_core.reading.text import decoding
 
 WORDS = {

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from pytheas_core.hints import Hints
+from pytheas_core.model import Hints
 from tests.reading.files import workbook
 
 LINES = ["item,day,price", '"Bolt, zinc",2024-03-01,4.50', "Café hook; brass,2024-03-02,0.20", "Hinge,2024-03-03,7.00"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from pytheas_core.reading.pdf.network import HEIGHT, LAYERS, WIDTH, score
+from pytheas_core.reading.pdf import HEIGHT, LAYERS, WIDTH, score
 from research.pdf.__main__ import train
 from research.pdf.fitting import fit, generate_examples, gradients, new_network
 from research.pdf.generate import generate_page

@@ -124,7 +124,7 @@ def _convert_decisions(connection: sa.Connection) -> None:
 
 def _convert_tables(connection: sa.Connection) -> None:
     """Each accepted table keeps the rows that it has, and the answers that would give it those rows again."""
-    own = {}
+    own: dict[tuple[str, int], dict[str, str]] = {}
     for decision in _rows(connection, "SELECT id, file_key, file_hints FROM decisions WHERE undone_at IS NULL", "id"):
         for number, hints in json.loads(decision.file_hints)["tables"].items():
             own[decision.file_key, int(number)] = own.get((decision.file_key, int(number)), {}) | hints["answers"]

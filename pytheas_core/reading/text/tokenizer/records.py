@@ -14,8 +14,8 @@ from itertools import islice
 import numpy as np
 
 from pytheas_core.errors import Refused
+from pytheas_core.model import SPACES, Dialect
 from pytheas_core.reading.limits import MAX_ROW_BYTES, MIB
-from pytheas_core.reading.origin import SPACES, Dialect
 from pytheas_core.reading.text.tokenizer.bitsets import positions_of
 from pytheas_core.reading.text.tokenizer.splitter import RecordSplitter, SplitRecord
 from pytheas_core.reading.text.tokenizer.structure import DialectBytes, StructuralIndex

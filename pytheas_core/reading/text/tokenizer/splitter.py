@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from pytheas_core.reading.origin import SPACES
+from pytheas_core.model import SPACES
 
 # How many ways to read one line are tried, in search of the one that gives the usual number of fields.
 _TRIES = 24

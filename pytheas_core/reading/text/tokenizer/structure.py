@@ -3,7 +3,7 @@
 import numpy as np
 
 from pytheas_core.arrays import Integers
-from pytheas_core.reading.origin import SPACES, Dialect
+from pytheas_core.model import SPACES, Dialect
 from pytheas_core.reading.text.tokenizer.bitsets import (
     Bits,
     after,

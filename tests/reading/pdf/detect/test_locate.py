@@ -5,11 +5,11 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import PageBreak, Table
 
-from pytheas_core.learning.pages.blocks import Writer
-from pytheas_core.learning.pages.figures import chart
-from pytheas_core.learning.pages.generate import generate_page
 from pytheas_core.reading import read_grids
 from pytheas_core.reading.pdf import Box, Word, find_fragments, merged_fragments, read_pages
+from research.pdf.blocks import BlockWriter
+from research.pdf.figures import chart
+from research.pdf.generate import generate_page
 from tests.pdfs import ALL, HARVEST, PROSE, gap, table, text, write_pdf
 
 
@@ -41,7 +41,7 @@ def test_prose_lists_contents_and_charts_are_not_tables(tmp_path):
     items = [text(f"Prune the {kind} in winter", leftIndent=30, bulletText="•") for kind in ("pears", "plums", "figs")]
     contents = [["Foreword", "1"], ["The season", "3"], ["Pests", "9"], ["Prices", "14"], ["Members", "22"]]
     columns = Table([[text(PROSE * 2, alignment=4), text(PROSE * 2, alignment=4)]], 220)
-    charts = [chart(Writer(Random(seed), "Helvetica", 9), 400) for seed in range(4)]
+    charts = [chart(BlockWriter(Random(seed), "Helvetica", 9), 400) for seed in range(4)]
     assert printed(write_pdf(tmp_path / "a.pdf", columns, *items, gap(), table(contents), PageBreak(), *charts)) == []
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytheas_core.errors import BadHint
-from pytheas_core.hints import Hints
+from pytheas_core.model import Hints
 from pytheas_core.reading import spill
 from pytheas_core.reading.text import decoding
 from pytheas_core.reading.text.tokenizer import bitsets, records

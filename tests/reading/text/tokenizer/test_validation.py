@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytheas_core.reading.origin import SPACES, Dialect
+from pytheas_core.model import SPACES, Dialect
 from pytheas_core.reading.text.tokenizer.parse import parse_block
 from pytheas_core.reading.text.tokenizer.records import RecordStream
 from pytheas_core.reading.text.tokenizer.structure import DialectBytes, StructuralIndex
