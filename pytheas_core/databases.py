@@ -1,7 +1,9 @@
-"""SQLAlchemy engines, set up alike for the catalog and for warehouses."""
+"""What the catalog and the warehouses share: SQLAlchemy engines, and a limit on the parameters of a statement."""
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
@@ -9,8 +11,7 @@ from sqlalchemy.exc import ArgumentError
 from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.urls import explain, public
 
-# PostgreSQL's text cannot hold the NUL character, so its picture stands in for it.
-VISIBLE_NUL = "␀"
+Value = TypeVar("Value")
 
 
 def engine_for(location: str, wait_seconds: float, *, pooled: bool) -> Engine:
@@ -44,3 +45,10 @@ def engine_for(location: str, wait_seconds: float, *, pooled: bool) -> Engine:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
 
     return engine
+
+
+def in_groups(values: Iterable[Value], size: int = 500) -> Iterator[list[Value]]:
+    """The values in lists of at most `size`, since databases limit the parameters of a statement."""
+    remaining = iter(values)
+    while group := list(islice(remaining, size)):
+        yield group

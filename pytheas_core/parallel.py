@@ -6,8 +6,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from importlib import import_module
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -48,25 +46,6 @@ def each(work: Callable[[Item], Result], items: Sequence[Item], workers: int | N
     return _in_pool(work, items, workers) if _is_worth_a_pool(len(items), workers) else map(work, items)
 
 
-@contextmanager
-def starting_workers(module: str, items: int, workers: int | None = None) -> Iterator[None]:
-    """Meanwhile, have the processes that `each` will use for so many items import the module of their work."""
-    modules = [module] * (workers or THREADS)
-    started = _in_pool(_prepare_worker, modules, workers) if _is_worth_a_pool(items, workers) else ()
-    try:
-        yield
-    finally:
-        deque(started, maxlen=0)
-
-
-@contextmanager
-def meanwhile(work: Callable[[], object]) -> Iterator[None]:
-    """Do on another thread what only saves time later. If it fails, it will fail again where it is needed."""
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(work)
-        yield
-
-
 def apart(work: Callable[[Item], Result], item: Item) -> Result:
     """Return `work(item)`, computed in another process. Raises `BrokenExecutor` if that process dies."""
     from joblib import Parallel, delayed
@@ -95,9 +74,3 @@ def reduce_garbage_collection() -> None:
     """
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-
-
-def _prepare_worker(module: str) -> None:
-    import_module(module)
-    # The pool has its workers search for cycles every second.
-    gc.freeze()

@@ -7,7 +7,7 @@ import dagster as dg
 from pytheas_core.model import Column
 from pytheas_core.pipeline.reports import FeedMark, FeedStatus, Lineage, feed_lineage, feed_statuses
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.warehouse.columns import LINEAGE
+from pytheas_core.warehouse import LINEAGE
 from pytheas_dagster import markdown
 from pytheas_dagster.project import Feeds, Project
 

@@ -11,8 +11,8 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog.models import StagedRows, VectorChunk
+from pytheas_core.databases import in_groups
 from pytheas_core.feeds.rows import Hashes, StagedTable, Vector, VectorsNeeded
-from pytheas_core.warehouse.interface import in_groups
 
 # Databases limit the size of a value.
 _ROWS_A_CHUNK = 1 << 20

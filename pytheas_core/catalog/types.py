@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import DateTime, Dialect, Text, TypeDecorator
 
-from pytheas_core.databases import VISIBLE_NUL
+from pytheas_core.warehouse import VISIBLE_NUL
 
 
 class Json(TypeDecorator[Any]):

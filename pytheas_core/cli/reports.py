@@ -11,7 +11,7 @@ from pytheas_core.cli.display import printable
 from pytheas_core.cli.output import Json, error_json, file_json, table_json
 from pytheas_core.phrases import counted
 from pytheas_core.pipeline.reports import FileStatus, TableStatus
-from pytheas_core.warehouse.publish import Published
+from pytheas_core.warehouse import Published
 
 STYLES = {"loaded": "green", "accepted": "green", "held": "yellow", "refused": "red", "failed": "red"}
 # A closing summary names this many of each kind. `pytheas status` has them all.

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from pytheas_core.discovery import fold
 from pytheas_core.model import MAX_NAME_BYTES, safe_name
 from pytheas_core.tables import without_dates
-from pytheas_core.warehouse.interface import Name
+from pytheas_core.warehouse import Name
 
 _SUFFIXES = re.compile(r"(\.(csv|tsv|txt|psv|tab|dat|gz|bz2|xz|tar|tgz|zip|xls[xmb]?|ods|pdf))+$", re.IGNORECASE)
 _GAPS = re.compile(r"[\s!-/:-@\[-`{-~]+")

@@ -8,15 +8,14 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import Feed, File, SourceTable, now
+from pytheas_core.databases import in_groups
 from pytheas_core.errors import Unavailable
 from pytheas_core.phrases import counted
 from pytheas_core.pipeline.loading.feed_loads import FeedLoads
 from pytheas_core.pipeline.loading.long_tables import long_tables, wanted_long_table
 from pytheas_core.pipeline.loading.ownership import check_ownership
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.warehouse.interface import LoadError, Name, Warehouse, in_groups
-from pytheas_core.warehouse.ledger import Ledger
-from pytheas_core.warehouse.publish import Published, publish
+from pytheas_core.warehouse import Ledger, LoadError, Name, Published, Warehouse, publish
 
 # A feed whose facts have changed waits for its next plan.
 _PLANNED_FEEDS = select(Feed).where(Feed.revision.is_not(None), Feed.planning_need.is_(None)).order_by(Feed.name)

@@ -14,8 +14,7 @@ from pytheas_core.catalog import Catalog, LearnedModel
 from pytheas_core.discovery import Model, load_model
 from pytheas_core.settings import Settings
 from pytheas_core.storage import Store
-from pytheas_core.warehouse.connect import warehouse_at
-from pytheas_core.warehouse.interface import Warehouse
+from pytheas_core.warehouse import Warehouse, warehouse_at
 
 
 class Workspace:

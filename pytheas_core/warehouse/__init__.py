@@ -1,1 +1,33 @@
-"""Where accepted tables go."""
+"""Where rows go.
+
+`warehouse_at` finds the backend for a URL. `publish` makes one table hold the loads that it should, on any backend,
+and keeps the `Ledger` of them in the same transaction.
+"""
+
+from pytheas_core.warehouse.columns import LINEAGE, VISIBLE_NUL, widen
+from pytheas_core.warehouse.interface import LoadError, Name, Transaction, Warehouse
+from pytheas_core.warehouse.ledger import LOADS, Ledger, LedgerEntry, OwnedTable
+from pytheas_core.warehouse.publishing import Load, LoadSource, Published, WantedLoad, WantedTable, cast_to, publish
+from pytheas_core.warehouse.registry import warehouse_at
+
+__all__ = [
+    "LINEAGE",
+    "LOADS",
+    "VISIBLE_NUL",
+    "Ledger",
+    "LedgerEntry",
+    "Load",
+    "LoadError",
+    "LoadSource",
+    "Name",
+    "OwnedTable",
+    "Published",
+    "Transaction",
+    "WantedLoad",
+    "WantedTable",
+    "Warehouse",
+    "cast_to",
+    "publish",
+    "warehouse_at",
+    "widen",
+]

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pytheas_core.model import Column
 
 MAX_PRECISION = 38
+# PostgreSQL's text cannot hold the NUL character, so its picture stands in for it.
+VISIBLE_NUL = "␀"
 # A float gives back any number of this many digits as it was written.
 FLOAT_DIGITS = 15
 

@@ -1,9 +1,8 @@
 """The few operations that a database must offer. The ledger and every load are written once, on top of them."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
-from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pytheas_core.errors import PytheasError
 from pytheas_core.model import Column
@@ -12,8 +11,6 @@ if TYPE_CHECKING:
     import numpy as np
     import pyarrow as pa
     from numpy.typing import NDArray
-
-Value = TypeVar("Value")
 
 # Databases pay for each batch. This is DuckDB's row group, and it copies once more any batch that does not fill one.
 ROWS_A_BATCH = 122_880
@@ -90,10 +87,3 @@ class Warehouse(Protocol):
 
     def transaction(self) -> AbstractContextManager[Transaction]:
         """Statements that all take effect or none, with no other load beside them. Raises `LoadError` or `Unavailable`."""
-
-
-def in_groups(values: Iterable[Value], size: int = 500) -> Iterator[list[Value]]:
-    """The values in lists of at most `size`, since databases limit the parameters of a statement."""
-    remaining = iter(values)
-    while group := list(islice(remaining, size)):
-        yield group

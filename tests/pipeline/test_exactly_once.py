@@ -19,7 +19,9 @@ from tests.site import Site, ingest_once, sales
 
 # Children start with everything imported, so that a kill lands in the work and not in the start-up.
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["tests.site", "alembic.command", "pandas", "pytheas_core.warehouse.postgresql"])
+processes.set_forkserver_preload(
+    ["tests.site", "alembic.command", "pandas", "pytheas_core.warehouse.backends.postgresql"]
+)
 
 ROUTES = [{"glob": "stock/*", "table": "stock.levels", "mode": "merge", "key": ["order"]}]
 WIDER = {"header": "Order,Date,Item,Amount,Till", "change": lambda row: [*row[:3], row[3] + "1", "3"]}

@@ -10,10 +10,7 @@ import pytest
 from pytheas_core.errors import PytheasError
 from pytheas_core.model import Column
 from pytheas_core.tables import arrow_type
-from pytheas_core.warehouse.connect import warehouse_at
-from pytheas_core.warehouse.interface import LoadError, Name
-from pytheas_core.warehouse.ledger import Ledger
-from pytheas_core.warehouse.publish import Load, Plan, publish
+from pytheas_core.warehouse import Ledger, Load, LoadError, Name, Plan, publish, warehouse_at
 from tests.site import query
 
 NAME = Name("shop", "sales")
@@ -147,7 +144,7 @@ def test_titles_and_notes_become_comments(warehouse_url):
 
 
 def test_a_wide_duckdb_table_gets_its_comments_over_several_loads(tmp_path, monkeypatch):
-    monkeypatch.setattr("pytheas_core.warehouse.duckdb._COPIED_FOR_COMMENTS", 4 * 7)
+    monkeypatch.setattr("pytheas_core.warehouse.backends.duckdb._COPIED_FOR_COMMENTS", 4 * 7)
     url, columns = f"duckdb:///{tmp_path}/w.duckdb", [column(name, "integer", title=name.upper()) for name in "abcd"]
     counted = "SELECT count(comment) FROM duckdb_columns() WHERE NOT internal"
     put(url, columns, {"a": []})

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from pytheas_core.warehouse import duckdb
+from pytheas_core.warehouse.backends import duckdb
 from tests.site import query
 from tests.warehouse.test_contract import column, put
 

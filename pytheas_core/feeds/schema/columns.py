@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from pytheas_core.feeds.names import words
 from pytheas_core.model import Column, DateOrder, DecimalMark, Hints, Meaning, TableReading
-from pytheas_core.warehouse.columns import widen
+from pytheas_core.warehouse import widen
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pytheas_core.feeds.schema.respelling import period_names, respellings
 from pytheas_core.feeds.schema.units import unit_doubts
 from pytheas_core.model import DATE_TYPES, NO_HINTS, Column, ColumnHint, Doubt, Hints, Option, TableReading, safe_name
 from pytheas_core.tables import Legend, parse_shape
-from pytheas_core.warehouse.columns import widen
+from pytheas_core.warehouse import widen
 
 # The kinds of doubt that say a table's columns differ from its feed's.
 DRIFT_KINDS = frozenset({"rename", "alias", "type_change", "unit_change", "scale_change", "currency_change"})

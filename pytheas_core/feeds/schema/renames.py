@@ -10,7 +10,7 @@ from pytheas_core.feeds.schema.columns import apart_key, own_columns
 from pytheas_core.feeds.schema.history import FeedHistory
 from pytheas_core.model import Column, ColumnHint, Doubt, Hints, Option, TableReading
 from pytheas_core.tables import without_dates
-from pytheas_core.warehouse.columns import widen
+from pytheas_core.warehouse import widen
 
 # Two spellings with this share of their letters in common differ by a slip of the hand.
 _MISSPELT = 0.87

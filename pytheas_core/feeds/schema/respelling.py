@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from pytheas_core.feeds.rows import period_of_header, without_status
 from pytheas_core.model import Column, safe_name
-from pytheas_core.warehouse.columns import widen
+from pytheas_core.warehouse import widen
 
 _IN_FULL = {"no": "number", "nr": "number", "num": "number", "amt": "amount", "desc": "description", "ref": "reference"}
 

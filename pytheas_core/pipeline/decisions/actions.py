@@ -20,6 +20,7 @@ from pytheas_core.catalog import (
     standing_decisions,
     table_by_id,
 )
+from pytheas_core.databases import in_groups
 from pytheas_core.errors import Conflict, PytheasError
 from pytheas_core.feeds import FileRoute
 from pytheas_core.feeds.planning import POLICY, is_for_planner
@@ -30,7 +31,6 @@ from pytheas_core.pipeline.discover import discover
 from pytheas_core.pipeline.gate import gate
 from pytheas_core.pipeline.rereading import reread
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.warehouse.interface import in_groups
 
 
 def decide(
@@ -65,7 +65,9 @@ def decide(
         for ids in in_groups(table.id for table in tables):
             lifecycle.refit(session, SourceTable.id.in_(ids))
         # What leaned on a table, or on the earlier decision about it, follows its correction.
-        lifecycle.refit(session, SourceTable.feed_id.in_({table.feed_id for table in overruled}), SourceTable.guided.is_(True))
+        lifecycle.refit(
+            session, SourceTable.feed_id.in_({table.feed_id for table in overruled}), SourceTable.guided.is_(True)
+        )
         lifecycle.refit(session, SourceTable.decision_id.in_({table.decision_id for table in overruled} - {None}))
         _refit_affected(session, decisions)
         return [decision.id for decision in decisions]

@@ -11,6 +11,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import File, JobResult, StagedRows, adapter, save_staged_tables, save_vectors
+from pytheas_core.databases import in_groups
 from pytheas_core.discovery import load_model
 from pytheas_core.errors import Unavailable
 from pytheas_core.feeds.rows import Vector
@@ -28,7 +29,6 @@ from pytheas_core.pipeline.gating.jobs import (
     run_job,
 )
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.warehouse.interface import in_groups
 
 
 @dataclass

@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session, joinedload, undefer
 
 from pytheas_core.arrays import to_arrow
 from pytheas_core.catalog import Feed, File, SavedVectors, SourceTable
+from pytheas_core.databases import in_groups
 from pytheas_core.feeds.planning import CarriedColumns
 from pytheas_core.feeds.rows import Vector, VectorsNeeded, row_hashes
 from pytheas_core.model import Column
@@ -25,8 +26,7 @@ from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.storage import RowsGone, Store, compute_vectors, staged_batches
 from pytheas_core.tables import describe
 from pytheas_core.urls import public
-from pytheas_core.warehouse.interface import LoadError, Name, in_groups
-from pytheas_core.warehouse.publish import Load, WantedLoad, WantedTable, cast_to
+from pytheas_core.warehouse import Load, LoadError, Name, WantedLoad, WantedTable, cast_to
 
 
 class FeedLoads:

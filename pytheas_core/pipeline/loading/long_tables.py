@@ -20,8 +20,7 @@ from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading import read_grids
 from pytheas_core.settings import Settings
 from pytheas_core.tables import ROW_COLUMN, arrow_type, describe
-from pytheas_core.warehouse.interface import Name
-from pytheas_core.warehouse.publish import Load, Published, WantedLoad, WantedTable
+from pytheas_core.warehouse import Load, Name, Published, WantedLoad, WantedTable
 
 _RECORDS_A_BATCH = 10_000
 

@@ -13,8 +13,7 @@ from sqlalchemy.orm import Session, contains_eager, undefer
 from pytheas_core.catalog import Feed, File, Revision, SourceTable
 from pytheas_core.phrases import counted
 from pytheas_core.pipeline.loading.feed_loads import FeedLoads, csvw_of
-from pytheas_core.warehouse.interface import LoadError, Name, Transaction
-from pytheas_core.warehouse.ledger import Ledger, LedgerEntry, OwnedTable
+from pytheas_core.warehouse import Ledger, LedgerEntry, LoadError, Name, OwnedTable, Transaction
 
 # What identifies a load by its content: the file's bytes, and where the table stands in them.
 _Content = tuple[str, str, int, int]

@@ -11,8 +11,7 @@ from pytheas_core.feeds.schema import DRIFT_KINDS
 from pytheas_core.pipeline.reports.feed_status import FeedStatus, feed_statuses
 from pytheas_core.pipeline.reports.status import TableStatus, held_tables, stopped_files
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.warehouse.interface import Name
-from pytheas_core.warehouse.ledger import LOADS
+from pytheas_core.warehouse import LOADS, Name
 
 HeldTables = Sequence[tuple[str, TableStatus]]
 

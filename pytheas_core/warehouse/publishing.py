@@ -13,11 +13,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pytheas_core.arrays import constant_array
-from pytheas_core.databases import VISIBLE_NUL
 from pytheas_core.errors import PytheasError
 from pytheas_core.model import Column, Meaning
 from pytheas_core.tables import arrow_type
-from pytheas_core.warehouse.columns import LINEAGE, converts_in_place, widen
+from pytheas_core.warehouse.columns import LINEAGE, VISIBLE_NUL, converts_in_place, widen
 from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, Name, Transaction
 from pytheas_core.warehouse.ledger import Ledger, OwnedTable
 

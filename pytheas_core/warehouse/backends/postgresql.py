@@ -11,15 +11,20 @@ from pyarrow import csv
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.types import TypeEngine
 
-from pytheas_core.databases import VISIBLE_NUL
 from pytheas_core.model import Column
+from pytheas_core.warehouse.backends._postgresql_views import views_set_aside
+from pytheas_core.warehouse.backends._sqlalchemy import AnyDatabase, Statements
+from pytheas_core.warehouse.columns import VISIBLE_NUL
 from pytheas_core.warehouse.interface import Name
-from pytheas_core.warehouse.postgresql_views import views_set_aside
-from pytheas_core.warehouse.sqlalchemy import AnyDatabase, Statements
 
 _LEDGER_LOCK = 0x70797403
 # Arrow quotes every string and leaves nulls bare, which is how COPY tells them apart.
 _AS_CSV = csv.WriteOptions(include_header=False, batch_size=8192)
+
+
+def connect(url: str, wait_seconds: float) -> "PostgreSQL":
+    """The PostgreSQL database at a URL."""
+    return PostgreSQL(url, wait_seconds)
 
 
 class PostgreSQL(AnyDatabase):

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from pytheas_core.arrays import to_arrow
-from pytheas_core.errors import Unavailable
+from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.model import Column
 from pytheas_core.reading import MIB
 from pytheas_core.tables import arrow_type
@@ -28,6 +28,14 @@ _MEGABYTES, _MEGABYTES_A_COLUMN = 512, 2
 _LONG_GROUP_BYTES = range(64 << 20, 224 << 20)
 # Each comment copies the definitions of all the table's columns. A wider table gets the rest with its next loads.
 _COPIED_FOR_COMMENTS = 500_000
+
+
+def connect(url: str, wait_seconds: float) -> "DuckDB":
+    """The DuckDB file at a path, or at `duckdb:///path`."""
+    path = url.removeprefix("duckdb://").removeprefix("/") if "://" in url else url
+    if not path or ":memory:" in path or " password=" in path:
+        raise PytheasError("The warehouse must be a DuckDB file, or a URL such as postgresql://host/database.")
+    return DuckDB(Path(path).expanduser().resolve(), wait_seconds)
 
 
 class DuckDB:

@@ -12,12 +12,12 @@ from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.schema import CreateSchema, SetColumnComment, SetTableComment
 from sqlalchemy.types import TypeEngine
 
-from pytheas_core.databases import engine_for
-from pytheas_core.errors import Unavailable
+from pytheas_core.databases import engine_for, in_groups
+from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.model import Column
 from pytheas_core.urls import explain, public
 from pytheas_core.warehouse.columns import MAX_PRECISION
-from pytheas_core.warehouse.interface import LoadError, Name, in_groups
+from pytheas_core.warehouse.interface import LoadError, Name
 
 if TYPE_CHECKING:
     from alembic.operations import BatchOperations
@@ -33,6 +33,13 @@ _TYPES: dict[str | None, TypeEngine[Any]] = {
     "timestamp": sa.DateTime(),
     "timestamptz": sa.DateTime(timezone=True),
 }
+
+
+def connect(url: str, wait_seconds: float) -> "AnyDatabase":
+    """The database at an SQLAlchemy URL."""
+    if url.endswith(":memory:"):
+        raise PytheasError(f"The warehouse {public(url)} would forget every load. Name a file.")
+    return AnyDatabase(url, wait_seconds)
 
 
 class AnyDatabase:
