@@ -12,6 +12,8 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=6, help="How many ingests the crash test kills on each warehouse.")
+    parser.addoption("--histories", type=int, default=7, help="How many lives of a feed to play on each warehouse.")
+    parser.addoption("--history-seed", default="0", help="Chooses those lives.")
 
 
 @pytest.fixture(autouse=True)

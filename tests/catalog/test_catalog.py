@@ -6,8 +6,8 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
-from pytheas_core.catalog import Base
 from pytheas_core.catalog.catalog import HEAD, MIGRATIONS, Catalog
+from pytheas_core.catalog.models import Base
 from pytheas_core.databases import engine_for
 from pytheas_core.errors import PytheasError, Unavailable
 from tests.site import query, sales

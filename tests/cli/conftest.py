@@ -15,8 +15,6 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "200")
     monkeypatch.setenv("PYTHEAS_SETTLE_SECONDS", "0")
-    # Only doubts hold a table here, so that a new model changes nothing.
-    monkeypatch.setenv("PYTHEAS_THRESHOLD", "0.3")
     shutil.copytree(ROOT / "examples/drops", "drops")
 
     def run(*arguments, status=0):

@@ -28,7 +28,8 @@ def test_accept_all_answers_doubts_that_follow_from_others(run):
     Path("drops/shop/sales_1.csv").write_text(sales(range(20)))
     Path("drops/shop/sales_2.csv").write_text(sales(range(40), "Order,Date,Item,Value"))
     run("ingest", "drops")
-    assert "0 still held" in run("review", "accept", "--all")
+    assert "1 still held" in run("review", "accept", "--all")
+    assert [each["cause"] for each in run("review", "list", "--json")] == ["date_order"]
     run("ingest", "drops")
     assert query(WAREHOUSE, "SELECT count(amount) FROM shop.sales") == [(40,)]
 

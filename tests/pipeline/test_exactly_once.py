@@ -13,6 +13,7 @@ from fsspec import url_to_fs
 
 from pytheas_core.parallel import MIN_ITEMS_FOR_POOL
 from pytheas_core.pipeline import discover, operations
+from pytheas_core.pipeline.gating import work
 from pytheas_core.pipeline.register import arrivals, register
 from tests.servers import running_postgres
 from tests.site import Site, ingest_once, sales
@@ -32,7 +33,7 @@ WAVES = [
         "shop/bad.csv": "",
     },
     {
-        "shop/sales_1.csv": sales([*range(300, 400), *range(420, 600)]),
+        "shop/sales_1.csv": sales(range(300, 600)).replace(",400.25", ",400.75"),
         "shop/sales_4.csv": sales(range(2000, 2300), **WIDER),
         "shop/sales_5.csv": sales(range(300)),
         "stock/2.csv": sales(range(25, 75), **WIDER),
@@ -77,7 +78,7 @@ def assert_no_half_load(site):
 def test_killed_ingests_end_in_the_same_tables(new_site, request):
     with new_site() as calm:
         expected = [contents(calm) for wave in WAVES if calm.ingest(wave)]
-    assert len(expected[-1][0][0]) == 1480
+    assert len(expected[-1][0][0]) == 1500
 
     chance, kills, seconds = random.Random(7), 0, 1.0
     while kills < request.config.getoption("--kills"):
@@ -189,14 +190,14 @@ def test_a_table_past_the_limits_of_a_server_does_not_stop_another(site, postgre
 
 
 def test_a_file_that_kills_its_worker_fails_alone(site, monkeypatch):
-    work = discover.carry_out
+    run_job = work.run_job
 
-    def deadly(store, model, method, job):
+    def deadly(tools, job):
         import os
 
-        return os._exit(1) if "bad" in job.path else work(store, model, method, job)
+        return os._exit(1) if "bad" in job.file.path else run_job(tools, job)
 
-    monkeypatch.setattr(discover, "carry_out", deadly)
+    monkeypatch.setattr(work, "run_job", deadly)
     site.configure(workers=2)
     files = {f"shop/sales_{n}.csv": sales(range(8 * n, 8 * n + 8)) for n in range(MIN_ITEMS_FOR_POOL)}
     states = site.ingest({**files, "shop/bad.csv": sales(range(8)), "shop/fees.csv": sales(range(8))})

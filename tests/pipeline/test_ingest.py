@@ -7,8 +7,9 @@ from decimal import Decimal
 import pytest
 
 from pytheas_core.errors import Unavailable
-from pytheas_core.pipeline import job, register
+from pytheas_core.pipeline import register
 from pytheas_core.pipeline.batches import unfinished
+from pytheas_core.pipeline.gating import jobs
 from pytheas_core.pipeline.ingest import ingest
 from pytheas_core.reading.text import decoding
 from tests.site import Site, sales
@@ -86,8 +87,10 @@ def test_a_bad_file_is_refused_by_name_and_the_rest_go_on(site, content, cause):
 
 
 def test_a_fault_in_one_file_does_not_fail_its_batch(site, monkeypatch):
-    read = job.read_and_spool
-    monkeypatch.setattr(job, "read_and_spool", lambda *given: 1 / 0 if "bad" in given[2] else read(*given))
+    read = jobs.interpret
+    monkeypatch.setattr(
+        jobs, "interpret", lambda *given, **more: 1 / 0 if "bad" in more["name"] else read(*given, **more)
+    )
     states = site.ingest({"shop/bad.csv": sales(range(8)), "shop/sales.csv": sales(range(8))})
     assert states == {"shop/bad.csv": "failed", "shop/sales.csv": "loaded"}
 

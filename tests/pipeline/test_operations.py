@@ -73,7 +73,7 @@ def test_pruning_frees_settled_files_and_keeps_their_rows_and_the_held(site):
     assert site.ingest({"shop/sales_4.csv": sales(range(8))}) == {"shop/sales_4.csv": "held"}
     assert site.orders() == list(range(24))
     with pytest.raises(PytheasError, match="pruned"):
-        restore(site.workspace, "sales_1.csv", 1, "operator")
+        restore(site.workspace, "sales_2.csv", 1, "operator")
 
 
 def test_a_feed_is_quiet_after_twice_its_usual_gap(site):

@@ -3,13 +3,13 @@ from decimal import Decimal
 
 from openpyxl import Workbook
 
-from pytheas_core.pipeline.reports import trace
+from pytheas_core.pipeline.reports import trace_row
 from tests.site import sales
 
 
 def traced(site, table, where):
     [(load, row)] = site.query(f"SELECT _load, _row FROM {table} WHERE {where}")
-    return trace(site.workspace, load, row)
+    return trace_row(site.workspace, load, row)
 
 
 def test_a_corrected_row_leads_to_the_version_that_stands(site):

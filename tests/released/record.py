@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import chdir, closing
+from datetime import date, timedelta
 from pathlib import Path
 
 import duckdb
@@ -23,6 +24,11 @@ SETTINGS = """facts = true
 glob = "muehlental/*"
 table = "muehlental.meters"
 mode = "replace"
+
+[[routes]]
+glob = "life/stock*"
+mode = "merge"
+key = ["id"]
 """
 
 
@@ -37,9 +43,9 @@ def held(name):
 
 
 def use():
-    shutil.copytree(EXAMPLES, "drops", ignore=shutil.ignore_patterns("sales_2026-01.csv", "library_use.csv"))
-    Path(".pytheas").mkdir()
-    Path(".pytheas/pytheas.toml").write_text(SETTINGS)
+    shutil.copytree(
+        EXAMPLES, "drops", ignore=shutil.ignore_patterns("sales_2026-01.csv", "library_use.csv"), dirs_exist_ok=True
+    )
     pytheas("ingest", "drops")
     pytheas("review", "accept", held("deliveries"), "--date-order", "dmy", "--as", "ops")
     pytheas("review", "add-user", "ops", "--password", "a long password")
@@ -50,6 +56,36 @@ def use():
     march.with_name("sales_2026-04.csv").write_text(april.replace("Quantity", "Qty"))
     pytheas("ingest", "drops")
     pytheas("retract", "waste.csv", "--as", "ops")
+
+
+def orders(name, numbers, amount="{}.25"):
+    """Write a file of the folder `life`, and ingest it."""
+    rows = (f"{1000 + n},{date(2026, 1, 1) + timedelta(n)},Part {'ABCDEFG'[n % 7]},{amount.format(n)}" for n in numbers)
+    Path("drops/life").mkdir(parents=True, exist_ok=True)
+    Path("drops/life", name).write_text("\n".join(["Id,Day,Item,Amount", *rows, ""]))
+    pytheas("ingest", "drops")
+
+
+def live():
+    """A feed of each kind, among them two whose rows that release lost or doubled."""
+    Path(".pytheas").mkdir()
+    Path(".pytheas/pytheas.toml").write_text(SETTINGS)
+    orders("old_1.csv", range(8))
+    pytheas("prune", "--older-than", 0)
+    for name, spans in {"ytd": [(0, 8), (0, 16), (0, 24)], "window": [(0, 10), (3, 13), (6, 16)]}.items():
+        for number, span in enumerate(spans, 1):
+            orders(f"{name}_{number}.csv", range(*span))
+            if number == 2:
+                pytheas("review", "accept", held(name), "--as", "ops")
+    orders("stock_1.csv", range(8))
+    orders("stock_2.csv", range(4, 12), "{}.75")
+    orders("doubled_1.csv", range(10))
+    orders("doubled_2.csv", range(8, 18))
+    orders("lost.csv", range(10))
+    orders("lost.csv", range(3, 10))
+    orders("again_1.csv", range(8))
+    orders("again_2.csv", range(8))
+    pytheas("reprocess", "life/again_1.csv")
 
 
 def warehouse_sql():
@@ -83,5 +119,6 @@ def record(out):
 if __name__ == "__main__":
     out = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory() as site, chdir(site):
+        live()
         use()
         record(out)

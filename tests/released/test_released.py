@@ -5,23 +5,28 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
-from pytheas_core.feeds.memory import Memo
 from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
-from pytheas_core.catalog import Base, Decision
+from pytheas_core.catalog import Decision, Feed, lifecycle
+from pytheas_core.catalog.models import Base
+from pytheas_core.feeds.templates import LayoutTemplate
 from pytheas_core.pipeline.decisions import undo
-from pytheas_core.pipeline.operations import restore
-from pytheas_core.pipeline.reports import check_feeds, drop_statuses, feed_statuses, trace
+from pytheas_core.pipeline.operations import reprocess, restore
+from pytheas_core.pipeline.reports import check_feeds, drop_statuses, feed_statuses, trace_row, unasked_questions
 from pytheas_core.review.access import Access
 from pytheas_core.settings import Settings
 from tests.site import Site
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/catalog.sql"))
 ROWS = {"larkfield.deliveries": 8, "larkfield.sales": 24, "muehlental.meters": 8}
+LIFE = {"again": 8, "doubled": 20, "lost": 7, "old": 8, "stock": 12, "window": 16, "ytd": 24}
+# The ids of its decisions.
+YEAR_TO_DATE, WINDOW, DELIVERIES = 1, 2, 3
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -42,24 +47,76 @@ def contents(site, feeds=ROWS):
 
 
 def test_it_opens_whole_and_a_pass_changes_nothing(site):
-    tables = [name for (name,) in site.query("SELECT schema_name || '.' || table_name FROM duckdb_tables()")]
+    listed = "SELECT schema_name || '.' || table_name FROM duckdb_tables() WHERE schema_name <> '_pytheas'"
+    tables = [name for (name,) in site.query(listed)]
     before = contents(site, tables)
     with site.workspace.catalog.read() as session:
         for model in Base.__subclasses__():
             session.scalars(select(model).options(undefer("*"))).all()
-        assert Memo.parse(session.get(Decision, 1).memo).tables == (0,)
+        assert LayoutTemplate.parse(session.get(Decision, DELIVERIES).template).tables == (0,)
     states = {Path(drop.versions[-1].path).stem: drop.versions[-1].state for drop in drop_statuses(site.workspace, "*")}
     assert {name: state for name, state in states.items() if state != "loaded"} == {
         "sales_2026-04": "held",
+        "again_2": "held",
+        "ytd_1": "replaced",
+        "ytd_2": "replaced",
         "stock_levels": "refused",
         "waste": "retracted",
     }
-    assert {feed.name: feed.row_count for feed in feed_statuses(site.workspace) if feed.row_count} == ROWS
+    assert {feed.name: feed.row_count for feed in feed_statuses(site.workspace) if feed.row_count} == ROWS | {
+        f"life.{name}": rows for name, rows in LIFE.items()
+    }
     assert all(checks["row_accounting"].passed for _, checks in check_feeds(site.workspace, ROWS, None))
     assert Access(home=site.settings["home"], owner="").sign_in("ops", "a long password", "")
 
-    assert (site.ingest(), site.report.errors) == ({}, [])
+    site.ingest()
+    assert (site.report.errors, [table.cause for table in site.held()]) == ([], ["duplicate", "rename"])
     assert contents(site, tables) == before
+    assert (site.ingest(), site.report.loaded.feeds) == ({}, {})
+
+
+def test_it_names_what_would_now_have_been_asked(site):
+    asked = dict(unasked_questions(site.workspace))
+    assert asked.keys() == {"life/doubled_2.csv", "life/lost.csv"}
+    assert "2 of its 10 rows" in asked["life/doubled_2.csv"] and "lacks 3 rows" in asked["life/lost.csv"]
+
+
+def test_planning_it_again_from_the_start_holds_and_changes_no_record(site):
+    query = "SELECT id, amount FROM life.{} ORDER BY ALL"
+    before = {name: site.query(query.format(name)) for name in LIFE}
+    with site.workspace.catalog.write() as session:
+        for feed in session.scalars(select(Feed)):
+            lifecycle.need_planning(feed, "replay")
+    site.ingest()
+    assert {name: site.query(query.format(name)) for name in LIFE} == before
+
+
+def test_its_feeds_keep_their_policies(site):
+    def orders(numbers):
+        rows = (f"{1000 + n},{date(2026, 1, 1) + timedelta(n)},Part {'ABCDEFG'[n % 7]},{n}.25" for n in numbers)
+        return "\n".join(["Id,Day,Item,Amount", *rows, ""])
+
+    files = {"ytd_4": range(32), "window_4": range(9, 19), "stock_3": range(10, 18), "old_2": range(8, 16)}
+    site.ingest({f"life/{name}.csv": orders(numbers) for name, numbers in files.items()})
+    counts = {name: site.query(f"SELECT count(*), count(DISTINCT id) FROM life.{name}")[0] for name in LIFE}
+    assert [counts[name] for name in ("ytd", "window", "stock", "old")] == [(32, 32), (19, 19), (18, 18), (16, 16)]
+    assert site.ingest({"life/old_3.csv": orders(range(8))}) == {"life/old_3.csv": "held"}
+
+
+def test_undoing_its_policies_doubles_no_row(site):
+    for decision in (YEAR_TO_DATE, WINDOW):
+        undo(site.workspace, decision, "tester")
+    site.ingest()
+    for name, rows in (("ytd", 8), ("window", 10)):
+        assert site.query(f"SELECT count(*), count(DISTINCT id) FROM life.{name}") == [(rows, rows)]
+
+
+def test_its_files_get_the_same_load_ids_when_they_are_read_again(site):
+    query = "SELECT file, load FROM _pytheas.loads WHERE feed IN ('larkfield.sales', 'muehlental.meters') ORDER BY 1"
+    before = site.query(query)
+    reprocess(site.workspace, ["larkfield/2026/*", "muehlental/*"])
+    assert list(site.ingest().values()).count("loaded") == len(before) == 3
+    assert site.query(query) == before
 
 
 def test_its_store_fills_a_new_warehouse_and_shows_a_cell(site):
@@ -68,15 +125,15 @@ def test_its_store_fills_a_new_warehouse_and_shows_a_cell(site):
     site.ingest()
     assert contents(site) == before
     [(load, row)] = site.query("SELECT _load, _row FROM larkfield.sales WHERE store = 'Mill Road'")
-    assert trace(site.workspace, load, row).cells[2].text == "Mill Road"
+    assert trace_row(site.workspace, load, row).cells[2].text == "Mill Road"
 
 
 def test_its_feeds_remember_their_rows_and_answers(site):
     february = (site.drops / "larkfield/2026/sales_2026-02.csv").read_text()
     deliveries = (site.drops / "larkfield/deliveries.csv").read_text().replace("DL-7", "DL-8")
-    site.answer("Renamed")
+    site.answer("Renamed", site.held()[-1])
     states = site.ingest({"larkfield/2026/sales_2026-02 (1).csv": february, "larkfield/deliveries_2.csv": deliveries})
-    assert (list(states.values()), site.held()[0].cause) == (["held", "loaded"], "duplicate")
+    assert (list(states.values()), site.held()[-1].cause) == (["held", "loaded"], "duplicate")
     assert site.query("SELECT count(quantity) FROM larkfield.sales") == [(36,)]
     assert site.query("SELECT delivered_on::text FROM larkfield.deliveries WHERE delivery = 'DL-8101'") == [
         ("2026-02-03",)
@@ -84,7 +141,7 @@ def test_its_feeds_remember_their_rows_and_answers(site):
 
 
 def test_its_history_can_be_taken_back(site):
-    undo(site.workspace, 1, "tester")
+    undo(site.workspace, DELIVERIES, "tester")
     restore(site.workspace, "sales_2026-03.csv", 1, "tester")
     restore(site.workspace, "waste.csv", None, "tester")
     site.ingest()

@@ -4,13 +4,14 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
 from pytheas_core.errors import PytheasError
 from pytheas_core.model import Column
 from pytheas_core.tables import arrow_type
-from pytheas_core.warehouse import Ledger, Load, LoadError, Name, Plan, publish, warehouse_at
+from pytheas_core.warehouse import Ledger, Load, LoadError, Name, WantedLoad, WantedTable, publish, warehouse_at
 from tests.site import query
 
 NAME = Name("shop", "sales")
@@ -28,23 +29,39 @@ def rows(columns, *values):
     return [pa.record_batch({**arrays, "_row": pa.array(range(len(values[0])), pa.int64())})]
 
 
-def put(url, columns, loads, known=True, **plan):
-    def fetch(ids):
-        entry = {"feed": str(NAME), "file": "sales.csv", "file_key": "key", "document": "{}"}
-        return [Load({"load": id, **entry}, iter(loads[id])) for id in ids]
+class Source:
+    """Loads by id, less the `_row` numbers that `omitted` gives for each. Those that are `gone` cannot be read."""
 
+    def __init__(self, loads, omitted, gone):
+        self.loads, self.omitted, self.gone = loads, omitted, gone
+        self.wanted = {id: WantedLoad(f"-{omitted[id]}" if id in omitted else None, self.count(id)) for id in loads}
+
+    def count(self, id):
+        batches = self.loads[id]
+        return sum(map(len, batches)) - len(self.omitted.get(id, ())) if isinstance(batches, list) else 0
+
+    def available(self, ids):
+        return set(ids) - set(self.gone)
+
+    def fetch(self, ids):
+        entry = {"feed": str(NAME), "file": "sales.csv", "file_key": "key", "document": "{}"}
+        return [Load({"load": id, **entry, **self.wanted[id]._asdict()}, self.batches(id)) for id in ids]
+
+    def batches(self, id):
+        for batch in self.loads[id]:
+            yield batch.filter([row not in self.omitted.get(id, ()) for row in batch["_row"].to_pylist()])
+
+    def omitted_rows(self, id):
+        return np.array(self.omitted[id], np.int64) if id in self.omitted else None
+
+
+def put(url, columns, loads, omitted=None, gone=(), **table):
+    source = Source(loads, omitted or {}, gone)
     with warehouse_at(url, 1) as warehouse, warehouse.transaction() as sql:
         Ledger(sql).set_up()
-        whole = Plan(
-            name=NAME,
-            revision="r",
-            columns=columns,
-            loads=list(loads),
-            fetch=fetch,
-            known=lambda keys: keys if known else (),
-            **plan,
+        return publish(
+            sql, WantedTable(name=NAME, revision="r", columns=columns, loads=source.wanted, source=source, **table)
         )
-        return publish(sql, whole)
 
 
 @pytest.mark.parametrize(
@@ -125,11 +142,38 @@ def test_a_table_that_somebody_else_made_is_left_alone(warehouse_url):
     assert query(warehouse_url, "SELECT * FROM shop.sales") == [(7,)]
 
 
-def test_loads_and_columns_of_another_catalog_stay(warehouse_url):
-    other = column("m", "integer")
-    put(warehouse_url, [COUNT], {"a": rows([COUNT], [1])})
-    put(warehouse_url, [other], {"b": rows([other], [2])}, known=False)
-    assert query(warehouse_url, "SELECT n, m FROM shop.sales ORDER BY _load") == [(1, None), (None, 2)]
+def test_a_load_loses_rows_without_being_read_and_gets_them_back_by_being_read(warehouse_url):
+    loads = {"a": rows([COUNT], list(range(1200)))}
+    put(warehouse_url, [COUNT], loads)
+    change = put(warehouse_url, [COUNT], loads, {"a": list(range(2, 1200))}, gone=["a"])
+    assert (change.rows_removed, change.missing, query(warehouse_url, "SELECT n FROM shop.sales ORDER BY 1")) == (
+        1198,
+        set(),
+        [(0,), (1,)],
+    )
+    assert query(warehouse_url, "SELECT row_count FROM _pytheas.loads") == [(2,)]
+    put(warehouse_url, [COUNT], loads, {"a": list(range(1, 1199))})
+    assert query(warehouse_url, "SELECT n FROM shop.sales ORDER BY 1") == [(0,), (1199,)]
+
+
+def test_rows_that_were_deleted_by_hand_come_back_if_they_can(warehouse_url):
+    loads = {"a": rows([COUNT], [1, 2]), "b": rows([COUNT], [3, 4]), "c": rows([COUNT], [5])}
+    put(warehouse_url, [COUNT], loads)
+    query(warehouse_url, "DELETE FROM shop.sales WHERE n IN (2, 3)")
+    change = put(warehouse_url, [COUNT], loads, gone=["b"])
+    assert (change.repaired, change.missing) == ({"a"}, {"b"})
+    assert query(warehouse_url, "SELECT n FROM shop.sales ORDER BY 1") == [(1,), (2,), (4,), (5,)]
+
+
+def test_a_users_index_outlasts_a_change_of_type(warehouse_url):
+    loads, wider = {"a": rows([COUNT], [1, 2])}, column("n", "decimal", digits=3, decimals=1)
+    put(warehouse_url, [COUNT], loads)
+    table = "shop__sales" if warehouse_url.startswith("sqlite") else "shop.sales"
+    query(warehouse_url, f"CREATE INDEX by_file ON {table} (_file)")
+    put(warehouse_url, [wider], {"b": rows([wider], [Decimal("1.5")])})
+    assert [Decimal(n) for (n,) in query(warehouse_url, "SELECT n FROM shop.sales")] == [Decimal("1.5")]
+    with pytest.raises(Exception, match="already exists"):
+        query(warehouse_url, f"CREATE INDEX by_file ON {table} (_file)")
 
 
 @pytest.mark.parametrize("warehouse_url", ["duckdb", "postgresql"], indirect=True)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pytheas_core.catalog import SourceTable
 from pytheas_core.facts import LONG_TABLE_COLUMNS, FlatRecord, fact_records, prose_of, relation_records
-from pytheas_core.model import MAX_NAME_BYTES
+from pytheas_core.model import MAX_NAME_BYTES, Column
 from pytheas_core.pipeline.loading.feed_loads import FeedLoads
 from pytheas_core.pipeline.rereading import part_of
 from pytheas_core.pipeline.workspace import Workspace
@@ -49,17 +49,21 @@ def long_tables(settings: Settings, feed: str, existing: Collection[str]) -> lis
 def wanted_long_table(
     workspace: Workspace, long: LongTable, feed: WantedTable, loads: FeedLoads, published: Published
 ) -> WantedTable:
-    """What a long table should be, once its feed's table has been published."""
+    """What a long table should be, once its feed's table has been published. A merged feed's facts repeat its key."""
+    key = loads.feed.key if long.sort == "facts" and loads.feed.mode == "merge" else ()
+    keys = {name: f"key_{place}" for place, name in enumerate(key, 1)}
+    repeated = (replace(each, name=keys[each.name]) for each in feed.columns if each.name in keys)
+    columns = (*LONG_TABLE_COLUMNS[long.sort], *repeated)
     # Relations are those of a whole table, whichever of its rows are loaded.
     selections = {load: each.selection if long.sort == "facts" else None for load, each in feed.loads.items()}
     return replace(
         feed,
         name=Name.parse(long.name),
         revision=feed.revision + long.suffix,
-        columns=LONG_TABLE_COLUMNS[long.sort],
+        columns=columns,
         comment=f"The {long.sort} of {feed.name}. Join to it on _file and _row.",
         loads={load + long.suffix: WantedLoad(selection, None) for load, selection in selections.items()},
-        source=_LongLoads(workspace, long, loads, published.trimmed),
+        source=_LongLoads(workspace, long, columns, keys, loads, published.trimmed),
     )
 
 
@@ -69,6 +73,9 @@ class _LongLoads:
 
     workspace: Workspace
     long: LongTable
+    columns: tuple[Column, ...]
+    # The long table's name for each column of the feed's key.
+    keys: dict[str, str]
     feed: FeedLoads
     # The feed's loads that have only lost rows.
     trimmed: Collection[str]
@@ -95,7 +102,7 @@ class _LongLoads:
 
     def _load(self, table: SourceTable, parent: Load) -> Load:
         assert table.reading
-        long, columns = self.long, tuple(LONG_TABLE_COLUMNS[self.long.sort])
+        long, columns = self.long, self.columns
         document = describe(
             replace(table.reading, columns=columns, totals=()), url=f"{long.name}.csv", source=table.file.path
         )
@@ -107,9 +114,11 @@ class _LongLoads:
             "selection": table.selection if long.sort == "facts" else None,
             "document": json.dumps(document),
         }
-        schema = pa.schema((column.name, arrow_type(column)) for column in (*columns, ROW_COLUMN))
+        schema = pa.schema((column.name, arrow_type(column)) for column in (*LONG_TABLE_COLUMNS[long.sort], ROW_COLUMN))
         batches = _batches(_records(self.workspace, table, long.sort), schema)
-        return Load(parent.entry | entry, _of_rows(batches, parent.batches) if long.sort == "facts" else batches)
+        return Load(
+            parent.entry | entry, _of_rows(batches, parent.batches, self.keys) if long.sort == "facts" else batches
+        )
 
 
 def _records(workspace: Workspace, table: SourceTable, sort: str) -> Iterator[FlatRecord]:
@@ -130,12 +139,18 @@ def _batches(records: Iterator[FlatRecord], schema: pa.Schema) -> Iterator[pa.Re
         yield pa.RecordBatch.from_pylist(some, schema)
 
 
-def _of_rows(facts: Iterator[pa.RecordBatch], loaded: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """The facts of the rows that are loaded. Both come in the order of the rows."""
+def _of_rows(
+    facts: Iterator[pa.RecordBatch], loaded: Iterator[pa.RecordBatch], keys: dict[str, str]
+) -> Iterator[pa.RecordBatch]:
+    """The facts of the rows that are loaded, with those rows' keys. Both come in the order of the rows."""
     batch = next(facts, None)
     for rows in filter(len, loaded):
         while batch is not None:
-            yield batch.filter(pc.is_in(batch[ROW_COLUMN.name], rows[ROW_COLUMN.name]))
+            places = pc.index_in(batch[ROW_COLUMN.name], rows[ROW_COLUMN.name])
+            found = batch.filter(places.is_valid())
+            for name in keys.keys() & set(rows.schema.names):
+                found = found.append_column(keys[name], rows[name].take(places.drop_null()))
+            yield found
             if batch[ROW_COLUMN.name][-1].as_py() > rows[ROW_COLUMN.name][-1].as_py():
                 break
             batch = next(facts, None)

@@ -1,22 +1,23 @@
 from dataclasses import replace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pytheas_core.feeds.memory import Memo
-from pytheas_core.feeds.pattern import Pattern
-from pytheas_core.feeds.shapes import Sheet
 
+from pytheas_core.feeds.templates import LayoutTemplate
+from pytheas_core.feeds.templates.pattern import LayoutPattern
+from pytheas_core.feeds.templates.row_shapes import ShapedGrid
 from pytheas_core.model import NO_HINTS, Layout
 from pytheas_core.reading import Grid
 
 
 def sheet(text):
-    return Sheet(Grid.of([line.split(",") for line in text.split("/")]))
+    return ShapedGrid(Grid.of([line.split(",") for line in text.split("/")]))
 
 
 def fit(example, layouts, other, totals=None):
-    pattern = Pattern.of(sheet(example), layouts, totals or {})
-    stored = Memo.parse(Memo((), NO_HINTS, pattern, (0,)).dump())
+    pattern = LayoutPattern.of(sheet(example), layouts, totals or {})
+    stored = LayoutTemplate.parse(LayoutTemplate((), NO_HINTS, pattern, (0,)).dump())
     return stored.pattern.fit(sheet(other))
 
 
@@ -49,14 +50,23 @@ def test_a_table_beside_the_known_ones_is_no_fit():
 
 def test_a_row_is_passed_over_only_for_its_words():
     layout = Layout(header=(1,), first=2, last=4, skipped=(3,))
-    found = fit("Item,Count/Bolt,4/Page 1 ends,9/Nut,5", [layout], "Item,Count/Pin,1/Tack,2/Page 7 ends,3/Nail,4")
+    found = fit("Item,Count/Bolt,4/Page 1 ends,/Nut,5", [layout], "Item,Count/Pin,1/Tack,2/Page 7 ends,/Nail,4")
     assert found.layouts[0].skipped == (4,)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [Layout(header=(1,), first=2, last=4, skipped=(3,)), Layout(header=(1,), first=2, last=3)],
+    ids=["in the body", "under it"],
+)
+def test_a_record_that_was_left_out_gives_no_pattern(layout):
+    assert LayoutPattern.of(sheet("Supplier,Paid/Alder,4/Birch,9/Cedar,5"), [layout], {}) is None
 
 
 def test_rows_that_words_and_shapes_cannot_tell_apart_give_no_pattern():
     layout = Layout(header=(1,), first=2, last=4, skipped=(3,))
-    assert Pattern.of(sheet("A,B/1,2/3,4/5,6"), [layout], {}) is None
-    assert Pattern.of(sheet("a,b/c,d"), [Layout(first=1, last=2)], {}) is None
+    assert LayoutPattern.of(sheet("A,B/1,2/3,4/5,6"), [layout], {}) is None
+    assert LayoutPattern.of(sheet("a,b/c,d"), [Layout(first=1, last=2)], {}) is None
 
 
 def test_a_header_over_what_had_none_is_no_fit():

@@ -6,17 +6,17 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytheas_core.feeds.fingerprints import EXACT_ROWS, Fingerprints, row_hashes
-from pytheas_core.feeds.row_index import RowIndex
+from pytheas_core.feeds.rows.fingerprints import numbered_repeats, row_hashes
+from pytheas_core.feeds.rows.index import SortedRuns
 
 
-def hashes(**columns):
-    return row_hashes(pa.record_batch(columns)).tolist()
+def hashes(exact=True, **columns):
+    return row_hashes(pa.record_batch(columns), exact=exact).tolist()
 
 
 def test_the_arithmetic_is_a_stored_format():
     row = {"item": ["A drawer rail"], "count": [3], "price": [Decimal("1.50")], "day": [date(2026, 1, 2)], "ok": [True]}
-    assert hashes(**row) == [13415793399143454093]
+    assert hashes(**row) == hashes(exact=False, **row) == [13415793399143454093]
 
 
 def test_type_order_and_empty_columns_do_not_matter():
@@ -37,29 +37,29 @@ def test_texts_agree_exactly_when_equal_wherever_they_stand(texts):
     assert row_hashes(batch.slice(1)).tolist() == whole[1:]
 
 
-def test_repeats_are_counted_and_large_tables_are_thinned():
-    twice = Fingerprints.of([np.array([7, 99, 7], np.uint64)], 3)
-    assert len(set(twice.hashes)) == 3
-    rows = 3 * EXACT_ROWS
-    large = Fingerprints.of([row_hashes(pa.record_batch({"n": np.arange(rows)}))], rows)
-    assert abs((len(large.hashes) << large.thinning) / rows - 1) < 0.01
-    assert len(Fingerprints.from_bytes(large.to_bytes()).hashes) == len(large.hashes) <= EXACT_ROWS
+def test_padded_codes_and_long_numbers_stay_apart():
+    assert len(set(hashes(code=["11", "011", "0011", "0"]))) == 4
+    assert len(set(hashes(id=[10**17, 10**17 + 1]))) == 2
+    assert len(set(hashes(id=[Decimal(10**30), Decimal(10**30 + 2**64), Decimal(10**30 + 1)]))) == 3
 
 
-@given(st.lists(st.sets(st.integers(0, 20)), max_size=12), st.lists(st.integers(0, 20)))
+@given(st.lists(st.integers(0, 5)))
+def test_each_copy_of_a_row_gets_its_own_number(rows):
+    numbered = numbered_repeats(np.array(rows, np.uint64) * np.uint64(1000)).tolist()
+    assert numbered == [1000 * row + rows[:at].count(row) for at, row in enumerate(rows)]
+
+
+@given(st.lists(st.lists(st.integers(0, 20)), max_size=12), st.lists(st.integers(0, 20)))
 def test_the_index_finds_every_table_that_has_a_row(tables, wanted):
-    index = RowIndex({})
+    index = SortedRuns()
     for id, rows in enumerate(tables):
-        index.add({id: Fingerprints(np.array(list(rows), np.uint64))})
-    index.remove(1)
-    found = zip(*index.find(np.array(wanted, np.uint64)), strict=True)
-    expected = [(at, id) for at, row in enumerate(wanted) for id, rows in enumerate(tables) if row in rows and id != 1]
-    assert sorted(found) == expected
+        index.add([(id, np.array(rows, np.uint64))])
+    assert index.owners(np.array(wanted, np.uint64)) == {id for id, rows in enumerate(tables) if {*rows} & {*wanted}}
 
 
 def test_long_texts_keep_their_stored_fingerprints():
     texts = ["x" * 8, "x" * 9, "Seal renewed, then tested. " * 20, "é" * 33, "0042", "y" * 4001]
-    assert hashes(note=texts) == [
+    assert hashes(exact=False, note=texts) == [
         8018989633937842305,
         15947899636368027895,
         12024694853738210665,

@@ -64,10 +64,12 @@ def test_one_decision_settles_a_rename_for_held_and_later_files(site):
     assert (site.orders(), len(site.held())) == ([*range(8), *range(32, 40)], 3)
 
 
-def test_a_file_with_both_the_old_and_the_new_name_keeps_both(site):
+def test_a_file_with_both_the_old_and_the_new_name_is_held_and_then_keeps_both(site):
     site.ingest({"shop/sales_2.csv": sales(range(8, 16), RENAMED)})
     site.answer("Renamed")
     site.ingest({"shop/sales_3.csv": sales(range(16, 24), RENAMED + ",Amount", lambda row: [*row, "1.00"])})
+    assert [table.cause for table in site.held()] == ["alias"]
+    site.answer("two columns")
     assert site.query("SELECT sum(amount), sum(value) FROM shop.sales WHERE _file LIKE '%3.csv'") == [(8, 158)]
 
 
@@ -109,9 +111,10 @@ def test_the_feed_settles_an_order_of_day_and_month_but_never_overrules_a_file(s
 
 
 @pytest.mark.parametrize(
-    ("value", "likeliest"), [("Screw", "Renamed: article is item"), ("GB 123 4567", "They are new columns")]
+    ("value", "likeliest"),
+    [("Hinge", "Renamed: article is item"), ("Screw", "They are new columns"), ("GB 123 4567", "They are new columns")],
 )
-def test_a_column_in_the_same_place_is_a_likely_rename_only_with_like_values(site, value, likeliest):
+def test_a_column_in_the_same_place_is_a_likely_rename_only_with_the_same_values(site, value, likeliest):
     site.ingest(
         {"shop/sales_2.csv": sales(range(8, 16), "Order,Date,Article,Amount", lambda row: [*row[:2], value, row[3]])}
     )

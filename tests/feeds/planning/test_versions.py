@@ -37,13 +37,27 @@ def test_a_file_that_grows_or_gains_a_column_is_a_correction(site):
     assert site.query("SELECT count(*), count(till) FROM shop.sales") == [(30, 30)]
 
 
-@pytest.mark.parametrize(("answer", "expected"), [("new period", range(24)), ("correction", range(16, 24))])
+@pytest.mark.parametrize(("answer", "expected"), [("new period", range(24)), ("whole table", range(16, 24))])
 def test_other_rows_under_the_old_name_are_asked_about_once(site, answer, expected):
     assert site.ingest({PATH: sales(range(8, 16))}) == {PATH: "held"}
     assert site.orders() == list(range(8))
     site.answer(answer)
     site.ingest({PATH: sales(range(16, 24))})
     assert site.orders() == list(expected)
+
+
+def test_an_answer_that_it_is_a_correction_covers_only_that_version(site):
+    site.ingest({PATH: sales(range(8, 16))})
+    site.answer("correction")
+    assert site.ingest({PATH: sales(range(16, 24))}) == {PATH: "held"}
+    assert site.orders() == list(range(8, 16))
+
+
+@pytest.mark.parametrize(("answer", "expected"), [("", range(8)), ("Take out", [0, 1, 2, 4, 5, 6, 7])])
+def test_a_correction_takes_out_a_row_only_when_a_person_says_so(site, answer, expected):
+    assert site.ingest({PATH: sales([0, 1, 2, 4, 5, 6, 7]).replace("7.25", "9.75")}) == {PATH: "held"}
+    site.answer(answer)
+    assert (site.orders(), largest(site)[1]) == (list(expected), Decimal("9.75"))
 
 
 @pytest.mark.parametrize("content", ["", "<html><body>Try later</body></html>", "Order,Date,Item,Amount\n"])
@@ -78,7 +92,7 @@ def test_a_fixed_file_takes_its_held_version_out_of_the_queue(site):
     assert site.held() == []
 
 
-@pytest.mark.parametrize(("then", "rows"), [("accept", 14), ("reject", 20), ("send again", 22)])
+@pytest.mark.parametrize(("then", "rows"), [("Take out", 14), ("", 20), ("reject", 20), ("send again", 22)])
 def test_a_file_that_is_only_the_start_of_what_it_was_takes_no_rows_away_unasked(site, then, rows):
     site.ingest({"shop/cut.csv": sales(range(20))})
     assert site.ingest({"shop/cut.csv": sales(range(14))}) == {"shop/cut.csv": "held"}
@@ -86,5 +100,5 @@ def test_a_file_that_is_only_the_start_of_what_it_was_takes_no_rows_away_unasked
     if then == "send again":
         site.ingest({"shop/cut.csv": sales(range(22))})
     else:
-        site.rule(table=site.held()[0].id, reject=then == "reject", choices={})
+        site.answer(then) if then != "reject" else site.rule(table=site.held()[0].id, reject=True)
     assert (site.orders("shop.cut"), site.held()) == (list(range(rows)), [])

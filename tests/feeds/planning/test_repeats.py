@@ -1,9 +1,20 @@
+from datetime import date, timedelta
+
 import pytest
 
-from pytheas_core.feeds import fingerprints
+from pytheas_core.catalog import staging
+from pytheas_core.feeds.rows import index
 from pytheas_core.pipeline.operations import retract
+from pytheas_core.storage import staged_rows
 from tests.reading.files import zipped
-from tests.site import sales
+from tests.site import ITEMS, sales
+
+
+@pytest.fixture
+def few_rows_are_many(monkeypatch):
+    monkeypatch.setattr(index, "_LARGEST_INDEXED_TABLE", 100)
+    monkeypatch.setattr(staged_rows, "_ROWS_WITH_VECTORS", 100)
+    monkeypatch.setattr(staging, "_ROWS_A_CHUNK", 256)
 
 
 def first_answer(site):
@@ -11,9 +22,38 @@ def first_answer(site):
     return table.reading.doubts[0].options[0].label
 
 
-def test_repeats_within_a_file_and_a_few_across_files_are_kept(site):
-    site.ingest({"shop/sales_1.csv": sales([1, 1, 1, *range(2, 8)]), "shop/sales_2.csv": sales(range(6, 16))})
-    assert site.orders() == sorted([1, 1, 1, *range(2, 8), *range(6, 16)])
+def test_repeats_within_a_file_are_kept(site):
+    site.ingest({"shop/sales_1.csv": sales([1, 1, 1, *range(2, 8)])})
+    assert site.orders() == [1, 1, 1, *range(2, 8)]
+
+
+@pytest.mark.parametrize("shared", [1, 2, 9])
+@pytest.mark.parametrize("header", ["Order,Date,Item,Amount", "Order,Item,Amount", "Date,Item,Amount"])
+def test_even_a_small_overlap_of_records_is_held(site, shared, header):
+    def export(numbers):
+        places = [["Order", "Date", "Item", "Amount"].index(name) for name in header.split(",")]
+        return sales(numbers, header, lambda row: [row[at] for at in places])
+
+    site.ingest({"shop/sales_1.csv": export(range(20)), "shop/sales_2.csv": export(range(20 - shared, 40))})
+    assert "rolling" in first_answer(site)
+    site.answer()
+    assert site.query("SELECT count(*), count(DISTINCT amount) FROM shop.sales") == [(40, 40)]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        lambda n, file: f"C-{n},{ITEMS[n % 7]},{n + file * (n % 5)}",
+        lambda n, file: f"{date(2026, 1, 1) + timedelta(n)},Rain,{file * (n % 5)}.5",
+    ],
+    ids=["balances of the same accounts", "readings of two stations"],
+)
+def test_rows_that_are_equal_by_chance_ask_nothing(site, row):
+    files = {
+        f"shop/levels_{file}.csv": "Subject,Kind,Level\n" + "".join(f"{row(n, file)}\n" for n in range(20))
+        for file in (1, 2, 3)
+    }
+    assert set(site.ingest(files).values()) == {"loaded"}
 
 
 @pytest.mark.parametrize("again", [sales(range(20)), sales(range(20)).replace(",", ";"), sales(range(3, 9))])
@@ -38,7 +78,10 @@ def test_year_to_date_files_cost_one_decision(site):
     assert site.query("SELECT file FROM _pytheas.loads") == [("shop/sales_4.csv",)]
 
     # A shorter one that comes late must not take the place of the longer.
-    assert site.ingest({"shop/sales_0.csv": sales(range(24)).replace(",1.25", ",1.75")}) == {"shop/sales_0.csv": "held"}
+    assert site.ingest({"shop/sales_0.csv": sales(range(24)).replace(",1.25", ",1.75")}) == {
+        "shop/sales_0.csv": "replaced"
+    }
+    assert site.query("SELECT file FROM _pytheas.loads") == [("shop/sales_4.csv",)]
     retract(site.workspace, ["shop/sales_4.csv", "shop/sales_0.csv"], "tester")
     site.ingest()
     assert site.orders() == list(range(24))
@@ -66,8 +109,7 @@ def test_snapshots_can_all_be_kept(site):
     assert len(site.orders()) == 27
 
 
-def test_large_tables_are_compared_by_a_share_of_their_rows(site, monkeypatch):
-    monkeypatch.setattr(fingerprints, "EXACT_ROWS", 128)
+def test_large_tables_are_compared_too(site, few_rows_are_many):
     site.ingest({"shop/sales_1.csv": sales(range(600)), "shop/sales_2.csv": sales(range(1500))})
     assert "year-to-date" in first_answer(site)
     site.answer()
@@ -76,8 +118,7 @@ def test_large_tables_are_compared_by_a_share_of_their_rows(site, monkeypatch):
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["excerpt last", "excerpt first"])
-def test_an_excerpt_too_short_to_show_in_a_sample_is_noticed(site, monkeypatch, order):
-    monkeypatch.setattr(fingerprints, "EXACT_ROWS", 4)
+def test_a_short_excerpt_of_a_large_table_is_noticed(site, few_rows_are_many, order):
     first, second = [sales(range(2000)), sales(range(700, 708))][::order]
     states = site.ingest({"shop/sales_1.csv": first, "shop/sales_2.csv": second})
     assert states == {"shop/sales_1.csv": "loaded", "shop/sales_2.csv": "held"}

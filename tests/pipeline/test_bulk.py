@@ -18,7 +18,7 @@ def test_a_correction_outweighs_the_default_answer(site):
 
 
 def test_first_answers_that_contradict_each_other_still_come_to_an_end(site):
-    site.configure(threshold=0.3)
+    site.configure(threshold=0.95)
     site.ingest({"shop/sales_1.csv": sales(range(9))})
     site.ingest({"shop/sales_2.csv": sales(range(9, 18), change=lambda row: [row[0], "May-10", *row[2:]])})
     assert len(accept_all(site.workspace, "tester")) <= 2
