@@ -202,7 +202,7 @@ def start(bench: Bench) -> None:
         compare(bench.time(f"pytheas {label}", [PYTHEAS, *arguments]), pandas, "importing pandas")
 
 
-def doors(bench: Bench) -> None:
+def interfaces(bench: Bench) -> None:
     """The library, `extract` and an archive, on 50 MB."""
     drops = bench.input(inputs.clean, inputs.ROWS_IN_500_MB // 10)
     file = drops / "orders.csv"
@@ -237,6 +237,30 @@ def idle(bench: Bench) -> None:
     bench.time("pytheas ingest", [PYTHEAS, "ingest", drops, "--home", home])
 
 
+def growth(bench: Bench) -> None:
+    """One new file of 200 rows in a feed of 100 files, and in one of 5,000. The known files stay in the drop folder."""
+    seconds = []
+    for count in (100, 5000):
+        source, site = bench.input(inputs.many, count + 5 * bench.repeat, 200), bench.folder / f"growth-{count}"
+        shutil.rmtree(site, ignore_errors=True)
+        (drops := site / "drops").mkdir(parents=True)
+        command, files = [PYTHEAS, "ingest", drops, "--home", site / "home"], sorted(source.iterdir())
+        for file in files[:count]:
+            shutil.copy2(file, drops)
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        runs = []
+        for file in files[count:]:
+            shutil.copy2(file, drops)
+            runs.append(
+                Run(*map(float, subprocess.check_output([sys.executable, "-S", "-c", STOPWATCH, *command]).split()))
+            )
+        if query(str(site / "home/warehouse.duckdb"), "SELECT count(*) FROM drops.orders") != [(200 * len(files),)]:
+            raise SystemExit("The feed does not have every file's rows.")
+        print(f"  {f'a feed of {count:,} files':34}{min(runs)}", flush=True)
+        seconds.append(min(runs))
+    compare(seconds[1], seconds[0], "the smaller feed")
+
+
 def corpus(bench: Bench) -> None:
     """`discover` on one core, on the CSV files under --corpus."""
     if bench.corpus:
@@ -247,7 +271,22 @@ def corpus(bench: Bench) -> None:
 
 CASES = {
     case.__name__: case
-    for case in (large, postgresql, many, dagster, prose, quirks, shapes, start, doors, workbook, idle, corpus, huge)
+    for case in (
+        large,
+        postgresql,
+        many,
+        growth,
+        dagster,
+        prose,
+        quirks,
+        shapes,
+        start,
+        interfaces,
+        workbook,
+        idle,
+        corpus,
+        huge,
+    )
 }
 
 if __name__ == "__main__":

@@ -57,7 +57,8 @@ def test_it_opens_whole_and_a_pass_changes_nothing(site):
     states = {Path(drop.versions[-1].path).stem: drop.versions[-1].state for drop in drop_statuses(site.workspace, "*")}
     assert {name: state for name, state in states.items() if state != "loaded"} == {
         "sales_2026-04": "held",
-        "again_2": "held",
+        # The next run asks its question again, with today's answers.
+        "again_2": "pending",
         "ytd_1": "replaced",
         "ytd_2": "replaced",
         "stock_levels": "refused",
@@ -115,7 +116,8 @@ def test_its_files_get_the_same_load_ids_when_they_are_read_again(site):
     query = "SELECT file, load FROM _pytheas.loads WHERE feed IN ('larkfield.sales', 'muehlental.meters') ORDER BY 1"
     before = site.query(query)
     reprocess(site.workspace, ["larkfield/2026/*", "muehlental/*"])
-    assert list(site.ingest().values()).count("loaded") == len(before) == 3
+    states = site.ingest()
+    assert [states[file] for file, _ in before] == ["loaded"] * 3
     assert site.query(query) == before
 
 

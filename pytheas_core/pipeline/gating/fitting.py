@@ -23,7 +23,7 @@ from pytheas_core.feeds.schema import (
 from pytheas_core.feeds.templates import TableDecision, decision_on, extent, overlaps, value_hints
 from pytheas_core.model import NO_HINTS, Column, Doubt, Hints, Option, TableReading
 from pytheas_core.pipeline.gating.directory import CatalogDirectory
-from pytheas_core.pipeline.gating.jobs import ReadFile
+from pytheas_core.pipeline.gating.jobs import ReadFile, RenameColumns
 from pytheas_core.pipeline.gating.structure import FileStructure
 from pytheas_core.pipeline.gating.work import JobResults, stored
 
@@ -98,7 +98,8 @@ class FileFitter:
     def fit(self, results: JobResults) -> list[FittedTable]:
         """Each table as it is with `hints`. The feeds' histories take in those that fit."""
         before = self._structure.reading.tables
-        found = results.get(self._file, ReadFile(stored(self._file), self.hints))
+        job = RenameColumns.if_enough(ReadFile(stored(self._file), self.hints), self._structure.result)
+        found = results.get(self._file, job)
         assert found.reading
         if [extent(table.layout) for table in found.reading.tables] != [extent(table.layout) for table in before]:
             raise ReadingOutdated

@@ -16,9 +16,18 @@ from pytheas_core.errors import BadHint, Refused, Unavailable
 from pytheas_core.facts import add_column_meanings
 from pytheas_core.feeds.rows import Hashes, Profiler, StagedTable, Vector
 from pytheas_core.feeds.templates import Action, LayoutTemplate, OfferedTemplate, TemplateMatch, match_templates
-from pytheas_core.model import NO_HINTS, Column, Hints, Reading
+from pytheas_core.model import NO_HINTS, Column, ColumnHint, Hints, Reading, TableReading, safe_name
 from pytheas_core.reading import Grid, read_grids
-from pytheas_core.storage import NewlyStaged, RowsGone, Store, compute_vectors, id_hashes, profile_staged, stage
+from pytheas_core.storage import (
+    NewlyStaged,
+    RowsGone,
+    Store,
+    compute_vectors,
+    id_hashes,
+    profile_staged,
+    stage,
+    staged_batches,
+)
 from pytheas_core.tables.interpret import interpret
 
 log = logging.getLogger(__name__)
@@ -101,9 +110,38 @@ class ReadFile:
                 )
                 for table in found.tables
             ]
-            result = FileResult(add_column_meanings(found), tuple(each.table.id for each in staged))
-        vectors = {vector: values for each in staged for vector, values in each.vectors.items()}
-        return JobOutput(result, [each.table for each in staged], vectors)
+            return _output(add_column_meanings(found), staged)
+
+
+@dataclass(frozen=True, eq=False)
+class RenameColumns(ReadFile):
+    """Give what `ReadFile` would without parsing, where the hints only rename columns of a reading that is known."""
+
+    known: FileResult
+    # Each table's columns under their new names.
+    columns: tuple[tuple[Column, ...], ...]
+
+    @classmethod
+    def if_enough(cls, job: ReadFile, known: FileResult) -> ReadFile:
+        """This job in place of `job`, if `known` is the file's reading without `job`'s hints for its tables."""
+        assert known.reading
+        columns = [_renamed(table, job.hints.tables.get(table.number, NO_HINTS)) for table in known.reading.tables]
+        return cls(job.file, job.hints, known, tuple(filter(None, columns))) if all(columns) else job
+
+    def run(self, tools: Tools) -> JobOutput:
+        """Do the job."""
+        assert self.known.reading
+        if not all(tools.store.has("spools", each) for each in self.known.staged_ids):
+            return super().run(tools)
+        tables = [
+            replace(table, columns=new) for table, new in zip(self.known.reading.tables, self.columns, strict=True)
+        ]
+        staged = []
+        for table, old in zip(tables, self.known.staged_ids, strict=True):
+            names = [*(column.name for column in table.columns), "_row"]
+            batches = (id_hashes(batch.rename_columns(names)) for batch in staged_batches(tools.store, old))
+            staged.append(stage(tools.store, self.file.sha256, table, self.hints.for_part(table.part).repairs, batches))
+        return _output(replace(self.known.reading, tables=tuple(tables)), staged)
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,6 +236,29 @@ def run_job(tools: Tools, job: Job) -> JobOutput:
     except Exception as error:
         log.exception("Reading %s failed", job.file.path)
         return JobOutput(Failure.of_fault(f"{type(error).__name__}: {error}"))
+
+
+def _output(reading: Reading, staged: Sequence[NewlyStaged]) -> JobOutput:
+    vectors = {vector: values for each in staged for vector, values in each.vectors.items()}
+    return JobOutput(
+        FileResult(reading, tuple(each.table.id for each in staged)), [each.table for each in staged], vectors
+    )
+
+
+def _renamed(table: TableReading, hints: Hints) -> tuple[Column, ...] | None:
+    """The table's columns under the names that the hints give, or None if the hints would change anything else."""
+    if replace(hints, columns={}, answers={}) != NO_HINTS:
+        return None
+    columns = []
+    for column in table.columns:
+        hint = hints.columns.get(column.key, ColumnHint())
+        if replace(hint, name=None) not in (ColumnHint(), ColumnHint(type=None if column.notes else column.type)):
+            return None
+        columns.append(replace(column, name=safe_name(hint.name) if hint.name else column.name))
+    names = {column.name for column in columns}
+    # Marks, totals and doubts have the columns' names in them.
+    has_names_inside = "_marks" in names or table.totals or table.doubts
+    return None if (hints.columns and has_names_inside) or len(names) < len(columns) else tuple(columns)
 
 
 def _hints_json(hints: Hints) -> str:
