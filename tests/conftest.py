@@ -6,6 +6,7 @@ from hypothesis import settings
 from tests.servers import *  # noqa: F403 - fixtures
 from tests.site import Site
 
+pytest.register_assert_rewrite("tests.histories.machine")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 

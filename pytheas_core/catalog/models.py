@@ -4,13 +4,14 @@ The facts are what arrived (`Drop`, `File`), how each table was read into its fe
 (`Decision`). The columns that are marked as the plan's are a cache: planning again gives them back.
 """
 
+import hashlib
 from datetime import datetime
 from typing import Any, ClassVar, Literal
 
 from sqlalchemy import BigInteger, Double, ForeignKey, MetaData, Text, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
-from pytheas_core.catalog.types import Json, SafeText, UtcDateTime, now
+from pytheas_core.catalog.types import Json, SafeText, UtcDateTime, adapter, now
 from pytheas_core.feeds import FileRoute
 from pytheas_core.feeds.planning import CarriedColumns, OutcomeState, Policy
 from pytheas_core.feeds.rows import RowProfile
@@ -27,6 +28,8 @@ PlanningNeed = Literal["extend", "retry", "replay"]
 Scope = Literal["table", "layout", "feed"]
 # The turn of a table that fits its feed, until the planner gives it a real one.
 NEXT_TURN = 0
+# SQLite reads through a row's long columns to reach those after them.
+_LAST = 1
 
 
 class Base(DeclarativeBase):
@@ -89,7 +92,7 @@ class File(Base):
     # The settings that it was discovered under. Release 0.3.1 did not keep them.
     route: Mapped[FileRoute | None] = mapped_column(Json(FileRoute))
     # Its reading before the feed had its say, a digest of the hints that gave it, and each table's staged rows.
-    reading: Mapped[Reading | None] = mapped_column(Json(Reading), deferred=True)
+    reading: Mapped[Reading | None] = mapped_column(Json(Reading), deferred=True, sort_order=_LAST)
     reading_key: Mapped[str | None]
     staged_ids: Mapped[tuple[str, ...]] = mapped_column("spools", Json(tuple[str, ...]), default=())
 
@@ -132,8 +135,10 @@ class StagedRows(Base):
     row_count: Mapped[int] = mapped_column(BigInteger, default=0)
     # None for rows that release 0.3.1 staged, until the planner needs it.
     profile: Mapped[RowProfile | None] = mapped_column(Json(RowProfile))
-    low: Mapped[float | None]
-    high: Mapped[float | None]
+    first_date: Mapped[float] = mapped_column(default=0)
+    last_date: Mapped[float] = mapped_column(default=0)
+    lowest_number: Mapped[float] = mapped_column(default=0)
+    highest_number: Mapped[float] = mapped_column(default=0)
     exported: Mapped[float | None]
     # That release's fingerprints, which are all that is left to compare of the files that it pruned.
     old_fingerprints: Mapped[bytes] = mapped_column("fingerprints", default=b"", deferred=True)
@@ -215,9 +220,15 @@ class SourceTable(Base):
     stale: Mapped[bool] = mapped_column(default=False)
 
     # The reading, with the feed's doubts after its own, and the hints that give it.
-    reading: Mapped[TableReading | None] = mapped_column(Json(TableReading), deferred=True, deferred_group="reading")
-    hints: Mapped[Hints] = mapped_column(Json(Hints), default=NO_HINTS, deferred=True, deferred_group="reading")
-    shape: Mapped[TableShape | None] = mapped_column(Json(TableShape), deferred=True)
+    reading: Mapped[TableReading | None] = mapped_column(
+        Json(TableReading), deferred=True, deferred_group="reading", sort_order=_LAST
+    )
+    hints: Mapped[Hints] = mapped_column(
+        Json(Hints), default=NO_HINTS, deferred=True, deferred_group="reading", sort_order=_LAST
+    )
+    shape: Mapped[TableShape | None] = mapped_column(Json(TableShape), deferred=True, sort_order=_LAST)
+    # A digest of the shape, since most tables of a feed have one of a few.
+    shape_key: Mapped[str | None]
     staged_id: Mapped[str | None] = mapped_column("spool_id", ForeignKey("spools.id"), index=True)
     # Its `_load` in the warehouse, and since when it is there.
     load: Mapped[str | None] = mapped_column(index=True)
@@ -242,6 +253,10 @@ class SourceTable(Base):
     file: Mapped[File] = relationship(back_populates="tables")
     feed: Mapped[Feed] = relationship()
     decision: Mapped["Decision | None"] = relationship()
+
+    def set_shape(self, shape: TableShape) -> None:
+        """Set `shape` and its digest."""
+        self.shape, self.shape_key = shape, hashlib.sha256(adapter(TableShape).dump_json(shape)).hexdigest()[:16]
 
     @property
     def state(self) -> TableState:

@@ -24,11 +24,11 @@ def save_staged_tables(session: Session, tables: Iterable[StagedTable]) -> None:
     new = {table.id: table for table in tables}
     for ids in in_groups(list(new)):
         for known in session.scalars(select(StagedRows).where(StagedRows.id.in_(ids))):
-            for name, value in vars(new.pop(known.id)).items() if known.profile is None else ():
+            table = new.pop(known.id)
+            for name, value in table._asdict().items() if known.profile is None else ():
                 setattr(known, name, value)
-            new.pop(known.id, None)
     if new:
-        session.execute(insert(StagedRows), [dict(vars(table)) for table in new.values()])
+        session.execute(insert(StagedRows), [table._asdict() for table in new.values()])
 
 
 def save_vectors(session: Session, vectors: Mapping[Vector, Hashes]) -> None:

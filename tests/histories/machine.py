@@ -174,6 +174,7 @@ class FeedLife(RuleBasedStateMachine):
             else [{"policy": sender.mode, "key": ",".join(sender.key)}, {"version": "keep"}]
         )
         offered = [option.hints.answers for option in table.reading.doubts[0].options]
+        offered = [{name: each[name] for name in ("policy", "key")} if "policy" in each else each for each in offered]
         if right := next((each for each in wanted if each in offered), None):
             self.made.append(decision := self.decide(table, choices={0: offered.index(right)}))
             self.policy_decisions |= {decision} if "policy" in right else set()

@@ -22,6 +22,11 @@ def names_its_period(path: str) -> bool:
     return "-" in (period_in_path(path) or "")
 
 
+def names_its_day(path: str) -> bool:
+    """Whether the path names one day."""
+    return len(period_in_path(path) or "") == len("2026-03-31")
+
+
 def order_by_content(one: Delivery, other: Delivery, *, by_rows: bool) -> int:
     """Positive if `one` is the later, negative if `other` is, and 0 if nothing in the files tells.
 
@@ -48,8 +53,7 @@ def _spans(delivery: Delivery) -> Iterator[Span | None]:
 
 def _dates(delivery: Delivery) -> Span | None:
     table = delivery.table
-    is_dated = table.profile.range_column in table.profile.dates
-    return (table.low, table.high) if is_dated and table.low is not None and table.high is not None else None
+    return (table.first_date, table.last_date) if table.profile.date_column else None
 
 
 def _span(period: str) -> tuple[str, str]:

@@ -116,7 +116,9 @@ class _Case:
         for mode in modes:
             key = self.profile.identifier or "" if mode == "merge" else ""
             if (key or mode != "merge") and (mode != self.policy.mode or not self.policy.is_chosen):
-                hints = Hints(answers={answers.POLICY: mode, answers.KEY: key})
+                # Whoever calls two versions snapshots, or updates, wants the earlier one's other rows to stay.
+                version = {answers.VERSION: "keep"} if self.is_same_path and mode in ("snapshot", "merge") else {}
+                hints = Hints(answers={answers.POLICY: mode, answers.KEY: key, **version})
                 options.append(Option(_POLICY_LABELS[mode].format(key=key), hints))
         return options
 
@@ -195,7 +197,11 @@ def _overwritten(case: _Case) -> Question:
         return case.ask("overwritten", message, options, is_clear=is_clear)
     if not case.lacks_rows:
         # Every earlier row has a successor. Beside many new rows, the earlier version was an unfinished upload.
-        options = [_SAME_ROWS, *case.policies("snapshot", "merge", "replace")]
+        options = [
+            _SAME_ROWS,
+            *case.policies("snapshot", "merge", "replace"),
+            *[_BOTH_VERSIONS] * (case.policy.mode == "snapshot"),
+        ]
         return case.ask("overwritten", message, options, is_clear=case.row_count > 2 * case.shared)
     options = [*case.policies("rolling", "merge", "snapshot"), _KEEP_MISSING, _CORRECTION, *case.policies("replace")]
     return case.ask("overwritten", message, options, is_clear=not (case.may_be_snapshots or case.has_gaps))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pytheas_core.feeds.planning.answers import BROKEN, MISSING, POLICY, VERSION
+from pytheas_core.feeds.planning.answers import BROKEN, MISSING, VERSION
 from pytheas_core.feeds.planning.deliveries import Delivery
-from pytheas_core.feeds.planning.order import names_its_period
+from pytheas_core.feeds.planning.order import names_its_day, names_its_period, order_by_content
 from pytheas_core.feeds.planning.step import Match, Objection, Step
 
 
@@ -69,15 +69,20 @@ def _is_correction(step: Step, earlier: Sequence[Delivery], matches: Sequence[Ma
     new = matches[0].newer if matches else step.incoming[0]
     policy = step.policy(new)
     # A name such as "sales_2026-03" says that both versions are about one time, whatever the policy.
-    is_same_period = names_its_period(new.path) and POLICY not in new.answers
-    if policy.mode == "snapshot" and not (is_same_period and earlier[0].table.exported == new.table.exported):
-        return False
+    is_same_period = names_its_period(new.path)
     if any(map(_drops_periods, matches)):
         # A release that drops a period is no correction, since the figures for that period would go.
         if policy.mode == "append":
             raise Objection("overwritten", new, matches)
         return False
-    if policy.mode not in ("append", "snapshot") and not (policy.mode == "merge" and is_same_period):
+    if policy.mode == "snapshot":
+        if not is_same_period or order_by_content(new, earlier[0], by_rows=False):
+            return False
+        if not names_its_day(new.path):
+            # It may be the month's snapshot corrected, or the next of several in that month.
+            raise Objection("overwritten", new, matches)
+    elif policy.mode != "append" and not (policy.mode == "merge" and is_same_period):
+        # The policy itself says what becomes of the rows that a new version lacks.
         return is_sent_again(earlier, matches) and has_every_row(earlier, matches)
     if is_sent_again(earlier, matches) or step.answer(MISSING, *step.incoming):
         return True
@@ -96,11 +101,10 @@ def is_a_new_period(matches: Sequence[Match]) -> bool:
 
     def has_other_days(match: Match) -> bool:
         old, new = match.rows.older, match.rows.newer
-        if not old.profile.range_column == new.profile.range_column in new.profile.dates:
+        if not (old.profile.date_column and old.profile.date_column == new.profile.date_column):
             return True
-        assert not (old.low is None or old.high is None or new.low is None or new.high is None)
-        shared = min(old.high, new.high) - max(old.low, new.low)
+        shared = min(old.last_date, new.last_date) - max(old.first_date, new.first_date)
         # A few late entries may reach back into the earlier period.
-        return shared < 0 or 2 * shared < new.high - new.low
+        return 2 * shared < new.last_date - new.first_date
 
     return all(has_other_days(each) and not (each.rows.is_repeat or each.rows.is_start_of_older) for each in matches)

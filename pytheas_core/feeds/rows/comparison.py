@@ -206,7 +206,7 @@ class Comparison:
 
     def _changed_in_place(self, old_left: Mask, new_left: Mask) -> tuple[Places, Places]:
         """Pair the leftover rows by their place, if no equal row has moved and the table still starts where it did."""
-        if (self.equal[0] != self.equal[1]).any() or (self._dates and self.older.low != self.newer.low):
+        if (self.equal[0] != self.equal[1]).any() or (self._dates and self.older.first_date != self.newer.first_date):
             return _NO_PLACES, _NO_PLACES
         shared = min(len(old_left), len(new_left))
         places = np.flatnonzero(old_left[:shared] & new_left[:shared])

@@ -59,12 +59,14 @@ class _Lookup:
 
 @dataclass
 class _Group(Generic[Item]):
-    """The tables of one profile, and the range that they span together."""
+    """The tables of one profile, and the ranges that they span together."""
 
     tables: list[tuple[StagedTable, Item]] = field(default_factory=list)
     lookups: dict[tuple[str, ...], _Lookup] = field(default_factory=dict)
-    low: float = np.inf
-    high: float = -np.inf
+    first_date: float = np.inf
+    last_date: float = -np.inf
+    lowest_number: float = np.inf
+    highest_number: float = -np.inf
 
 
 class TableIndex(Generic[Item]):
@@ -80,8 +82,12 @@ class TableIndex(Generic[Item]):
         if (group := self._groups.get(table.profile)) is None:
             group = self._groups[table.profile] = _Group()
         group.tables.append((table, item))
-        if table.low is not None and table.high is not None:
-            group.low, group.high = min(group.low, table.low), max(group.high, table.high)
+        group.first_date, group.last_date = (
+            min(group.first_date, table.first_date),
+            max(group.last_date, table.last_date),
+        )
+        group.lowest_number = min(group.lowest_number, table.lowest_number)
+        group.highest_number = max(group.highest_number, table.highest_number)
 
     def candidates(
         self,
@@ -99,10 +105,16 @@ class TableIndex(Generic[Item]):
     def _places(
         self, table: StagedTable, group: _Group[Item], columns: tuple[str, ...], is_wanted: Callable[[Item], bool]
     ) -> Sequence[int]:
-        ranged = group.tables[0][0].profile.range_column == table.profile.range_column in columns
+        ours, theirs = table.profile, group.tables[0][0].profile
+        by_date = ours.date_column == theirs.date_column and ours.date_column in columns
+        by_number = ours.number_column == theirs.number_column and ours.number_column in columns
 
         def meets(other: StagedTable | _Group[Item]) -> bool:
-            return not ranged or (other.low <= table.high and table.low <= other.high)  # type: ignore[operator]
+            if by_date and (other.first_date > table.last_date or table.first_date > other.last_date):
+                return False
+            return not by_number or (
+                other.lowest_number <= table.highest_number and table.lowest_number <= other.highest_number
+            )
 
         if not meets(group):
             return []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -41,8 +42,10 @@ class RowProfile:
     # A column of unique ids, and the fewest columns from the left that tell the rows apart.
     identifier: str | None = None
     leading_key: tuple[str, ...] = ()
-    # The column whose lowest and highest value are known, so that tables far apart need no comparing.
-    range_column: str | None = None
+    # The first date and the first column of whole numbers, if they have no gaps. Their lowest and highest values are
+    # known, so tables that lie far apart in either need no comparing.
+    date_column: str | None = None
+    number_column: str | None = None
     # In a release: the period that each column of figures stands for with that column's name, and the rows' labels.
     periods: tuple[tuple[str, str], ...] = ()
     labels: tuple[str, ...] = ()
@@ -58,16 +61,17 @@ class RowProfile:
         return frozenset(period for period, _ in self.periods)
 
 
-@dataclass(frozen=True)
-class StagedTable:
+class StagedTable(NamedTuple):
     """What the planner knows of a table's typed rows without reading them."""
 
     id: str
     row_count: int
     profile: RowProfile
-    # The lowest and highest value of the profile's `range_column`, and the time of the export.
-    low: float | None = None
-    high: float | None = None
+    # The ranges of the profile's `date_column` and `number_column`, and the time of the export.
+    first_date: float = 0
+    last_date: float = 0
+    lowest_number: float = 0
+    highest_number: float = 0
     exported: float | None = None
 
 
@@ -94,7 +98,7 @@ class Profiler:
             self._sample = batch.slice(0, _ROWS_SAMPLED)
             firsts = {name: batch[name][0].as_py() for name in self._integers}
             self._counters = {name: first for name, first in firsts.items() if first in (0, 1)}
-        for name in {*self._dates, *self._integers[:1], *self._named_stamps, *self._counters}:
+        for name in {*self._dates, *self._integers[:2], *self._named_stamps, *self._counters}:
             codes = cell_codes(batch[name])
             values = codes.view(np.float64 if name in self._integers else np.int64)
             if (codes == EMPTY_CELL).any():
@@ -111,8 +115,14 @@ class Profiler:
         dates = tuple(name for name in self._dates if name not in stamps)
         counters = tuple(name for name in self._counters if self._rows > 1)
         own = [name for name in self._columns if name not in (*stamps, *counters)]
-        ranged = [*dates[:1], *(name for name in self._integers[:1] if name in own and self._is_short(name))]
-        range_column = next((name for name in ranged if name in self._ranges and name not in self._with_gaps), None)
+        ranged = self._ranges.keys() - self._with_gaps
+        date_column = next((name for name in dates[:1] if name in ranged), None)
+        # Row numbers may stand before the ids.
+        numbers = sorted(
+            filter(self._is_short, self._integers[:2]),
+            key=lambda name: name in counters and not _IDENTIFIER_NAME.search(name),
+        )
+        number_column = next((name for name in numbers[:1] if name in ranged), None)
         profile = RowProfile(
             columns=tuple(self._columns),
             stamps=stamps,
@@ -120,11 +130,14 @@ class Profiler:
             dates=dates,
             identifier=self._identifier(own),
             leading_key=() if dates else self._leading_key(own),
-            range_column=range_column,
+            date_column=date_column,
+            number_column=number_column,
         )
-        low, high = self._ranges[range_column] if range_column else (None, None)
+        (first, last), (lowest, highest) = (
+            self._ranges[name] if name else (0, 0) for name in (date_column, number_column)
+        )
         exported = next((self._ranges[name][1] for name in stamps if name in self._dates and self._rows), None)
-        return StagedTable(id, row_count, self._with_periods(profile, own), low, high, exported)
+        return StagedTable(id, row_count, self._with_periods(profile, own), first, last, lowest, highest, exported)
 
     def _stamps(self) -> tuple[str, ...]:
         """A date that is the same on every row is the export's, if the records have dates of their own."""

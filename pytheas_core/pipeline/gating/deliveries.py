@@ -4,14 +4,22 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Row, Text, select, type_coerce
+from sqlalchemy import Text, select, type_coerce
 from sqlalchemy.orm import Session, aliased
 
 from pytheas_core.catalog import Decision, Feed, File, SourceTable, StagedRows, adapter
-from pytheas_core.feeds.planning import CarriedColumns, Delivery, FeedRules, Outcome, Policy, is_for_planner
+from pytheas_core.feeds.planning import (
+    CarriedColumns,
+    Delivery,
+    FeedRules,
+    Outcome,
+    OutcomeState,
+    Policy,
+    is_for_planner,
+)
 from pytheas_core.feeds.rows import Mask, RowProfile, StagedTable
 from pytheas_core.pipeline.gating.jobs import JobsNeeded, ProfileRows
 
@@ -26,13 +34,34 @@ _ASSUMED_IF_PRUNED = {
 _NO_TABLE = StagedTable("", 0, RowProfile())
 
 
+class StoredPlan(NamedTuple):
+    """What the last plan left in the catalog about one table and its file."""
+
+    turn: int | None
+    state: OutcomeState | None
+    omitted: bytes
+    carried: str | None
+    unasked: str | None
+    corrects: int | None
+    replaced: bool
+
+    def outcome(self, delivery: Delivery) -> Outcome:
+        """The same as the planner gave it. A table that was never planned counts as waiting."""
+        outcome = Outcome(self.state or "waiting", self.corrects or delivery.arrival, unasked=self.unasked)
+        if self.omitted and self.state == "kept":
+            outcome.omitted = unpacked(self.omitted, delivery.table.row_count)
+        if self.carried:
+            outcome.carried = adapter(tuple[CarriedColumns, ...]).validate_json(self.carried)
+        return outcome
+
+
 @dataclass(frozen=True)
 class Facts:
-    """The planner's inputs for some feeds, with the catalog's row for each delivery."""
+    """The planner's inputs for some feeds, and by delivery what the last plan made of them."""
 
     deliveries: list[Delivery]
     rules: dict[str, FeedRules]
-    rows: dict[int, Row[Any]]
+    stored: dict[int, StoredPlan]
 
 
 def connected_feeds(session: Session, feeds: Collection[Feed]) -> list[Feed]:
@@ -57,53 +86,66 @@ def connected_feeds(session: Session, feeds: Collection[Feed]) -> list[Feed]:
 
 def read_facts(session: Session, feeds: Sequence[Feed]) -> Facts:
     """The standing tables of some feeds, and their rules. Raises `JobsNeeded` for tables that have no profile yet."""
-    table, names = SourceTable, {feed.id: feed.name for feed in feeds}
-    as_text = (StagedRows.profile, table.answers, table.assumed, table.carried)
-    query = (
-        select(table.id, table.feed_id, table.file_id, File.drop_id, File.path, File.sha256, table.part, table.number)
-        .add_columns(table.period, table.staged_id, StagedRows.row_count, StagedRows.low, StagedRows.high)
-        .add_columns(StagedRows.exported, File.rereads, table.turn, File.pruned)
-        .add_columns(*(type_coerce(column, Text).label(column.key) for column in as_text))
-        .add_columns(table.outcome, table.omitted, table.unasked, File.corrects, File.replaced)
-        .join(File)
-        .outerjoin(StagedRows)
-        .where(table.feed_id.in_(names), table.verdict != "rejected", ~File.retracted, ~File.obsolete)
+    table, staged, names = SourceTable, StagedRows, {feed.id: feed.name for feed in feeds}
+    standing = table.feed_id.in_(names), table.verdict != "rejected", ~File.retracted, ~File.obsolete
+    # The same JSON comes in row after row, so it is read as text and parsed once.
+    profile, answers, assumed, carried = (
+        type_coerce(each, Text) for each in (staged.profile, table.answers, table.assumed, table.carried)
     )
-    rows = session.connection().execute(query).all()
+    place = (
+        table.id,
+        table.feed_id,
+        table.file_id,
+        File.drop_id,
+        File.path,
+        File.sha256,
+        table.part,
+        table.number,
+        table.period,
+    )
+    ranges = (staged.first_date, staged.last_date, staged.lowest_number, staged.highest_number, staged.exported)
+    planned = (table.turn, table.outcome, table.omitted, carried, table.unasked, File.corrects, File.replaced)
+    query = select(
+        *place, File.rereads, File.pruned, answers, assumed, staged.id, staged.row_count, profile, *ranges, *planned
+    )
+    rows = session.connection().execute(query.select_from(table).join(File).outerjoin(staged).where(*standing)).tuples()
+
     profile_of, answers_of = cache(adapter(RowProfile).validate_json), cache(adapter(dict[str, str]).validate_json)
-    deliveries, unprofiled = [], []
-    for id, feed, file, drop, path, sha256, part, number, period, staged_id, *more in rows:
-        row_count, low, high, exported, rereads, turn, pruned, profile, answers, assumed = more[:10]
-        if staged_id and not profile:
+    deliveries, stored, unprofiled = [], {}, []
+    for row in map(tuple, rows):
+        id, feed, file, drop, path, sha256, part, number, period, rereads, is_pruned, own_answers, assumed_answers = (
+            row[:13]
+        )
+        (staged_id, row_count, profile_text, *bounds), last_plan = row[13:21], StoredPlan._make(row[21:])
+        if staged_id and not profile_text:
             unprofiled.append(id)
             continue
-        staged = StagedTable(staged_id, row_count, profile_of(profile), low, high, exported) if staged_id else _NO_TABLE
-        delivery = Delivery(
-            id, names[feed], file, drop, path, sha256, part, number, period, staged, rereads or file, turn
+        rows_of = StagedTable(staged_id, row_count, profile_of(profile_text), *bounds) if staged_id else _NO_TABLE
+        each = Delivery(
+            id,
+            names[feed],
+            file,
+            drop,
+            path,
+            sha256,
+            part,
+            number,
+            period,
+            rows_of,
+            rereads or file,
+            last_plan.turn,
+            answers_of(own_answers or "{}"),
         )
-        delivery.answers = answers_of(answers or "{}")
-        if assumed or pruned:
-            delivery.assumed, delivery.ordered_by_arrival = (
-                answers_of(assumed) if assumed else _ASSUMED_IF_PRUNED,
-                bool(assumed),
-            )
-        deliveries.append(delivery)
+        if assumed_answers:
+            each.assumed, each.ordered_by_arrival = answers_of(assumed_answers), True
+        elif is_pruned and last_plan.state in ("kept", "superseded", "corrected"):
+            each.assumed = _ASSUMED_IF_PRUNED
+        deliveries.append(each)
+        stored[id] = last_plan
     if unprofiled:
         raise JobsNeeded(*{job.staged_id: job for job in (_profile_job(session, id) for id in unprofiled)}.values())
-    by_id = {row[0]: row for row in rows}
     _link_rereads(session, [each for each in deliveries if each.arrival != each.file])
-    return Facts(deliveries, _rules(session, feeds), by_id)
-
-
-def stored_outcome(row: Row[Any]) -> Outcome:
-    """The outcome that the last plan gave a table."""
-    *_, carried, state, omitted, unasked, corrects, _ = row
-    outcome = Outcome(state, corrects or row[14] or row[2], unasked=unasked)
-    if omitted and state == "kept":
-        outcome.omitted = unpacked(omitted, row.row_count)
-    if carried:
-        outcome.carried = adapter(tuple[CarriedColumns, ...]).validate_json(carried)
-    return outcome
+    return Facts(deliveries, _rules(session, feeds), stored)
 
 
 def unpacked(bits: bytes, count: int) -> Mask:

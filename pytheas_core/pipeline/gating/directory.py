@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Text, func, select, type_coerce
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog import STANDING, Decision, Feed, File, SourceTable, adapter, feeds_of_family
+from pytheas_core.catalog import STANDING, Decision, Feed, File, SourceTable, feeds_of_family
+from pytheas_core.databases import in_groups
 from pytheas_core.feeds.schema import FeedHistory, FeedSchema, TableShape
 
 
@@ -80,8 +81,12 @@ class CatalogDirectory:
 
 
 def _shapes(session: Session, *conditions: ColumnElement[bool]) -> list[TableShape]:
-    """The distinct shapes of some standing tables, in order of arrival. Most tables of a feed have one of a few."""
-    text = type_coerce(SourceTable.shape, Text)
-    query = select(text).join(File).where(STANDING, *conditions).group_by(text)
+    """The distinct shapes of some standing tables, in order of arrival."""
+    firsts = select(func.min(SourceTable.id)).join(File).where(STANDING, *conditions).group_by(SourceTable.shape_key)
     order = func.min(func.coalesce(File.rereads, File.id)), func.min(SourceTable.number)
-    return [adapter(TableShape).validate_json(each) for each in session.scalars(query.order_by(*order))]
+    ids = session.scalars(firsts.order_by(*order)).all()
+    query = select(SourceTable.id, SourceTable.shape)
+    shapes = {
+        id: shape for some in in_groups(ids) for id, shape in session.execute(query.where(SourceTable.id.in_(some)))
+    }
+    return [shapes[id] for id in ids]

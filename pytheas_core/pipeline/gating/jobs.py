@@ -203,7 +203,7 @@ class ProfileRows:
         with suppress(RowsGone):
             return JobOutput(tables=[profile_staged(tools.store, self.staged_id, self.columns, self.row_count)])
         table = Profiler(self.columns).result(self.staged_id, self.row_count)
-        table = replace(table, profile=replace(table.profile, stamps=()))
+        table = table._replace(profile=replace(table.profile, stamps=()))
         whole = Vector(table.id, "fingerprints", table.profile.content)
         return JobOutput(None, [table], {} if self.old_fingerprints is None else {whole: self.old_fingerprints})
 

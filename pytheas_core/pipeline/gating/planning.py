@@ -1,7 +1,8 @@
 """Plan the feeds whose facts have changed, and write the plan into the catalog."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, groupby
 from typing import Any
@@ -13,7 +14,7 @@ from sqlalchemy.orm import Session
 from pytheas_core.catalog import NEXT_TURN, Feed, SourceTable, lifecycle, next_turn
 from pytheas_core.feeds.planning import Delivery, Outcome, Plan, plan
 from pytheas_core.feeds.rows import VectorSource
-from pytheas_core.pipeline.gating.deliveries import Facts, connected_feeds, read_facts, stored_outcome
+from pytheas_core.pipeline.gating.deliveries import Facts, connected_feeds, read_facts
 
 _NOT_PASSED = ("held", "waiting")
 
@@ -45,45 +46,41 @@ def audit_feeds(session: Session, vectors: VectorSource) -> None:
 
 
 def _plan(session: Session, feeds: Sequence[Feed], vectors: VectorSource, *, retries: bool, replays: bool) -> set[int]:
-    facts = read_facts(session, feeds)
+    facts, turns = read_facts(session, feeds), count(next_turn(session))
     fitted = [each for each in facts.deliveries if each.turn is not None]
-    states = {each.id: facts.rows[each.id].outcome for each in fitted}
     # A held table goes to the end of the line, so that letting it in later never pushes out rows that are loaded.
-    queued = [each for each in fitted if each.turn == NEXT_TURN or (retries and states[each.id] in _NOT_PASSED)]
-    turns = count(next_turn(session))
-    _give_turns([each for each in queued if each.turn == NEXT_TURN or not each.rereads], turns)
-    replays |= any(each.rereads for each in queued)
-    known = set() if replays else {id for id, state in states.items() if state} - {each.id for each in queued}
-    made = plan(facts.deliveries, facts.rules, vectors, {id: stored_outcome(facts.rows[id]) for id in known})
-
-    # So does a table that was let in before and is held now. A later decision may settle it there.
-    fresh = {each.id for each in queued}
-    unsettled = [
+    queued = {
         each
         for each in fitted
-        if each.id not in fresh
-        and not each.rereads
-        and (outcome := made.outcomes.get(each.id))
-        and outcome.state in _NOT_PASSED
-    ]
-    if unsettled:
+        if not facts.stored[each.id].state or (retries and facts.stored[each.id].state in _NOT_PASSED)
+    }
+    _give_turns(
+        [each for each in queued if each.turn == NEXT_TURN or (facts.stored[each.id].state and not each.rereads)], turns
+    )
+    replays |= any(each.rereads for each in queued)
+    earlier = {
+        each.id: facts.stored[each.id].outcome(each) for each in (() if replays else fitted) if each not in queued
+    }
+    made = plan(facts.deliveries, facts.rules, vectors, earlier)
+
+    # So does a table that was let in before and is held now. A later decision may settle it there.
+    planned = (each for each in fitted if each.id in made.outcomes and not each.rereads)
+    if unsettled := [
+        each
+        for each in planned
+        if each.turn == facts.stored[each.id].turn and made.outcomes[each.id].state in _NOT_PASSED
+    ]:
         _give_turns(unsettled, turns)
         made = plan(facts.deliveries, facts.rules, vectors)
 
+    changed = _record_tables(session, facts, made)
+    has_rows = {each.feed for each in changed if made.outcomes[each.id].state not in _NOT_PASSED}
     for feed in feeds:
         rules = facts.rules[feed.name]
         feed.mode, feed.key, _ = rules.policy(rules.answers_at(next(turns)))
         feed.planning_need = None
-    changed = _record_tables(session, facts, made)
-    revised = {
-        each.feed for each in changed if facts.rows[each.id].outcome != "held" or made.outcomes[each.id].state != "held"
-    }
-    is_loaded = {each.feed for each in fitted if each.id in made.outcomes and made.outcomes[each.id].state == "kept"}
-    lifecycle.revise(
-        session,
-        (feed for feed in feeds if (feed.revision or feed.name in is_loaded) and (replays or feed.name in revised)),
-    )
-    return {each.file for each in changed} | _record_files(session, facts, made, replays)
+    lifecycle.revise(session, (feed for feed in feeds if feed.name in has_rows or (replays and feed.revision)))
+    return {each.file for each in changed} | _record_files(session, facts, made)
 
 
 def _give_turns(deliveries: Iterable[Delivery], turns: Iterator[int]) -> None:
@@ -100,15 +97,18 @@ def _record_tables(session: Session, facts: Facts, made: Plan) -> list[Delivery]
     for each in facts.deliveries:
         if (outcome := made.outcomes.get(each.id)) is None:
             continue
-        row, values = facts.rows[each.id], _columns(each, outcome)
-        old = stored_outcome(row)
-        is_changed = (row.outcome, row.omitted, old.carried) != (outcome.state, values["omitted"], outcome.carried)
-        if "held" in (row.outcome, outcome.state):
+        old, values = facts.stored[each.id], _columns(each, outcome)
+        is_changed = (old.state, old.omitted, old.outcome(each).carried) != (
+            outcome.state,
+            values["omitted"],
+            outcome.carried,
+        )
+        if "held" in (old.state, outcome.state):
             is_changed |= _record_question(session.get_one(SourceTable, each.id), outcome)
         if is_changed:
             updates.append({"id": each.id, "turn": each.turn, **values})
             changed.append(each)
-        elif (row.turn, row.unasked) != (each.turn, outcome.unasked):
+        elif (old.turn, old.unasked) != (each.turn, outcome.unasked):
             updates.append({"id": each.id, "turn": each.turn, "unasked": outcome.unasked})
     updates += [{"id": each.id, "outcome": "corrected"} for each in facts.deliveries if each.file in made.obsolete]
     session.flush()
@@ -149,37 +149,27 @@ def _record_question(table: SourceTable, outcome: Outcome) -> bool:
     return True
 
 
-def _record_files(session: Session, facts: Facts, made: Plan, replays: bool) -> set[int]:
-    """Note which versions correct, and are replaced by, others. Returns the files for which that changed."""
-    touched = {
-        each.drop
-        for each in facts.deliveries
-        if replays or each.id in made.outcomes or facts.rows[each.id].outcome not in ("kept", "superseded", "corrected")
+def _record_files(session: Session, facts: Facts, made: Plan) -> set[int]:
+    """Note which versions correct, and are replaced by, others. Returns the files that are newly replaced."""
+    paths = {
+        each.drop for each in facts.deliveries if each.id in made.outcomes or facts.stored[each.id].state != "kept"
     }
-    by_file: dict[int, list[Delivery]] = {}
+    by_file = defaultdict(list)
     for each in facts.deliveries:
-        if each.drop in touched:
-            by_file.setdefault(each.file, []).append(each)
+        if each.drop in paths:
+            by_file[each.file].append(each)
     changes: list[dict[str, Any]] = []
     for file, tables in by_file.items():
-        row = facts.rows[tables[0].id]
-        outcomes = _passed(tables, facts, made.outcomes)
-        is_obsolete = file in made.obsolete
-        is_corrected = any(each.state == "corrected" for each in outcomes) and not any(
-            each.state == "kept" for each in outcomes
-        )
-        place = min((each.place for each in outcomes), default=tables[0].arrival)
-        corrects = row.corrects if is_obsolete else place if place != tables[0].arrival else None
-        replaced = is_obsolete or is_corrected or file in made.overtaken
-        if is_obsolete or (corrects, replaced) != (row.corrects, row.replaced):
+        old, arrival, is_obsolete = facts.stored[tables[0].id], tables[0].arrival, file in made.obsolete
+        outcomes = (made.outcomes.get(each.id) or facts.stored[each.id].outcome(each) for each in tables)
+        passed = [outcome for outcome in outcomes if outcome.state not in _NOT_PASSED]
+        states, place = {each.state for each in passed}, min((each.place for each in passed), default=arrival)
+        corrects = old.corrects if is_obsolete else place if place != arrival else None
+        replaced = is_obsolete or file in made.overtaken or ("corrected" in states and "kept" not in states)
+        if is_obsolete or (corrects, replaced) != (old.corrects, old.replaced):
             changes.append({"id": file, "corrects": corrects, "replaced": replaced, "obsolete": is_obsolete})
     lifecycle.record_plan(session, changes)
     return {change["id"] for change in changes if change["replaced"] and not change["obsolete"]}
-
-
-def _passed(tables: Collection[Delivery], facts: Facts, planned: Mapping[int, Outcome]) -> list[Outcome]:
-    outcomes = (planned.get(each.id) or stored_outcome(facts.rows[each.id]) for each in tables if each.turn is not None)
-    return [outcome for outcome in outcomes if outcome.state and outcome.state not in _NOT_PASSED]
 
 
 def _digest(data: bytes) -> str:

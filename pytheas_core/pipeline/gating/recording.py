@@ -70,7 +70,8 @@ class Recorder:
             )
             row.loaded_at = None
 
-        row.feed, row.number, row.reading, row.hints, row.shape = feed, reading.number, reading, hints, table.shape
+        row.feed, row.number, row.reading, row.hints = feed, reading.number, reading, hints
+        row.set_shape(table.shape)
         row.staged_id, row.part, row.period, row.answers = table.staged_id, reading.part, reading.period, answers
         row.decision_id, row.guided, row.stale, row.notices = table.decision_id, table.is_guided, False, table.notices
         row.confidence, row.layout_key, row.has_clear_answer = reading.confidence, layout_key(reading), False

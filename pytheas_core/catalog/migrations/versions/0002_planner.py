@@ -1,5 +1,6 @@
 """Keep the facts that the planner needs, and turn what release 0.3.1 had loaded into a plan that changes no row."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -58,14 +59,18 @@ def _add_columns() -> None:
         "spools": [
             required("row_count", sa.BigInteger, "0"),
             *texts("profile"),
-            *(sa.Column(name, sa.Double) for name in ("low", "high", "exported")),
+            *(
+                required(name, sa.Double, "0")
+                for name in ("first_date", "last_date", "lowest_number", "highest_number")
+            ),
+            sa.Column("exported", sa.Double),
         ],
         "feeds": [*texts("route_policy", "planning_need"), required("needs_audit", sa.Boolean, sa.false())],
         "tables": [
             *(required(name, sa.Boolean, sa.false()) for name in ("has_clear_answer", "stale")),
             required("part", sa.Text, ""),
             sa.Column("turn", sa.Integer),
-            *texts("period", "answers", "assumed", "outcome", "carried", "unasked", "selection"),
+            *texts("period", "answers", "assumed", "outcome", "carried", "unasked", "selection", "shape_key"),
         ],
         "decisions": [
             sa.Column("group_id", sa.Integer),
@@ -129,13 +134,14 @@ def _convert_tables(connection: sa.Connection) -> None:
         for number, hints in json.loads(decision.file_hints)["tables"].items():
             own[decision.file_key, int(number)] = own.get((decision.file_key, int(number)), {}) | hints["answers"]
     query = (
-        "SELECT t.id, t.file_id, t.number, t.verdict, t.cause, t.reading, t.spool_id, t.omitted, t.covers, t.displaced, "
+        "SELECT t.id, t.file_id, t.number, t.verdict, t.shape, t.reading, t.spool_id, t.omitted, t.covers, t.displaced, "
         'f.key, f.corrects, f."current", f.replaced, f.retracted FROM tables t JOIN files f ON f.id = t.file_id'
     )
     for table in _rows(connection, f"{query} WHERE t.reading IS NOT NULL", "t.id"):
         reading = json.loads(table.reading)
         _update(connection, "spools", table.spool_id, row_count=reading["row_count"])
         values = {"part": reading["part"], "period": reading["period"]}
+        values["shape_key"] = hashlib.sha256(table.shape.encode()).hexdigest()[:16]
         if table.verdict == "accepted" and not table.retracted:
             assumed = {
                 "version": "replace" if table.corrects else "keep",
