@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, Text, delete, select, type_coerce
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import (
@@ -116,12 +116,16 @@ def prune(workspace: Workspace, older_than: timedelta) -> tuple[int, int]:
 def _settled() -> tuple[ColumnElement[bool], ...]:
     """The conditions on a file that nothing more is to be read from.
 
-    A held or waiting table is still to be loaded, and the rows of a merge or a release may be wanted again at any time.
+    A held or waiting table is still to be loaded. A merge's rows may be wanted again at any time, and so may the
+    figures of a table with a column for each period, once a later release drops that period.
     """
     waiting = (SourceTable.verdict == "accepted") & SourceTable.loaded_at.is_(None)
     waiting &= SourceTable.outcome.is_(None) | SourceTable.outcome.in_(("kept", "waiting"))
-    is_needed = (SourceTable.verdict == "held") | waiting | Feed.mode.in_(("merge", "release"))
-    in_use = File.id.in_(select(SourceTable.file_id).join(Feed).where(is_needed).correlate(None))
+    has_periods = SourceTable.outcome.in_(("kept", "superseded")) & ~type_coerce(StagedRows.profile, Text).contains(
+        '"labels":[]'
+    )
+    is_needed = (SourceTable.verdict == "held") | waiting | (Feed.mode == "merge") | has_periods
+    in_use = File.id.in_(select(SourceTable.file_id).join(Feed).outerjoin(StagedRows).where(is_needed).correlate(None))
     return File.state.in_(("gated", "refused")), File.replaced | File.retracted | ~in_use
 
 

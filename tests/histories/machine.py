@@ -77,9 +77,9 @@ def ingest_until_killed(drops, settings, moment):
 class FeedLife(RuleBasedStateMachine):
     """An event that cannot happen just then gives way to the sender's next file, so every step does something."""
 
-    def __init__(self, new_url, modes, salt, tally):
+    def __init__(self, new_url, modes, events, salt, tally):
         super().__init__()
-        self.modes, self.salt, self.tally, self.steps = modes, salt, tally, 0
+        self.modes, self.events, self.salt, self.tally, self.steps = modes, events, salt, tally, 0
         self.folder, self.url = Path(tempfile.mkdtemp(prefix="history-")), new_url()
         self.site, self.warehouse = Site(self.folder, warehouse=self.url, catalog=self.url), None
         self.sent, self.delayed, self.retracted = [], [], set()
@@ -99,13 +99,14 @@ class FeedLife(RuleBasedStateMachine):
         self.has_route = not sender.shows_its_kind or self.chance.random() < 0.3
         if self.has_route:
             self.site.configure(routes=[{"mode": sender.mode, "key": sender.key}])
+        note(f"{vars(sender)}, route: {self.has_route}")
         self.send()
         self.check()
 
     @rule()
     def step(self):
-        (name,) = self.chance.choices(list(EVENTS), list(EVENTS.values()))
-        note(f"{name}, after {[(each.path, each.version) for each in self.sent[-1:]]}")
+        (name,) = self.chance.choices(list(self.events), list(self.events.values()))
+        note(name)
         if getattr(self, name)() is False:
             name = "send"
             self.send()
@@ -260,6 +261,9 @@ class FeedLife(RuleBasedStateMachine):
 
     def check(self, expected_holds=None):
         self.site.ingest()
+        note(
+            f"  {[(file.path, file.id, file.state, [table.reason for table in file.tables]) for file in self.site.report.files]}"
+        )
         if self.is_pruned and self.site.report.errors:
             # The difference is reported, with its remedy.
             assert all("Drop the file again" in error for error in self.site.report.errors)

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from pytheas_core.feeds.planning import invariants, preconditions
-from tests.histories.machine import FeedLife
+from tests.histories.machine import EVENTS, FeedLife
 from tests.histories.senders import KINDS
 
 STEPS = 30
@@ -24,16 +24,16 @@ CHECKS = [
 ]
 
 
-def live(new_url, modes, histories, number):
+def live(new_url, modes, histories, number, events=EVENTS):
     """Play at least so many histories of `STEPS` steps, and return how often each event came."""
     tally = Counter()
     while (left := histories - tally[f"histories of {STEPS} steps"]) > 0:
         salt = f"{number} {tally['started']}"
-        machine = seed(salt)(lambda salt=salt: FeedLife(new_url, modes, salt, tally))
+        machine = seed(salt)(lambda salt=salt: FeedLife(new_url, modes, events, salt, tally))
         # The first step starts the feed. A history is one seed, so there is nothing to shrink.
         options = {"max_examples": left, "stateful_step_count": STEPS + 1, "phases": [Phase.generate]}
         run_state_machine_as_test(
-            machine, settings=settings(**options, derandomize=False, suppress_health_check=HealthCheck)
+            machine, settings=settings(**options, derandomize=False, deadline=None, suppress_health_check=HealthCheck)
         )
     return tally
 
@@ -50,7 +50,7 @@ def test_the_warehouse_holds_the_truth_or_a_question_waits(request, database, mo
 def test_the_histories_fail_without_each_check(monkeypatch, module, check, mode):
     monkeypatch.setattr(module, check, lambda *given, **more: None)
     with pytest.raises(AssertionError):
-        live(lambda: None, [mode], 30, check)
+        live(lambda: None, [mode], 10, check, {"send": 1, "answer": 1, "send_faulty": 2})
 
 
 def test_every_check_is_among_those_switched_off():

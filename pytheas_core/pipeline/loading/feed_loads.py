@@ -72,9 +72,13 @@ class FeedLoads:
 
     def available(self, loads: Sequence[str]) -> Collection[str]:
         """Those of the loads whose rows are in the store, or can be staged again from their file's copy."""
-        store = self._workspace.store
+        store, tables = self._workspace.store, self.tables(loads)
+        carried = {each.staged_id for table in tables for each in table.carried or ()}
+        earlier = (
+            self._session.scalars(select(SourceTable).where(SourceTable.staged_id.in_(carried))) if carried else ()
+        )
         absent = [
-            table for table in self.tables(loads) if table.row_count and not store.has("spools", str(table.staged_id))
+            table for table in (*tables, *earlier) if table.row_count and not store.has("spools", str(table.staged_id))
         ]
         if jobs := [
             ReadFile(stored(table.file), table.hints) for table in absent if store.has("files", table.file.sha256)
@@ -159,7 +163,7 @@ def _carrying(
     for each in carried:
         if not store.has("spools", each.staged_id):
             raise LoadError(
-                f"The figures that only {each.path} has are gone from the store. Drop it again and reprocess it."
+                f"The figures that only {each.path} has are gone from the store. Drop it again, or retract it."
             )
         batches = [batch.select([*each.labels, *each.columns]) for batch in staged_batches(store, each.staged_id)]
         whole = pa.concat_batches(batches)
