@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, insert, select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog.models import StagedRows, VectorChunk
@@ -17,6 +17,12 @@ from pytheas_core.feeds.rows import Hashes, StagedTable, Vector, VectorsNeeded
 # Databases limit the size of a value.
 _ROWS_A_CHUNK = 1 << 20
 _CACHED_BYTES = 200 << 20
+_CHUNKS = (
+    select(VectorChunk.staged_id, VectorChunk.name, VectorChunk.data)
+    .where(VectorChunk.staged_id.in_(bindparam("ids", expanding=True)))
+    .where(VectorChunk.name.in_(bindparam("names", expanding=True)))
+    .order_by(VectorChunk.number)
+)
 
 
 def save_staged_tables(session: Session, tables: Iterable[StagedTable]) -> None:
@@ -74,9 +80,7 @@ class SavedVectors:
         wanted = {(vector.staged_id, _name(vector[1:])): vector for vector in vectors}
         names, chunks = {name for _, name in wanted}, defaultdict(list)
         for ids in in_groups({id for id, _ in wanted}):
-            query = select(VectorChunk.staged_id, VectorChunk.name, VectorChunk.data).order_by(VectorChunk.number)
-            query = query.where(VectorChunk.staged_id.in_(ids), VectorChunk.name.in_(names))
-            for id, name, data in self._session.connection().execute(query):
+            for id, name, data in self._session.connection().execute(_CHUNKS, {"ids": ids, "names": list(names)}):
                 if (id, name) in wanted:
                     chunks[wanted[id, name]].append(data)
         found = {vector: np.frombuffer(b"".join(data), "<u8") for vector, data in chunks.items()}

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Text, delete, select, type_coerce
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import (
@@ -98,11 +98,11 @@ def prune(workspace: Workspace, older_than: timedelta) -> tuple[int, int]:
     before = now() - older_than
     # Later files are still compared with these, and may take rows from them.
     with workspace.catalog.read() as session:
-        jobs = _vectors_to_keep(session, ~File.pruned, File.arrived_at < before, *_settled())
+        jobs = _vectors_to_keep(session, ~File.pruned, File.arrived_at < before, *_settled(session))
     do_jobs(workspace, jobs, Setbacks())
 
     with workspace.catalog.write() as session:
-        count = lifecycle.prune(session, before, *_settled())
+        count = lifecycle.prune(session, before, *_settled(session))
         session.execute(delete(JobResult))
         needed, released = _stored(session, pruned=False), _stored(session, pruned=True)
 
@@ -113,7 +113,7 @@ def prune(workspace: Workspace, older_than: timedelta) -> tuple[int, int]:
     return count, workspace.store.prune(is_spare)
 
 
-def _settled() -> tuple[ColumnElement[bool], ...]:
+def _settled(session: Session) -> tuple[ColumnElement[bool], ...]:
     """The conditions on a file that nothing more is to be read from.
 
     A held or waiting table is still to be loaded. A merge's rows may be wanted again at any time, and so may the
@@ -121,9 +121,8 @@ def _settled() -> tuple[ColumnElement[bool], ...]:
     """
     waiting = (SourceTable.verdict == "accepted") & SourceTable.loaded_at.is_(None)
     waiting &= SourceTable.outcome.is_(None) | SourceTable.outcome.in_(("kept", "waiting"))
-    has_periods = SourceTable.outcome.in_(("kept", "superseded")) & ~type_coerce(StagedRows.profile, Text).contains(
-        '"labels":[]'
-    )
+    releases = [each for each in session.scalars(select(StagedRows.profile).distinct()) if each and each.labels]
+    has_periods = SourceTable.outcome.in_(("kept", "superseded")) & StagedRows.profile.in_(releases)
     is_needed = (SourceTable.verdict == "held") | waiting | (Feed.mode == "merge") | has_periods
     in_use = File.id.in_(select(SourceTable.file_id).join(Feed).outerjoin(StagedRows).where(is_needed).correlate(None))
     return File.state.in_(("gated", "refused")), File.replaced | File.retracted | ~in_use

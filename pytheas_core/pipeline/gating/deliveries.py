@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Text, select, type_coerce
+from sqlalchemy import Select, Text, bindparam, select, type_coerce
 from sqlalchemy.orm import Session, aliased
 
 from pytheas_core.catalog import Decision, Feed, File, SourceTable, StagedRows, adapter
@@ -66,20 +66,9 @@ class Facts:
 
 def connected_feeds(session: Session, feeds: Collection[Feed]) -> list[Feed]:
     """These feeds, and those that share a path with any of them, since a file's versions are planned together."""
-    ours, theirs, our_file, their_file = aliased(SourceTable), aliased(SourceTable), aliased(File), aliased(File)
-    query = (
-        select(theirs.feed_id)
-        .select_from(ours)
-        .join(our_file, ours.file_id == our_file.id)
-        .join(their_file, their_file.drop_id == our_file.drop_id)
-        .join(theirs, theirs.file_id == their_file.id)
-        .distinct()
-    )
     found, new = {feed.id: feed for feed in feeds}, [feed.id for feed in feeds]
     while new:
-        new = list(
-            set(session.scalars(query.where(ours.feed_id.in_(new), theirs.feed_id != ours.feed_id))) - found.keys()
-        )
+        new = list(set(session.scalars(_sharing_a_path(), {"feeds": new})) - found.keys())
         found |= {id: session.get_one(Feed, id) for id in new}
     return list(found.values())
 
@@ -151,6 +140,21 @@ def read_facts(session: Session, feeds: Sequence[Feed]) -> Facts:
 def unpacked(bits: bytes, count: int) -> Mask:
     """The flags that `numpy.packbits` stored."""
     return np.unpackbits(np.frombuffer(bits, np.uint8), count=count).view(bool)
+
+
+@cache
+def _sharing_a_path() -> Select[tuple[int]]:
+    """The other feeds that have a table at the same path as one of the `feeds`."""
+    ours, theirs, our_file, their_file = aliased(SourceTable), aliased(SourceTable), aliased(File), aliased(File)
+    return (
+        select(theirs.feed_id)
+        .select_from(ours)
+        .join(our_file, ours.file_id == our_file.id)
+        .join(their_file, their_file.drop_id == our_file.drop_id)
+        .join(theirs, theirs.file_id == their_file.id)
+        .where(ours.feed_id.in_(bindparam("feeds", expanding=True)), theirs.feed_id != ours.feed_id)
+        .distinct()
+    )
 
 
 def _link_rereads(session: Session, rereading: Sequence[Delivery]) -> None:
