@@ -107,7 +107,7 @@ def prune(session: Session, before: datetime, *conditions: ColumnElement[bool]) 
 
 
 def unprune(session: Session, sha256s: Iterable[str]) -> None:
-    """The bytes of some pruned files are in the store again, so that any rows that the warehouse lacks can be loaded."""
+    """Note that some files' bytes are in the store again, so that rows which the warehouse lacks can be loaded."""
     files = (File.pruned, File.sha256.in_(sha256s))
     feeds = select(Feed).where(Feed.id.in_(select(SourceTable.feed_id).join(File).where(File.sha256.in_(sha256s))))
     revise(session, session.scalars(feeds.where(Feed.error.is_not(None))).all())

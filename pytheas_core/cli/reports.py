@@ -54,11 +54,10 @@ def state(name: str) -> Text:
 def table_changes(feeds: Mapping[str, Published]) -> Iterator[str]:
     """A sentence for each feed whose table lost rows, or was filled again."""
     for feed, change in feeds.items():
+        now = f"It has {counted(change.row_count, 'row')}."
         if change.repaired:
-            loads = counted(len(change.repaired), "load")
-            yield f"{feed} was changed outside Pytheas, so {loads} had to be made again. It has {counted(change.row_count, 'row')}."
+            yield f"{feed} was changed outside Pytheas, so {counted(len(change.repaired), 'load')} went in again. {now}"
         elif change.rows_removed:
-            now = f"It has {counted(change.row_count, 'row')}."
             yield f"{feed}: {counted(change.rows_removed, 'row')} removed and {change.rows_added:,} added. {now}"
 
 

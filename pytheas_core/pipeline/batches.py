@@ -15,7 +15,7 @@ def batches(workspace: Workspace, most: int = 1000) -> list[tuple[int, int]]:
 
 
 def discover_batch(workspace: Workspace, first: int, last: int) -> list[int]:
-    """Discover one batch, and return its files. It is safe to repeat, since it takes only the files that no other attempt has finished."""
+    """Discover one batch, and return its files. A repeat takes only those that no other attempt has finished."""
     query = select(File.id).where(File.state == "registered", File.id.between(first, last)).order_by(File.id)
     with workspace.catalog.read() as session:
         files = session.scalars(query).all()

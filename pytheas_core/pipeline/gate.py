@@ -56,7 +56,7 @@ def fit_files(workspace: Workspace, setbacks: Setbacks) -> list[int]:
 
 
 def _with_workers(workspace: Workspace, work: Callable[[Session, VectorSource], Result], setbacks: Setbacks) -> Result:
-    """Do some work under the catalog's lock. Each time that it needs workers, undo it, let them work, and start again."""
+    """Do some work under the catalog's lock. Whenever it needs workers, undo it, let them work, and start again."""
     while True:
         try:
             with workspace.catalog.write() as session:

@@ -35,7 +35,7 @@ def _no_progress(step: str, done: int, total: int | None) -> None:
 
 
 def ingest(workspace: Workspace, drops: str, *, dry_run: bool = False, progress: Progress = _no_progress) -> Report:
-    """Take the new files of a drop location through all the steps. A dry run stops before loading, and changes nothing."""
+    """Take the new files of a drop location through all the steps. A dry run loads and changes nothing."""
     progress("Registering", 0, None)
     with workspace.scratch_copy() if dry_run else nullcontext(workspace) as place:
         return process_pending(place, register(place, drops), dry_run=dry_run, progress=progress)

@@ -85,7 +85,7 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
 
 
 def register(workspace: Workspace, drops: str, entries: Sequence[Entry] | None = None) -> Registered:
-    """Register the new and changed files of a drop location. `entries` are its `arrivals`, if the caller has listed them already."""
+    """Register the new and changed files of a drop location. `entries` are its `arrivals`, if they are known."""
     location = Location(drops, "drop location")
     sources, result = _Sources(workspace, location), Registered()
     copies = _copies(workspace, location, arrivals(workspace, drops) if entries is None else entries, result)

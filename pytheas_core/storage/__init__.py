@@ -1,4 +1,4 @@
-"""Where bytes are kept: the drop locations that files arrive in, and the store with each file's copy and staged rows."""
+"""Where bytes are kept: the drop locations that files arrive in, and the store of their copies and staged rows."""
 
 from pytheas_core.storage.locations import Entry, Location
 from pytheas_core.storage.staged_rows import (

@@ -79,11 +79,11 @@ class Transaction(Protocol):
 
 
 class Warehouse(Protocol):
-    """A database that takes loads. It is open only while it is used as a context manager, because DuckDB lets in one process at a time."""
+    """A database that takes loads. It is open only within `with`, since DuckDB lets in one process at a time."""
 
     def __enter__(self) -> "Warehouse": ...
 
     def __exit__(self, *error: object) -> None: ...
 
     def transaction(self) -> AbstractContextManager[Transaction]:
-        """Statements that all take effect or none, with no other load beside them. Raises `LoadError` or `Unavailable`."""
+        """Statements that all take effect or none, one load at a time. Raises `LoadError` or `Unavailable`."""

@@ -138,7 +138,7 @@ def publish(sql: Transaction, wanted: WantedTable) -> Published:
 
 
 def _trim(sql: Transaction, wanted: WantedTable, load: str, had: str | None) -> bool:
-    """Delete the rows that a load now leaves out, unless it must be loaded again in any case. Returns whether it did."""
+    """Delete the rows that a load now leaves out, unless it must be loaded again anyway. Returns whether it did."""
     carried_before, carried_now = ((each or "-").partition("-")[0] for each in (had, wanted.loads[load].selection))
     if carried_before != carried_now or (rows := wanted.source.omitted_rows(load)) is None:
         return False

@@ -49,3 +49,27 @@ def test_accept_says_what_it_decided_and_can_take_a_runner_up(run, monkeypatch):
     (status,) = run("status", "tally.csv", "--json")
     assert status["state"] == "loaded"
     assert [(each["header"], each["body"]) for each in status["tables"]] != [(tally["header"], tally["body"])]
+
+
+def test_tables_are_chosen_by_feed_or_cause_and_a_dry_run_only_tells(run):
+    Path("drops/shop").mkdir()
+    for number in (1, 2, 3):
+        Path(f"drops/shop/sales_{number}.csv").write_text(sales(range(10 * number)))
+    run("ingest", "drops")
+    told = run("review", "accept", "--feed", "shop.*", "--dry-run")
+    assert "shop.sales: 30 rows in, 10 out." in told and "the whole feed" in told and "settle 2 tables" in told
+    assert len(run("review", "list", "--json")) == 3
+    assert "no feed shop.sale." in run("review", "reject", "--feed", "shop.sale", status=1)
+
+    assert "2 still held" in run("review", "reject", "--cause", "date_order")
+    assert "0 still held" in run("review", "accept", "--cause", "overlap")
+    assert "shop.sales: 10 rows removed and 30 added" in run("ingest", "drops")
+    assert "shop.sales: 10 rows in, 30 out." in run("review", "undo", 2, "--dry-run")
+
+
+def test_a_table_that_was_emptied_is_filled_and_reported(run):
+    run("ingest", "drops")
+    query(WAREHOUSE, "TRUNCATE larkfield.sales")
+    told = run("ingest", "drops")
+    assert "larkfield.sales was changed outside Pytheas" in told and "Nothing new" not in told
+    assert query(WAREHOUSE, "SELECT count(*) FROM larkfield.sales") == [(36,)]

@@ -17,7 +17,7 @@ from pytheas_core.settings import Settings
 from tests.docs.manual import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-SLOW = ("dev", "train", "evaluate", "compare-facts")
+SLOW = ("dev", "train", "evaluate")
 OTHER_PROGRAMS = {
     "dagster": ("dagster._cli", "cli"),
     "dagster-daemon": ("dagster._daemon.cli", "cli"),

@@ -1,3 +1,5 @@
+import pytest
+
 from pytheas_core.pipeline.operations import reprocess
 from pytheas_core.pipeline.reports import feed_statuses, route_suggestions
 from tests.site import sales
@@ -61,3 +63,17 @@ def test_a_foreign_table_on_a_route_is_held_and_can_be_kept_apart_for_good(site)
     assert len(site.held()) == 2
     site.answer("apart")
     assert feeds(site) == {"shop.sales": 8, "drops.depots": 14}
+
+
+@pytest.mark.parametrize(
+    ("titles", "count"), [(("Losses up to $5,000", "Losses up to $1,000"), 2), (("Till 101", "Till 102"), 1)]
+)
+def test_titles_that_differ_in_an_amount_stay_apart_and_serial_numbers_do_not(site, titles, count):
+    site.ingest(
+        {
+            "shop/report.csv": "\n\n".join(
+                f"{title.replace(',', '')}\n{sales(range(8 * n, 8 * n + 8))}" for n, title in enumerate(titles)
+            )
+        }
+    )
+    assert (len(feeds(site)), sum(feeds(site).values())) == (count, 16)

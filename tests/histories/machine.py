@@ -261,9 +261,7 @@ class FeedLife(RuleBasedStateMachine):
 
     def check(self, expected_holds=None):
         self.site.ingest()
-        note(
-            f"  {[(file.path, file.id, file.state, [table.reason for table in file.tables]) for file in self.site.report.files]}"
-        )
+        note(str([(file.path, file.state, [each.reason for each in file.tables]) for file in self.site.report.files]))
         if self.is_pruned and self.site.report.errors:
             # The difference is reported, with its remedy.
             assert all("Drop the file again" in error for error in self.site.report.errors)

@@ -189,3 +189,57 @@ def test_two_reviewers_cannot_overwrite_each_other(site):
     site.ingest()
     with pytest.raises(Conflict):
         decide(site.workspace, [ReviewRequest(table=second.id, version=second.version, reject=True)], "other")
+
+
+def test_an_answer_stays_with_its_sheet_when_an_earlier_table_is_split(site):
+    book, file = Workbook(), io.BytesIO()
+    book.remove(book.active)
+    sheets = {
+        "Stock": [["Shelf", "Books"], *([name, 10 + at] for at, name in enumerate("ABCDEF"))],
+        **{
+            name: [["Ref", "Paid", "Amount"], *([f"{name}-{day}", f"0{day}/02/2026", day] for day in range(3, 9))]
+            for name in ("North", "South")
+        },
+    }
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    site.ingest({"shop/book.xlsx": file.getvalue()})
+    stock, north, south = site.held()
+    site.answer("Day first", north, remember=False)
+    site.answer("Month first", site.held()[-1], remember=False)
+    halves = (Layout(header=(1,), first=2, last=4), Layout(first=5, last=7))
+    site.rule(table=stock.id, choices={}, corrections=Hints(layouts=halves))
+
+    firsts = [str(site.query(f"SELECT min(paid), count(*) FROM shop.book_{name}")[0]) for name in ("north", "south")]
+    assert firsts == ["(datetime.date(2026, 2, 3), 6)", "(datetime.date(2026, 3, 2), 6)"]
+    assert [table.id for table in site.report.files[0].tables[-2:]] == [north.id, south.id]
+
+
+def test_leaving_out_one_payment_leaves_that_suppliers_others(site):
+    def payments(month):
+        names = ("Alder Ltd", "Birch plc", "Cedar and Sons", "Dale Ltd", "Elm Partners")
+        return "Supplier,Date,Amount\n" + "".join(
+            f"{name},2026-0{month}-1{at},{month}{at}.50\n" for at, name in enumerate(names)
+        )
+
+    site.configure(threshold=0.95)
+    site.ingest({"shop/paid_1.csv": payments(1)})
+    without_birch = Layout(header=(1,), first=2, last=6, skipped=(3,))
+    site.rule(table=site.report.files[0].tables[0].id, choices={}, corrections=Hints(layouts=(without_birch,)))
+    site.ingest({"shop/paid_2.csv": payments(2)})
+    assert site.query("SELECT _file FROM shop.paid WHERE supplier = 'Birch plc'") == [("shop/paid_2.csv",)]
+
+
+def test_a_remembered_encoding_yields_to_a_files_own_bytes(site):
+    def suppliers(*names, encoding):
+        return ("Supplier,Amount\n" + "".join(f"{name},{len(name)}.50\n" for name in names)).encode(encoding)
+
+    site.ingest({"paid_1.csv": suppliers("Alder", "Plant û Mach", "Cedar", encoding="latin-1")})
+    site.rule(table=site.held()[0].id, choices={}, corrections=Hints(encoding="cp850"))
+    site.ingest({"paid_2.csv": suppliers("Café Müller", "Works over £2000", "Crème Ltd", encoding="cp1252")})
+    assert [table.cause for table in site.held()] == ["encoding"]
+    site.answer()
+    assert ("Café Müller",) in site.query("SELECT supplier FROM drops.paid")

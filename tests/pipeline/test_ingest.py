@@ -11,6 +11,7 @@ from pytheas_core.pipeline import register
 from pytheas_core.pipeline.batches import unfinished
 from pytheas_core.pipeline.gating import jobs
 from pytheas_core.pipeline.ingest import ingest
+from pytheas_core.pipeline.operations import retract
 from pytheas_core.reading.text import decoding
 from tests.site import Site, sales
 
@@ -225,3 +226,13 @@ def test_a_file_whose_batches_are_coded_in_different_columns_loads_whole(site, m
     assert site.query("SELECT item, _file FROM shop.sales ORDER BY _row") == [
         (item, "shop/sales.csv") for item in items
     ]
+
+
+def test_the_same_bytes_from_another_sender_or_after_a_retraction_are_no_move(site):
+    site.ingest({"north/prices.csv": sales(range(8)), "north/sales_1.csv": sales(range(8, 16))})
+    retract(site.workspace, ["sales_1.csv"], "tester")
+    (site.drops / "north/prices.csv").unlink()
+    site.drop("south/prices.csv", sales(range(8)))
+    (site.drops / "north/sales_1.csv").rename(site.drops / "south/sales_1.csv")
+    site.ingest()
+    assert (site.orders("south.prices"), site.orders("south.sales")) == (list(range(8)), list(range(8, 16)))

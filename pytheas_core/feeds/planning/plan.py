@@ -30,7 +30,7 @@ def plan(
     and ends as it would have from the start.
     """
     unread = {each.file for each in deliveries if each.turn is None}
-    # A new reading of a file takes over only if all of it passes. Otherwise the old one stays, so the plan is made again.
+    # A new reading of a file takes over only if all of it passes. Otherwise, plan again with the old one.
     earlier = earlier or {}
     stopped: dict[int, Outcome] = {}
     stopped_files = {each.file for each in deliveries if each.rereads and (each.file in unread or each.id in earlier)}

@@ -1,4 +1,4 @@
-"""What a delivery must satisfy before its feed's policy may act on it. Each function raises an `Objection` or returns."""
+"""What a delivery must satisfy before its feed's policy may act on it. Each check raises `Objection` if it fails."""
 
 import re
 from collections.abc import Sequence

@@ -151,7 +151,7 @@ class Comparison:
 
     @cached_property
     def is_start_of_older(self) -> bool:
-        """Whether the newer table is only the first rows of the older, as after a broken upload. Its last may be cut."""
+        """Whether the newer table is only the first rows of the older, of which the last may be cut."""
         first_rows = np.arange(self.newer.row_count - self.ends_in_a_cut_row)
         is_shorter = self.newer.row_count < self.older.row_count
         is_unrelated = self.newer.row_count == 1 and not self.equal_count and not self.matched_newer().any()

@@ -1,4 +1,4 @@
-"""A vector is one number for each row of a staged table. Workers compute vectors, and the planner only asks for them."""
+"""A vector is one number for each row of a staged table. Workers compute vectors, and the planner asks for them."""
 
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple, Protocol

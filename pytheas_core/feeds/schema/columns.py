@@ -88,5 +88,5 @@ def header_of(columns: Iterable[Column]) -> tuple[str, ...]:
 
 
 def apart_key(table: TableReading) -> str:
-    """The name of the answer to the question whether tables with this header belong in the feed that they are routed to."""
+    """The name of the answer to the question whether tables with this header belong in their route's feed."""
     return "apart:" + hashlib.sha256(repr([words(key) for key in header_of(table.columns)]).encode()).hexdigest()[:12]

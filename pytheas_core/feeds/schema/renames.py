@@ -26,7 +26,7 @@ SharedValues = Callable[[Sequence[tuple[Column, Column]]], Mapping[tuple[str, st
 def rename_doubt(
     table: TableReading, history: FeedHistory, hints: Hints, routed: bool, shared_values: SharedValues
 ) -> Doubt | None:
-    """The doubt about a table that lacks some of the feed's columns and has new ones. `routed` says that a route sent it."""
+    """The doubt about a table that lacks some of the feed's columns and has new ones. A route may have `routed` it."""
     if history.latest is None:
         return None
     known, own = history.schema.columns, own_columns(table.columns)

@@ -83,7 +83,7 @@ class LayoutPattern:
 
     @classmethod
     def of(cls, sheet: ShapedGrid, layouts: Sequence[Layout], totals: Mapping[int, bool]) -> "LayoutPattern | None":
-        """The pattern of a grid's layouts. None where it could not tell these rows apart, or this layout from another."""
+        """The pattern of a grid's layouts. None if it could not tell the rows apart, or this layout from another."""
         lanes = []
         for columns in _blocks(layouts):
             own = {index: layout for index, layout in enumerate(layouts) if layout.columns == columns}

@@ -117,7 +117,7 @@ def decision_summaries(workspace: Workspace, ids: Sequence[int]) -> list[tuple[s
 
 
 def _refit_affected(session: Session, decisions: Sequence[Decision]) -> None:
-    """Any decision may settle the feed's held tables, and choosing releases gives every period's column its one name."""
+    """Any decision may settle the feed's held tables, and the policy "release" renames the periods' columns."""
     lifecycle.refit(session, SourceTable.feed_id.in_({decision.feed_id for decision in decisions}), HELD)
     for family in {decision.family for decision in decisions if decision.template}:
         lifecycle.refit(session, SourceTable.feed_id.in_(feeds_of_family(family)), HELD)

@@ -21,7 +21,7 @@ _MOST_EXAMPLES, _LARGEST_FILE = 1000, 2 << 20
 
 
 def retrain(workspace: Workspace, seed: int = 0, progress: ProgressCallback = no_progress) -> FineTuningResult:
-    """Train a model on the decisions. If it takes over, the next run reads again the files that are held for their layout."""
+    """Train a model on the decisions. If it takes over, the files held for their layout are read again."""
     if workspace.settings.model or workspace.settings.method != "decoder":
         raise PytheasError(
             "The settings name a model or method, so a learned model would go unused. Remove that first."

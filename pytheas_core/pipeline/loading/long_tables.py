@@ -36,7 +36,7 @@ class LongTable:
 
 
 def long_tables(settings: Settings, feed: str, existing: Collection[str]) -> list[LongTable]:
-    """The long tables of a feed. One that exists is kept even when turned off, so it never has what its feed has lost."""
+    """The long tables of a feed. One that exists is kept up even when turned off, or it would go stale."""
     schema, table = Name.parse(feed)
     if len(table.encode()) > (room := MAX_NAME_BYTES - len("__relations")):
         table = f"{table.encode()[: room - 7].decode(errors='ignore')}_{_digest(table)}"

@@ -47,7 +47,7 @@ def check_ownership(session: Session, sql: Transaction, loads: FeedLoads) -> Non
 
 
 def _is_ours(session: Session, feed: Feed, owned: OwnedTable) -> bool:
-    """Release 0.3.1 kept only a feed's latest revisions, so its tables count as ours if we have loaded the feed since."""
+    """Whether this catalog gave the table its revision. Release 0.3.1 forgot a revision whenever a load failed."""
     if session.get(Revision, owned.revision):
         return True
     upgraded = select(SourceTable.id).where(SourceTable.feed_id == feed.id, SourceTable.assumed.is_not(None))
@@ -92,5 +92,6 @@ def _refusal(feed: Feed, owned: OwnedTable, why: str, remedy: str) -> LoadError:
     owner = f"the catalog at {owned.catalog}" if owned.catalog else "another catalog"
     return LoadError(
         f"It was last loaded by {owner}, in a state that this catalog does not know, so it is left alone. {why} "
-        f"Use that catalog (see --home). If it is lost, {remedy}, or rename {feed.name} in the warehouse to start afresh."
+        f"Use that catalog (see --home). If it is lost, {remedy}, "
+        f"or rename {feed.name} in the warehouse to start afresh."
     )

@@ -37,7 +37,8 @@ def trailer_doubts(body: TableBody, row_count: int, hinted: Mapping[int, bool]) 
         if _FAILURE.match(line) or (count and int(re.sub(r"\D", "", count[1] or count[2])) > most):
             yield Doubt(
                 kind="incomplete",
-                message=f"Row {row} says {quote_cell(line, 80)}, under {row_count:,} rows. The export may not be whole.",
+                message=f"Row {row} says {quote_cell(line, 80)}, under {row_count:,} rows. "
+                "The export may not be whole.",
                 rows=(row,),
                 options=(Option("Load the rows that are there", Hints(totals={row: False})),),
             )

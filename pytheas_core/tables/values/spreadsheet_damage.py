@@ -84,8 +84,9 @@ def swap_doubt(body: TableBody, profiled: ProfiledColumn, plan: ColumnPlan) -> D
     answers = {"Swap their day and month back": True, "They are right as they stand": False}
     return Doubt(
         kind="swapped_dates",
-        message=f"In {quote_cell(column.title or column.key)}, only dates up to the 12th are written as {quote_cell(text)} in row "
-        f"{rows[0]} is. A spreadsheet may have converted those, and swapped their day and month.",
+        message=f"In {quote_cell(column.title or column.key)}, only dates up to the 12th are written as "
+        f"{quote_cell(text)} in row {rows[0]} is. A spreadsheet may have converted those, "
+        "and swapped their day and month.",
         rows=tuple(rows),
         column=plan.position,
         options=tuple(

@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import pytest
 
+from pytheas_core.errors import BadHint
 from pytheas_core.model import ColumnHint, Hints
 from pytheas_core.pipeline.decisions import undo
 from tests.site import sales
@@ -227,3 +228,42 @@ def test_a_value_that_a_reviewer_called_missing_stays_so_in_later_files(site, co
     marked = sales(range(8, 16), change=lambda row: [*row[:place], text, *row[place + 1 :]] if "9" in row[0] else row)
     site.ingest({"shop/sales_2.csv": marked})
     assert site.query(f"SELECT count(*), count({column}) FROM shop.sales") == [(16, 15)]
+
+
+def test_a_routes_type_is_binding(site):
+    site.configure(routes=[{"columns": {"date": {"type": "date"}}}])
+    site.ingest(
+        {
+            "shop/sales_2.csv": sales(
+                range(8, 16), change=lambda row: [row[0], row[1] if "9" in row[0] else "various", *row[2:]]
+            )
+        }
+    )
+    assert not [option for option in site.held()[0].reading.doubts[0].options if "as text" in option.label]
+    with pytest.raises(BadHint, match="A route makes date date"):
+        site.answer(corrections=Hints(columns={"date": ColumnHint(type="text")}))
+    site.answer()
+    assert site.query("SELECT count(*), count(date), any_value(typeof(date)) FROM shop.sales") == [(16, 9, "DATE")]
+
+
+def test_a_column_beside_its_alias_from_a_route_is_held(site):
+    site.configure(routes=[{"columns": {"value": {"name": "amount"}}}])
+    site.ingest({"shop/sales_2.csv": sales(range(8, 16), RENAMED + ",Amount", lambda row: [*row, "1.00"])})
+    assert [table.cause for table in site.held()] == ["alias"]
+    site.answer()
+    assert site.query("SELECT sum(amount), sum(value) FROM shop.sales WHERE _file LIKE '%2.csv'") == [(8, 94)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cell"), [("Post code", "Project code", "PR{}"), ("Customer", "Customers", "{}")]
+)
+def test_a_like_place_or_a_plural_over_numbers_suggests_no_rename(site, old, new, cell):
+    site.ingest({"shop/fees_1.csv": sales(range(8), f"Order,Date,{old},Amount")})
+    site.ingest(
+        {
+            "shop/fees_2.csv": sales(
+                range(8, 16), f"Order,Date,{new},Amount", lambda row: [*row[:2], cell.format(row[3][0]), row[3]]
+            )
+        }
+    )
+    assert [option.label for option in site.held()[0].reading.doubts[0].options] == ["They are new columns"]

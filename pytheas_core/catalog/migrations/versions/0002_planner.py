@@ -134,8 +134,8 @@ def _convert_tables(connection: sa.Connection) -> None:
         for number, hints in json.loads(decision.file_hints)["tables"].items():
             own[decision.file_key, int(number)] = own.get((decision.file_key, int(number)), {}) | hints["answers"]
     query = (
-        "SELECT t.id, t.file_id, t.number, t.verdict, t.shape, t.reading, t.spool_id, t.omitted, t.covers, t.displaced, "
-        'f.key, f.corrects, f."current", f.replaced, f.retracted FROM tables t JOIN files f ON f.id = t.file_id'
+        "SELECT t.id, t.file_id, t.number, t.verdict, t.shape, t.reading, t.spool_id, t.omitted, t.covers, "
+        't.displaced, f.key, f.corrects, f."current", f.replaced, f.retracted FROM tables t JOIN files f ON f.id = t.file_id'
     )
     for table in _rows(connection, f"{query} WHERE t.reading IS NOT NULL", "t.id"):
         reading = json.loads(table.reading)
@@ -177,7 +177,8 @@ def _convert_files_and_feeds(connection: sa.Connection) -> None:
         "UPDATE files SET obsolete = TRUE WHERE replaced AND EXISTS (SELECT 1 FROM files r WHERE r.id > files.id "
         'AND r.rereads = coalesce(files.corrects, files.id) AND (r."current" OR r.replaced))',
         # The planner asks its own questions, with other answers.
-        "UPDATE files SET state = 'registered', round = round + 1 WHERE NOT pruned AND (state IN ('requeued', 'discovered') OR "
+        "UPDATE files SET state = 'registered', round = round + 1 WHERE NOT pruned "
+        "AND (state IN ('requeued', 'discovered') OR "
         "(state = 'gated' AND NOT replaced AND NOT retracted AND id IN "
         f"(SELECT file_id FROM tables WHERE verdict = 'held' AND cause IN ({old_questions}))))",
         "INSERT INTO revisions SELECT revision FROM feeds WHERE revision IS NOT NULL "
