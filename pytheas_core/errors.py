@@ -1,4 +1,4 @@
-"""Failures that a user can act on. Each message says where, what and how to fix it."""
+"""Errors that a user can act on. Each message says what went wrong, where, and how to fix it."""
 
 
 class PytheasError(Exception):
@@ -26,8 +26,12 @@ class Unavailable(PytheasError):
 
 
 class Conflict(PytheasError):
-    """Somebody else changed what a decision was about."""
+    """Somebody else changed a table or a decision after the reviewer looked at it."""
+
+
+class NotFound(PytheasError):
+    """A table, feed or picture that was asked for does not exist."""
 
 
 class Held(PytheasError):
-    """A table under the gate, whose rows were asked for without accepting it."""
+    """The rows of a table were asked for, but the table needs a review and has not been accepted."""

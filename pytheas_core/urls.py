@@ -8,14 +8,14 @@ _PARAMETER = re.compile(r"[?&;][^=&;]*(?:pass|pwd|secret|token|key|sig|credentia
 
 
 def public(url: str) -> str:
-    """The URL with its secrets starred."""
+    """Return the URL with its password and secret parameters replaced by stars."""
     for pattern in (_USER_PASSWORD, _PARAMETER):
         url = pattern.sub(lambda match: match.string[match.start() : match.start(1)] + "***" + _after(match), url)
     return url
 
 
 def explain(error: BaseException, url: str) -> str:
-    """What a driver said went wrong, on one line and without any secret of the URL that it was given."""
+    """Return a driver's error message on one line, without any secret of the URL that the driver was given."""
     text = " ".join(str(getattr(error, "orig", None) or error).split()) or type(error).__name__
     for secret in (*_USER_PASSWORD.findall(url), *_PARAMETER.findall(url)):
         # A bare "@" in a password makes drivers report the rest of it as the host.

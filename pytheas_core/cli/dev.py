@@ -1,4 +1,4 @@
-"""`pytheas dev`: Dagster's UI and daemon, and the review app, on one drop folder."""
+"""`pytheas dev`: run Dagster's UI and daemon, and the review app, on one drop folder."""
 
 import os
 import signal
@@ -28,8 +28,7 @@ _DAGSTER = ("-m", "dagster", "dev", "-m", "pytheas_dagster.standalone", "--log-l
 @options.with_workspace(create=True)
 def dev(workspace: "Workspace", drops: str, dagster_port: int, who: str, **serving: Any) -> None:
     """Watch a drop folder with Dagster, and serve the review app."""
-    from pytheas_core.review.access import Access
-    from pytheas_core.review.app import listen, server
+    from pytheas_core.review import Access, listen, server
 
     if "://" not in drops and not Path(drops).is_dir():
         raise PytheasError(f"There is no folder {drops}. Name the folder that the files are dropped into.")
@@ -41,7 +40,7 @@ def dev(workspace: "Workspace", drops: str, dagster_port: int, who: str, **servi
     access = Access(home=workspace.settings.home, owner=who, **serving)
     app, listener = server(workspace, access), listen(access)
     command = [sys.executable, *_DAGSTER, "--host", "127.0.0.1", "--port", str(dagster_port)]
-    # In a session of its own, so that Ctrl-C reaches it once, from here.
+    # Dagster gets its own session, so that Ctrl-C reaches only this process, which then stops Dagster.
     dagster = subprocess.Popen(command, env=_environment(workspace, drops, access.address), start_new_session=True)
 
     def stop_with_dagster() -> None:
@@ -63,6 +62,7 @@ def dev(workspace: "Workspace", drops: str, dagster_port: int, who: str, **servi
 
 
 def _environment(workspace: "Workspace", drops: str, review_url: str) -> dict[str, str]:
+    """Return the environment for Dagster's process, after creating Dagster's home folder."""
     settings = workspace.settings
     dagster_home = Path(os.environ.get("DAGSTER_HOME") or settings.home / "dagster").resolve()
     dagster_home.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The operators' commands. Each does its work to the end, load included."""
+"""The operators' commands. Each one but `prune` also runs the pipeline, up to and including the load."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -24,7 +24,7 @@ def retry(workspace: "Workspace", files: Sequence[str], as_json: bool) -> None:
     """Read refused and failed files again, and load what waits."""
     from pytheas_core.pipeline import operations
 
-    _carry_out(workspace, operations.retry(workspace, files), as_json)
+    _process_and_report(workspace, operations.retry(workspace, files), as_json)
 
 
 @click.command()
@@ -38,7 +38,7 @@ def reprocess(workspace: "Workspace", files: Sequence[str], as_json: bool) -> No
     """
     from pytheas_core.pipeline import operations
 
-    _carry_out(workspace, operations.reprocess(workspace, files), as_json)
+    _process_and_report(workspace, operations.reprocess(workspace, files), as_json)
 
 
 @click.command()
@@ -50,7 +50,7 @@ def retract(workspace: "Workspace", files: Sequence[str], who: str, as_json: boo
     """Take a file's rows out of the warehouse. `restore` puts them back."""
     from pytheas_core.pipeline import operations
 
-    _carry_out(workspace, operations.retract(workspace, files, who), as_json)
+    _process_and_report(workspace, operations.retract(workspace, files, who), as_json)
 
 
 @click.command()
@@ -63,7 +63,7 @@ def restore(workspace: "Workspace", file: str, version: int | None, who: str, as
     """Bring back a retracted file, or an earlier version."""
     from pytheas_core.pipeline import operations
 
-    _carry_out(workspace, operations.restore(workspace, file, version, who), as_json)
+    _process_and_report(workspace, operations.restore(workspace, file, version, who), as_json)
 
 
 @click.command()
@@ -82,7 +82,7 @@ def prune(workspace: "Workspace", days: float) -> None:
     click.echo(f"Pruned {counted(files, 'file')} and freed {size / 1e6:,.1f} MB.")
 
 
-def _carry_out(workspace: "Workspace", files: list[int], as_json: bool) -> None:
+def _process_and_report(workspace: "Workspace", files: list[int], as_json: bool) -> None:
     from pytheas_core.pipeline.ingest import process_pending
     from pytheas_core.pipeline.register import Registered
 

@@ -1,4 +1,4 @@
-"""The options that name a workspace, shared by the commands that use one."""
+"""The options that several commands share."""
 
 import getpass
 import os

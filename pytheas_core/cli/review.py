@@ -1,7 +1,6 @@
-"""`pytheas review`: the app, and the queue of held tables."""
+"""`pytheas review`: serve the review app, and list or show the held tables."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,8 +28,7 @@ def review(context: click.Context, /, home: Path | None, who: str, **serving: An
         context.default_map = {context.invoked_subcommand: {"home": home, "who": who}}
         return
     from pytheas_core.pipeline.workspace import Workspace
-    from pytheas_core.review.access import Access
-    from pytheas_core.review.app import listen, server
+    from pytheas_core.review import Access, listen, server
     from pytheas_core.settings import Settings
 
     with Workspace(Settings.load(home=home)) as workspace, suppress(KeyboardInterrupt):
@@ -68,14 +66,10 @@ def show(workspace: "Workspace", id: int) -> None:
     """Show a table's rows, its doubts and their answers."""
     from rich.console import Console
 
-    from pytheas_core.catalog import table_by_id
     from pytheas_core.cli.display import display
-    from pytheas_core.pipeline.rereading import reread
+    from pytheas_core.pipeline.reviewing import reread_table
 
-    with workspace.catalog.read() as session:
-        table = table_by_id(session, id)
-        found = reread(workspace, table)
-        reading = replace(found.reading, tables=(table.reading,)) if table.reading else found.reading
-        console = Console(markup=False, highlight=False)
-        console.print(display(table.file.path, reading, found.grids, table.number or None))
-        console.print(f"Table id {id} is {table.state}, for the feed {table.feed.name}.")
+    table = reread_table(workspace, id)
+    console = Console(markup=False, highlight=False)
+    console.print(display(table.path, table.reading, table.grids, table.number or None))
+    console.print(f"Table id {id} is {table.state}, for the feed {table.feed}.")

@@ -26,7 +26,7 @@ def _option(name: str, *names: str, **more: Any) -> Callable[[Any], Any]:
 
 
 def access_options(command: Callable[..., None]) -> Callable[..., None]:
-    """They reach the command under the names of `Access`'s fields, with `who` for its owner."""
+    """Add the options for the fields of `Access` to a command. The one for `owner` is passed as `who`."""
     added = (
         _option("--host", default="127.0.0.1", help="The interface to serve on. Any other needs sign-in or a proxy."),
         _option("--port", type=click.IntRange(0, 65535), default=8765, help="The review app's port."),
@@ -44,7 +44,7 @@ def access_options(command: Callable[..., None]) -> Callable[..., None]:
 @options.with_workspace(create=True)
 def add_user(workspace: "Workspace", name: str, password: str) -> None:
     """Let someone sign in to the app, or set their password. The app then asks everyone to sign in."""
-    from pytheas_core.review.access import Reviewers
+    from pytheas_core.review import Reviewers
 
     Reviewers(workspace.settings.home).add(name.strip(), password)
     click.echo(f"{name} can sign in. If this is the first reviewer, restart the app.")
@@ -55,7 +55,7 @@ def add_user(workspace: "Workspace", name: str, password: str) -> None:
 @options.with_workspace(create=True)
 def remove_user(workspace: "Workspace", name: str) -> None:
     """Stop someone from signing in, and end their sessions."""
-    from pytheas_core.review.access import Reviewers
+    from pytheas_core.review import Reviewers
 
     Reviewers(workspace.settings.home).remove(name)
     click.echo(f"{name} can no longer sign in.")

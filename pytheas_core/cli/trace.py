@@ -1,4 +1,4 @@
-"""`pytheas trace`: from a row of the warehouse back to its cells."""
+"""`pytheas trace`: follow a row of the warehouse back to the cells of its file."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Who may use the app: this machine with a token, reviewers who sign in, or those that a named proxy vouches for."""
+"""Decide who may use the app: a holder of the token, a reviewer with a password, or a user that a proxy names."""
 
 import hashlib
 import json
@@ -19,9 +19,9 @@ from pytheas_core.errors import PytheasError
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 SESSION_SECONDS = 12 * 3600
-SHORTEST_PASSWORD = 10
+MIN_PASSWORD_LENGTH = 10
 # Each name and each address may get this many passwords wrong in a minute.
-_MOST_FAILURES = 5
+_MAX_FAILURES = 5
 
 
 class Reviewers:
@@ -31,14 +31,17 @@ class Reviewers:
         self._path = home / "reviewers.json"
 
     def all(self) -> dict[str, str]:
+        """Return each reviewer's password hash, by name."""
         return dict(json.loads(self._path.read_text())["scrypt"]) if self._path.exists() else {}
 
     def add(self, name: str, password: str) -> None:
-        if len(password) < SHORTEST_PASSWORD:
-            raise PytheasError(f"A password needs at least {SHORTEST_PASSWORD} characters.")
+        """Add a reviewer, or set their password."""
+        if len(password) < MIN_PASSWORD_LENGTH:
+            raise PytheasError(f"A password needs at least {MIN_PASSWORD_LENGTH} characters.")
         self._save(self.all() | {name: _hashed(password, secrets.token_hex(16))})
 
     def remove(self, name: str) -> None:
+        """Remove a reviewer. Raises `PytheasError` if there is none of this name."""
         if name not in (known := self.all()):
             raise PytheasError(f"There is no reviewer {name}. The reviewers are: {', '.join(known) or 'none'}.")
         self._save({other: hashed for other, hashed in known.items() if other != name})
@@ -49,17 +52,21 @@ class Reviewers:
 
 @dataclass(kw_only=True)
 class Access:
+    """Where the app is served, how people sign in, and the sessions of those who have."""
+
     home: Path
     host: str = "127.0.0.1"
     port: int = 8765
     # The address that reviewers use, where that is not the host and port.
     url: str | None = None
-    # Whose decisions they are when the token lets someone in.
+    # The name that decisions are recorded under when the token is used.
     owner: str
     proxies: tuple[IPv4Network | IPv6Network, ...] = ()
     identity_header: str | None = None
 
+    # By cookie: the reviewer's name, their password hash and when the session ends.
     _sessions: dict[str, tuple[str, str, float]] = field(default_factory=dict, init=False)
+    # The time, name and address of each failed sign-in.
     _failures: deque[tuple[float, str, str]] = field(default_factory=lambda: deque(maxlen=10_000), init=False)
 
     def __post_init__(self) -> None:
@@ -77,43 +84,49 @@ class Access:
 
     @cached_property
     def mode(self) -> Literal["token", "password", "proxy"]:
+        """How people are identified. It is fixed at first use, so the first reviewer needs a restart."""
         return "proxy" if self.proxies else "password" if Reviewers(self.home).all() else "token"
 
     @property
     def address(self) -> str:
+        """The app's address, with no slash at the end."""
         host = f"[{self.host}]" if ":" in self.host else self.host
         return (self.url or f"http://{host}:{self.port}").rstrip("/")
 
     @property
     def entrance(self) -> str:
+        """The address to open first, which includes the token if one is needed."""
         return f"{self.address}/?token={self.token}" if self.mode == "token" else self.address
 
     @property
     def cookie(self) -> str:
-        """Browsers share cookies among the ports of a host."""
+        """The cookie's name. It includes the port, because browsers share cookies among the ports of a host."""
         return f"pytheas_{self.port}"
 
     @cached_property
     def token(self) -> str:
-        """It outlives a restart, so that links from Dagster go on working in a browser that has it."""
+        """The secret for this machine's user. It is kept in a file, so that links from Dagster work after a restart."""
         path = self.home / "review.token"
         if not (path.exists() and path.read_text().strip()):
             _write_private(path, secrets.token_urlsafe(24))
         return path.read_text().strip()
 
     def is_token(self, text: str) -> bool:
+        """Return whether the text is the token, and the app accepts tokens."""
         return self.mode == "token" and secrets.compare_digest(text.encode(), self.token.encode())
 
     def knows_host(self, request: Request) -> bool:
+        """Return whether the Host header names this app, which stops DNS rebinding."""
         name = request.headers.get("host", "").lower()
         name = name if name.endswith("]") else name.rsplit(":", 1)[0]
         return name.strip("[]") in (*LOOPBACK, urlsplit(self.address).hostname)
 
-    def is_own_page(self, request: Request) -> bool:
-        """Browsers name the page that made a request, and another site cannot make them lie."""
+    def is_same_origin(self, request: Request) -> bool:
+        """Return whether one of the app's own pages made the request. Another site cannot forge the Origin header."""
         return request.headers.get("origin") in (self.address, f"http://{request.headers['host']}")
 
     def who(self, request: Request) -> str | None:
+        """Return the name of the request's sender, or None if they are not signed in."""
         cookie = request.cookies.get(self.cookie, "")
         if self.mode == "token":
             return self.owner if self.is_token(cookie) else None
@@ -127,10 +140,10 @@ class Access:
         return name if time.time() < until and Reviewers(self.home).all().get(name) == hashed else None
 
     def sign_in(self, name: str, password: str, peer: str) -> str:
-        """Returns the new session's cookie."""
+        """Check a password, and return the new session's cookie. `peer` is the client's address."""
         now = time.time()
         recent = [each for each in list(self._failures) if each[0] > now - 60]
-        if max(sum(each[1] == name for each in recent), sum(each[2] == peer for each in recent)) >= _MOST_FAILURES:
+        if max(sum(each[1] == name for each in recent), sum(each[2] == peer for each in recent)) >= _MAX_FAILURES:
             raise PytheasError("Too many wrong passwords. Wait a minute, and try again.")
         self._failures.append(attempt := (now, name, peer))
         hashed = Reviewers(self.home).all().get(name, "")
@@ -142,6 +155,7 @@ class Access:
         return cookie
 
     def sign_out(self, request: Request) -> None:
+        """End the session that the request's cookie names."""
         self._sessions.pop(request.cookies.get(self.cookie, ""), None)
 
 
@@ -151,7 +165,7 @@ def _hashed(password: str, salt: str) -> str:
 
 def _write_private(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    temporary = path.with_suffix(".draft")
+    with open(temporary, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(text)
-    draft.replace(path)
+    temporary.replace(path)

@@ -1,105 +1,107 @@
-"""What the table's page asks of the server: previews, rows, decisions and undoing them."""
+"""The JSON endpoints that the table page's script calls, to preview changes, record decisions and undo them."""
 
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field
-from sqlalchemy.orm import Session
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from pytheas_core.catalog import SourceTable, queue, table_by_id
-from pytheas_core.errors import Conflict
-from pytheas_core.pipeline import decisions
-from pytheas_core.review.cache import PreviewCache
+from pytheas_core.pipeline.reviewing import (
+    Position,
+    TableVersion,
+    UnsavedChanges,
+    preview_table,
+    submit_review,
+    undo_reviews,
+)
 from pytheas_core.review.editing import Edit
-from pytheas_core.review.listings import next_held
-from pytheas_core.review.preview import Position, Preview, UnsavedChanges
+from pytheas_core.review.preview import PreviewJson
 
 Id = Annotated[int, Field(ge=0, lt=1 << 31)]
+Endpoint = Callable[[Request], Awaitable[Response]]
+Form = TypeVar("Form", bound=BaseModel)
 
 
 class PreviewForm(BaseModel):
+    """A call for some part of a table's preview."""
+
     table: Id
     version: int
     draft: UnsavedChanges = UnsavedChanges()
+    # One more change, to make on top of the draft.
     edit: Edit | None = None
+    # The first row and the first column to return.
     first: Position = 1
     left: Position = 1
 
 
 class DecisionForm(PreviewForm):
+    """A call to accept a table with the draft's changes, or to reject it."""
+
     reject: bool = False
     remember: bool = True
-    # For all the held tables like this one: the highest id among those that the reviewer was told of.
+    # To decide all the held tables like this one: the highest id among those that the reviewer was told of.
     alike: Id | None = None
 
 
 class UndoForm(BaseModel):
+    """A call to undo some decisions."""
+
     decisions: list[Id]
 
 
-Asked = TypeVar("Asked", bound=BaseModel)
+def _endpoint(form_type: type[Form], handler: Callable[[Request, Form], Any]) -> Endpoint:
+    """Return an endpoint that validates the body, runs the handler on a thread and sends its result as JSON."""
+
+    async def endpoint(request: Request) -> Response:
+        form = form_type.model_validate_json(await request.body())
+        return JSONResponse(await run_in_threadpool(handler, request, form))
+
+    return endpoint
 
 
-def _endpoint(
-    model: type[Asked], work: Callable[[PreviewCache, Asked, str], Any]
-) -> Callable[[Request], Awaitable[Response]]:
-    async def answer(request: Request) -> Response:
-        asked = model.model_validate_json(await request.body())
-        return JSONResponse(await run_in_threadpool(work, request.app.state.cache, asked, request.state.who))
+def _preview_endpoint(select: Callable[[PreviewJson, PreviewForm], Any]) -> Endpoint:
+    """Return an endpoint that previews the table, and sends the part of the preview that `select` returns."""
 
-    return answer
+    def handler(request: Request, form: PreviewForm) -> Any:
+        cache, seen = request.app.state.cache, TableVersion(form.table, form.version)
+        preview = PreviewJson(preview_table(cache, seen, form.draft))
+        if form.edit:
+            preview = PreviewJson(preview_table(cache, seen, preview.changes_after(form.edit)))
+        return select(preview, form)
 
-
-def _looking(show: Callable[[Preview, PreviewForm], Any]) -> Callable[[Request], Awaitable[Response]]:
-    def work(cache: PreviewCache, look: PreviewForm, who: str) -> Any:
-        with cache.workspace.catalog.read() as session:
-            table = session.get(SourceTable, look.table)
-            if table is None or table.version != look.version:
-                raise Conflict("This table has changed since you opened it. Load the page again to see how.")
-            preview = Preview(cache, table, look.draft)
-            return show(preview.after(look.edit) if look.edit else preview, look)
-
-    return _endpoint(PreviewForm, work)
+    return _endpoint(PreviewForm, handler)
 
 
-def _decide(cache: PreviewCache, form: DecisionForm, who: str) -> dict[str, Any]:
-    workspace = cache.workspace
-    with workspace.catalog.read() as session:
-        table = table_by_id(session, form.table)
-        request = form.draft.request(table, version=form.version, reject=form.reject, remember=form.remember)
-        alike = decisions.requests_alike(workspace, session, table, request, form.alike) if form.alike else ()
-        requests, held = [request, *alike], _held(session)
-    made = decisions.decide(workspace, requests, who, cache.read)
-    cache.settle()
-    with workspace.catalog.read() as session:
-        settled = held - _held(session) - {form.table}
-        return {"decisions": made, "also": len(settled), "next": next_held(session, form.table)}
+def _decide(request: Request, form: DecisionForm) -> dict[str, Any]:
+    result = submit_review(
+        request.app.state.cache,
+        request.app.state.settler,
+        TableVersion(form.table, form.version),
+        form.draft,
+        who=request.state.who,
+        reject=form.reject,
+        remember=form.remember,
+        last_alike=form.alike,
+    )
+    return {"decisions": result.decision_ids, "also": result.others_settled, "next": result.next_table_id}
 
 
-def _held(session: Session) -> set[int]:
-    return set(session.scalars(queue().with_only_columns(SourceTable.id)))
-
-
-def _undo(cache: PreviewCache, undo: UndoForm, who: str) -> dict[str, Any]:
-    undone: set[int] = set()
-    for decision in reversed(undo.decisions):
-        if decision not in undone:
-            undone.update(decisions.undo(cache.workspace, decision, who))
-    cache.settle()
+def _undo(request: Request, form: UndoForm) -> dict[str, Any]:
+    undo_reviews(request.app.state.workspace, request.app.state.settler, form.decisions, request.state.who)
     return {}
 
 
 ROUTES = [
     Route(f"/api/{name}", endpoint, methods=["POST"])
     for name, endpoint in {
-        "preview": _looking(lambda preview, look: preview.summary()),
-        "rows": _looking(lambda preview, look: preview.rows(look.first, look.left)),
-        "row": _looking(lambda preview, look: preview.row(look.first)),
-        "typed": _looking(lambda preview, look: preview.typed(look.first, look.left)),
+        "preview": _preview_endpoint(lambda preview, form: preview.summary()),
+        "rows": _preview_endpoint(lambda preview, form: preview.rows(form.first, form.left)),
+        "row": _preview_endpoint(lambda preview, form: preview.row(form.first)),
+        "typed": _preview_endpoint(lambda preview, form: preview.typed(form.first, form.left)),
         "decide": _endpoint(DecisionForm, _decide),
         "undo": _endpoint(UndoForm, _undo),
     }.items()

@@ -1,4 +1,4 @@
-"""The app, and serving it."""
+"""Build the Starlette app, and the server that runs it."""
 
 import socket
 from collections.abc import AsyncIterator
@@ -15,23 +15,25 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from pytheas_core.errors import Conflict, PytheasError, Unavailable
+from pytheas_core.errors import Conflict, NotFound, PytheasError, Unavailable
+from pytheas_core.pipeline.reviewing import BackgroundSettler, PreviewCache
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.review import api, pages
 from pytheas_core.review.access import Access
-from pytheas_core.review.cache import PreviewCache
 from pytheas_core.review.guard import Guard, sign_out
 from pytheas_core.review.render import problem
 
+_STATUSES = {NotFound: 404, Conflict: 409, Unavailable: 503}
+
 
 def create_app(workspace: Workspace, access: Access) -> Starlette:
-    cache = PreviewCache(workspace)
-    workspace.catalog  # noqa: B018 - opened once, before threads share it
+    """Return the review app for a workspace."""
+    cache, settler = PreviewCache(workspace), BackgroundSettler(workspace)
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         yield
-        cache.close()
+        settler.close()
 
     app = Starlette(
         routes=[
@@ -41,15 +43,16 @@ def create_app(workspace: Workspace, access: Access) -> Starlette:
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ],
         middleware=[Middleware(Guard)],
-        exception_handlers=dict.fromkeys((PytheasError, ValidationError, HTTPException), _explain),
+        exception_handlers=dict.fromkeys((PytheasError, ValidationError, HTTPException), _error_response),
         lifespan=lifespan,
     )
-    app.state.cache, app.state.access = cache, access
+    app.state.workspace, app.state.access = workspace, access
+    app.state.cache, app.state.settler = cache, settler
     return app
 
 
 def listen(access: Access) -> socket.socket:
-    """Take the port, or any free one for port 0, before an address is announced."""
+    """Bind the port, or any free one for port 0, and return the socket. `access.port` becomes the bound port."""
     try:
         family = socket.AF_INET6 if ":" in access.host else socket.AF_INET
         listener = socket.create_server((access.host, access.port), family=family)
@@ -63,16 +66,17 @@ def listen(access: Access) -> socket.socket:
 
 
 def server(workspace: Workspace, access: Access) -> uvicorn.Server:
+    """Return a server for the app, not yet running. Run it on the socket from `listen`."""
     # An access log would hold the token, and a forwarded address must not pass for the proxy's own.
     config = uvicorn.Config(create_app(workspace, access), log_level="warning", access_log=False, proxy_headers=False)
     return uvicorn.Server(config)
 
 
-def _explain(request: Request, error: Exception) -> Response:
+def _error_response(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return problem(request, error.detail, error.status_code)
     if isinstance(error, ValidationError):
         fault = error.errors()[0]
         return problem(request, f"{'.'.join(map(str, fault['loc'])) or 'The request'}: {fault['msg']}.", 400)
-    status = 409 if isinstance(error, Conflict) else 503 if isinstance(error, Unavailable) else 422
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
     return problem(request, str(error), status)

@@ -1,6 +1,7 @@
-"""A reviewer's edits to the tables of a grid. They give rows a role, and the tables follow from the roles.
+"""Apply a reviewer's edit to the layouts of a grid.
 
-A header under a body starts a new table, and without it the two are one. Notes between data rows are passed over.
+An edit gives some rows a role, and the layouts are then rebuilt from the roles. A header below a body starts a new
+table, and removing that header joins the two tables. Notes between data rows become skipped rows.
 """
 
 from collections.abc import Collection, Sequence
@@ -22,20 +23,23 @@ Verb = Literal[Role, "split", "join", "add", "columns"]
 
 _ROLES: tuple[Role, ...] = get_args(Role)
 _LISTED: tuple[Role, ...] = ("context", "header", "subheaders", "footnotes", "skipped")
-_MOST_LISTED = 100_000
+# A layout lists these rows one by one, and it is stored and sent as JSON.
+_MAX_LISTED_ROWS = 100_000
 
 
 @dataclass(frozen=True)
 class Edit:
+    """One action on the rows from `first` to `last`: give them a role, or split, join, add or narrow a table."""
+
     verb: Verb
     first: int
     last: int
-    # For a table that is added, or narrowed, beside another.
+    # The first and last column, for a table that stands beside another.
     columns: tuple[int, int] | None = None
 
 
-def edited(grid: Grid, layouts: Sequence[Layout], focus: Layout | None, edit: Edit) -> tuple[list[Layout], int]:
-    """The grid's tables after the edit, and which of them, from 0, the reviewer is now working on."""
+def apply_edit(grid: Grid, layouts: Sequence[Layout], focus: Layout | None, edit: Edit) -> tuple[list[Layout], int]:
+    """Return the grid's layouts after the edit, and the index of the one to show. `focus` is the one shown now."""
     if not 1 <= edit.first <= edit.last <= grid.row_count:
         raise BadHint(f"Choose rows between 1 and {grid.row_count:,}.")
     if edit.columns and not 1 <= edit.columns[0] <= edit.columns[1] <= grid.width:
@@ -46,37 +50,37 @@ def edited(grid: Grid, layouts: Sequence[Layout], focus: Layout | None, edit: Ed
         return result, list(layouts).index(focus)
 
     columns = chosen if edit.verb == "add" else focus.columns if focus else None
-    lane = [each for each in layouts if each.columns == columns]
-    roles, filled = _roles(grid.row_count, lane), _filled(grid, columns)
-    breaks = {each.first for each in lane if not each.header}
-    touched = _paint(roles, filled, breaks, lane, focus, edit)
+    same_columns = [each for each in layouts if each.columns == columns]
+    roles, filled = _roles(grid.row_count, same_columns), _filled(grid, columns)
+    breaks = {each.first for each in same_columns if not each.header}
+    touched = _assign_roles(roles, filled, breaks, same_columns, focus, edit)
     # A table that the edit did not reach stays exactly as it was.
-    before = {extent(each): each for each in lane if not _lists_any(each, touched)}
-    regrouped = [replace(each, columns=columns) for each in _tables(roles, filled, breaks)]
+    before = {extent(each): each for each in same_columns if not _lists_any(each, touched)}
+    regrouped = [replace(each, columns=columns) for each in _layouts_from_roles(roles, filled, breaks)]
     result = [each if _lists_any(each, touched) else before.get(extent(each), each) for each in regrouped]
     result += [each for each in layouts if each.columns != columns]
     result.sort(key=lambda each: (each.first, each.columns or (0, 0)))
-    if sum(len(getattr(each, role)) for each in result for role in _LISTED) > _MOST_LISTED:
-        raise BadHint(f"A file can have at most {_MOST_LISTED:,} titles, headers, notes and rows to pass over.")
+    if sum(len(getattr(each, role)) for each in result for role in _LISTED) > _MAX_LISTED_ROWS:
+        raise BadHint(f"A file can have at most {_MAX_LISTED_ROWS:,} titles, headers, notes and rows to pass over.")
 
     rows = range(focus.first, focus.last + 1) if focus and edit.verb != "add" else touched
     shared = [(each.columns == columns, min(each.last + 1, rows.stop) - max(each.first, rows.start)) for each in result]
     return result, shared.index(max(shared)) if result else 0
 
 
-def _paint(
+def _assign_roles(
     roles: NDArray[np.uint8],
     filled: NDArray[np.bool_],
     breaks: set[int],
-    lane: Sequence[Layout],
+    same_columns: Sequence[Layout],
     focus: Layout | None,
     edit: Edit,
 ) -> range:
-    """Change the roles, and the rows at which a table starts with no header. Returns the rows that changed."""
+    """Update `roles`, and `breaks`, the rows at which a table starts with no header. Return the rows that changed."""
     rows = range(edit.first, edit.last + 1)
     with_text = np.flatnonzero(filled[rows.start : rows.stop]) + rows.start
     if edit.verb == "join":
-        later = min((each for each in lane if focus and each.first > focus.first), key=_first, default=None)
+        later = min((each for each in same_columns if focus and each.first > focus.first), key=_first, default=None)
         if not (focus and later):
             raise BadHint("There is no table below this one to join it with.")
         breaks.discard(later.first)
@@ -85,7 +89,7 @@ def _paint(
     elif not len(with_text):
         raise BadHint("Those rows are blank. Choose rows with text.")
     elif edit.verb == "split":
-        if not any(each.first < with_text[0] <= each.last for each in lane):
+        if not any(each.first < with_text[0] <= each.last for each in same_columns):
             raise BadHint("Choose the row inside a table at which the second table starts.")
         breaks.add(int(with_text[0]))
     elif edit.verb in ("add", "columns"):
@@ -96,51 +100,55 @@ def _paint(
     return rows
 
 
-def _tables(roles: NDArray[np.uint8], filled: NDArray[np.bool_], breaks: Collection[int]) -> list[Layout]:
+def _layouts_from_roles(roles: NDArray[np.uint8], filled: NDArray[np.bool_], breaks: Collection[int]) -> list[Layout]:
     rows = np.flatnonzero(filled)
     changes = (np.diff(roles[rows]) != 0) | np.isin(rows[1:], list(breaks))
-    tables = [_Draft()]
+    tables = [_LayoutBuilder()]
     for start, stop in pairwise([0, *(np.flatnonzero(changes) + 1).tolist(), len(rows)] if len(rows) else []):
         run, role, table = rows[start:stop], _ROLES[roles[rows[start]]], tables[-1]
         in_body = role in ("data", "subheaders")
         if (role == "header" and table.is_closed) or (in_body and table.body and run[0] in breaks):
             tables.append(table := table.successor())
         if in_body:
-            table.extend(int(run[0]), int(run[-1]))
+            table.extend_body(int(run[0]), int(run[-1]))
         if role != "data":
-            table.note(role, run.tolist())
+            table.add_rows(role, run.tolist())
     return [table.layout() for table in tables if table.body or table.listed["header"]]
 
 
-class _Draft:
+class _LayoutBuilder:
+    """Collects the rows of one table, from the top down."""
+
     def __init__(self) -> None:
         self.listed: dict[Role, list[int]] = {role: [] for role in _ROLES}
         self.body: tuple[int, int] | None = None
-        # The rows since the last one of the body. What comes next decides whose they are.
-        self._after: list[tuple[Role, list[int]]] = []
+        # The rows below the body so far. They may turn out to be skipped rows, footnotes or the next table's title.
+        self._trailing: list[tuple[Role, list[int]]] = []
 
     @property
     def is_closed(self) -> bool:
+        """Whether another header would start a new table."""
         return bool(self.body or (self.listed["header"] and self.listed["footnotes"]))
 
-    def note(self, role: Role, rows: list[int]) -> None:
+    def add_rows(self, role: Role, rows: list[int]) -> None:
         if self.body and role != "subheaders":
-            self._after.append((role, rows))
+            self._trailing.append((role, rows))
         else:
             self.listed["context" if role == "footnotes" and not self.listed["header"] else role] += rows
 
-    def extend(self, first: int, last: int) -> None:
-        self.listed["skipped"] += [row for _, rows in self._after for row in rows]
-        self.body, self._after = (self.body[0] if self.body else first, last), []
+    def extend_body(self, first: int, last: int) -> None:
+        self.listed["skipped"] += [row for _, rows in self._trailing for row in rows]
+        self.body, self._trailing = (self.body[0] if self.body else first, last), []
 
-    def successor(self) -> "_Draft":
-        successor = _Draft()
-        successor.listed["context"] = [row for role, rows in self._after if role == "context" for row in rows]
-        self._after = [(role, rows) for role, rows in self._after if role != "context"]
+    def successor(self) -> "_LayoutBuilder":
+        """Return the builder of the next table, which takes over the title rows below this one's body."""
+        successor = _LayoutBuilder()
+        successor.listed["context"] = [row for role, rows in self._trailing if role == "context" for row in rows]
+        self._trailing = [(role, rows) for role, rows in self._trailing if role != "context"]
         return successor
 
     def layout(self) -> Layout:
-        for role, rows in self._after:
+        for role, rows in self._trailing:
             self.listed[role] += rows
         first, last = self.body or (self.listed["header"][-1] + 1, self.listed["header"][-1])
         context, header, subheaders, footnotes, skipped = (tuple(sorted(self.listed[role])) for role in _LISTED)
@@ -156,7 +164,7 @@ class _Draft:
 
 
 def _roles(row_count: int, layouts: Sequence[Layout]) -> NDArray[np.uint8]:
-    """By row number."""
+    """Return each row's role as an index into `_ROLES`. Entry 0 is unused, so that row numbers index it."""
     roles = np.zeros(row_count + 1, np.uint8)
     for layout in layouts:
         roles[layout.first : layout.last + 1] = _ROLES.index("data")
@@ -166,6 +174,7 @@ def _roles(row_count: int, layouts: Sequence[Layout]) -> NDArray[np.uint8]:
 
 
 def _filled(grid: Grid, columns: tuple[int, int] | None) -> NDArray[np.bool_]:
+    """Return whether each row has text in these columns. Entry 0 is unused."""
     first, last = columns or (1, grid.width)
     return np.concatenate([[False], *(~BodyBatch.of(rows).empty_in(range(first, last + 1)) for rows in grid.batches())])
 

@@ -1,4 +1,4 @@
-"""What every request passes first: its host, its origin, its size and who sent it."""
+"""Check every request's host, origin, size and sender before it reaches a page."""
 
 from urllib.parse import parse_qsl, urlencode
 
@@ -11,7 +11,7 @@ from pytheas_core.errors import PytheasError
 from pytheas_core.review.access import SESSION_SECONDS, Access
 from pytheas_core.review.render import page, problem
 
-_LONGEST_BODY, _LONGEST_SIGN_IN = 16 << 20, 4 << 10
+_MAX_BODY_BYTES, _MAX_SIGN_IN_BYTES = 16 << 20, 4 << 10
 _TOKEN_SECONDS = 30 * 24 * 3600
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -19,7 +19,7 @@ _HEADERS = {
     "referrer-policy": "same-origin",
     "cache-control": "no-store",
 }
-_WAY_IN = {
+_HOW_TO_SIGN_IN = {
     "token": "Open the address that `pytheas review` printed when it started. It ends in a token.",
     "proxy": "This request did not come through the sign-in proxy, or the proxy named nobody.",
     "password": "You are signed out. Load the page again to sign in.",
@@ -27,36 +27,40 @@ _WAY_IN = {
 
 
 class Guard(BaseHTTPMiddleware):
+    """Middleware that refuses requests which fail a check, handles signing in, and adds security headers."""
+
     async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
-        response = await _turn_away(request, request.app.state.access) or await call_next(request)
+        """Return the refusal or sign-in response if there is one, and otherwise the app's response."""
+        response = await _intercept(request, request.app.state.access) or await call_next(request)
         response.headers.update(_HEADERS)
         return response
 
 
-async def _turn_away(request: Request, access: Access) -> Response | None:
-    path, reads = request.scope["path"], request.method in ("GET", "HEAD")
+async def _intercept(request: Request, access: Access) -> Response | None:
+    """Return the response for a request that must not reach the app. Otherwise set `request.state.who`."""
+    path, is_read = request.scope["path"], request.method in ("GET", "HEAD")
     if not access.knows_host(request):
         return Response("This is not the app's address. To serve under this name, pass it with --url.", 400)
-    if reads and path.startswith("/static/"):
+    if is_read and path.startswith("/static/"):
         return None
-    if not reads:
+    if not is_read:
         length = request.headers.get("content-length", "")
-        if not access.is_own_page(request):
+        if not access.is_same_origin(request):
             return problem(request, "This request came from another site, so nothing was changed.", 403)
-        if not length.isdecimal() or int(length) > (_LONGEST_SIGN_IN if path == "/sign-in" else _LONGEST_BODY):
+        if not length.isdecimal() or int(length) > (_MAX_SIGN_IN_BYTES if path == "/sign-in" else _MAX_BODY_BYTES):
             return problem(request, "The request is too large, or does not give its length.", 413)
         if access.mode == "password" and path == "/sign-in":
             return await _sign_in(request, access)
-    if reads and access.is_token(request.query_params.get("token", "")):
+    if is_read and access.is_token(request.query_params.get("token", "")):
         rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
-        return _enter(access, f"{path}?{rest}".rstrip("?"), access.token, _TOKEN_SECONDS)
+        return _redirect_with_cookie(access, f"{path}?{rest}".rstrip("?"), access.token, _TOKEN_SECONDS)
 
     request.state.who = access.who(request)
     if request.state.who:
         return None
-    if access.mode == "password" and reads:
+    if access.mode == "password" and is_read:
         return page(request, "sign_in.html", status=401, back=f"{path}?{request.url.query}".rstrip("?"))
-    return problem(request, _WAY_IN[access.mode], 401)
+    return problem(request, _HOW_TO_SIGN_IN[access.mode], 401)
 
 
 async def _sign_in(request: Request, access: Access) -> Response:
@@ -66,10 +70,10 @@ async def _sign_in(request: Request, access: Access) -> Response:
         cookie = await run_in_threadpool(access.sign_in, form.get("name", "").strip(), form.get("password", ""), peer)
     except PytheasError as error:
         return page(request, "sign_in.html", status=401, back=back, error=str(error))
-    return _enter(access, back, cookie, SESSION_SECONDS)
+    return _redirect_with_cookie(access, back, cookie, SESSION_SECONDS)
 
 
-def _enter(access: Access, path: str, cookie: str, seconds: int) -> Response:
+def _redirect_with_cookie(access: Access, path: str, cookie: str, seconds: int) -> Response:
     # With one slash in front, the address cannot lead to another site.
     response = RedirectResponse("/" + path.lstrip("/\\"), 303)
     response.set_cookie(access.cookie, cookie, seconds, httponly=True, secure=access.address.startswith("https"))
@@ -77,5 +81,6 @@ def _enter(access: Access, path: str, cookie: str, seconds: int) -> Response:
 
 
 def sign_out(request: Request) -> Response:
+    """End the reviewer's session, and redirect to the sign-in page."""
     request.app.state.access.sign_out(request)
     return RedirectResponse("/", 303)

@@ -1,147 +1,134 @@
-"""A table as the reviewer's unsaved changes would leave it, as JSON for the page."""
+"""Turn a table's preview into the JSON that the page shows."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import TypeAdapter
 
-from pytheas_core import tables
-from pytheas_core.catalog import SourceTable, adapter
-from pytheas_core.errors import BadHint
-from pytheas_core.model import NO_HINTS, Hints, Layout
-from pytheas_core.pipeline.decisions import DecisionDraft, ReviewRequest, in_words
-from pytheas_core.review.cache import PreviewCache
-from pytheas_core.review.editing import Edit, edited
+from pytheas_core.model import Layout
+from pytheas_core.pipeline.decisions import in_words
+from pytheas_core.pipeline.reviewing import TablePreview, UnsavedChanges
+from pytheas_core.review.editing import Edit, apply_edit
 from pytheas_core.review.render import sentence
-from pytheas_core.tables import TableBody, row_classes
+from pytheas_core.tables import Table, TableBody, row_classes
 
-# What one request for rows returns at most.
-ROWS, COLUMNS, TYPED_ROWS, LETTERS = 100, 100, 25, 300
+# The most that one response holds.
+_MAX_ROWS = 100
+_MAX_COLUMNS = 100
+_MAX_TYPED_ROWS = 25
+_MAX_CHARACTERS = 300
+_MAX_ROWS_IN_DOUBT = 1000
+# The typed rows start at least this far above a table's last row, so that the pane is never nearly empty.
+_TYPED_ROWS_ABOVE_END = 4
+# Blank rows and subheaders load nothing, so more rows are read than are shown.
+_TYPED_WINDOW = 4 * _MAX_TYPED_ROWS
 
-Position = Annotated[int, Field(ge=1, lt=1 << 40)]
-
-
-class UnsavedChanges(BaseModel):
-    """What the reviewer has chosen and changed so far. The page keeps it, and sends it with each request."""
-
-    choices: dict[int, int] = {}
-    corrections: Hints = NO_HINTS
-    # The sheet or member and the table that are shown, where those are not the held table's own.
-    part: str | None = None
-    number: Position | None = None
-
-    def request(self, table: SourceTable, **more: Any) -> ReviewRequest:
-        corrections = self.corrections if self.part is None else Hints(parts={self.part: self.corrections})
-        seen = self.number or table.number or 1
-        return ReviewRequest(table=table.id, choices=self.choices, corrections=corrections, seen=seen, **more)
+_LAYOUTS = TypeAdapter(tuple[Layout, ...])
 
 
-class Preview:
-    def __init__(self, cache: PreviewCache, table: SourceTable, draft: UnsavedChanges) -> None:
-        if table.reading is None and draft.part is None:
-            parts = cache.read(table, NO_HINTS).reading.parts
-            draft = draft.model_copy(update={"part": max(parts, key=lambda part: bool(part.row_count)).name})
-        self._cache, self._table, self._draft = cache, table, draft
-        self._drafted = drafted = DecisionDraft(table, draft.request(table), cache.read)
-        if drafted.part not in drafted.found.grids:
-            raise BadHint(f"The file has no sheet or member {drafted.part}.")
-        self._tables = [each for each in drafted.found.tables if each.reading.part == drafted.part]
-        self._result = drafted.result
-        self._grid = cache.source(table, drafted.file_hints, drafted.part)
+class PreviewJson:
+    """The parts of a `TablePreview` that the page asks for."""
 
-    def after(self, edit: Edit) -> "Preview":
-        found, part = self._drafted.found, self._drafted.part
+    def __init__(self, preview: TablePreview) -> None:
+        self._preview = preview
+        # The tables of the sheet or member that is shown.
+        self._tables = [each for each in preview.file.tables if each.reading.part == preview.part]
+
+    def changes_after(self, edit: Edit) -> UnsavedChanges:
+        """Return the unsaved changes with one more edit of the rows. The answers to doubts are dropped."""
+        preview, file = self._preview, self._preview.file
         layouts = [each.place.finding.layout for each in self._tables]
-        shown = self._result.place.finding.layout if self._result else None
-        layouts, focus = edited(found.grids[part], layouts, shown, edit)
-        parts = list(found.grids)
-        above = sum(parts.index(each.part) < parts.index(part) for each in found.reading.tables)
-        corrections = replace(self._draft.corrections, layouts=tuple(layouts))
-        draft = UnsavedChanges(corrections=corrections, part=self._draft.part, number=above + focus + 1)
-        return Preview(self._cache, self._table, draft)
+        shown = preview.table.place.finding.layout if preview.table else None
+        layouts, focus = apply_edit(file.grids[preview.part], layouts, shown, edit)
+        parts = list(file.grids)
+        in_earlier_parts = sum(parts.index(each.part) < parts.index(preview.part) for each in file.reading.tables)
+        corrections = replace(preview.changes.corrections, layouts=tuple(layouts))
+        return UnsavedChanges(corrections=corrections, part=preview.changes.part, number=in_earlier_parts + focus + 1)
 
     def summary(self) -> dict[str, Any]:
-        drafted, grid, reading = self._drafted, self._grid, self._result and self._result.reading
-        own = self._table.reading if self._table.reading and self._table.reading.part == drafted.part else None
-        draft = self._draft
-        if reading and draft.corrections.columns.keys() - (keys := {column.key for column in reading.columns}):
-            # Another header gives other columns.
-            columns = {key: hint for key, hint in draft.corrections.columns.items() if key in keys}
-            draft = draft.model_copy(update={"corrections": replace(draft.corrections, columns=columns)})
+        """Return everything but the rows: the changes, the doubts, the alternative layouts, the tables and columns."""
+        preview, grid, changes = self._preview, self._preview.grid, self._preview.changes
+        reading = preview.table.reading if preview.table else None
+        stored = preview.stored if preview.stored and preview.stored.part == preview.part else None
+        if reading and changes.corrections.columns.keys() - (keys := {column.key for column in reading.columns}):
+            # A change of header has removed some columns, so their corrections go too.
+            columns = {key: hint for key, hint in changes.corrections.columns.items() if key in keys}
+            changes = changes.model_copy(update={"corrections": replace(changes.corrections, columns=columns)})
         return {
-            "draft": draft.model_dump(mode="json", exclude_defaults=True),
-            "changes": list(in_words(draft.corrections)),
+            "draft": changes.model_dump(mode="json", exclude_defaults=True),
+            "changes": list(in_words(changes.corrections)),
             "grid": {"rows": grid.row_count, "width": grid.width, "dialect": grid.dialect and vars(grid.dialect)},
-            "part": drafted.part,
-            "isOwn": bool(own and reading and own.number == reading.number),
-            "parts": [name for name, each in drafted.found.grids.items() if each.row_count],
+            "part": preview.part,
+            "isOwn": bool(stored and reading and stored.number == reading.number),
+            "parts": [name for name, each in preview.file.grids.items() if each.row_count],
             "doubts": [
                 {
                     "kind": doubt.kind,
                     "message": doubt.message,
-                    "rows": doubt.rows[:1000],
+                    "rows": doubt.rows[:_MAX_ROWS_IN_DOUBT],
                     "column": doubt.column,
                     "options": [option.label for option in doubt.options],
                 }
-                for doubt in drafted.doubts
+                for doubt in preview.doubts
             ],
-            "rivals": [
+            "alternatives": [
                 {
-                    "label": sentence(rival.reason),
-                    "probability": rival.probability,
-                    "rows": rival.rows[:1000],
-                    "chosen": rival.layouts == draft.corrections.layouts,
-                    "layouts": adapter(tuple[Layout, ...]).dump_python(rival.layouts, mode="json"),
+                    "label": sentence(alternative.reason),
+                    "probability": alternative.probability,
+                    "rows": alternative.rows[:_MAX_ROWS_IN_DOUBT],
+                    "chosen": alternative.layouts == changes.corrections.layouts,
+                    "layouts": _LAYOUTS.dump_python(alternative.layouts, mode="json"),
                 }
-                for rival in (own.rivals if own else ())
+                for alternative in (stored.rivals if stored else ())
             ],
             "tables": [_outline(each) for each in self._tables],
-            "table": self._result and _outline(self._result),
+            "table": preview.table and _outline(preview.table),
             "columns": [vars(column) for column in reading.columns] if reading else [],
         }
 
     def rows(self, first: int, left: int) -> list[dict[str, Any]]:
-        """Some rows as they stand in the file, from a column on."""
-        last = min(first + ROWS - 1, self._grid.row_count)
-        repaired = self._tables[0].body.grid if self._tables else self._grid
+        """Return rows as they stand in the file, with each one's class, from row `first` and column `left` on."""
+        grid = self._preview.grid
+        last = min(first + _MAX_ROWS - 1, grid.row_count)
+        repaired = self._tables[0].body.grid if self._tables else grid
         classes = row_classes(repaired, [each.reading for each in self._tables], first, last)
         return [
             {
                 "class": name,
-                "cells": [cell[:LETTERS] for cell in cells[left - 1 : left - 1 + COLUMNS]],
-                "repair": _repair(cells, repaired.repairs.get(row, cells)),
+                "cells": [cell[:_MAX_CHARACTERS] for cell in cells[left - 1 : left - 1 + _MAX_COLUMNS]],
+                "repair": _repair_label(cells, repaired.repairs.get(row, cells)),
             }
-            for row, (name, cells) in enumerate(zip(classes, self._grid.rows(first, last), strict=True), first)
+            for row, (name, cells) in enumerate(zip(classes, grid.rows(first, last), strict=True), first)
         ]
 
     def row(self, number: int) -> list[str]:
-        """One row in full, with any repair."""
-        grid = self._tables[0].body.grid if self._tables else self._drafted.found.grids[self._drafted.part]
+        """Return the cells of one row in full, after any repair."""
+        grid = self._tables[0].body.grid if self._tables else self._preview.file.grids[self._preview.part]
         return next(iter(grid.rows(number, number)), [])
 
     def typed(self, first: int, left: int) -> list[dict[str, Any]]:
-        """What would be loaded, from the first data row at or after a row of the file."""
-        if (table := self._result) is None:
+        """Return the values that would be loaded, from the first data row at or after row `first` of the file."""
+        if (table := self._preview.table) is None:
             return []
         layout = table.body.layout
-        first = max(layout.first, min(first, layout.last - 4))
-        window = replace(layout, first=first, last=min(layout.last, first + 4 * TYPED_ROWS))
+        first = max(layout.first, min(first, layout.last - _TYPED_ROWS_ABOVE_END))
+        window = replace(layout, first=first, last=min(layout.last, first + _TYPED_WINDOW))
         batches = replace(table, body=TableBody(table.body.grid, window, table.body.left_out)).batches()
         rows = (row for batch in batches for row in zip(*(each.to_pylist() for each in batch.columns), strict=True))
         return [
-            {"row": row, "cells": [_shown(value) for value in values[left - 1 : left - 1 + COLUMNS]]}
-            for *values, row in list(rows)[:TYPED_ROWS]
+            {"row": row, "cells": [_as_text(value) for value in values[left - 1 : left - 1 + _MAX_COLUMNS]]}
+            for *values, row in list(rows)[:_MAX_TYPED_ROWS]
         ]
 
 
-def _outline(table: tables.Table) -> dict[str, Any]:
+def _outline(table: Table) -> dict[str, Any]:
     reading, layout = table.reading, table.reading.layout
     rows = (*layout.context, *layout.header, *layout.footnotes, *layout.skipped, layout.first, layout.last)
     return {
         "number": reading.number,
-        "title": reading.title[:LETTERS],
+        "title": reading.title[:_MAX_CHARACTERS],
         "rowCount": reading.row_count,
         "top": min(rows),
         "bottom": max(rows),
@@ -151,11 +138,11 @@ def _outline(table: tables.Table) -> dict[str, Any]:
     }
 
 
-def _repair(cells: list[str], repaired: Sequence[str] | None) -> str | None:
-    """A row is confirmed by a repair that changes nothing."""
+def _repair_label(cells: list[str], repaired: Sequence[str] | None) -> str | None:
+    """Return what a repair did to a row. A repair that changes nothing only confirms the row, and has no label."""
     return "left out" if repaired is None else "repaired" if list(repaired) != cells else None
 
 
-def _shown(value: object) -> str | None:
-    """As text, since JavaScript would round long numbers."""
-    return None if value is None else json.dumps(value) if isinstance(value, bool) else str(value)[:LETTERS]
+def _as_text(value: object) -> str | None:
+    """Return a value as text, because JavaScript would round long numbers."""
+    return None if value is None else json.dumps(value) if isinstance(value, bool) else str(value)[:_MAX_CHARACTERS]

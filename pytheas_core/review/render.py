@@ -1,13 +1,12 @@
-"""Pages from templates. Everything in them is escaped, and they hold no inline script or style."""
+"""Render pages from the Jinja templates. Every value is escaped, and no page has an inline script or style."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from pytheas_core.catalog import now
 from pytheas_core.phrases import counted, percent
 
 _CAUSES = {
@@ -33,6 +32,7 @@ _CAUSES = {
 
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    """Return the HTML response that a template gives with these values."""
     who = getattr(request.state, "who", None)
     signs_out = request.app.state.access.mode == "password"
     return HTMLResponse(
@@ -41,22 +41,24 @@ def page(request: Request, template: str, status: int = 200, **values: Any) -> R
 
 
 def problem(request: Request, message: str, status: int) -> Response:
+    """Return an error response: JSON for the API, and a page for anything else."""
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"error": message}, status)
     return page(request, "problem.html", status, message=message)
 
 
 def cause_in_words(cause: str | None) -> str:
+    """Return the label for the cause of a hold or a refusal."""
     return _CAUSES.get(cause or "", (cause or "").replace("_", " ").capitalize())
 
 
 def sentence(text: str | None) -> str:
-    """A rival's reason is a clause. A doubt's is a sentence already, which may open with a name."""
+    """Return a clause as a sentence. Text that ends like a sentence is kept, because it may start with a name."""
     return text[0].upper() + text[1:] + "." if text and text[-1] not in ".?" else text or ""
 
 
 def _ago(moment: datetime) -> str:
-    seconds = (now() - moment).total_seconds()
+    seconds = (datetime.now(UTC) - moment).total_seconds()
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= length:
             return f"{counted(int(seconds // length), unit)} ago"
@@ -64,7 +66,7 @@ def _ago(moment: datetime) -> str:
 
 
 def _link(request: Request, **changes: object) -> str:
-    """This page, with other parameters."""
+    """Return this page's query string with some parameters changed."""
     return f"?{request.url.include_query_params(**changes).query}"
 
 

@@ -3,8 +3,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from pytheas_core.review.access import Access
-from pytheas_core.review.app import listen, server
+from pytheas_core.review import Access, listen, server
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import requests
 from click.testing import CliRunner
 
 from pytheas_core.cli.main import pytheas
-from pytheas_core.review.access import Reviewers
+from pytheas_core.review import Reviewers
 from tests.site import sales
 
 PASSWORD = "a long pass phrase"

@@ -7,7 +7,7 @@ from openpyxl import Workbook
 from PIL import Image
 from reportlab import platypus
 
-from pytheas_core.review import listings
+from pytheas_core.pipeline.reviewing import listings
 from tests.reports import path, report
 from tests.site import sales
 
@@ -48,7 +48,7 @@ def test_the_queue_groups_searches_filters_and_orders(site, reviewer, monkeypatc
     assert reviewer.listed("/?q=B_SAL") == ["b_sales.csv"]
     assert reviewer.listed("/?q=%25") == []
     assert reviewer.listed("/?cause=date_order") == ["deliveries.csv"]
-    monkeypatch.setattr(listings, "PAGE", 2)
+    monkeypatch.setattr(listings, "PAGE_SIZE", 2)
     assert reviewer.listed("/held?page=2") == ["b_sales.csv"]
 
 

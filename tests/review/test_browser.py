@@ -32,7 +32,7 @@ def open_first(page):
 
 
 def ready(page):
-    expect(page.locator("#desk")).to_have_attribute("aria-busy", "false")
+    expect(page.locator("#review")).to_have_attribute("aria-busy", "false")
 
 
 def press(page, *keys):

@@ -5,7 +5,7 @@ import pytest
 from pytheas_core.catalog import table_by_id
 from pytheas_core.model import ColumnHint, Hints, Layout
 from pytheas_core.pipeline import rereading
-from pytheas_core.review.cache import PreviewCache
+from pytheas_core.pipeline.reviewing import PreviewCache
 from tests.site import sales
 
 OF_VALUES = [

@@ -34,7 +34,7 @@ document.addEventListener("click", (event) => {
 
 $(".filters")?.addEventListener("change", (event) => event.target.matches("select") && event.target.form.submit());
 
-if (!$("#desk")) readAhead();
+if (!$("#review")) readAhead();
 
 if (sessionStorage.toast) {
   const [message, options] = JSON.parse(sessionStorage.toast);

@@ -7,8 +7,8 @@ import { showColumns, showTyped } from "./typed.js";
 
 const DELIMITERS = { comma: ",", semicolon: ";", tab: "\t", pipe: "|", spaces: " +", none: "" };
 
-const desk = $("#desk");
-const subject = { table: Number(desk.dataset.table), version: Number(desk.dataset.version) };
+const main = $("#review");
+const subject = { table: Number(main.dataset.table), version: Number(main.dataset.version) };
 const grid = new Grid($("#grid"), { onScroll: followGrid, onOpen: repair });
 const earlier = [];
 let view;
@@ -22,12 +22,12 @@ let failures = 0;
 
 function step(work) {
   const before = failures;
-  desk.ariaBusy = Boolean(++waiting);
+  main.ariaBusy = Boolean(++waiting);
   steps = steps
     // What was typed ahead of a step that failed would act on something that the reviewer did not mean.
     .then(() => failures === before && work())
     .catch((error) => (failures++, complain(error), view && show().catch(complain)))
-    .finally(() => (desk.ariaBusy = Boolean(--waiting)));
+    .finally(() => (main.ariaBusy = Boolean(--waiting)));
 }
 
 const change = (alter, edit) => step(() => load(alter(structuredClone(view.draft)), edit));
@@ -54,9 +54,9 @@ function setColumn(key, hint) {
 }
 
 async function show(opening) {
-  const rivals = view.doubts.length || desk.dataset.state !== "held" ? [] : view.rivals.slice(0, 1);
+  const alternatives = view.doubts.length || main.dataset.state !== "held" ? [] : view.alternatives.slice(0, 1);
   doubted = {
-    rows: new Set([...view.doubts, ...rivals].flatMap((each) => each.rows)),
+    rows: new Set([...view.doubts, ...alternatives].flatMap((each) => each.rows)),
     columns: new Set(view.doubts.map((doubt) => doubt.column)),
     column: view.doubts[0]?.column,
   };
@@ -115,25 +115,25 @@ function showQuestions() {
     );
 
   const layouts = view.draft.corrections?.layouts;
-  const rivals = view.rivals.filter((rival) => rival.probability >= 0.005 || desk.dataset.cause === "layout");
-  const take = (rival) => () => {
-    change((draft) => ({ part: draft.part, corrections: { ...draft.corrections, layouts: rival?.layouts } }));
-    if (rival?.rows.length) step(() => grid.goTo(rival.rows[0]));
+  const alternatives = view.alternatives.filter((each) => each.probability >= 0.005 || main.dataset.cause === "layout");
+  const take = (alternative) => () => {
+    change((draft) => ({ part: draft.part, corrections: { ...draft.corrections, layouts: alternative?.layouts } }));
+    if (alternative?.rows.length) step(() => grid.goTo(alternative.rows[0]));
   };
-  const share = (rival) => (rival.probability < 0.01 ? "<1%" : `${Math.round(100 * rival.probability)}%`);
+  const share = ({ probability }) => (probability < 0.01 ? "<1%" : `${Math.round(100 * probability)}%`);
   const readings = () =>
-    rivals.length
+    alternatives.length
       ? [
           element(
             "fieldset",
             {},
-            desk.dataset.cause !== "layout" && element("legend", { className: "quiet" }, "Other ways to read the rows"),
-            option("rival", "The rows are right as first marked", !layouts, take()),
-            ...rivals.map((rival) => option("rival", rival.label, rival.chosen, take(rival), share(rival))),
+            main.dataset.cause !== "layout" && element("legend", { className: "quiet" }, "Other ways to read the rows"),
+            option("alternative", "The rows are right as first marked", !layouts, take()),
+            ...alternatives.map((each) => option("alternative", each.label, each.chosen, take(each), share(each))),
           ),
         ]
       : [];
-  const questions = desk.dataset.cause === "layout" ? [...readings(), ...doubts()] : [...doubts(), ...readings()];
+  const questions = main.dataset.cause === "layout" ? [...readings(), ...doubts()] : [...doubts(), ...readings()];
   const focused = document.activeElement.closest("#doubts input")?.name;
   $("#doubts").replaceChildren(...questions);
   if (focused) $(`#doubts [name=${focused}]:checked`)?.focus();
@@ -184,7 +184,7 @@ function offer(select, options, value) {
 function showVerdict() {
   if (!$("#accept")) return;
   const { columns, ...ofRows } = view.draft.corrections ?? {};
-  const undecided = ["held", "rejected"].includes(desk.dataset.state);
+  const undecided = ["held", "rejected"].includes(main.dataset.state);
   $("#accept span").textContent = view.changes.length ? "Accept with changes" : "Accept";
   $("#accept").disabled = !(view.changes.length || (view.table && undecided && view.isOwn));
   if ($("#accept-all")) $("#accept-all").disabled = !view.table || !view.isOwn || Object.keys(ofRows).length > 0;
@@ -202,7 +202,7 @@ function decide(button, reject, remember) {
       next === subject.table
         ? "Recorded. This table has one more question."
         : `${reject ? "Rejected" : "Accepted"} ${settled}.${more}`;
-    const onward = desk.dataset.state !== "held" ? `/feeds/${desk.dataset.feed}` : next ? `/tables/${next}` : "/";
+    const onward = main.dataset.state !== "held" ? `/feeds/${main.dataset.feed}` : next ? `/tables/${next}` : "/";
     earlier.length = 0;
     leave(onward, message, { undo: decisions, back: `/next/${subject.table - 1}` });
     await new Promise(() => {});

@@ -1,0 +1,304 @@
+"""The lists that reviewers page through. No query here loads a stored reading, which keeps them quick."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
+
+from pydantic import BaseModel, Field
+from sqlalchemy import ColumnElement, Select, case, func, or_, select
+from sqlalchemy.orm import Session
+
+from pytheas_core.catalog import HELD, STANDING, Decision, Feed, File, SourceTable, queue, stopped
+from pytheas_core.pipeline.workspace import Workspace
+
+PAGE_SIZE = 50
+# Ids are 32-bit integers in PostgreSQL, which raises an error when it is given a larger one.
+MAX_ID = (1 << 31) - 1
+
+_STATES = {
+    "held": HELD,
+    "loaded": (SourceTable.verdict == "accepted") & STANDING & SourceTable.outcome.is_distinct_from("superseded"),
+    "rejected": (SourceTable.verdict == "rejected") & ~File.retracted,
+}
+
+Item = TypeVar("Item")
+
+
+class ListFilters(BaseModel, frozen=True):
+    """The search words, filters, order and page number of a list. An empty or zero filter matches everything."""
+
+    q: Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")] = ""
+    cause: Annotated[str, Field(pattern=r"^\w*$")] = ""
+    layout: Annotated[str, Field(pattern=r"^\w*$")] = ""
+    feed: Annotated[int, Field(ge=0, lt=MAX_ID + 1)] = 0
+    order: Literal["oldest", "largest", "teach"] = "oldest"
+    page: Annotated[int, Field(ge=1, lt=1 << 24)] = 1
+
+
+@dataclass(frozen=True)
+class ListPage(Generic[Item]):
+    """One page of a list. Pages are numbered from 1."""
+
+    rows: Sequence[Item]
+    number: int
+    has_more: bool
+
+
+class TableVersion(NamedTuple):
+    """A table's id and its present version, which together are enough to ask for a preview."""
+
+    id: int
+    version: int
+
+
+@dataclass(frozen=True)
+class TableSummary:
+    """A table as a list shows it."""
+
+    id: int
+    version: int
+    number: int
+    cause: str | None
+    reason: str | None
+    confidence: float
+    row_count: int
+    loaded_at: datetime | None
+    feed_id: int
+    feed: str
+    path: str
+    arrived_at: datetime
+    # Who made the decision that applies to it, if there is one.
+    who: str | None
+
+
+@dataclass(frozen=True)
+class QueueGroup:
+    """The held tables that share a layout and a cause."""
+
+    first: TableSummary
+    layout_key: str
+    cause: str
+    size: int
+    feed_count: int
+    since: datetime
+    # The lowest confidence in the group.
+    confidence: float
+
+
+@dataclass(frozen=True)
+class ReviewQueue:
+    """One page of the queue, and the totals that are shown above it."""
+
+    page: ListPage[QueueGroup]
+    # How many tables each cause holds, most first. The filter on the cause does not narrow this.
+    causes: dict[str, int]
+    # The name of the feed that the filters select.
+    feed: str | None
+    # How many feeds the next run has changes for.
+    unloaded_feeds: int
+    has_files: bool
+
+
+@dataclass(frozen=True)
+class RefusedFile:
+    """A file that was refused, or whose reading failed."""
+
+    path: str
+    cause: str | None
+    message: str | None
+    arrived_at: datetime
+
+
+@dataclass(frozen=True)
+class FeedSummary:
+    """A feed as a list shows it."""
+
+    id: int
+    name: str
+    row_count: int
+    error: str | None
+    held: int
+    files: int
+    last_arrival: datetime
+
+
+@dataclass(frozen=True)
+class DecisionSummary:
+    """A decision as a list shows it."""
+
+    id: int
+    action: str
+    summary: str
+    who: str
+    made_at: datetime
+    undone_by: str | None
+    undone_at: datetime | None
+    file_key: str
+    # The file that it was made on, and the table of that file to link to.
+    path: str | None
+    table_id: int | None
+
+
+def review_queue(workspace: Workspace, filters: ListFilters) -> ReviewQueue:
+    """Return a page of the held tables, grouped by layout and cause."""
+    with workspace.catalog.read() as session:
+        # The pass over the tables is what takes time, so one pass gives both the page and the counts.
+        groups, causes = [], Counter[str]()
+        for group in session.execute(_select_groups(filters)):
+            causes[group.cause] += group.size
+            if filters.cause in ("", group.cause):
+                groups.append(group)
+        shown = groups[(filters.page - 1) * PAGE_SIZE :][:PAGE_SIZE]
+        found = session.execute(_select_tables().where(SourceTable.id.in_([group.first for group in shown])))
+        firsts = {table.id: TableSummary(**table) for table in found.mappings()}
+        # A correction may have removed a table between the two queries.
+        rows = [QueueGroup(firsts[first], *rest) for first, *rest in shown if first in firsts]
+        unloaded = select(func.count()).where(Feed.revision.is_distinct_from(Feed.loaded_revision))
+        return ReviewQueue(
+            page=ListPage(rows, filters.page, len(groups) > filters.page * PAGE_SIZE),
+            causes=dict(causes.most_common()),
+            feed=session.scalar(select(Feed.name).where(Feed.id == filters.feed)),
+            unloaded_feeds=session.execute(unloaded).scalar_one(),
+            has_files=session.scalar(select(File.id).limit(1)) is not None,
+        )
+
+
+def list_tables(workspace: Workspace, state: str, filters: ListFilters) -> ListPage[TableSummary]:
+    """Return a page of the "held" tables, oldest first, or of the "loaded" or "rejected" ones, newest first."""
+    query = _select_tables().where(_STATES[state], *_table_conditions(filters))
+    order = SourceTable.id.asc() if state == "held" else SourceTable.id.desc()
+    with workspace.catalog.read() as session:
+        return fetch_page(session, query.order_by(order), filters, TableSummary)
+
+
+def list_refused(workspace: Workspace, filters: ListFilters) -> ListPage[RefusedFile]:
+    """Return a page of the refused and failed files, newest first."""
+    query = stopped().with_only_columns(File.path, File.cause, File.message, File.arrived_at)
+    with workspace.catalog.read() as session:
+        return fetch_page(session, query.where(*search(filters, File.path, File.message)), filters, RefusedFile)
+
+
+def list_feeds(workspace: Workspace, filters: ListFilters) -> ListPage[FeedSummary]:
+    """Return a page of the feeds that have a table, in order of name."""
+    totals = (
+        func.count().filter(HELD).label("held"),
+        func.count(File.id.distinct()).label("files"),
+        func.max(File.arrived_at).label("last_arrival"),
+    )
+    query = (
+        select(Feed.id, Feed.name, Feed.row_count, Feed.error, *totals)
+        .select_from(SourceTable)
+        .join(SourceTable.feed)
+        .join(SourceTable.file)
+        .where(*search(filters, Feed.name))
+        .group_by(Feed.id)
+        .order_by(Feed.name)
+    )
+    with workspace.catalog.read() as session:
+        return fetch_page(session, query, filters, FeedSummary)
+
+
+def list_decisions(workspace: Workspace, filters: ListFilters) -> ListPage[DecisionSummary]:
+    """Return a page of the decisions, newest first."""
+    query = select_decisions()
+    query = query.where(*search(filters, Decision.who, Decision.summary, query.selected_columns.path))
+    with workspace.catalog.read() as session:
+        return fetch_page(session, query, filters, DecisionSummary)
+
+
+def next_held(workspace: Workspace, start: int) -> TableVersion | None:
+    """Return the first held table whose id is at least `start`, or else the first of all.
+
+    Tables that are waiting to pass the gate again are left out, because a decision may have settled them.
+    """
+    ready = queue().with_only_columns(SourceTable.id, SourceTable.version).where(File.state == "gated")
+    ready = ready.order_by(None).order_by(SourceTable.id).limit(1)
+    with workspace.catalog.read() as session:
+        later = session.execute(ready.where(SourceTable.id >= min(start, MAX_ID))).first()
+        found = later or session.execute(ready).first()
+    return TableVersion(*found) if found else None
+
+
+def fetch_page(
+    session: Session, query: Select[Any], filters: ListFilters, build: Callable[..., Item]
+) -> ListPage[Item]:
+    """Return the page of a query that the filters name. `build` takes each row's columns, in order."""
+    rows = session.execute(query.offset((filters.page - 1) * PAGE_SIZE).limit(PAGE_SIZE + 1)).all()
+    return ListPage([build(*row) for row in rows[:PAGE_SIZE]], filters.page, len(rows) > PAGE_SIZE)
+
+
+def search(filters: ListFilters, *columns: Any) -> list[ColumnElement[bool]]:
+    """Return the conditions under which every search word occurs in one of the columns."""
+    return [or_(*(each.icontains(word, autoescape=True) for each in columns)) for word in filters.q.split()]
+
+
+def select_decisions() -> Select[Any]:
+    """Return the query for the fields of `DecisionSummary`, newest decision first."""
+    path = select(func.min(File.path)).where(File.key == Decision.file_key).scalar_subquery()
+    of_file = select(func.min(SourceTable.id)).join(File).where(File.key == Decision.file_key)
+    decided = of_file.where(SourceTable.decision_id == Decision.id)
+    return select(
+        Decision.id,
+        Decision.action,
+        Decision.summary,
+        Decision.who,
+        Decision.made_at,
+        Decision.undone_by,
+        Decision.undone_at,
+        Decision.file_key,
+        path.label("path"),
+        func.coalesce(decided.scalar_subquery(), of_file.scalar_subquery()).label("table_id"),
+    ).order_by(Decision.id.desc())
+
+
+def _select_tables() -> Select[Any]:
+    own = (
+        SourceTable.id,
+        SourceTable.version,
+        SourceTable.number,
+        SourceTable.cause,
+        SourceTable.reason,
+        SourceTable.confidence,
+        SourceTable.row_count,
+        SourceTable.loaded_at,
+    )
+    joined = (SourceTable.feed_id, Feed.name.label("feed"), File.path, File.arrived_at, Decision.who)
+    return select(*own, *joined).join(SourceTable.file).join(SourceTable.feed).outerjoin(SourceTable.decision)
+
+
+def _select_groups(filters: ListFilters) -> Select[Any]:
+    """Return the query for the fields of `QueueGroup`, for every cause. `first` is a table's id."""
+    first = func.min(SourceTable.id).label("first")
+    size = func.count().label("size")
+    confidence = func.min(SourceTable.confidence).label("confidence")
+    feed_count = func.count(SourceTable.feed_id.distinct()).label("feed_count")
+    since = func.min(File.arrived_at).label("since")
+    # The model learns only from layouts, and most from those that it is least sure of.
+    layouts_first = case((SourceTable.cause.in_(("layout", "no_table")), 0), else_=1)
+    orders: dict[str, list[Any]] = {
+        "oldest": [],
+        "largest": [size.desc()],
+        "teach": [layouts_first, confidence, size.desc()],
+    }
+    return (
+        select(first, SourceTable.layout_key, SourceTable.cause, size, feed_count, since, confidence)
+        .join(SourceTable.file)
+        .where(HELD, *_table_conditions(filters.model_copy(update={"cause": ""})))
+        .group_by(SourceTable.layout_key, SourceTable.cause)
+        .order_by(*orders[filters.order], first)
+    )
+
+
+def _table_conditions(filters: ListFilters) -> list[ColumnElement[bool]]:
+    exact = (
+        (SourceTable.cause, filters.cause),
+        (SourceTable.layout_key, filters.layout),
+        (SourceTable.feed_id, filters.feed),
+    )
+    feed = select(Feed.name).where(Feed.id == SourceTable.feed_id).correlate(SourceTable).scalar_subquery()
+    return [
+        *(column == value for column, value in exact if value),
+        *search(filters, File.path, feed, SourceTable.reason),
+    ]
