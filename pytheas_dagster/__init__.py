@@ -1,4 +1,9 @@
-"""Pytheas as Dagster assets, checks, jobs and sensors."""
+"""Pytheas as Dagster assets, checks, jobs and sensors.
+
+`pytheas_definitions` builds them all, and `PytheasComponent` does the same from a `defs.yaml`. `assets` has an asset
+for each step of `pytheas_core.pipeline`, `feeds` reports each feed's table, and `checks` has the asset checks.
+`automation` starts runs, and `graph` reloads the definitions when a feed is new.
+"""
 
 from pytheas_dagster.component import PytheasComponent
 from pytheas_dagster.definitions import pytheas_definitions

@@ -1,4 +1,4 @@
-"""An asset for each step. Their state is in the catalog, so nothing passes between them and no disk is shared."""
+"""An asset for each step. All state is in the catalog, so no data passes between steps and they share no disk."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -12,8 +12,8 @@ from pytheas_core.pipeline.register import register
 from pytheas_core.pipeline.reports import file_statuses, held_tables, stopped_files
 from pytheas_core.urls import public
 from pytheas_dagster import markdown
-from pytheas_dagster.checks import evaluations, held_counts, unchecked
-from pytheas_dagster.feeds import materializations, unreported
+from pytheas_dagster.checks import evaluations, held_counts, unchecked_feeds
+from pytheas_dagster.feeds import materializations, unreported_feeds
 from pytheas_dagster.project import Project
 from pytheas_dagster.resource import resolve
 
@@ -21,10 +21,12 @@ Results = Iterator[dg.MaterializeResult[Any]]
 
 
 def step_assets(project: Project) -> list[dg.AssetsDefinition]:
+    """Return the assets that register each drop location, and that discover, gate and load."""
     return [*(_drops(project, name) for name in project.drops), _discovery(project), _gate(project), _load(project)]
 
 
 def _step(project: Project, verb: str, *assets: str) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
+    """Return the decorator that makes a function the op behind these assets."""
     specs = [project.specs[name] for name in assets]
     return dg.multi_asset(
         name=f"{project.name}_{verb}", specs=specs, required_resource_keys={project.name}, can_subset=len(specs) > 1
@@ -36,7 +38,7 @@ def _drops(project: Project, name: str) -> dg.AssetsDefinition:
         drops = resolve(project.drops[name])
         with project.workspace(context) as workspace:
             registered = register(workspace, drops)
-            shown = file_statuses(workspace, registered.files[-markdown.MOST_ROWS :])
+            shown = file_statuses(workspace, registered.files[-markdown.MAX_ROWS :])
         for url, message in registered.unreadable.items():
             context.log.warning(f"{url} was not read. {message}")
         yield dg.MaterializeResult(
@@ -54,6 +56,7 @@ def _drops(project: Project, name: str) -> dg.AssetsDefinition:
 
 
 def _discovery(project: Project) -> dg.AssetsDefinition:
+    """Return the discovery asset, a graph that fans out to one op for each batch of files."""
     spec, resources = project.specs["discovered_tables"], {project.name}
     inputs = {f"drops_{index}": dep.asset_key for index, dep in enumerate(spec.deps)}
 
@@ -76,7 +79,7 @@ def _discovery(project: Project) -> dg.AssetsDefinition:
     )
     def discover(context: dg.OpExecutionContext) -> None:
         first, last = map(int, str(context.get_mapping_key()).split("_"))
-        # An executor shares the batches out, so each takes one core.
+        # An executor runs the batches in parallel, so each batch takes only one core.
         with project.workspace(context, **({"workers": 1} if project.executor else {})) as workspace:
             context.log.info(f"Discovered {len(discover_batch(workspace, first, last)):,} files.")
 
@@ -136,10 +139,10 @@ def _load(project: Project) -> dg.AssetsDefinition:
             loaded = load(workspace)
             location = public(workspace.settings.url("warehouse"))
             feeds = project.feeds(workspace)
-            changed = unreported(context.instance, feeds)
+            changed = unreported_feeds(context.instance, feeds)
             yield from materializations(project, workspace, changed)
             failed = {feed: spec for feed, spec in feeds.items() if feed.name in loaded.errors}
-            due = changed | failed | unchecked(project, context.instance, feeds)
+            due = changed | failed | unchecked_feeds(project, context.instance, feeds)
             yield from evaluations(project, workspace, due)
         if loaded.errors:
             raise dg.Failure("\n".join(loaded.messages))

@@ -1,4 +1,4 @@
-"""Asset checks. A run evaluates those of the feeds that it changed, and a schedule all of them, as time passes."""
+"""Asset checks. A run evaluates those of the feeds that it changed, and an hourly schedule evaluates them all."""
 
 import hashlib
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ _HELD = "held_by_feed"
 
 
 def step_checks(project: Project) -> list[dg.AssetChecksDefinition]:
+    """Return the checks for refused files and for the age of the review queue."""
     specs = [
         dg.AssetCheckSpec(
             "files_read", asset=project.specs["discovered_tables"].key, description="No file is refused or failed."
@@ -29,16 +30,19 @@ def step_checks(project: Project) -> list[dg.AssetChecksDefinition]:
     )
     def check_queue(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
         with project.workspace(context) as workspace:
-            verdicts = (check_files(workspace), check_backlog(workspace, project.review_within))
-        for spec, verdict in zip(specs, verdicts, strict=True):
+            results = (check_files(workspace), check_backlog(workspace, project.review_within))
+        for spec, result in zip(specs, results, strict=True):
             if spec.key in context.selected_asset_check_keys:
-                yield dg.AssetCheckResult(**_result(project, spec.key, verdict))
+                yield dg.AssetCheckResult(**_check_arguments(project, spec.key, result))
 
     return [check_queue]
 
 
 def feed_checks(project: Project, feeds: Feeds) -> list[dg.AssetChecksDefinition]:
-    """One op for all the feeds. Dagster's decorators would name its outputs after the keys, which may not be ASCII."""
+    """Return the checks of all the feeds, as one op.
+
+    It is built by hand because Dagster's decorators name the outputs after the asset keys, which may not be ASCII.
+    """
     if not feeds:
         return []
     inputs = {f"feed_{hashlib.sha256(feed.name.encode()).hexdigest()[:16]}": spec.key for feed, spec in feeds.items()}
@@ -58,9 +62,9 @@ def feed_checks(project: Project, feeds: Feeds) -> list[dg.AssetChecksDefinition
         selected = context.selected_asset_check_keys
         keys = {key.asset_key for key in selected}
         with project.workspace(context) as workspace:
-            for key, verdict in _verdicts(project, workspace, {f: s for f, s in feeds.items() if s.key in keys}):
+            for key, result in _feed_results(project, workspace, {f: s for f, s in feeds.items() if s.key in keys}):
                 if key in selected:
-                    yield dg.AssetCheckResult(**_result(project, key, verdict))
+                    yield dg.AssetCheckResult(**_check_arguments(project, key, result))
 
     return [
         dg.AssetChecksDefinition.create(
@@ -70,12 +74,12 @@ def feed_checks(project: Project, feeds: Feeds) -> list[dg.AssetChecksDefinition
 
 
 def held_counts(feeds: Feeds) -> markdown.Metadata:
-    """What the load step records, so that the next one knows whose checks are out of date."""
+    """Return metadata with each feed's number of held tables, which `unchecked_feeds` reads back."""
     return {_HELD: dg.MetadataValue.json({feed.name: feed.held for feed in feeds if feed.held})}
 
 
-def unchecked(project: Project, instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
-    """The feeds that hold more or fewer tables than at the last load."""
+def unchecked_feeds(project: Project, instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
+    """Return the feeds whose number of held tables has changed since the last load."""
     event = instance.get_latest_materialization_event(project.specs["warehouse"].key)
     recorded = event.asset_materialization.metadata.get(_HELD) if event and event.asset_materialization else None
     held: Any = recorded.value if recorded else {}
@@ -83,30 +87,32 @@ def unchecked(project: Project, instance: dg.DagsterInstance, feeds: Feeds) -> F
 
 
 def evaluations(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[dg.AssetCheckEvaluation]:
-    """Results for a run that was not planned with these checks, since a feed may be new."""
-    for key, verdict in _verdicts(project, workspace, feeds):
-        yield dg.AssetCheckEvaluation(**_result(project, key, verdict))
+    """Yield the feeds' check results as events. A feed may be new, so the run's plan may not have its checks."""
+    for key, result in _feed_results(project, workspace, feeds):
+        yield dg.AssetCheckEvaluation(**_check_arguments(project, key, result))
 
 
-def _verdicts(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[tuple[dg.AssetCheckKey, CheckResult]]:
+def _feed_results(
+    project: Project, workspace: Workspace, feeds: Feeds
+) -> Iterator[tuple[dg.AssetCheckKey, CheckResult]]:
     keys = {feed.name: spec.key for feed, spec in feeds.items()}
-    for name, verdicts in check_feeds(workspace, keys, project.quiet_after):
-        for check, verdict in verdicts.items():
-            yield dg.AssetCheckKey(keys[name], check), verdict
+    for name, results in check_feeds(workspace, keys, project.quiet_after):
+        for check, result in results.items():
+            yield dg.AssetCheckKey(keys[name], check), result
 
 
-def _result(project: Project, key: dg.AssetCheckKey, verdict: CheckResult) -> markdown.Metadata:
-    metadata: markdown.Metadata = dict(verdict.figures)
-    if verdict.faults:
-        metadata["faults"] = markdown.table(("Where", "What"), verdict.faults)
-    if verdict.held:
-        metadata["held_tables"] = markdown.held_table(verdict.held, project.review_url)
+def _check_arguments(project: Project, key: dg.AssetCheckKey, result: CheckResult) -> markdown.Metadata:
+    metadata: markdown.Metadata = dict(result.figures)
+    if result.faults:
+        metadata["faults"] = markdown.table(("Where", "What"), result.faults)
+    if result.held:
+        metadata["held_tables"] = markdown.held_table(result.held, project.review_url)
     return {
         "asset_key": key.asset_key,
         "check_name": key.name,
-        "passed": verdict.passed,
-        # The others say that something waits for a person. This one says that the table is wrong.
+        "passed": result.passed,
+        # Only this check means that the table is wrong. The others mean that something needs a person.
         "severity": dg.AssetCheckSeverity.ERROR if key.name == "row_accounting" else dg.AssetCheckSeverity.WARN,
-        "description": verdict.summary,
+        "description": result.summary,
         "metadata": metadata,
     }

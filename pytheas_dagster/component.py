@@ -51,9 +51,12 @@ class PytheasComponent(dg.Component, dg.Resolvable, PytheasTranslator):
     webserver_url: str | None = None
 
     def get_asset_spec(self, data: PytheasAsset) -> dg.AssetSpec:
+        """Return the asset's spec, after any `translation` in the YAML."""
         return self.translation(data.spec, data) if self.translation else data.spec
 
     def build_defs(self, context: dg.ComponentLoadContext) -> dg.Definitions:
+        """Return the definitions. A relative drop folder is taken from the project's root."""
+
         def anchored(url: str) -> str:
             return url if "://" in url else str(context.project_root / Path(url).expanduser())
 

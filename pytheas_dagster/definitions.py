@@ -15,7 +15,6 @@ from pytheas_dagster.checks import feed_checks, step_checks
 from pytheas_dagster.graph import graph_sensor
 from pytheas_dagster.project import Feeds, Project
 from pytheas_dagster.resource import PytheasResource
-from pytheas_dagster.retraining import retrain_job
 from pytheas_dagster.translator import PytheasTranslator
 
 log = logging.getLogger(__name__)
@@ -35,13 +34,13 @@ def pytheas_definitions(
     quiet_hours: float | None = None,
     webserver_url: str | None = None,
 ) -> dg.Definitions:
-    """The assets, checks, jobs, sensors and schedules for a folder or bucket, or for several by name.
+    """Return the assets, checks, jobs, sensors and schedules for a folder or bucket, or for several by name.
 
         defs = dg.Definitions.merge(defs, pytheas_definitions("s3://acme/drops"))
 
     Args:
-        name: Starts every key and name, so that a project can have several of these.
-        executor: Shares out the batches of discovery. Without one, a run is one process that uses every core.
+        name: The prefix of every key and name, so that a project can have several of these.
+        executor: Runs the batches of discovery. Without one, a run is one process that uses every core.
         cron: Takes files on this schedule, and not as they arrive.
         review_url: Where people reach the review app. The default is PYTHEAS_REVIEW_URL, or the app's own default.
         review_hours: How long a table may be held before a check fails.
@@ -59,7 +58,7 @@ def pytheas_definitions(
         quiet_after=timedelta(hours=quiet_hours) if quiet_hours else None,
         executor=executor,
     )
-    steps, feeds = step_assets(project), _feeds_to_draw(project)
+    steps, feeds = step_assets(project), _known_feeds(project)
     checks = [*step_checks(project), *feed_checks(project, feeds)]
     ingest = dg.define_asset_job(
         f"{name}_ingest",
@@ -79,7 +78,7 @@ def pytheas_definitions(
     return dg.Definitions(
         assets=[*steps, *feeds.values()],
         asset_checks=checks,
-        jobs=[ingest, check, retrain_job(project)],
+        jobs=[ingest, check, _retrain_job(project)],
         sensors=[
             ingest_sensor(project, ingest.name, sensor_seconds, running=cron is None),
             graph_sensor(project, feeds, sensor_seconds, webserver_url),
@@ -89,8 +88,31 @@ def pytheas_definitions(
     )
 
 
-def _feeds_to_draw(project: Project) -> Feeds:
-    """A catalog that is away must not take the rest of the project with it. The graph sensor catches up later."""
+def _retrain_job(project: Project) -> dg.JobDefinition:
+    """Return the job that fine-tunes the model on the reviews."""
+
+    @dg.op(name=f"{project.name}_learn", out=dg.Out(dg.Nothing), required_resource_keys={project.name})
+    def learn(context: dg.OpExecutionContext) -> dg.Output[None]:
+        # Every step of every run loads the definitions, and only this one needs the training code.
+        from pytheas_core.pipeline.decisions import retrain
+
+        with project.workspace(context) as workspace:
+            result = retrain(workspace, progress=context.log.info)
+        context.log.info(result.reason)
+        return dg.Output(
+            None, metadata={name: getattr(result, name) for name in ("takes_over", "reason", "learned_from")}
+        )
+
+    @dg.job(name=f"{project.name}_retrain", executor_def=dg.in_process_executor)
+    def job() -> None:
+        """Trains on the reviews. The new model takes over only if it is no worse on decisions kept aside."""
+        learn()
+
+    return job
+
+
+def _known_feeds(project: Project) -> Feeds:
+    """Return the catalog's feeds, or none if it is unavailable, so that the code location still loads."""
     try:
         with project.resource.workspace() as workspace:
             return project.feeds(workspace)

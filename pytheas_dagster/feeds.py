@@ -1,4 +1,4 @@
-"""Tell Dagster of each feed whose table has changed, whoever loaded it: a run, the command line or the review app."""
+"""Report each feed whose table has changed to Dagster, whether a run or the command line loaded it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,8 +15,8 @@ _DATA_VERSION = "dagster/data_version"
 _PREVIEW_COLUMNS = 30
 
 
-def unreported(instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
-    """The feeds whose loaded revision is not the one that Dagster last heard of."""
+def unreported_feeds(instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
+    """Return the feeds whose loaded revision differs from their asset's last materialization."""
     records = instance.get_asset_records([spec.key for spec in feeds.values()])
     events = (last.asset_materialization for record in records if (last := record.asset_entry.last_materialization))
     reported = {event.asset_key: event.tags.get(_DATA_VERSION) for event in events if event and event.tags}
@@ -24,14 +24,15 @@ def unreported(instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
 
 
 def materializations(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[dg.AssetMaterialization]:
+    """Yield a materialization for each feed, with its schema, its lineage and a preview."""
     statuses = {status.name: status for status in feed_statuses(workspace, {feed.name for feed in feeds})}
     for feed, spec in feeds.items():
-        origin = feed_lineage(workspace, feed.name, markdown.MOST_ROWS)
-        metadata = _schema(project, feed, statuses[feed.name]) | _origin(project, origin)
+        lineage = feed_lineage(workspace, feed.name, markdown.MAX_ROWS)
+        metadata = _schema_metadata(project, feed, statuses[feed.name]) | _lineage_metadata(project, lineage)
         yield dg.AssetMaterialization(spec.key, metadata=metadata, tags={_DATA_VERSION: str(feed.loaded_revision)})
 
 
-def _schema(project: Project, feed: FeedMark, status: FeedStatus) -> markdown.Metadata:
+def _schema_metadata(project: Project, feed: FeedMark, status: FeedStatus) -> markdown.Metadata:
     columns = [*sorted(status.columns, key=lambda column: column.name.startswith("_")), *LINEAGE]
     from_files = [column for column in status.columns if column.position is not None]
     sources = [project.specs[name].key for name in feed.drops]
@@ -53,8 +54,8 @@ def _source(column: Column) -> str:
     return column.title or f"column {column.position}"
 
 
-def _origin(project: Project, origin: Lineage) -> markdown.Metadata:
-    if not origin.latest:
+def _lineage_metadata(project: Project, lineage: Lineage) -> markdown.Metadata:
+    if not lineage.latest:
         return {"tables": 0}
     files = (
         (
@@ -65,15 +66,15 @@ def _origin(project: Project, origin: Lineage) -> markdown.Metadata:
             f"{table.confidence:.2f}",
             table.load,
         )
-        for path, table in origin.latest
+        for path, table in lineage.latest
         if table.reading
     )
     return {
-        "tables": origin.tables,
-        "confidence": origin.lowest_confidence,
+        "tables": lineage.tables,
+        "confidence": lineage.lowest_confidence,
         "files": markdown.table(("Table", "File", "Its rows", "Rows loaded", "Confidence", "_load"), files),
-        "preview": _preview(origin.preview),
-        "csvw": dg.MetadataValue.json(origin.csvw),
+        "preview": _preview(lineage.preview),
+        "csvw": dg.MetadataValue.json(lineage.csvw),
     }
 
 

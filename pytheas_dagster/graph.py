@@ -9,6 +9,8 @@ from pytheas_dagster.project import Feeds, Project
 
 
 def graph_sensor(project: Project, drawn: Feeds, seconds: int, webserver_url: str | None) -> dg.SensorDefinition:
+    """Return the sensor that reloads the code location when the catalog's feeds differ from those `drawn`."""
+
     @dg.sensor(
         name=f"{project.name}_graph",
         minimum_interval_seconds=seconds,
@@ -19,14 +21,14 @@ def graph_sensor(project: Project, drawn: Feeds, seconds: int, webserver_url: st
     def sensor(context: dg.SensorEvaluationContext) -> dg.SkipReason:
         with project.workspace(context) as workspace:
             graph = _digest(project.feeds(workspace))
-        # A webserver that runs its own copy of the code may be behind this one, so the cursor says what it was told.
+        # A webserver may run an older copy of the definitions, so the cursor records the graph it last reloaded for.
         if graph == _digest(drawn) and (not webserver_url or graph == context.cursor):
             return dg.SkipReason("Every feed is drawn.")
         origin = context.code_location_origin
         if origin and webserver_url:
             ask_webserver(webserver_url, origin.location_name)
         elif code_server := getattr(origin, "create_client", None):
-            # Dagster has no public way to a code server. The webserver and the daemon both watch it, and follow.
+            # Dagster has no public API to reload a code server. The webserver and the daemon both notice the reload.
             code_server().reload_code(timeout=context.instance.code_server_reload_timeout)
             if graph == context.cursor:
                 raise dg.Failure("The last reload drew no new feed. Serve the code with `dagster code-server start`.")
@@ -44,6 +46,7 @@ def _digest(feeds: Feeds) -> str:
 
 
 def ask_webserver(url: str, location: str) -> None:
+    """Ask the webserver to reload a code location. Raises `dg.Failure` if it cannot."""
     from dagster_graphql import DagsterGraphQLClient, ReloadRepositoryLocationStatus
 
     parts = urlsplit(url)

@@ -1,4 +1,4 @@
-"""Markdown for Dagster's UI, in which users' text stays text."""
+"""Markdown for Dagster's UI, written so that text from users' files is never rendered as markup."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,36 +14,41 @@ from pytheas_core.pipeline.reports import HeldTables, TableStatus
 Metadata = dict[str, Any]
 
 # Metadata is stored with every event, so a table shows only this much.
-MOST_ROWS = 50
-_MOST_CHARACTERS = 300
+MAX_ROWS = 50
+_MAX_CHARACTERS = 300
 _PLAIN = re.compile(r"(?!.*www\.)(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[ ,.;'“”%/()+-])*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Link:
+    """A cell of `table` that is a link."""
+
     label: str
     url: str
 
 
 def code(text: str) -> str:
-    """A code span. Escapes would not do, because addresses still become links."""
+    """Return the text as a code span. Escaping it would not be enough, because addresses would still become links."""
     words = _shortened(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", words)), default=0))
     return words and f"{fence} {words} {fence}"
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> dg.MetadataValue[str]:
+    """Return a Markdown table of the first `MAX_ROWS` rows, with a count of the rest."""
     remaining = iter(rows)
-    lines = [_line(headers), "|" + "---|" * len(headers), *map(_line, islice(remaining, MOST_ROWS))]
+    lines = [_line(headers), "|" + "---|" * len(headers), *map(_line, islice(remaining, MAX_ROWS))]
     more = sum(1 for _ in remaining)
     return dg.MetadataValue.md("\n".join(lines) + (f"\n\nand {more:,} more" if more else ""))
 
 
 def review_link(table: TableStatus, review_url: str) -> Link:
+    """Return the link to a table's page in the review app."""
     return Link(f"Table {table.id}", f"{review_url}/tables/{table.id}")
 
 
 def held_table(held: HeldTables, review_url: str) -> dg.MetadataValue[str]:
+    """Return a Markdown table of held tables, each linked to the review app."""
     rows = (
         (review_link(each, review_url), each.place(path), rounded_down(each.confidence), each.reason)
         for path, each in held
@@ -66,5 +71,5 @@ def _cell(value: object) -> str:
 
 
 def _shortened(text: str) -> str:
-    cut = text if len(text) <= _MOST_CHARACTERS else f"{text[: _MOST_CHARACTERS - 1]}…"
+    cut = text if len(text) <= _MAX_CHARACTERS else f"{text[: _MAX_CHARACTERS - 1]}…"
     return " ".join(cut.split())

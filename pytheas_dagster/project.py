@@ -20,7 +20,7 @@ _ON_ONE_MACHINE = ("in_process", "multiprocess", "multi_or_in_process_executor")
 
 Feeds = dict[FeedMark, dg.AssetSpec]
 
-# Each step's asset: the one that it follows, if not the drops, and what it is.
+# For each step's asset: the asset that it depends on, or None for the drops, and its description.
 _STEPS = {
     "discovered_tables": (None, "The tables found in each new file, with their layout, types and confidence."),
     "review_queue": ("discovered_tables", "The tables that wait for a reviewer."),
@@ -31,6 +31,8 @@ _STEPS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Project:
+    """The arguments of one call to `pytheas_definitions`, and the asset specs that follow from them."""
+
     name: str
     # Each drop location, by the name of its asset.
     drops: Mapping[str, str]
@@ -42,6 +44,7 @@ class Project:
     executor: dg.ExecutorDefinition | None
 
     def workspace(self, context: Any, **overrides: Any) -> Workspace:
+        """Return the workspace for an op or a sensor. Raises `dg.Failure` if other machines could not share it."""
         resource: PytheasResource = getattr(context.resources, self.name)
         workspace = resource.workspace(**overrides)
         unset = [name for name in ("catalog", "store", "warehouse") if not getattr(workspace.settings, name)]
@@ -64,14 +67,14 @@ class Project:
         return specs
 
     def feeds(self, workspace: Workspace) -> Feeds:
-        """The asset of each feed that the catalog has now."""
+        """Return the asset spec of each feed that the catalog has now."""
         taken = {spec.key for spec in self.specs.values()}
         feeds = {}
         for feed in feed_marks(workspace, {name: resolve(url) for name, url in self.drops.items()}):
             deps = [self.specs[name] for name in (*feed.drops, "warehouse")]
             spec = self._translated("feed", feed.name, f"The warehouse table `{feed.name}`.", deps)
             if spec.key in taken:
-                # A file's name must not be able to take the code location down.
+                # Feeds are named after files, and a duplicate key would stop the code location from loading.
                 log.warning("The translator gives %s the key of another asset, so it keeps its own.", feed.name)
                 spec = spec.replace_attributes(key=self._key(feed.name))
             taken.add(spec.key)

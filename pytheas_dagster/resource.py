@@ -25,12 +25,13 @@ class PytheasResource(dg.ResourceDefinition):
         super().__init__(lambda _: self, description="The catalog, store and warehouse of Pytheas.")
 
     def workspace(self, **overrides: Any) -> Workspace:
-        """What the functions of `pytheas_core.pipeline` take. Use it in a `with` block."""
+        """Return the workspace that the functions of `pytheas_core.pipeline` take. Use it in a `with` block."""
         return Workspace(Settings.load(**{name: resolve(value) for name, value in self._settings.items()} | overrides))
 
 
 def resolve(value: Any) -> Any:
-    """`dg.EnvVar.int` gives another class than `dg.EnvVar`, whose own value is 0."""
+    """Return the value of a `dg.EnvVar`, or any other value unchanged. Raises `Unavailable` if it is not set."""
+    # `dg.EnvVar.int` does not return a `dg.EnvVar`, but both have this attribute.
     if not hasattr(value, "env_var_name"):
         return value
     if found := os.environ.get(value.env_var_name):

@@ -20,14 +20,18 @@ class PytheasAsset:
 
     @property
     def schema(self) -> str:
+        """The part of a feed's name before the dot."""
         return self.name.rpartition(".")[0]
 
     @property
     def table(self) -> str:
+        """The part of a feed's name after the dot."""
         return self.name.rpartition(".")[2]
 
 
 class PytheasTranslator:
+    """Decides each asset's spec. Subclass it, and pass an instance to `pytheas_definitions`."""
+
     def get_asset_spec(self, data: PytheasAsset) -> dg.AssetSpec:
         """Override this to change an asset's key, group, owners, tags or anything else."""
         return data.spec

@@ -8,7 +8,7 @@ from dagster_celery import celery_executor
 from pytheas_dagster.resource import resolve
 
 _REDIS = "PYTHEAS_REDIS_URL"
-# Every step is safe to repeat. So a step is acknowledged only once it is done, and if its worker dies another takes it.
+# Every step is safe to repeat, so it is acknowledged only when done. If its worker dies, another worker takes it.
 _SETTINGS = {
     "task_acks_late": True,
     "task_reject_on_worker_lost": True,
@@ -26,7 +26,7 @@ executor = celery_executor.configured(
 
 
 def __getattr__(name: str) -> object:
-    """Only a worker asks for `app`, so only a worker must have the variable set when it imports this."""
+    """Build `app` on first use, so that only a worker needs the variable to be set when it imports this module."""
     if name != "app":
         raise AttributeError(name)
     from dagster_celery.app import app
