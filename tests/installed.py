@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from http.cookiejar import CookieJar
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
@@ -26,12 +27,13 @@ def rows_by_feed():
 
 
 def bare():
-    """The main job, and whatever reads a model, a word list, a template or a migration."""
+    """Run the main job, and everything that reads a packaged model, word list, template or migration."""
     import pytheas_core
     from pytheas_core.catalog.catalog import HEAD, MIGRATIONS
     from pytheas_dagster import pytheas_definitions
 
     assert Path(pytheas_core.__file__).is_relative_to(sys.prefix)
+    assert not find_spec("research")
     assert list(MIGRATIONS.glob(f"versions/{HEAD}_*.py"))
     quiet = {"loggers": {"console": {"config": {"log_level": "ERROR"}}}}
     pytheas_definitions("drops").resolve_job_def("pytheas_ingest").execute_in_process(quiet)
@@ -82,7 +84,7 @@ def s3():
 
 
 def celery():
-    """The system tests run real workers."""
+    """Only load the executor and the worker's app. The system tests run real workers."""
     import dagster as dg
 
     from pytheas_dagster import pytheas_definitions, workers
@@ -94,25 +96,22 @@ def celery():
 
 
 def facts():
-    import spacy
-
-    assert spacy.blank("en")("Two words")[1].text == "words"
     Path("tanks.csv").write_text("Tank,Pressure (kilopascal)\nNorth,310\nSouth,295\nEast,302\n")
     assert pytheas("facts", "tanks.csv", "--json")[0]["facts"][0]["physical_unit"] == "kilopascal"
 
 
 def train():
+    """The extra installs nothing, so this shows that `evaluate` needs none of the research packages."""
     import pytheas_core.discovery
-    import pytheas_core.learning.fact_systems
 
     Path("corpus").mkdir()
     for file in Path("drops").rglob("sales*.csv"):
         shutil.copy(file, "corpus")
         Path("corpus", file.name).with_suffix(".json").write_text(json.dumps(pytheas("discover", file, "--json")[0]))
     pytheas(
-        "evaluate", "corpus", "--model", Path(pytheas_core.discovery.__file__).with_name("model.npz"), "--out", "plots"
+        "evaluate", "corpus", "--model", Path(pytheas_core.discovery.__file__).with_name("model.npz"), "--out", "scores"
     )
-    assert list(Path("plots").glob("*.png"))
+    assert Path("scores/model.jsonl").read_text()
 
 
 def _listens(port):
