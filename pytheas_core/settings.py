@@ -85,6 +85,7 @@ class Route(BaseModel):
 
     @property
     def hints(self) -> Hints:
+        """What the route tells `interpret` about its files."""
         pinned = ("encoding", "delimiter", "quote", "escape", "date_order", "decimal", "columns")
         return Hints(**{name: getattr(self, name) for name in pinned})
 
@@ -101,6 +102,8 @@ class Relation(BaseModel):
 
 
 class Settings(BaseSettings):
+    """Every setting. `load` reads them from the files too."""
+
     model_config = SettingsConfigDict(env_prefix="PYTHEAS_", env_ignore_empty=True, frozen=True)
 
     home: LocalPath = _DEFAULT_HOME
@@ -160,10 +163,12 @@ class Settings(BaseSettings):
         return next((route for route in self.routes if matches(path, route.glob)), _DEFAULT_ROUTE)
 
     def threshold_for(self, path: str) -> float:
+        """The confidence that the tables of a file need."""
         own = self.route(path).threshold
         return self.threshold if own is None else own
 
     def url(self, name: Literal["warehouse", "catalog", "store"]) -> str:
+        """The URL or path of one of the three places, with any password in it."""
         given: SecretStr | None = getattr(self, name)
         if given:
             return _expanded(given.get_secret_value())

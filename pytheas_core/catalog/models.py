@@ -15,7 +15,7 @@ from pytheas_core.catalog.types import Json, SafeText, UtcDateTime, adapter, now
 from pytheas_core.feeds import FileRoute
 from pytheas_core.feeds.planning import CarriedColumns, OutcomeState, Policy
 from pytheas_core.feeds.rows import RowProfile
-from pytheas_core.feeds.schema import TableShape
+from pytheas_core.feeds.schema import TableSchema
 from pytheas_core.feeds.templates import Action, TableDecision
 from pytheas_core.model import NO_HINTS, Hints, Layout, Reading, TableReading
 from pytheas_core.settings import Mode
@@ -226,7 +226,7 @@ class SourceTable(Base):
     hints: Mapped[Hints] = mapped_column(
         Json(Hints), default=NO_HINTS, deferred=True, deferred_group="reading", sort_order=_LAST
     )
-    shape: Mapped[TableShape | None] = mapped_column(Json(TableShape), deferred=True, sort_order=_LAST)
+    shape: Mapped[TableSchema | None] = mapped_column(Json(TableSchema), deferred=True, sort_order=_LAST)
     # A digest of the shape, since most tables of a feed have one of a few.
     shape_key: Mapped[str | None]
     staged_id: Mapped[str | None] = mapped_column("spool_id", ForeignKey("spools.id"), index=True)
@@ -254,9 +254,9 @@ class SourceTable(Base):
     feed: Mapped[Feed] = relationship()
     decision: Mapped["Decision | None"] = relationship()
 
-    def set_shape(self, shape: TableShape) -> None:
+    def set_shape(self, shape: TableSchema) -> None:
         """Set `shape` and its digest."""
-        self.shape, self.shape_key = shape, hashlib.sha256(adapter(TableShape).dump_json(shape)).hexdigest()[:16]
+        self.shape, self.shape_key = shape, hashlib.sha256(adapter(TableSchema).dump_json(shape)).hexdigest()[:16]
 
     @property
     def state(self) -> TableState:

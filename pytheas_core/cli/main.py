@@ -7,17 +7,17 @@ from typing import Any
 
 import click
 
-from pytheas_core.cli.dev import dev
-from pytheas_core.cli.discover import discover
-from pytheas_core.cli.evaluate import evaluate
-from pytheas_core.cli.extract import extract
-from pytheas_core.cli.facts import facts
-from pytheas_core.cli.ingest import ingest
-from pytheas_core.cli.operations import prune, reprocess, restore, retract, retry
-from pytheas_core.cli.review import review
-from pytheas_core.cli.status import status
-from pytheas_core.cli.trace import trace
-from pytheas_core.cli.train import train
+from pytheas_core.cli.files.discover import discover
+from pytheas_core.cli.files.extract import extract
+from pytheas_core.cli.files.facts import facts
+from pytheas_core.cli.loading.ingest import ingest
+from pytheas_core.cli.loading.operations import prune, reprocess, restore, retract, retry
+from pytheas_core.cli.loading.status import status
+from pytheas_core.cli.loading.trace import trace
+from pytheas_core.cli.reviewing.dev import dev
+from pytheas_core.cli.reviewing.review import review
+from pytheas_core.cli.training.evaluate import evaluate
+from pytheas_core.cli.training.train import train
 from pytheas_core.errors import PytheasError
 from pytheas_core.parallel import reduce_garbage_collection
 

@@ -8,6 +8,8 @@ Each step is a module with a function of the same name, which takes a `workspace
 4. `load` makes the warehouse match the plan.
 
 `ingest` runs all four, and `batches` shares them out for an orchestrator. `decisions` and `operations` change the facts
-that the gate plans from, and `reports` says how things stand. `gating` and `loading` are the insides of their steps.
+that the gate plans from, `reports` says how things stand, and `reviewing` serves the review app. `gating` and
+`loading` are the insides of their steps.
+
 The functions are not exported here, since each would hide the module of its name.
 """

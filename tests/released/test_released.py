@@ -9,11 +9,15 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
-from sqlalchemy import select
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, select, text
 from sqlalchemy.orm import undefer
 
 from pytheas_core.catalog import Decision, Feed, lifecycle
+from pytheas_core.catalog.catalog import MIGRATIONS
 from pytheas_core.catalog.models import Base
+from pytheas_core.databases import engine_for
 from pytheas_core.feeds.templates import LayoutTemplate
 from pytheas_core.pipeline.decisions import undo
 from pytheas_core.pipeline.operations import reprocess, restore
@@ -92,11 +96,22 @@ def test_planning_it_again_from_the_start_holds_and_changes_no_record(site):
     assert {name: site.query(query.format(name)) for name in LIFE} == before
 
 
-def test_its_feeds_keep_their_policies(site):
-    def orders(numbers):
-        rows = (f"{1000 + n},{date(2026, 1, 1) + timedelta(n)},Part {'ABCDEFG'[n % 7]},{n}.25" for n in numbers)
-        return "\n".join(["Id,Day,Item,Amount", *rows, ""])
+def orders(numbers):
+    rows = (f"{1000 + n},{date(2026, 1, 1) + timedelta(n)},Part {'ABCDEFG'[n % 7]},{n}.25" for n in numbers)
+    return "\n".join(["Id,Day,Item,Amount", *rows, ""])
 
+
+def test_the_rows_that_it_lost_or_doubled_are_mended_as_the_changelog_says(site):
+    site.configure(routes=[*site.settings["routes"], {"glob": "life/lost*", "mode": "rolling"}])
+    reprocess(site.workspace, ["doubled_2.csv"])
+    site.ingest({"life/lost.csv": orders(range(5, 12))})
+    site.answer("rolling", site.held()[-1])
+    for name, rows in (("lost", 12), ("doubled", 18)):
+        assert site.query(f"SELECT count(*), count(DISTINCT id) FROM life.{name}") == [(rows, rows)]
+    assert unasked_questions(site.workspace) == []
+
+
+def test_its_feeds_keep_their_policies(site):
     files = {"ytd_4": range(32), "window_4": range(9, 19), "stock_3": range(10, 18), "old_2": range(8, 16)}
     site.ingest({f"life/{name}.csv": orders(numbers) for name, numbers in files.items()})
     counts = {name: site.query(f"SELECT count(*), count(DISTINCT id) FROM life.{name}")[0] for name in LIFE}
@@ -150,3 +165,25 @@ def test_its_history_can_be_taken_back(site):
     rows = contents(site, [*ROWS, "wrenmoor.waste_recycling_centres"])
     assert list(map(len, rows.values())) == [0, 24, 8, 5]
     assert "Mill Road" not in str(rows)
+
+
+def test_its_catalog_upgrades_on_postgresql_too(site, postgres_url):
+    with (
+        engine_for(postgres_url, 1, pooled=False).begin() as target,
+        closing(sqlite3.connect(site.home / "catalog.sqlite")) as source,
+    ):
+        target.execute(text("CREATE SCHEMA pytheas_catalog; SET search_path TO pytheas_catalog"))
+        alembic = Config(attributes={"connection": target})
+        alembic.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(alembic, "0001")
+        (tables := MetaData()).reflect(target)
+        source.row_factory = sqlite3.Row
+        for table in tables.sorted_tables:
+            if table.name != "alembic_version" and (rows := source.execute(f"SELECT * FROM {table.name}").fetchall()):
+                target.execute(table.insert(), list(map(dict, rows)))
+                if table.name != "spools":
+                    target.execute(text(f"SELECT setval(pg_get_serial_sequence('{table.name}', 'id'), 1000)"))
+    before = contents(site, [f"life.{name}" for name in LIFE])
+    site.configure(catalog=postgres_url)
+    site.ingest()
+    assert (site.report.errors, contents(site, before), len(unasked_questions(site.workspace))) == ([], before, 2)

@@ -4,7 +4,7 @@
 each remaining difference into a notice or a doubt.
 """
 
-from pytheas_core.feeds.schema.columns import FeedSchema, TableShape, apart_key, header_of, own_columns
+from pytheas_core.feeds.schema.columns import FeedSchema, TableSchema, apart_key, header_of, own_columns
 from pytheas_core.feeds.schema.drift import (
     DRIFT_KINDS,
     alias_doubts,
@@ -20,7 +20,7 @@ __all__ = [
     "DRIFT_KINDS",
     "FeedHistory",
     "FeedSchema",
-    "TableShape",
+    "TableSchema",
     "alias_doubts",
     "apart_key",
     "drift_doubts",

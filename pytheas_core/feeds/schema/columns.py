@@ -10,7 +10,7 @@ from pytheas_core.warehouse import widen
 
 
 @dataclass(frozen=True)
-class TableShape:
+class TableSchema:
     """What a table adds to its feed's identity and schema."""
 
     columns: tuple[Column, ...]
@@ -21,7 +21,7 @@ class TableShape:
 class FeedSchema:
     """The columns of a feed, and every header, subject, unit and spelling that its tables have had."""
 
-    def __init__(self, shapes: Iterable[TableShape]) -> None:
+    def __init__(self, shapes: Iterable[TableSchema]) -> None:
         self.columns: dict[str, Column] = {}
         self.units: dict[str, set[str | None]] = {}
         self.meanings: dict[str, set[Meaning]] = {}
@@ -33,7 +33,7 @@ class FeedSchema:
         for shape in shapes:
             self.add(shape)
 
-    def add(self, shape: TableShape) -> None:
+    def add(self, shape: TableSchema) -> None:
         """Take in one more table."""
         self.headers.add(header_of(shape.columns))
         self.subjects.add(shape.subject)

@@ -8,7 +8,7 @@ from functools import reduce
 from operator import or_
 
 from pytheas_core.feeds.planning import FeedRules, Policy
-from pytheas_core.feeds.schema.columns import FeedSchema, TableShape
+from pytheas_core.feeds.schema.columns import FeedSchema, TableSchema
 from pytheas_core.model import NO_HINTS, Hints
 
 
@@ -20,7 +20,7 @@ class FeedHistory:
         name: str,
         family: str,
         *,
-        shapes: Iterable[TableShape] = (),
+        shapes: Iterable[TableSchema] = (),
         lessons: Mapping[int, Hints] | None = None,
         route_policy: Policy | None = None,
     ) -> None:
@@ -30,7 +30,7 @@ class FeedHistory:
         self.lessons = lessons or {}
         self.remembered = reduce(or_, self.lessons.values(), NO_HINTS)
         # The shape and the staged rows of the table that came last.
-        self.latest: TableShape | None = None
+        self.latest: TableSchema | None = None
         self.latest_staged_id = ""
 
     @property
@@ -39,7 +39,7 @@ class FeedHistory:
         rules = FeedRules(self.route_policy or Policy())
         return rules.policy(self.remembered.answers).mode == "release"
 
-    def add(self, shape: TableShape, staged_id: str) -> None:
+    def add(self, shape: TableSchema, staged_id: str) -> None:
         """Take in a table that fits."""
         self.schema.add(shape)
         self.latest, self.latest_staged_id = shape, staged_id

@@ -13,7 +13,7 @@ from itertools import islice, zip_longest
 from typing import Literal
 
 from pytheas_core.discovery import has_total_word
-from pytheas_core.feeds.templates.row_shapes import ColumnBlock, Columns, RowShape, ShapedGrid, could_spell, filled
+from pytheas_core.feeds.templates.row_shapes import Columns, RowShape, ShapedColumns, ShapedGrid, could_spell, filled
 from pytheas_core.model import Layout
 
 RowRole = Literal["context", "header", "footnotes", "subheaders", "skipped", "data", "other"]
@@ -112,7 +112,7 @@ class LayoutPattern:
 class _Walk:
     """Follows a pattern's steps down a block of columns."""
 
-    def __init__(self, block: ColumnBlock) -> None:
+    def __init__(self, block: ShapedColumns) -> None:
         self._block = block
         self._at = 0
         self._listed: dict[tuple[int | None, RowRole], list[int]] = defaultdict(list)
@@ -191,7 +191,7 @@ def _blocks(layouts: Sequence[Layout]) -> list[Columns]:
     return taken
 
 
-def _steps(block: ColumnBlock, layouts: Mapping[int, Layout], totals: Mapping[int, bool]) -> Steps | None:
+def _steps(block: ShapedColumns, layouts: Mapping[int, Layout], totals: Mapping[int, bool]) -> Steps | None:
     listed = {row: (role, table) for table, layout in layouts.items() for row, role in _listed(layout).items()}
     bodies = {table: _places(block, layout) for table, layout in layouts.items()}
     if len(block) - sum(map(len, bodies.values())) > _MOST_TEXTS:
@@ -216,7 +216,7 @@ def _is_telling(step: FixedRow | BodyPattern) -> bool:
 
 
 def _learn_body(
-    block: ColumnBlock, places: range, table: int, listed: Mapping[int, RowRole], totals: Mapping[int, bool]
+    block: ShapedColumns, places: range, table: int, listed: Mapping[int, RowRole], totals: Mapping[int, bool]
 ) -> BodyPattern | None:
     roles = {at: listed[block.numbers[at]] for at in places if block.numbers[at] in listed}
     data = {block.shapes[at] for at in places if at not in roles}
@@ -238,12 +238,12 @@ def _learn_body(
     )
 
 
-def _stands_out(block: ColumnBlock, places: range) -> bool:
+def _stands_out(block: ShapedColumns, places: range) -> bool:
     """Whether the last row's words differ from those of the rows above it."""
     return block.find(block.text(places[-1]), places.start) == places[-1]
 
 
-def _places(block: ColumnBlock, layout: Layout) -> range:
+def _places(block: ShapedColumns, layout: Layout) -> range:
     return range(bisect_left(block.numbers, layout.first), bisect_right(block.numbers, layout.last))
 
 

@@ -23,7 +23,7 @@ RowShape = str
 _NUMBER = r"^[^\pL\d]*\d\PL*$"
 
 
-class ColumnBlock:
+class ShapedColumns:
     """Some columns of a grid, and the number and shape of each row that has text in them."""
 
     def __init__(self, grid: Grid, columns: Columns) -> None:
@@ -73,12 +73,12 @@ class ShapedGrid:
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
-        self._blocks: dict[Columns, ColumnBlock] = {}
+        self._blocks: dict[Columns, ShapedColumns] = {}
 
-    def block(self, columns: Columns) -> ColumnBlock:
+    def block(self, columns: Columns) -> ShapedColumns:
         """The rows of some of the grid's columns."""
         if columns not in self._blocks:
-            self._blocks[columns] = ColumnBlock(self.grid, columns)
+            self._blocks[columns] = ShapedColumns(self.grid, columns)
         return self._blocks[columns]
 
 

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import STANDING, Decision, Feed, File, SourceTable, feeds_of_family
 from pytheas_core.databases import in_groups
-from pytheas_core.feeds.schema import FeedHistory, FeedSchema, TableShape
+from pytheas_core.feeds.schema import FeedHistory, FeedSchema, TableSchema
 
 
 def feed_schema(session: Session, feed: Feed) -> FeedSchema:
@@ -80,7 +80,7 @@ class CatalogDirectory:
         return self._templates[family]
 
 
-def _shapes(session: Session, *conditions: ColumnElement[bool]) -> list[TableShape]:
+def _shapes(session: Session, *conditions: ColumnElement[bool]) -> list[TableSchema]:
     """The distinct shapes of some standing tables, in order of arrival."""
     firsts = select(func.min(SourceTable.id)).join(File).where(STANDING, *conditions).group_by(SourceTable.shape_key)
     order = func.min(func.coalesce(File.rereads, File.id)), func.min(SourceTable.number)

@@ -12,7 +12,7 @@ from pytheas_core.feeds.planning import is_for_planner
 from pytheas_core.feeds.rows import EMPTY_CELL, Vector, VectorSource
 from pytheas_core.feeds.schema import (
     FeedHistory,
-    TableShape,
+    TableSchema,
     alias_doubts,
     drift_doubts,
     drift_notices,
@@ -39,7 +39,7 @@ class FittedTable:
     # Its reading, with the feed's doubts after its own.
     reading: TableReading
     staged_id: str
-    shape: TableShape
+    shape: TableSchema
     feed: FeedHistory
     # What an earlier pass through the gate left for the same rows.
     earlier: SourceTable | None
@@ -129,7 +129,7 @@ class FileFitter:
             doubts += self._feed_doubts(table, staged_id, feed)
             # Which columns are new is known only once they are matched.
             notices = () if any(doubt.kind == "rename" for doubt in doubts) else tuple(drift_notices(table, feed))
-            shape = TableShape(_own_spellings(table.columns, guidance), subject)
+            shape = TableSchema(_own_spellings(table.columns, guidance), subject)
             leans_on = self._structure.template_used(table.part) or _lesson_used(feed, guidance)
             is_guided = guidance != NO_HINTS or not all(map(is_for_planner, feed.remembered.answers))
         return FittedTable(

@@ -19,7 +19,9 @@ MAX_ID = (1 << 31) - 1
 
 _STATES = {
     "held": HELD,
-    "loaded": (SourceTable.verdict == "accepted") & STANDING & SourceTable.outcome.is_distinct_from("superseded"),
+    "loaded": (SourceTable.verdict == "accepted")
+    & STANDING
+    & func.coalesce(SourceTable.outcome, "kept").in_(("kept", "waiting")),
     "rejected": (SourceTable.verdict == "rejected") & ~File.retracted,
 }
 

@@ -135,7 +135,8 @@ def _convert_tables(connection: sa.Connection) -> None:
             own[decision.file_key, int(number)] = own.get((decision.file_key, int(number)), {}) | hints["answers"]
     query = (
         "SELECT t.id, t.file_id, t.number, t.verdict, t.shape, t.reading, t.spool_id, t.omitted, t.covers, "
-        't.displaced, f.key, f.corrects, f."current", f.replaced, f.retracted FROM tables t JOIN files f ON f.id = t.file_id'
+        't.displaced, f.key, f.corrects, f."current", f.replaced, f.retracted '
+        "FROM tables t JOIN files f ON f.id = t.file_id"
     )
     for table in _rows(connection, f"{query} WHERE t.reading IS NOT NULL", "t.id"):
         reading = json.loads(table.reading)

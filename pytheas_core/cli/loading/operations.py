@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pytheas_core.cli import options
-from pytheas_core.cli.ingest import finish
+from pytheas_core.cli.loading.ingest import finish
 from pytheas_core.phrases import counted
 
 if TYPE_CHECKING:

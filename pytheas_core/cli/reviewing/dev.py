@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pytheas_core.cli import options
-from pytheas_core.cli.serving import access_options
+from pytheas_core.cli.reviewing.serving import access_options
 from pytheas_core.errors import PytheasError
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pytheas_core.cli import options
-from pytheas_core.cli.deciding import accept, reject, undo
 from pytheas_core.cli.output import print_json
-from pytheas_core.cli.serving import access_options, add_user, remove_user
+from pytheas_core.cli.reviewing.deciding import accept, reject, undo
+from pytheas_core.cli.reviewing.serving import access_options, add_user, remove_user
 from pytheas_core.phrases import rounded_down
 
 if TYPE_CHECKING:

@@ -170,12 +170,11 @@ def _corrections(rename: dict[str, str], type: dict[str, Any], **spellings: Any)
 
 
 def _rows(workspace: "Workspace", id: int, runner_up: int | None) -> Hints:
-    from pytheas_core.catalog import table_by_id
+    from pytheas_core.pipeline.reviewing import table_reading
 
     if runner_up is None:
         return Hints()
-    with workspace.catalog.read() as session:
-        reading = table_by_id(session, id).reading
+    reading = table_reading(workspace, id)
     if not reading or runner_up > len(reading.rivals):
         raise PytheasError(f"Table {id} has no runner-up {runner_up}. `pytheas review show {id}` numbers them.")
     return Hints(layouts=reading.rivals[runner_up - 1].layouts)

@@ -1,0 +1,1 @@
+"""The commands that look at files. They need no catalog, and load nothing."""

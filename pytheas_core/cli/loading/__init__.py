@@ -1,0 +1,1 @@
+"""The commands that load files, say how they stand, and take them out again."""
