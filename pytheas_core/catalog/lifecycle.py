@@ -23,6 +23,8 @@ from pytheas_core.catalog.models import Drop, Feed, File, PlanningNeed, Revision
 from pytheas_core.errors import PytheasError
 
 _NEEDS = (None, *get_args(PlanningNeed))
+# The stamp of no size and no time, which no file in a listing has.
+_UNSEEN = ":"
 
 
 def register(drop: Drop, key: str, sha256: str, size: int) -> File:
@@ -106,12 +108,15 @@ def prune(session: Session, before: datetime, *conditions: ColumnElement[bool]) 
     return len(session.scalars(old.values(pruned=True).returning(File.id)).all())
 
 
+def copy_again(session: Session, files: Iterable[File]) -> None:
+    """Have the next pass copy some files into the store again, where their drops still have the same bytes."""
+    for file in files:
+        session.execute(update(Drop).where(Drop.id == file.drop_id, Drop.sha256 == file.sha256).values(stamp=_UNSEEN))
+
+
 def unprune(session: Session, sha256s: Iterable[str]) -> None:
-    """Note that some files' bytes are in the store again, so that rows which the warehouse lacks can be loaded."""
-    files = (File.pruned, File.sha256.in_(sha256s))
-    feeds = select(Feed).where(Feed.id.in_(select(SourceTable.feed_id).join(File).where(File.sha256.in_(sha256s))))
-    revise(session, session.scalars(feeds.where(Feed.error.is_not(None))).all())
-    session.execute(update(File).where(*files).values(pruned=False))
+    """Note that some files' bytes are in the store again."""
+    session.execute(update(File).where(File.pruned, File.sha256.in_(sha256s)).values(pruned=False))
 
 
 def record_plan(session: Session, changes: list[dict[str, object]]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog import Feed, File, SourceTable, now
+from pytheas_core.catalog import Feed, File, SourceTable, lifecycle, now
 from pytheas_core.databases import in_groups
 from pytheas_core.errors import Unavailable
 from pytheas_core.phrases import counted
@@ -48,7 +48,7 @@ def load(workspace: Workspace) -> LoadResult:
     result = LoadResult()
     with workspace.catalog.loading():
         with workspace.catalog.read() as session:
-            behind = [feed.revision != feed.loaded_revision for feed in session.scalars(_PLANNED_FEEDS)]
+            behind = [_is_behind(feed) for feed in session.scalars(_PLANNED_FEEDS)]
         if any(behind):
             _reconcile(workspace, workspace.warehouse(), result)
         elif behind:
@@ -56,6 +56,10 @@ def load(workspace: Workspace) -> LoadResult:
             with suppress(Unavailable):
                 _reconcile(workspace, workspace.warehouse(wait=False), result)
     return result
+
+
+def _is_behind(feed: Feed) -> bool:
+    return feed.revision != feed.loaded_revision or feed.error is not None
 
 
 def _reconcile(workspace: Workspace, warehouse: Warehouse, result: LoadResult) -> None:
@@ -66,8 +70,8 @@ def _reconcile(workspace: Workspace, warehouse: Warehouse, result: LoadResult) -
             revisions = Ledger(sql).revisions()
 
             def is_stale(feed: Feed) -> bool:
-                if feed.revision != feed.loaded_revision or not feed.row_count:
-                    return feed.revision != feed.loaded_revision
+                if _is_behind(feed) or not feed.row_count:
+                    return _is_behind(feed)
                 longs = long_tables(workspace.settings, feed.name, revisions)
                 wanted = {feed.name: feed.revision} | {long.name: f"{feed.revision}{long.suffix}" for long in longs}
                 is_lost = any(revisions.get(name) != revision for name, revision in wanted.items())
@@ -125,6 +129,7 @@ def _record(workspace: Workspace, published: Mapping[FeedLoads, Published], resu
             feed, error = loads.feed, _missing_rows(loads, outcome)
             state = {"loaded_revision": feed.revision, "row_count": outcome.row_count, "error": error}
             writer.execute(update(Feed).where(Feed.id == feed.id).values(state))
+            lifecycle.copy_again(writer, [table.file for table in loads.tables(list(outcome.missing))])
             result.feeds[feed.name] = outcome
             result.errors |= {feed.name: error} if error else {}
 
@@ -147,5 +152,6 @@ def _missing_rows(loads: FeedLoads, outcome: Published) -> str | None:
     more = f" and {counted(len(paths) - 1, 'other file')}" if len(paths) > 1 else ""
     return (
         f"It lacks rows of {paths[0]}{more}, whose copy was pruned or is gone from the store. "
-        "Drop the file again to load them, or `pytheas retract` it."
+        "The next `pytheas ingest` loads them if the file is still among the drops. Otherwise drop the file again, or "
+        "`pytheas retract` it."
     )

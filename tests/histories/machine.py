@@ -264,8 +264,8 @@ class FeedLife(RuleBasedStateMachine):
         note(str([(file.path, file.state, [each.reason for each in file.tables]) for file in self.site.report.files]))
         if self.is_pruned and self.site.report.errors:
             # The difference is reported, with its remedy.
-            assert all("Drop the file again" in error for error in self.site.report.errors)
-            self.drop_again()
+            assert all("is still among the drops" in error for error in self.site.report.errors)
+            self.site.ingest()
         assert self.site.report.errors == []
         self.held, self.rows = self.site.held(), self.read_rows()
         with self.site.workspace.catalog.read() as session:

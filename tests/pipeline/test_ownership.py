@@ -73,12 +73,24 @@ def test_a_file_that_is_gone_from_the_store_costs_only_its_own_rows(site, loss):
     site.ingest({"shop/sales_1.csv": sales(range(8))})
     prune(site.workspace, timedelta(0)) if loss == "prune" else shutil.rmtree(site.home / "store")
     site.query("DELETE FROM shop.sales")
+    (site.drops / "shop/sales_1.csv").unlink()
     site.ingest({"shop/sales_2.csv": sales(range(8, 16))})
     assert site.orders() == list(range(8, 16))
     assert "loaded in part. It lacks rows of shop/sales_1.csv" in site.report.errors[0]
+    assert (site.ingest(), len(site.report.errors)) == ({}, 1)
 
     site.ingest({"shop/sales_1.csv": sales(range(8))})
     assert (site.orders(), site.report.errors) == (list(range(16)), [])
+
+
+def test_a_pruned_file_that_is_wanted_again_is_taken_from_its_drop(site):
+    site.configure(routes=[{"mode": "cumulative"}])
+    site.ingest(YEAR_TO_DATE)
+    prune(site.workspace, timedelta(0))
+    retract(site.workspace, ["sales_2.csv"], "tester")
+    site.ingest()
+    site.ingest()
+    assert (site.orders(), site.report.errors) == (list(range(8)), [])
 
 
 def test_a_window_rolls_on_over_files_that_were_pruned(site):

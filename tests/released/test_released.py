@@ -170,7 +170,7 @@ def test_its_history_can_be_taken_back(site):
 def test_its_catalog_upgrades_on_postgresql_too(site, postgres_url):
     with (
         engine_for(postgres_url, 1, pooled=False).begin() as target,
-        closing(sqlite3.connect(site.home / "catalog.sqlite")) as source,
+        closing(sqlite3.connect(site.settings["home"] / "catalog.sqlite")) as source,
     ):
         target.execute(text("CREATE SCHEMA pytheas_catalog; SET search_path TO pytheas_catalog"))
         alembic = Config(attributes={"connection": target})

@@ -16,6 +16,7 @@ from pytheas_core.feeds.planning.deliveries import (
     Policy,
     Question,
 )
+from pytheas_core.feeds.planning.order import sure_period
 from pytheas_core.feeds.planning.plan import plan
 
 __all__ = [
@@ -32,4 +33,5 @@ __all__ = [
     "Question",
     "is_for_planner",
     "plan",
+    "sure_period",
 ]

@@ -27,7 +27,7 @@ class Delivery:
     sha256: str
     part: str
     number: int
-    # The period that its title, sheet or file name gives.
+    # The period that its title or sheet gives.
     period: str | None
     table: StagedTable
     # Its place in the order of arrival, and in the order in which the planner takes deliveries. A delivery has no turn

@@ -1,10 +1,16 @@
 """Which of two deliveries is the newer. Their own periods say so where they can, and otherwise their arrival."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from pytheas_core.feeds.planning.deliveries import Delivery
 from pytheas_core.tables import periods_in
+
+_FULL_YEAR = re.compile(r"(?:19|20)\d\d")
+# A date whose day and month could be either way round. With points between them, the day comes first.
+_EITHER_ORDER = re.compile(r"(?<!\d)(?:0?[1-9]|1[0-2])([-/_])(?:0?[1-9]|1[0-2])\1(?:19|20)\d\d(?![-/_]?\d\d[-/_]\d|\d)")
+_RANDOM_ID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{12,}")
 
 # The first and the last moment of something, as values that sort.
 Span = tuple[str, str] | tuple[float, float]
@@ -13,8 +19,19 @@ Span = tuple[str, str] | tuple[float, float]
 @lru_cache(maxsize=1 << 14)
 def period_in_path(path: str) -> str | None:
     """The period that a file's name gives, or else its folders, as ISO 8601."""
-    periods = periods_in(path.rpartition("/")[2]) or periods_in(path)
-    return periods[0].text if periods else None
+    return sure_period((path.rpartition("/")[2], path))
+
+
+def sure_period(lines: Iterable[str]) -> str | None:
+    """The first period that some lines name beyond doubt, as ISO 8601.
+
+    Files are put in order by it, so "03/01/2026", "Mar-15" and a year inside a random id all count for nothing.
+    """
+    for line in lines:
+        text = _RANDOM_ID.sub(" ", line)
+        if _FULL_YEAR.search(text) and not _EITHER_ORDER.search(text) and (periods := periods_in(text)):
+            return periods[0].text
+    return None
 
 
 def names_its_period(path: str) -> bool:

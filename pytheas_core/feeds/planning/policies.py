@@ -51,6 +51,10 @@ def _rolling(step: Step, new: Delivery) -> None:
     preconditions.ids_name_the_same_records(step, new, repeats)
     preconditions.is_not_cut_short(step, new, repeats)
     overlapping = _still_repeated(step, new, repeats)
+    for match in overlapping:
+        # A window that has lost a column does not take that column's values from rows that have not changed.
+        if match.newer is new and {*match.older.table.profile.content} > {*new.table.profile.content}:
+            step.drop(new, match.rows.unchanged_newer(step.rows_left(match.older)))
     _newest_wins(step, new, repeats)
     for match in overlapping:
         preconditions.lacks_no_rows(step, new, match, match.rows.vanished)

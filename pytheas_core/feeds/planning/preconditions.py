@@ -10,7 +10,7 @@ from pytheas_core.feeds.planning.answers import MERGE_KEY, MISSING, REPEATS, REU
 from pytheas_core.feeds.planning.deliveries import Delivery
 from pytheas_core.feeds.planning.order import names_its_period, order_by_content, period_in_path
 from pytheas_core.feeds.planning.step import Match, Objection, Step
-from pytheas_core.feeds.rows import EMPTY_CELL, Mask, Vector
+from pytheas_core.feeds.rows import EMPTY_CELL, Mask, Vector, count_repeats
 
 # A list may lose so many rows off its end between two files without looking like a broken upload.
 _FEW_ROWS = 2
@@ -32,7 +32,7 @@ def key_is_sound(step: Step, new: Delivery, key: Sequence[str]) -> None:
         if step.policy(new).key and numbers is not None and column is not None and (column == EMPTY_CELL).any():
             row = int(numbers.view(np.float64)[column == EMPTY_CELL][0])
             raise Objection("key", new, text=f"Row {row} has no {name}, which is part of the key.")
-    if keys is not None and (repeats := len(keys) - len(np.unique(keys))):
+    if keys is not None and (repeats := count_repeats(keys)):
         text = f"The key ({', '.join(key)}) is not unique: {repeats:,} of its values come again."
         raise Objection("key", new, text=text)
 

@@ -65,8 +65,10 @@ class _Case:
     @cached_property
     def equal(self) -> int:
         """How many of those are unchanged."""
-        places = [match.rows.equal[match.newer is self.new] for match in self.matches]
-        return len(np.unique(np.concatenate(places))) if places else 0
+        is_equal = np.zeros(self.row_count, bool)
+        for match in self.matches:
+            is_equal[match.rows.equal[match.newer is self.new]] = True
+        return int(is_equal.sum())
 
     @cached_property
     def lacks_rows(self) -> bool:
@@ -144,9 +146,7 @@ def _doubling(case: _Case) -> Question:
         return case.ask("duplicate", message, [_SECOND_DOWNLOAD, *others, _REAL_REPEATS], is_clear=is_clear)
 
     changed = f", {case.shared - case.equal:,} with other values" if case.shared > case.equal else ""
-    message = (
-        f"{case.shared:,} of its {case.row_count:,} rows are in {new.feed} already{changed}, from {case.other_files}."
-    )
+    message = f"{case.shared:,} of its {case.row_count:,} rows {'is' if case.shared == 1 else 'are'} in {new.feed} already{changed}, from {case.other_files}."
     once = [_ONLY_NEW_ROWS, _REAL_REPEATS]
     if not may_choose:
         return case.ask("overlap", message, once)

@@ -21,13 +21,14 @@ def with_carried_periods(
         if each.table.profile.periods and (outcome := every.get(each.id)) and outcome.state in ("kept", "superseded"):
             releases[each.feed].append(each)
     for feed, members in releases.items():
-        policies = (rules[feed].policy({**rules[feed].answers_at(each.turn or 0), **each.answers}) for each in members)
-        if not (policy := next((each for each in policies if each.mode == "release"), None)):
+        said = (*(answers for _, answers in rules[feed].decided), *(each.answers for each in members))
+        if all(rules[feed].policy(answers).mode != "release" for answers in said):
             continue
         members.sort(key=lambda each: (every[each.id].place, each.file))
         members.sort(key=cmp_to_key(partial(order_by_content, by_rows=False)))
         for place, release in enumerate(members):
-            if (outcome := every[release.id]).state == "kept":
+            policy = rules[feed].policy({**rules[feed].answers_at(release.turn or 0), **release.answers})
+            if policy.mode == "release" and (outcome := every[release.id]).state == "kept":
                 carried = tuple(_dropped_periods(release, reversed(members[:place]), policy.key))
                 if carried != outcome.carried:
                     changed[release.id] = replace(outcome, carried=carried)

@@ -3,11 +3,12 @@
 Nothing here decides what is loaded. The policies and the invariants both draw on it.
 """
 
-from pytheas_core.feeds.rows.comparison import Comparison, Mask, compared_columns, identity_columns
+from pytheas_core.feeds.rows.comparison import Comparison, compared_columns, identity_columns
 from pytheas_core.feeds.rows.fingerprints import EMPTY_CELL, Hashes, row_hashes
 from pytheas_core.feeds.rows.index import TableIndex
 from pytheas_core.feeds.rows.periods import period_of_header, without_status
 from pytheas_core.feeds.rows.profile import Profiler, RowProfile, StagedTable
+from pytheas_core.feeds.rows.sets import Mask, count_repeats, distinct, is_in
 from pytheas_core.feeds.rows.vectors import Vector, VectorsNeeded, VectorSource, usual_vectors
 
 __all__ = [
@@ -23,7 +24,10 @@ __all__ = [
     "VectorSource",
     "VectorsNeeded",
     "compared_columns",
+    "count_repeats",
+    "distinct",
     "identity_columns",
+    "is_in",
     "period_of_header",
     "row_hashes",
     "usual_vectors",

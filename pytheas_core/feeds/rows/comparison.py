@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 
 from pytheas_core.feeds.rows.fingerprints import EMPTY_CELL, Hashes, combined, numbered_repeats
 from pytheas_core.feeds.rows.profile import RowProfile, StagedTable
+from pytheas_core.feeds.rows.sets import Mask, Places, count_repeats, is_in, pairs
 from pytheas_core.feeds.rows.vectors import Vector, VectorKind, VectorSource
-
-Mask = NDArray[np.bool_]
-Places = NDArray[np.intp]
 
 _NO_PLACES: Places = np.empty(0, np.intp)
 
@@ -74,9 +72,7 @@ class Comparison:
         """The places of the rows that are equal in both tables, in pairs, in the order of the older table."""
         if self._contents is None:
             return _NO_PLACES, _NO_PLACES
-        older, newer = _pairs(*map(numbered_repeats, self._contents))
-        order = np.argsort(older)
-        return older[order], newer[order]
+        return pairs(*map(numbered_repeats, self._contents))
 
     @property
     def equal_count(self) -> int:
@@ -92,7 +88,7 @@ class Comparison:
         """
         older, newer = self.older, self.newer
         identities = self._fetch(identity_columns(older.profile, newer.profile))
-        if identities and np.isin(identities[1], identities[0]).any():
+        if identities and is_in(identities[1], identities[0]).any():
             return True
         if not (count := self.equal_count):
             return False
@@ -101,7 +97,7 @@ class Comparison:
             low, high = max(side.min() for side in days), min(side.max() for side in days)
             could_be_equal = min(int(((side >= low) & (side <= high)).sum()) for side in days)
         elif (name := _identifier(older.profile, newer.profile)) and (ids := self._fetch((name,))):
-            could_be_equal = int(np.isin(ids[1], ids[0]).sum())
+            could_be_equal = int(is_in(ids[1], ids[0]).sum())
         return (
             2 * count > could_be_equal or self._runs_on(*self.equal, older) or self._runs_on(*self.equal[::-1], newer)
         )
@@ -113,7 +109,7 @@ class Comparison:
         if older.labels != newer.labels or older.period_names.isdisjoint(newer.period_names):
             return False
         labels = self._fetch(older.labels)
-        return labels is not None and 2 * np.isin(labels[1], labels[0]).sum() > min(map(len, labels))
+        return labels is not None and 2 * is_in(labels[1], labels[0]).sum() > min(map(len, labels))
 
     @cached_property
     def key(self) -> tuple[str, ...]:
@@ -125,12 +121,18 @@ class Comparison:
     def matched_older(self, among: Mask | None = None) -> Mask:
         """The older table's rows whose record is in the newer one, or `among` some of its rows."""
         older, newer = self._records
-        return _found_in(older, newer if among is None else newer[among])
+        return self._matched[0] if among is None or among.all() else _found_in(older, newer[among])
 
     def matched_newer(self, among: Mask | None = None) -> Mask:
         """The newer table's rows whose record is in the older one, or `among` some of its rows."""
         older, newer = self._records
-        return _found_in(newer, older if among is None else older[among])
+        return self._matched[1] if among is None or among.all() else _found_in(newer, older[among])
+
+    def unchanged_newer(self, among: Mask) -> Mask:
+        """The newer table's rows that equal one `among` some of the older table's rows."""
+        unchanged = np.zeros(self.newer.row_count, bool)
+        unchanged[self.equal[1]] = among[self.equal[0]]
+        return unchanged
 
     @cached_property
     def vanished(self) -> Mask:
@@ -145,7 +147,7 @@ class Comparison:
                 if len(known):
                     # A window may start in the middle of its first day. A row of that day with no key to match it by
                     # has either rolled off or changed, and only a new row of the same day makes that a question.
-                    in_doubt = np.isin(older, newer[~repeated]) & (not self.key)
+                    in_doubt = is_in(older, newer[~repeated]) & (not self.key)
                     lacking &= ((older > known.min()) | ((older == known.min()) & in_doubt)) & (older <= newer.max())
         return lacking
 
@@ -172,6 +174,11 @@ class Comparison:
         return next(filter(None, map(self._fetch, choices)), None)
 
     @cached_property
+    def _matched(self) -> tuple[Mask, Mask]:
+        older, newer = self._records
+        return _found_in(older, newer), _found_in(newer, older)
+
+    @cached_property
     def _records(self) -> tuple[Hashes, Hashes]:
         """A number for each row of both tables, which is the same for the rows of one record."""
         if self.key and (keys := self._fetch(self.key)):
@@ -179,29 +186,29 @@ class Comparison:
             older, newer = (np.where(side == 0, EMPTY_CELL, side) for side in keys)
             if self._given_key or self.key == (_identifier(self.older.profile, self.newer.profile),):
                 return older, newer
-            pairs = _pairs(*keys)
+            same = pairs(*keys)
         else:
-            pairs = (_NO_PLACES, _NO_PLACES) if self._given_key else self.equal
+            same = (_NO_PLACES, _NO_PLACES) if self._given_key else self.equal
         older = np.arange(self.older.row_count, dtype=np.uint64)
         newer = np.full(self.newer.row_count, EMPTY_CELL)
-        newer[pairs[1]] = older[pairs[0]]
-        for pairing in (self._changed_on_their_day, self._changed_in_place) if len(pairs[0]) else ():
-            old_places, new_places = pairing(~np.isin(older, newer), newer == EMPTY_CELL)
+        newer[same[1]] = older[same[0]]
+        for pairing in (self._changed_on_their_day, self._changed_in_place) if len(same[0]) else ():
+            old_places, new_places = pairing(~is_in(older, newer), newer == EMPTY_CELL)
             newer[new_places] = older[old_places]
         return older, newer
 
     def _changed_on_their_day(self, old_left: Mask, new_left: Mask) -> tuple[Places, Places]:
-        """Pair the leftover rows of each day that the newer table covers in full and has no fewer rows for."""
+        """Pair the leftover rows of each day that the newer table has no fewer rows for. Its first may be cut short."""
         if not (days := self._days(self._dates[:1])):
             return _NO_PLACES, _NO_PLACES
         older, newer = days
         first = newer[~new_left].min()
-        old_places = np.flatnonzero(old_left & ((older > first) | (older.min() >= first)))
+        old_places = np.flatnonzero(old_left & (older > first))
         new_places = np.flatnonzero(new_left)
         leftovers = (side.view(np.uint64) for side in (older[old_places], newer[new_places]))
-        paired = _pairs(*(numbered_repeats(combined(side, side)) for side in leftovers))
+        paired = pairs(*(numbered_repeats(combined(side, side)) for side in leftovers))
         short_days = np.delete(older[old_places], paired[0])
-        whole = ~np.isin(older[old_places[paired[0]]], short_days)
+        whole = ~is_in(older[old_places[paired[0]]], short_days)
         return old_places[paired[0]][whole], new_places[paired[1]][whole]
 
     def _changed_in_place(self, old_left: Mask, new_left: Mask) -> tuple[Places, Places]:
@@ -221,7 +228,7 @@ class Comparison:
 
     def _bears_out(self, key: tuple[str, ...]) -> bool:
         """Whether the key is unique in both tables, and the same in each pair of equal rows."""
-        if (keys := self._fetch(key)) is None or any(len(np.unique(side)) < len(side) for side in keys):
+        if (keys := self._fetch(key)) is None or any(map(count_repeats, keys)):
             return False
         return bool((keys[0][self.equal[0]] == keys[1][self.equal[1]]).all())
 
@@ -245,11 +252,5 @@ class Comparison:
 
 
 def _found_in(records: Hashes, others: Hashes) -> Mask:
-    found: Mask = np.isin(records, others) & (records != EMPTY_CELL)
+    found: Mask = is_in(records, others) & (records != EMPTY_CELL)
     return found
-
-
-def _pairs(older: Hashes, newer: Hashes) -> tuple[Places, Places]:
-    """The places of the values that both sides have. Neither side has a value twice."""
-    _, old_places, new_places = np.intersect1d(older, newer, assume_unique=True, return_indices=True)
-    return old_places, new_places

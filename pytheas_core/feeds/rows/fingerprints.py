@@ -27,6 +27,7 @@ from pytheas_core.arrays import (
     to_mask,
     to_numpy,
 )
+from pytheas_core.feeds.rows.sets import count_repeats
 
 Hashes = NDArray[np.uint64]
 
@@ -76,10 +77,10 @@ def cell_codes(column: pa.Array) -> Hashes:
 
 def numbered_repeats(hashes: Hashes) -> Hashes:
     """The hashes, with the second copy of a row told from the first, so that two equal payments do not count as one."""
+    if not count_repeats(hashes):
+        return hashes
     order = np.argsort(hashes, kind="stable")
     ordered = hashes[order]
-    if not (ordered[1:] == ordered[:-1]).any():
-        return hashes
     numbered = hashes.copy()
     numbered[order] += (np.arange(len(ordered)) - np.searchsorted(ordered, ordered)).astype(np.uint64)
     return numbered

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pytheas_core.feeds.rows.fingerprints import Hashes
 from pytheas_core.feeds.rows.profile import RowProfile, StagedTable
+from pytheas_core.feeds.rows.sets import distinct
 from pytheas_core.feeds.rows.vectors import Vector, VectorSource
 
 Item = TypeVar("Item")
@@ -39,8 +40,11 @@ class SortedRuns:
     def owners(self, wanted: Hashes) -> set[int]:
         """The numbers of the tables that have any of these fingerprints."""
         found: set[int] = set()
+        wanted = distinct(wanted)
         for hashes, owners in self._runs:
-            present = np.unique(wanted[hashes.take(np.searchsorted(hashes, wanted), mode="clip") == wanted])
+            present = wanted[hashes.take(np.searchsorted(hashes, wanted), mode="clip") == wanted]
+            if not len(present):
+                continue
             first = np.searchsorted(hashes, present)
             counts = np.searchsorted(hashes, present, "right") - first
             places = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from pytheas_core.arrays import decode_column
 from pytheas_core.feeds.rows.fingerprints import EMPTY_CELL, NOT_VALUES, Hashes, cell_codes, combined
 from pytheas_core.feeds.rows.periods import period_of_header
+from pytheas_core.feeds.rows.sets import count_repeats
 from pytheas_core.model import DATE_TYPES, Column
 
 _EXPORT_NAME = re.compile(
@@ -192,7 +193,7 @@ class Profiler:
             return False
         for name in names[1:]:
             codes = combined(codes, cell_codes(self._sample[name]))
-        return len(np.unique(codes)) == len(codes)
+        return not count_repeats(codes)
 
     def _with_periods(self, profile: RowProfile, own: Sequence[str]) -> RowProfile:
         """The labels of a release are its group and the columns to the left of its first period."""

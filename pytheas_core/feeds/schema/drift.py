@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from pytheas_core.feeds.rows import period_of_header
 from pytheas_core.feeds.schema.columns import common_column, own_columns
 from pytheas_core.feeds.schema.history import FeedHistory
 from pytheas_core.feeds.schema.respelling import period_names, respellings
@@ -105,7 +106,9 @@ def drift_notices(table: TableReading, history: FeedHistory) -> Iterator[str]:
     present = set(now)
     if added := [name for name in now if name not in known]:
         yield f"New columns: {', '.join(added)}."
-    if missing := [name for name in before if name not in present]:
+    # The periods that a release drops keep their figures.
+    carried = {each.name for each in history.latest.columns if history.takes_releases and period_of_header(each.title)}
+    if missing := [name for name in before if name not in present and name not in carried]:
         yield f"Missing columns, loaded as null: {', '.join(missing)}."
     headed = {key for header in history.schema.headers for key in header}
     for column in own_columns(table.columns):

@@ -52,7 +52,8 @@ def decide(
         turn = next_turn(session)
         for table, decision in zip(tables, decisions, strict=True):
             lifecycle.check_stored(table.file)
-            decision.who, decision.turn = who, turn
+            # Releases that were loaded side by side must become one row for each label, so that policy reaches back.
+            decision.who, decision.turn = who, 0 if _chooses_releases(decision) else turn
             table.version += 1
         session.add_all(decisions)
         session.flush()
@@ -121,10 +122,14 @@ def _refit_affected(session: Session, decisions: Sequence[Decision]) -> None:
     lifecycle.refit(session, SourceTable.feed_id.in_({decision.feed_id for decision in decisions}), HELD)
     for family in {decision.family for decision in decisions if decision.template}:
         lifecycle.refit(session, SourceTable.feed_id.in_(feeds_of_family(family)), HELD)
-    if releases := {each.feed_id for each in decisions if each.feed_hints.answers.get(POLICY) == "release"}:
-        lifecycle.refit(session, SourceTable.feed_id.in_(releases))
+    releases = {decision.feed_id for decision in decisions if _chooses_releases(decision)}
+    lifecycle.refit(session, SourceTable.feed_id.in_(releases))
     for feed in {decision.feed_id for decision in decisions}:
-        lifecycle.need_planning(session.get_one(Feed, feed), "retry")
+        lifecycle.need_planning(session.get_one(Feed, feed), "replay" if feed in releases else "retry")
+
+
+def _chooses_releases(decision: Decision) -> bool:
+    return decision.feed_hints.answers.get(POLICY) == "release"
 
 
 def _is_only_about_rows(decision: Decision) -> bool:

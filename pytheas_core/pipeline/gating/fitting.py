@@ -4,12 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
 from pytheas_core.catalog import File, SourceTable
 from pytheas_core.feeds import FileRoute, choose_feeds, subjects_of
 from pytheas_core.feeds.planning import is_for_planner
-from pytheas_core.feeds.rows import EMPTY_CELL, Vector, VectorSource
+from pytheas_core.feeds.rows import EMPTY_CELL, Vector, VectorSource, distinct, is_in
 from pytheas_core.feeds.schema import (
     FeedHistory,
     TableSchema,
@@ -165,11 +163,11 @@ class FileFitter:
         named = [(Vector(new_id, "cells", (new.name,)), Vector(old_id, "cells", (old.name,))) for new, old in pairs]
         vectors = list({vector: None for pair in named for vector in pair})
         cells = zip(vectors, self._vectors(vectors), strict=True)
-        distinct = {vector: np.unique(codes[codes != EMPTY_CELL]) for vector, codes in cells if codes is not None}
+        values = {vector: distinct(codes[codes != EMPTY_CELL]) for vector, codes in cells if codes is not None}
         return {
-            (new.columns[0], old.columns[0]): len(np.intersect1d(distinct[new], distinct[old])) / fewer
+            (new.columns[0], old.columns[0]): int(is_in(values[new], values[old]).sum()) / fewer
             for new, old in named
-            if new in distinct and old in distinct and (fewer := min(len(distinct[new]), len(distinct[old])))
+            if new in values and old in values and (fewer := min(len(values[new]), len(values[old])))
         }
 
 

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import NEXT_TURN, Feed, File, SourceTable, lifecycle, new_table_ids
 from pytheas_core.feeds import load_id
-from pytheas_core.feeds.planning import Policy
+from pytheas_core.feeds.planning import Policy, sure_period
 from pytheas_core.feeds.templates import decision_on, layout_key
 from pytheas_core.model import Hints
 from pytheas_core.pipeline.gating.directory import CatalogDirectory
@@ -55,7 +55,7 @@ class Recorder:
             feed.route_policy = table.feed.route_policy
             lifecycle.need_planning(feed, "replay" if is_other else "retry")
         row = table.earlier or self._new_row(file, reading.number, feed)
-        answers = dict(table.answers)
+        answers, period = dict(table.answers), sure_period((*reading.context, reading.part))
         made_of = (feed, table.staged_id, table.decision_id, reading.number)
         is_same_load = row.load is not None and (row.feed, row.staged_id, row.decision_id, row.number) == made_of
         if table.earlier and (row.decision_id != table.decision_id or not row.reading or _differs(row, table)):
@@ -72,7 +72,7 @@ class Recorder:
 
         row.feed, row.number, row.reading, row.hints = feed, reading.number, reading, hints
         row.set_shape(table.shape)
-        row.staged_id, row.part, row.period, row.answers = table.staged_id, reading.part, reading.period, answers
+        row.staged_id, row.part, row.period, row.answers = table.staged_id, reading.part, period, answers
         row.decision_id, row.guided, row.stale, row.notices = table.decision_id, table.is_guided, False, table.notices
         row.confidence, row.layout_key, row.has_clear_answer = reading.confidence, layout_key(reading), False
         row.verdict = "accepted" if table.fits else "rejected" if table.is_rejected else "held"

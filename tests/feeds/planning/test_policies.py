@@ -3,7 +3,7 @@ import random
 import pytest
 
 from pytheas_core.pipeline.operations import retract
-from tests.site import Site, sales
+from tests.site import ITEMS, Site, sales
 
 MERGE = {"glob": "*", "table": "shop.sales", "mode": "merge", "key": ["order"]}
 
@@ -85,3 +85,40 @@ def test_the_outcome_does_not_depend_on_the_batches(tmp_path, routes, seed):
             rows = site.query("SELECT * EXCLUDE (_load) FROM shop.sales ORDER BY _file, _row")
             outcomes.append((sorted(sorted(map(repr, row)) for row in rows), [table.reason for table in site.held()]))
     assert outcomes[0] == outcomes[1] == outcomes[2]
+
+
+def test_a_window_that_loses_a_column_leaves_the_loaded_values(site):
+    site.configure(routes=[{"mode": "rolling"}])
+    site.ingest({"shop/sales.csv": sales(range(10), "Order,Date,Item,Amount,Till", lambda row: [*row, "3"])})
+    for start in (3, 6):
+        site.ingest({"shop/sales.csv": sales(range(start, start + 10))})
+    assert (site.orders(), site.query("SELECT count(till) FROM shop.sales")) == (list(range(16)), [(10,)])
+
+
+def release(*quarters, raised_by=0):
+    rows = (
+        ",".join([name, *(str(100 * int(quarter[6]) + at + raised_by) for quarter in quarters)])
+        for at, name in enumerate(ITEMS)
+    )
+    return "\n".join([",".join(["Item", *quarters]), *rows]) + "\n"
+
+
+def test_a_release_keeps_one_row_for_each_label_with_the_newest_figure_for_each_period(site):
+    site.ingest({"shop/output_2025-07.csv": release("2025 Q1", "2025 Q2 p")})
+    site.ingest({"shop/output_2025-10.csv": release("2025 Q2 r", "2025 Q3 p", raised_by=20)})
+    site.answer("releases")
+    assert site.ingest({"shop/output_2025-08.csv": release("2025 Q1", "2025 Q2 p", raised_by=10)}) == {
+        "shop/output_2025-08.csv": "replaced"
+    }
+    found = site.query("SELECT col_2025_q1, col_2025_q2, col_2025_q3, _file FROM shop.output WHERE item = 'Hinge'")
+    assert found == [(110, 220, 320, "shop/output_2025-10.csv")]
+    assert "carried over from shop/output_2025-08.csv" in site.query("SELECT notes FROM _pytheas.loads")[0][0]
+
+
+def test_releases_that_were_loaded_side_by_side_are_joined_once_the_policy_is_chosen(site):
+    site.ingest(
+        {"shop/output_1.csv": release("2025 Q1", "2025 Q2"), "shop/output_3.csv": release("2025 Q3", "2025 Q4")}
+    )
+    site.ingest({"shop/output_2.csv": release("2025 Q2", "2025 Q3")})
+    site.answer("releases")
+    assert site.query("SELECT count(*), count(col_2025_q1), count(col_2025_q4) FROM shop.output") == [(7, 7, 7)]

@@ -141,7 +141,7 @@ def _convert_tables(connection: sa.Connection) -> None:
     for table in _rows(connection, f"{query} WHERE t.reading IS NOT NULL", "t.id"):
         reading = json.loads(table.reading)
         _update(connection, "spools", table.spool_id, row_count=reading["row_count"])
-        values = {"part": reading["part"], "period": reading["period"]}
+        values = {"part": reading["part"]}
         values["shape_key"] = hashlib.sha256(table.shape.encode()).hexdigest()[:16]
         if table.verdict == "accepted" and not table.retracted:
             assumed = {
