@@ -77,7 +77,7 @@ def test_a_file_that_is_gone_from_the_store_costs_only_its_own_rows(site, loss):
     site.ingest({"shop/sales_2.csv": sales(range(8, 16))})
     assert site.orders() == list(range(8, 16))
     assert "loaded in part. It lacks rows of shop/sales_1.csv" in site.report.errors[0]
-    assert (site.ingest(), len(site.report.errors)) == ({}, 1)
+    assert (site.ingest(), len(site.report.errors)) == ({"shop/sales_1.csv": "accepted"}, 1)
 
     site.ingest({"shop/sales_1.csv": sales(range(8))})
     assert (site.orders(), site.report.errors) == (list(range(16)), [])

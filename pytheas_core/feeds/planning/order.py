@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import date
 from functools import lru_cache
 
+from pytheas_core.feeds.names import is_named_as_a_copy
 from pytheas_core.feeds.planning.deliveries import Delivery
 from pytheas_core.tables import periods_in
 
+# A day in microseconds. The rows of a year-to-date file start within so many days before it.
+_DAY, _RECENT_DAYS = 86_400_000_000, 400
 _FULL_YEAR = re.compile(r"(?:19|20)\d\d")
 # A date whose day and month could be either way round. With points between them, the day comes first.
 _EITHER_ORDER = re.compile(r"(?<!\d)(?:0?[1-9]|1[0-2])([-/_])(?:0?[1-9]|1[0-2])\1(?:19|20)\d\d(?![-/_]?\d\d[-/_]\d|\d)")
@@ -42,6 +46,38 @@ def names_its_period(path: str) -> bool:
 def names_its_day(path: str) -> bool:
     """Whether the path names one day."""
     return len(period_in_path(path) or "") == len("2026-03-31")
+
+
+def may_be_for_another_time(one: Delivery, other: Delivery) -> bool:
+    """Whether equal rows in two deliveries may be the same things at two times, as two months' rents are.
+
+    Their periods differ, or they differ in a date on every row that may be a pay day and not the export's.
+    """
+    moments = one.table.exported, other.table.exported
+    is_export_time = one.table.profile.has_named_stamp or any(moment and moment % _DAY for moment in moments)
+    if None not in moments and moments[0] != moments[1] and not is_export_time:
+        return True
+    # A workbook's sheet for one month is for that month, whatever the workbook is called.
+    is_same_sheet = bool(one.part) and one.period == other.period and "-" in (one.period or "")
+    return not is_same_sheet and (period_in_path(one.path), one.period) != (period_in_path(other.path), other.period)
+
+
+def is_second_download(new: Delivery, other: Delivery) -> bool:
+    """Whether a delivery whose rows another has is that one again. Undated rows under another name may be new."""
+    has_evidence = (
+        new.table.profile.dates or new.period or period_in_path(new.path) or is_named_as_a_copy(new.part or new.path)
+    )
+    return bool(has_evidence or is_named_as_a_copy(other.part or other.path)) and not may_be_for_another_time(
+        new, other
+    )
+
+
+def reaches_far_back(delivery: Delivery) -> bool:
+    """Whether the rows' dates start over a year before the file's own time, as dates of birth or of hiring do."""
+    table, period = delivery.table, period_in_path(delivery.path) or delivery.period
+    named = (date.fromisoformat(_span(period)[0]) - date(1970, 1, 1)).days * _DAY if period else None
+    moment = table.exported or named
+    return bool(table.profile.date_column and moment and moment - table.first_date > _RECENT_DAYS * _DAY)
 
 
 def order_by_content(one: Delivery, other: Delivery, *, by_rows: bool) -> int:

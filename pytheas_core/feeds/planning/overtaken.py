@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from pytheas_core.feeds.planning.deliveries import Delivery, FeedRules, Outcome
 from pytheas_core.feeds.planning.step import Holdings, Step
-from pytheas_core.feeds.planning.versions import counterparts, has_every_row, is_sent_again
+from pytheas_core.feeds.planning.versions import counterparts, has_every_row, is_sent_again, may_be_next_period
 from pytheas_core.feeds.rows import Vector, VectorsNeeded, VectorSource
 
 
@@ -43,5 +43,5 @@ def _overtakes(step: Step, held: Sequence[Delivery]) -> bool:
         return True
     # A misread header may have sent a held table to another feed.
     matches = counterparts(step, held, later) or [step.in_order(old, new) for old in held[:1] for new in later[:1]]
-    may_be_history = step.policy(later[0]).mode == "snapshot"
+    may_be_history = step.policy(later[0]).mode == "snapshot" or any(map(may_be_next_period, matches))
     return not may_be_history and is_sent_again(held, matches) and has_every_row(held, matches)

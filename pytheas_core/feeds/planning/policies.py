@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pytheas_core.feeds.planning import preconditions
 from pytheas_core.feeds.planning.answers import BROKEN, DUPLICATE, MISSING, REPEATS
 from pytheas_core.feeds.planning.deliveries import Delivery
-from pytheas_core.feeds.planning.order import period_in_path
+from pytheas_core.feeds.planning.order import is_second_download
 from pytheas_core.feeds.planning.step import Match, Step
 from pytheas_core.settings import Mode
 
@@ -118,14 +118,9 @@ def _skip_repeats(step: Step, new: Delivery) -> None:
 
 
 def _is_second_download(new: Delivery, match: Match) -> bool:
-    """Equal rows may be next month's rents, unless both files are for one period or the rows have dates."""
     other = match.other(new)
-    periods = [(period_in_path(each.path), each.period) for each in (new, other)]
-    is_dated = any(periods[0]) or bool(new.table.profile.dates)
-    is_same = match.rows.equal_count == new.table.row_count and {*new.table.profile.columns} <= {
-        *other.table.profile.columns
-    }
-    return is_same and is_dated and periods[0] == periods[1]
+    has_new_columns = {*new.table.profile.columns} - {*other.table.profile.columns}
+    return match.rows.equal_count == new.table.row_count and not has_new_columns and is_second_download(new, other)
 
 
 _POLICIES: dict[Mode, Callable[[Step, Delivery], None]] = {

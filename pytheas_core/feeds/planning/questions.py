@@ -7,13 +7,20 @@ import numpy as np
 
 from pytheas_core.feeds.planning import answers
 from pytheas_core.feeds.planning.deliveries import Question
-from pytheas_core.feeds.planning.order import names_its_period, period_in_path
+from pytheas_core.feeds.planning.order import (
+    is_second_download,
+    may_be_for_another_time,
+    names_its_period,
+    reaches_far_back,
+)
 from pytheas_core.feeds.planning.step import Objection, ObjectionKind, Step
 from pytheas_core.feeds.planning.versions import is_a_new_period
 from pytheas_core.model import Doubt, Hints, Option
 from pytheas_core.phrases import counted
 from pytheas_core.settings import Mode
 
+# Two snapshots list much the same things: at least this share of one's records are in the other.
+_SAME_THINGS = 0.9
 _POLICY_LABELS: dict[Mode, str] = {
     "append": "Each version is a new period: keep the earlier rows too",
     "cumulative": "These are year-to-date or corrected files: each takes the place of what it repeats",
@@ -82,9 +89,8 @@ class _Case:
 
     @cached_property
     def is_other_period(self) -> bool:
-        """Whether the names or titles say that the files are for different times."""
-        own = period_in_path(self.new.path), self.new.period
-        return all((period_in_path(other.path), other.period) != own for other in self.others)
+        """Whether the files may be for different times."""
+        return all(may_be_for_another_time(self.new, other) for other in self.others)
 
     @property
     def is_release(self) -> bool:
@@ -98,9 +104,12 @@ class _Case:
 
     @property
     def may_be_snapshots(self) -> bool:
-        """Rows without dates, or rows that mostly change, may be the same things at another time."""
+        """Whether the rows may be the same things at another time: most change, or no dates tie them to one."""
         changed = self.shared - self.equal
-        return 2 * changed >= self.shared or (not self.profile.dates and (changed > 0 or self.is_other_period))
+        is_timeless = not self.profile.dates or reaches_far_back(self.new)
+        return 2 * changed >= self.shared or (
+            is_timeless and (self.is_other_period or (changed > 0 and not self.profile.dates))
+        )
 
     @property
     def other_files(self) -> str:
@@ -140,19 +149,24 @@ def _doubling(case: _Case) -> Question:
     if case.equal == case.row_count and not has_new_columns:
         message = f"All its {case.row_count:,} rows are in {new.feed} already, from {case.other_files}."
         others = case.policies("snapshot", "cumulative", "rolling") if may_choose else []
-        if may_choose and case.is_other_period and not case.profile.dates:
-            return case.ask("duplicate", message, [*others[:1], _SECOND_DOWNLOAD, _REAL_REPEATS])
-        is_clear = not case.is_other_period or case.profile.identifier is not None or case.lacks_rows
-        return case.ask("duplicate", message, [_SECOND_DOWNLOAD, *others, _REAL_REPEATS], is_clear=is_clear)
+        is_excerpt = case.lacks_rows and not case.may_be_snapshots
+        if is_excerpt or all(is_second_download(new, other) for other in case.others):
+            return case.ask("duplicate", message, [_SECOND_DOWNLOAD, *others, _REAL_REPEATS], is_clear=True)
+        # If these are another period's rows, skipping them would lose them.
+        keeping = others[:1] if case.may_be_snapshots else []
+        return case.ask("duplicate", message, [*keeping, _SECOND_DOWNLOAD, *others[len(keeping) :], _REAL_REPEATS])
 
     changed = f", {case.shared - case.equal:,} with other values" if case.shared > case.equal else ""
-    message = f"{case.shared:,} of its {case.row_count:,} rows {'is' if case.shared == 1 else 'are'} in {new.feed} already{changed}, from {case.other_files}."
+    shared = f"{case.shared:,} of its {case.row_count:,} rows {'is' if case.shared == 1 else 'are'}"
+    message = f"{shared} in {new.feed} already{changed}, from {case.other_files}."
     once = [_ONLY_NEW_ROWS, _REAL_REPEATS]
     if not may_choose:
         return case.ask("overlap", message, once)
     modes: tuple[Mode, ...] = ("rolling", "merge") if case.lacks_rows else ("cumulative", "rolling", "merge")
-    modes = ("snapshot", *modes) if case.may_be_snapshots and not case.profile.dates else (*modes, "snapshot")
-    options = case.policies(*modes)
+    looks_like_snapshots = (
+        case.may_be_snapshots and case.is_other_period and case.shared >= _SAME_THINGS * case.row_count
+    )
+    options = case.policies(*(("snapshot", *modes) if looks_like_snapshots else (*modes, "snapshot")))
     return case.ask("overlap", message, [*options, *once], is_clear=not (case.may_be_snapshots or case.has_gaps))
 
 
@@ -186,6 +200,8 @@ def _overwritten(case: _Case) -> Question:
     if any(match.rows.is_start_of_older for match in case.matches):
         return _shortened(case)
     message = f"{case.new.path} was overwritten, and most rows of its earlier version are not in this one unchanged."
+    if 2 * case.equal > case.row_count:
+        message = f"{case.new.path} was overwritten with much the same rows, which may be for another time."
     if case.is_release:
         options = [*case.policies("release"), _CORRECTION, *case.policies("snapshot")]
         return case.ask("overwritten", message, options, is_clear=case.has_other_periods)
@@ -197,12 +213,12 @@ def _overwritten(case: _Case) -> Question:
         return case.ask("overwritten", message, options, is_clear=is_clear)
     if not case.lacks_rows:
         # Every earlier row has a successor. Beside many new rows, the earlier version was an unfinished upload.
-        options = [
-            _SAME_ROWS,
-            *case.policies("snapshot", "merge", "replace"),
-            *[_BOTH_VERSIONS] * (case.policy.mode == "snapshot"),
-        ]
-        return case.ask("overwritten", message, options, is_clear=case.row_count > 2 * case.shared)
+        keeping = case.policies("snapshot") or [_BOTH_VERSIONS]
+        options = [*keeping, _SAME_ROWS] if case.is_other_period else [_SAME_ROWS, *keeping]
+        is_clear = case.row_count > 2 * case.shared and not case.is_other_period
+        return case.ask(
+            "overwritten", message, [*options, *case.policies("cumulative", "merge", "replace")], is_clear=is_clear
+        )
     options = [*case.policies("rolling", "merge", "snapshot"), _KEEP_MISSING, _CORRECTION, *case.policies("replace")]
     return case.ask("overwritten", message, options, is_clear=not (case.may_be_snapshots or case.has_gaps))
 

@@ -6,7 +6,13 @@ import numpy as np
 
 from pytheas_core.feeds.planning.answers import BROKEN, MISSING, VERSION
 from pytheas_core.feeds.planning.deliveries import Delivery
-from pytheas_core.feeds.planning.order import names_its_day, names_its_period, order_by_content
+from pytheas_core.feeds.planning.order import (
+    may_be_for_another_time,
+    names_its_day,
+    names_its_period,
+    order_by_content,
+    reaches_far_back,
+)
 from pytheas_core.feeds.planning.step import Match, Objection, Step
 
 
@@ -84,11 +90,19 @@ def _is_correction(step: Step, earlier: Sequence[Delivery], matches: Sequence[Ma
     elif policy.mode != "append" and not (policy.mode == "merge" and is_same_period):
         # The policy itself says what becomes of the rows that a new version lacks.
         return is_sent_again(earlier, matches) and has_every_row(earlier, matches)
-    if is_sent_again(earlier, matches) or step.answer(MISSING, *step.incoming):
+    if step.answer(MISSING, *step.incoming) or (
+        is_sent_again(earlier, matches) and not any(map(may_be_next_period, matches))
+    ):
         return True
     if policy.is_chosen and not is_same_period and is_a_new_period(matches):
         return False
     raise Objection("overwritten", new, matches)
+
+
+def may_be_next_period(match: Match) -> bool:
+    """Whether the same rows may have come again for another time. A file that has grown day by day has not."""
+    has_grown = match.newer.table.last_date > match.older.table.last_date and not reaches_far_back(match.newer)
+    return may_be_for_another_time(match.newer, match.older) and not has_grown and match.rows.is_repeat
 
 
 def _drops_periods(match: Match) -> bool:

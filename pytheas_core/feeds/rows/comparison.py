@@ -11,6 +11,8 @@ from pytheas_core.feeds.rows.profile import RowProfile, StagedTable
 from pytheas_core.feeds.rows.sets import Mask, Places, count_repeats, is_in, pairs
 from pytheas_core.feeds.rows.vectors import Vector, VectorKind, VectorSource
 
+# Between tables with no dates and no ids, so many equal rows show nothing.
+_EQUAL_BY_CHANCE = 2
 _NO_PLACES: Places = np.empty(0, np.intp)
 
 
@@ -98,6 +100,8 @@ class Comparison:
             could_be_equal = min(int(((side >= low) & (side <= high)).sum()) for side in days)
         elif (name := _identifier(older.profile, newer.profile)) and (ids := self._fetch((name,))):
             could_be_equal = int(is_in(ids[1], ids[0]).sum())
+        elif count > _EQUAL_BY_CHANCE and self.key and (keys := self._fetch(self.key)):
+            could_be_equal = int(is_in(keys[1], keys[0]).sum())
         return (
             2 * count > could_be_equal or self._runs_on(*self.equal, older) or self._runs_on(*self.equal[::-1], newer)
         )

@@ -25,6 +25,8 @@ _IDENTIFIER_NAME = re.compile(r"(?:^|_)(?:id|key|ref(?:erence)?|code|uuid)(?:_|$
 _CODE = r"^\S*\d\S*$"
 # Labels that tell rows apart stand at the left, and take no more than so many columns.
 _MOST_LABEL_COLUMNS = 4
+# In microseconds: a day, and how long an export may take to write.
+_DAY, _LONGEST_EXPORT = 86_400e6, 600e6
 # So many rows show whether a column could identify them. A comparison checks that on all the rows.
 _ROWS_SAMPLED = 10_000
 
@@ -55,6 +57,11 @@ class RowProfile:
     def content(self) -> tuple[str, ...]:
         """The columns on which two tables of this profile are compared."""
         return tuple(sorted({*self.columns} - {*self.stamps, *self.counters}))
+
+    @property
+    def has_named_stamp(self) -> bool:
+        """Whether a column's name says that it is about the export."""
+        return any(map(_EXPORT_NAME.search, self.stamps))
 
     @cached_property
     def period_names(self) -> frozenset[str]:
@@ -144,6 +151,14 @@ class Profiler:
         """A date that is the same on every row is the export's, if the records have dates of their own."""
         constant = {name for name, (low, high) in self._ranges.items() if low == high and name not in self._with_gaps}
         named = [name for name in self._named_stamps if name in self._dates or self._is_tag(name, constant)]
+        # An export may stamp each row as it writes it.
+        spans = {name: high - low for name, (low, high) in self._ranges.items() if name not in self._with_gaps}
+        last_record = max((self._ranges[name][1] for name in self._dates if spans.get(name, 0) > _DAY), default=np.inf)
+        constant |= {
+            name
+            for name in self._dates
+            if spans.get(name, _DAY) <= _LONGEST_EXPORT and self._ranges[name][0] >= last_record
+        }
         varying = [name for name in self._dates if name not in constant and name not in named]
         # Without other dates, a time of day beside ids is the export's too. Beside readings it is their own.
         has_ids = any(_IDENTIFIER_NAME.search(name) for name in self._columns)

@@ -107,9 +107,8 @@ def test_a_release_keeps_one_row_for_each_label_with_the_newest_figure_for_each_
     site.ingest({"shop/output_2025-07.csv": release("2025 Q1", "2025 Q2 p")})
     site.ingest({"shop/output_2025-10.csv": release("2025 Q2 r", "2025 Q3 p", raised_by=20)})
     site.answer("releases")
-    assert site.ingest({"shop/output_2025-08.csv": release("2025 Q1", "2025 Q2 p", raised_by=10)}) == {
-        "shop/output_2025-08.csv": "replaced"
-    }
+    states = site.ingest({"shop/output_2025-08.csv": release("2025 Q1", "2025 Q2 p", raised_by=10)})
+    assert states["shop/output_2025-08.csv"] == "replaced"
     found = site.query("SELECT col_2025_q1, col_2025_q2, col_2025_q3, _file FROM shop.output WHERE item = 'Hinge'")
     assert found == [(110, 220, 320, "shop/output_2025-10.csv")]
     assert "carried over from shop/output_2025-08.csv" in site.query("SELECT notes FROM _pytheas.loads")[0][0]

@@ -4,6 +4,7 @@ import pytest
 
 from pytheas_core.catalog import staging
 from pytheas_core.feeds.rows import index
+from pytheas_core.pipeline.decisions import accept_all
 from pytheas_core.pipeline.operations import retract
 from pytheas_core.storage import staged_rows
 from tests.reading.files import zipped
@@ -146,3 +147,32 @@ def test_the_members_of_an_archive_are_files_that_may_repeat_one_another(site, s
     for table in site.held():
         site.answer("second download", table)
     assert site.orders() == sorted({*range(20), *second})
+
+
+def payroll(month):
+    rows = (f"{100 + n},2026-0{month}-28,2019-03-{10 + n},{2000 + 13 * n}.50\n" for n in range(15))
+    return "Employee id,Pay day,Hired,Gross\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("name", ["pay_2026-0{}", "pay_{}", "pay"])
+def test_equal_rows_on_another_pay_day_are_neither_skipped_nor_taken_for_a_correction(site, name):
+    for month in (1, 2, 3):
+        site.ingest({f"shop/{name.format(month)}.csv": payroll(month)})
+    assert (accept_all(site.workspace, "tester"), len(site.held())) == ([], 2)
+    site.answer()
+    assert (site.held(), site.query("SELECT count(*), count(DISTINCT pay_day) FROM shop.pay")) == ([], [(45, 3)])
+
+
+def test_a_stamp_that_runs_over_some_seconds_hides_no_repeat(site):
+    for day in (1, 2):
+        rows = (f"2026-01-{10 + n // 3},{ITEMS[n % 7]},{n}.50,2026-05-0{day} 06:00:0{n // 10}\n" for n in range(30))
+        site.ingest({f"shop/bank_{day}.csv": "Tag,Text,Betrag,Abgerufen\n" + "".join(rows)})
+    assert "second download" in first_answer(site)
+
+
+def test_a_long_table_that_shares_a_few_years_is_held(site):
+    for last in (2020, 2024):
+        rows = (f"{item},{year},{year + len(item)}\n" for item in ITEMS for year in range(last - 5, last + 1))
+        site.ingest({f"shop/made_{last}.csv": "Item,Year,Made\n" + "".join(rows)})
+    site.answer("rolling")
+    assert site.query("SELECT count(*), count(DISTINCT (item, year)) FROM shop.made") == [(70, 70)]
