@@ -33,7 +33,7 @@ def duckdb(drops: str, target: str) -> None:
 def arrow(drops: str, target: str, kept: bool = False) -> None:
     """No loader, but a floor: Arrow's reader, told the types, with no checks.
 
-    If `kept`, it also does what Pytheas must whatever it checks: copy and hash the file, spool rows and add lineage.
+    If `kept`, it also does what Pytheas must whatever it checks: copy and hash the file, stage rows and add lineage.
     """
     import duckdb
     import pyarrow as pa
@@ -49,11 +49,11 @@ def arrow(drops: str, target: str, kept: bool = False) -> None:
     )
     rows, lineage = csv.open_csv(file, *options), ""
     if kept:
-        with ThreadPoolExecutor(1) as thread, pa.ipc.new_stream("spool", rows.schema) as spool:
+        with ThreadPoolExecutor(1) as thread, pa.ipc.new_stream("staged", rows.schema) as staged:
             copied = thread.submit(_copy, file)
             for batch in rows:
-                spool.write_batch(batch)
-        rows = pa.ipc.open_stream(pa.memory_map("spool"))
+                staged.write_batch(batch)
+        rows = pa.ipc.open_stream(pa.memory_map("staged"))
         lineage = f", id + 1 AS _row, '{file.name}' AS _file, '{copied.result()[:16]}' AS _load"
     with duckdb.connect(target) as connection:
         connection.register("parsed", rows)
@@ -71,5 +71,5 @@ def _copy(file: Path) -> str:
 
 if __name__ == "__main__":
     peers = {"dlt": dlt, "dlt, default chunks": partial(dlt, chunk_size=5000), "duckdb": duckdb}
-    peers |= {"arrow": arrow, "arrow, copy, spool and lineage": partial(arrow, kept=True)}
+    peers |= {"arrow": arrow, "arrow, copy, staging and lineage": partial(arrow, kept=True)}
     peers[sys.argv[1]](*sys.argv[2:])

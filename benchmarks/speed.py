@@ -120,7 +120,7 @@ def compare(run: Run, base: Run, what: str) -> None:
 
 def large(bench: Bench) -> None:
     """500 MB of 10 mixed columns into DuckDB, clean and messy."""
-    peers = "dlt", "dlt, default chunks", "duckdb", "arrow", "arrow, copy, spool and lineage"
+    peers = "dlt", "dlt, default chunks", "duckdb", "arrow", "arrow, copy, staging and lineage"
     clean = bench.against(bench.input(inputs.clean, inputs.ROWS_IN_500_MB), *peers)
     check = CHECK.format(order="order_", buyer="buyer_", goods="goods_")
     messy = bench.ingest(bench.input(inputs.messy, inputs.ROWS_IN_500_MB), "pytheas ingest, messy", check=check)

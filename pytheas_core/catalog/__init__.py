@@ -22,14 +22,14 @@ from pytheas_core.catalog.models import (
     TableState,
 )
 from pytheas_core.catalog.queries import (
+    ACTIVE,
     HELD,
-    STANDING,
+    active_decisions,
     feeds_of_family,
     find_drops,
     held_by_feed,
     next_turn,
     queue,
-    standing_decisions,
     stopped,
     table_by_id,
 )
@@ -37,9 +37,9 @@ from pytheas_core.catalog.staging import SavedVectors, save_staged_tables, save_
 from pytheas_core.catalog.types import adapter, now
 
 __all__ = [
+    "ACTIVE",
     "HELD",
     "NEXT_TURN",
-    "STANDING",
     "Catalog",
     "Decision",
     "Drop",
@@ -54,6 +54,7 @@ __all__ = [
     "SourceTable",
     "StagedRows",
     "TableState",
+    "active_decisions",
     "adapter",
     "feeds_of_family",
     "find_drops",
@@ -65,7 +66,6 @@ __all__ = [
     "queue",
     "save_staged_tables",
     "save_vectors",
-    "standing_decisions",
     "stopped",
     "table_by_id",
     "unsaved_vectors",

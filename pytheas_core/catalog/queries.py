@@ -11,8 +11,8 @@ from pytheas_core.errors import PytheasError
 from pytheas_core.settings import matches
 
 # Conditions on a table joined to its file.
-STANDING = ~File.replaced & ~File.retracted
-HELD = (SourceTable.verdict == "held") & STANDING
+ACTIVE = ~File.replaced & ~File.retracted
+HELD = (SourceTable.verdict == "held") & ACTIVE
 
 
 def queue() -> Select[tuple[SourceTable]]:
@@ -47,7 +47,7 @@ def find_drops(session: Session, name: str) -> list[Drop]:
     raise PytheasError(f"No file {name} has been ingested. Give its path under the drop folder, or a glob.")
 
 
-def standing_decisions(session: Session, keys: Iterable[str]) -> dict[str, list[Decision]]:
+def active_decisions(session: Session, keys: Iterable[str]) -> dict[str, list[Decision]]:
     """The review decisions on each of these files that were not undone, oldest first."""
     found: dict[str, list[Decision]] = {key: [] for key in keys}
     reviews = Decision.undone_at.is_(None), Decision.action.not_in(("retract", "restore"))

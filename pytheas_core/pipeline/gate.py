@@ -9,7 +9,7 @@ from typing import TypeVar
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, selectinload, undefer
 
-from pytheas_core.catalog import Feed, File, SavedVectors, lifecycle, standing_decisions
+from pytheas_core.catalog import Feed, File, SavedVectors, active_decisions, lifecycle
 from pytheas_core.feeds.rows import Vector, VectorsNeeded, VectorSource
 from pytheas_core.pipeline.discover import discover
 from pytheas_core.pipeline.gating.directory import CatalogDirectory
@@ -83,7 +83,7 @@ def _fit_batch(session: Session, files: Sequence[File], setbacks: Setbacks) -> l
     """Record the files up to the first that needs a worker, and return the jobs that it and the later ones need."""
     feeds, results = CatalogDirectory(session), JobResults(session, files, setbacks)
     recorder, vectors = Recorder(session, feeds), SavedVectors(session, setbacks.gone)
-    decisions = standing_decisions(session, (file.key for file in files))
+    decisions = active_decisions(session, (file.key for file in files))
     jobs: list[Job] = []
     needed: set[Vector] = set()
     for file in files:

@@ -46,11 +46,11 @@ def reprocess(workspace: Workspace, names: Sequence[str]) -> list[int]:
     """Read files again with today's model and settings. Their rows stay until the new reading is accepted."""
     with workspace.catalog.write() as session:
         drops = {drop: None for name in names for drop in find_drops(session, name)}
-        standing = [file for drop in drops for file in drop.versions if not (file.replaced or file.retracted)]
-        if standing and all(file.pruned for file in standing):
-            lifecycle.check_stored(standing[0])
+        active = [file for drop in drops for file in drop.versions if not (file.replaced or file.retracted)]
+        if active and all(file.pruned for file in active):
+            lifecycle.check_stored(active[0])
         # Where a new reading already waits to take over, that one is read again.
-        latest = {(file.drop_id, file.key, file.place): file for file in standing if not file.pruned}
+        latest = {(file.drop_id, file.key, file.place): file for file in active if not file.pruned}
         files = []
         for file in latest.values():
             if any(table.outcome in ("kept", "superseded") for table in file.tables):

@@ -56,7 +56,7 @@ def stage(
                 profiler.add(batch)
                 kept += [batch] * (reading.row_count <= _ROWS_WITH_VECTORS)
         table = profiler.result(digest.hexdigest()[:32], reading.row_count)
-        store.keep(draft, "spools", table.id)
+        store.keep_staged(draft, table.id)
     return NewlyStaged(table, _vectors(usual_vectors(table), kept) if kept else {})
 
 
@@ -86,7 +86,7 @@ def _vectors(vectors: Sequence[Vector], batches: Iterable[pa.RecordBatch]) -> di
 
 def _whole(store: Store, staged_id: str, row_count: int) -> Iterator[pa.RecordBatch]:
     """The stored batches, of which a power cut can leave too few."""
-    if not store.has("spools", staged_id):
+    if not store.has_staged(staged_id):
         raise RowsGone
     try:
         for batch in _stored_batches(store, staged_id):
@@ -99,7 +99,7 @@ def _whole(store: Store, staged_id: str, row_count: int) -> Iterator[pa.RecordBa
 
 
 def _stored_batches(store: Store, staged_id: str) -> Iterator[pa.RecordBatch]:
-    with store.open("spools", staged_id) as source:
+    with store.open_staged(staged_id) as source:
         size = source.seek(0, SEEK_END)
         source.seek(0)
         while source.tell() < size:

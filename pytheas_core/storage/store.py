@@ -13,11 +13,12 @@ from typing import IO, Literal
 from pytheas_core.parallel import on_threads
 from pytheas_core.storage.locations import Location
 
+# The store's folders: the copies of drops, and the staged rows.
 Shelf = Literal["files", "spools"]
 
 
 class Store:
-    """A folder or bucket with two shelves: "files" for the copies of drops, and "spools" for staged rows."""
+    """A folder or bucket that holds the copies of drops and the staged rows."""
 
     def __init__(self, url: str, fallback: "Store | None" = None) -> None:
         """What this store lacks is read from `fallback`, which is never written."""
@@ -39,12 +40,12 @@ class Store:
                 # This thread reads, while one hashes and another writes.
                 deque(on_threads(target.write, on_threads(hashed, blocks, threads=1), threads=1), maxlen=0)
                 size = target.tell()
-            self.keep(draft, "files", digest.hexdigest())
+            self._keep(draft, "files", digest.hexdigest())
         return digest.hexdigest(), size
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
-        """A local path to write to. Only `keep` makes it part of the store, so nobody sees half of it."""
+        """A local path to write to. Only keeping it makes it part of the store, so nobody sees half of it."""
         folder = Path(self._place.root, "drafts") if self.is_local else Path(gettempdir())
         path = folder / f"pytheas-{uuid.uuid4().hex}"
         with self._place.reachable():
@@ -54,8 +55,11 @@ class Store:
             finally:
                 path.unlink(missing_ok=True)
 
-    def keep(self, draft: Path, shelf: Shelf, name: str) -> None:
-        """Put a finished draft on a shelf."""
+    def keep_staged(self, draft: Path, staged_id: str) -> None:
+        """Keep a finished draft as a table's staged rows."""
+        self._keep(draft, "spools", staged_id)
+
+    def _keep(self, draft: Path, shelf: Shelf, name: str) -> None:
         target = self._path(shelf, name)
         if self.is_local:
             _make(Path(target).parent)
@@ -78,8 +82,15 @@ class Store:
                     shutil.copyfileobj(source, target, 8 << 20)
                 yield copy
 
-    def has(self, shelf: Shelf, name: str) -> bool:
-        """Whether something is still there. Raises `Unavailable` if the store cannot say."""
+    def has_file(self, sha256: str) -> bool:
+        """Whether a file's copy is still there. Raises `Unavailable` if the store cannot say."""
+        return self._has("files", sha256)
+
+    def has_staged(self, staged_id: str) -> bool:
+        """Whether a table's staged rows are still there. Raises `Unavailable` if the store cannot say."""
+        return self._has("spools", staged_id)
+
+    def _has(self, shelf: Shelf, name: str) -> bool:
         with self._place.reachable():
             holder = self._holder(shelf, name)
             try:
@@ -95,10 +106,10 @@ class Store:
             return int(holder._fs.size(holder._path("files", sha256)))
 
     @contextmanager
-    def open(self, shelf: Shelf, name: str) -> Iterator[IO[bytes]]:
-        """Something on a shelf, open for reading."""
-        holder = self._holder(shelf, name)
-        with self._place.reachable(), holder._fs.open(holder._path(shelf, name), "rb") as source:
+    def open_staged(self, staged_id: str) -> Iterator[IO[bytes]]:
+        """A table's staged rows, open for reading."""
+        holder = self._holder("spools", staged_id)
+        with self._place.reachable(), holder._fs.open(holder._path("spools", staged_id), "rb") as source:
             yield source
 
     def prune(self, is_spare: Callable[[str, float], bool]) -> int:

@@ -142,13 +142,11 @@ class FeedLife(RuleBasedStateMachine):
 
     def send_faulty(self):
         """A file that breaks the precondition is held and changes nothing, whatever was answered before."""
-        standing = newest_first(self.standing())
-        if self.held or not standing or not self.has_policy or self.is_pruned or any(each.is_copy for each in standing):
+        active = newest_first(self.active())
+        if self.held or not active or not self.has_policy or self.is_pruned or any(each.is_copy for each in active):
             return False
         if not (
-            choices := [
-                each for each in self.sender.faulty(standing[0], standing[1:]) if each.sha256 not in self.faults
-            ]
+            choices := [each for each in self.sender.faulty(active[0], active[1:]) if each.sha256 not in self.faults]
         ):
             return False
         faulty = self.chance.choice(choices)
@@ -179,7 +177,7 @@ class FeedLife(RuleBasedStateMachine):
         if right := next((each for each in wanted if each in offered), None):
             self.made.append(decision := self.decide(table, choices={0: offered.index(right)}))
             self.policy_decisions |= {decision} if "policy" in right else set()
-        elif copies := [each for each in self.standing() if each.is_copy]:
+        elif copies := [each for each in self.active() if each.is_copy]:
             # A second download stands in the way of its own correction.
             self.retract(copies[0].path)
         else:
@@ -271,7 +269,7 @@ class FeedLife(RuleBasedStateMachine):
         with self.site.workspace.catalog.read() as session:
             passed = SourceTable.verdict == "accepted", ~File.obsolete, ~File.retracted
             let_in = set(session.execute(select(File.path, File.sha256).join(SourceTable).where(*passed)).tuples())
-        counted = [each for each in self.standing() if not self.held or (each.path, each.sha256) in let_in]
+        counted = [each for each in self.active() if not self.held or (each.path, each.sha256) in let_in]
         assert self.sender.loaded(self.rows) == self.sender.truth(counted)
         assert Counter((row["_load"], row["_row"]) for row in self.rows) == self.fresh_plan()
         if expected_holds is not None:
@@ -306,7 +304,7 @@ class FeedLife(RuleBasedStateMachine):
     def has_policy(self):
         return self.has_route or self.sender.mode == "append" or bool(self.policy_decisions)
 
-    def standing(self):
+    def active(self):
         return [each for each in self.sent if each not in self.retracted]
 
     def at_paths(self):

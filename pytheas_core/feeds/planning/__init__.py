@@ -5,7 +5,7 @@
 precondition or an invariant changes nothing, and `questions` words what a person must decide.
 """
 
-from pytheas_core.feeds.planning.answers import LOSING_ANSWERS, POLICY, TABLE_ANSWERS, is_for_planner
+from pytheas_core.feeds.planning.answers import ASSUMED_IF_PRUNED, POLICY, TABLE_ANSWERS, is_for_planner
 from pytheas_core.feeds.planning.deliveries import (
     CarriedColumns,
     Delivery,
@@ -20,7 +20,7 @@ from pytheas_core.feeds.planning.order import sure_period
 from pytheas_core.feeds.planning.plan import plan
 
 __all__ = [
-    "LOSING_ANSWERS",
+    "ASSUMED_IF_PRUNED",
     "POLICY",
     "TABLE_ANSWERS",
     "CarriedColumns",

@@ -15,8 +15,8 @@ BROKEN = "broken"  # "skip": it is a broken upload, and loads no row.
 MERGE_KEY = "merge_key"  # "load": its rows are loaded although their key is missing or repeated.
 
 TABLE_ANSWERS = frozenset({REPEATS, MISSING, VERSION, BROKEN, MERGE_KEY})
-# The answers under which rows go that have no successor.
-LOSING_ANSWERS = frozenset({(MISSING, "remove"), (VERSION, "replace"), (BROKEN, "skip"), (POLICY, "replace")})
+# A pruned file's rows could not come back, so no question takes them out. These answers lose and double nothing.
+ASSUMED_IF_PRUNED = {MISSING: "keep", REPEATS: "skip", MERGE_KEY: "load", REUSED_IDS: "keep", UNVERIFIED: "load"}
 
 
 def is_for_planner(name: str) -> bool:

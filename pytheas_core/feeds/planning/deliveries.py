@@ -56,7 +56,7 @@ class Policy(NamedTuple):
 
 @dataclass(frozen=True)
 class FeedRules:
-    """What the settings and the standing decisions say of a whole feed."""
+    """What the settings and the active decisions say of a whole feed."""
 
     # The policy that a route names. "append" leaves the choice to decisions.
     route: Policy = field(default_factory=Policy)

@@ -36,19 +36,19 @@ def plan(
     stopped_files = {each.file for each in deliveries if each.rereads and (each.file in unread or each.id in earlier)}
     while True:
         obsolete = {file for each in deliveries if each.file not in stopped_files for file in each.rereads}
-        standing = [each for each in deliveries if each.file not in obsolete]
-        outcomes = _Planner(rules, vectors).run([e for e in standing if e.file not in stopped_files], earlier)
-        held = [each for each in standing if each.rereads and each.id in outcomes and outcomes[each.id].question]
+        active = [each for each in deliveries if each.file not in obsolete]
+        outcomes = _Planner(rules, vectors).run([e for e in active if e.file not in stopped_files], earlier)
+        held = [each for each in active if each.rereads and each.id in outcomes and outcomes[each.id].question]
         if not held:
             break
         stopped |= {each.id: outcomes[each.id] for each in held}
         stopped_files |= {each.file for each in held}
-    for each in standing:
+    for each in active:
         if each.file in stopped_files and each.turn is not None and each.id not in earlier:
             outcomes[each.id] = stopped.get(each.id) or Outcome("waiting", each.arrival)
     every = {**earlier, **outcomes}
-    outcomes |= with_carried_periods(standing, rules, every)
-    return Plan(outcomes, overtaken_versions(standing, rules, vectors, every), obsolete)
+    outcomes |= with_carried_periods(active, rules, every)
+    return Plan(outcomes, overtaken_versions(active, rules, vectors, every), obsolete)
 
 
 class _Planner:

@@ -107,9 +107,8 @@ class _Case:
         """Whether the rows may be the same things at another time: most change, or no dates tie them to one."""
         changed = self.shared - self.equal
         is_timeless = not self.profile.dates or reaches_far_back(self.new)
-        return 2 * changed >= self.shared or (
-            is_timeless and (self.is_other_period or (changed > 0 and not self.profile.dates))
-        )
+        changes_without_dates = changed > 0 and not self.profile.dates
+        return 2 * changed >= self.shared or changes_without_dates or (is_timeless and self.is_other_period)
 
     @property
     def other_files(self) -> str:
@@ -125,7 +124,7 @@ class _Case:
             return []
         options = []
         for mode in modes:
-            key = self.profile.identifier or "" if mode == "merge" else ""
+            key = (self.profile.identifier or "") if mode == "merge" else ""
             if (key or mode != "merge") and (mode != self.policy.mode or not self.policy.is_chosen):
                 # Whoever calls two versions snapshots, or updates, wants the earlier one's other rows to stay.
                 version = {answers.VERSION: "keep"} if self.is_same_path and mode in ("snapshot", "merge") else {}

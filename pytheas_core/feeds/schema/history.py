@@ -26,7 +26,7 @@ class FeedHistory:
     ) -> None:
         self.name, self.family, self.route_policy = name, family, route_policy
         self.schema = FeedSchema(shapes)
-        # The hints that each standing decision gives the whole feed, by its id, and all of them as one.
+        # The hints that each active decision gives the whole feed, by its id, and all of them as one.
         self.lessons = lessons or {}
         self.remembered = reduce(or_, self.lessons.values(), NO_HINTS)
         # The shape and the staged rows of the table that came last.

@@ -13,11 +13,11 @@ from pytheas_core.catalog import (
     Feed,
     File,
     SourceTable,
+    active_decisions,
     feeds_of_family,
     lifecycle,
     next_turn,
     now,
-    standing_decisions,
     table_by_id,
 )
 from pytheas_core.databases import in_groups
@@ -171,7 +171,7 @@ def _unchanged(session: Session, request: ReviewRequest) -> SourceTable:
     if table.file.state in ("registered", "discovered"):
         # The table does not yet show the decisions that were made since it was gated.
         shown = max(each.decision_id or 0 for each in table.file.tables)
-        for fresh in standing_decisions(session, [table.file.key])[table.file.key]:
+        for fresh in active_decisions(session, [table.file.key])[table.file.key]:
             if fresh.id > shown and (fresh.action == "correct" or decision_on(table.reading, [fresh.on_its_file])):
                 raise Conflict(f"{fresh.who} has just decided on {table.file.path}. Look at it again first.")
     return table

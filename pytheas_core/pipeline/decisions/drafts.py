@@ -109,8 +109,8 @@ class DecisionDraft:
         if said == NO_HINTS and table.reading is None:
             raise PytheasError(f"{table.file.path} has no table to accept. Mark one in the review app, or reject it.")
         decision.action = "accept" if said == NO_HINTS else "correct"
-        standing = (each.label for each in reversed(self._options) if self._hints | each.hints == self._hints)
-        decision.summary = "; ".join([*dict.fromkeys(standing), *in_words(said)]) or "Accepted"
+        active = (each.label for each in reversed(self._options) if self._hints | each.hints == self._hints)
+        decision.summary = "; ".join([*dict.fromkeys(active), *in_words(said)]) or "Accepted"
         # A dialect that came from memory stays, even if the layout no longer fits that memory.
         recalled = dialect_of(table.hints.parts.get(self.part, NO_HINTS))
         decision.file_hints = (recalled | self._hints).only_for(self.part, self.number)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import delete, select
 
-from pytheas_core.catalog import STANDING, Decision, File, LearnedModel, SourceTable, lifecycle, queue
+from pytheas_core.catalog import ACTIVE, Decision, File, LearnedModel, SourceTable, lifecycle, queue
 from pytheas_core.discovery import save_model
 from pytheas_core.errors import PytheasError
 from pytheas_core.feeds import FileRoute
@@ -41,9 +41,9 @@ def use_shipped_model(workspace: Workspace) -> None:
 
 def examples(workspace: Workspace) -> Iterator[LabelledGrid]:
     """Each sheet or file that a reviewer looked at and settled in full, the latest first."""
-    standing = Decision.undone_at.is_(None), ~Decision.unseen, Decision.file_key == File.key
-    usable = File.state == "gated", ~File.pruned, STANDING, File.size <= _LARGEST_FILE
-    query = select(File, Decision.part).join(File.tables).join(SourceTable.decision).where(*standing, *usable)
+    active = Decision.undone_at.is_(None), ~Decision.unseen, Decision.file_key == File.key
+    usable = File.state == "gated", ~File.pruned, ACTIVE, File.size <= _LARGEST_FILE
+    query = select(File, Decision.part).join(File.tables).join(SourceTable.decision).where(*active, *usable)
     with workspace.catalog.read() as session:
         for file, part in dict.fromkeys(session.execute(query.order_by(Decision.id.desc())).tuples()):
             tables = [table for table in file.tables if table.reading is None or table.reading.part == part]

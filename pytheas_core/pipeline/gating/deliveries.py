@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import Select, Text, bindparam, select, type_coerce
@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session, aliased
 
 from pytheas_core.catalog import Decision, Feed, File, SourceTable, StagedRows, adapter
 from pytheas_core.feeds.planning import (
+    ASSUMED_IF_PRUNED,
     CarriedColumns,
     Delivery,
     FeedRules,
@@ -23,15 +24,25 @@ from pytheas_core.feeds.planning import (
 from pytheas_core.feeds.rows import Mask, RowProfile, StagedTable
 from pytheas_core.pipeline.gating.jobs import JobsNeeded, ProfileRows
 
-# A pruned file's rows could not come back, so no question takes them out. These answers lose and double nothing.
-_ASSUMED_IF_PRUNED = {
-    "missing": "keep",
-    "repeats": "skip",
-    "merge_key": "load",
-    "reused_ids": "keep",
-    "unverified": "load",
-}
 _NO_TABLE = StagedTable("", 0, RowProfile())
+
+
+class _Source(NamedTuple):
+    """Where a table comes from, and the JSON of the answers about it."""
+
+    id: int
+    feed_id: int
+    file: int
+    drop: int
+    path: str
+    sha256: str
+    part: str
+    number: int
+    period: str | None
+    rereads: int | None
+    is_pruned: bool
+    answers: str | None
+    assumed: str | None
 
 
 class StoredPlan(NamedTuple):
@@ -74,63 +85,40 @@ def connected_feeds(session: Session, feeds: Collection[Feed]) -> list[Feed]:
 
 
 def read_facts(session: Session, feeds: Sequence[Feed]) -> Facts:
-    """The standing tables of some feeds, and their rules. Raises `JobsNeeded` for tables that have no profile yet."""
-    table, staged, names = SourceTable, StagedRows, {feed.id: feed.name for feed in feeds}
-    standing = table.feed_id.in_(names), table.verdict != "rejected", ~File.retracted, ~File.obsolete
+    """The active tables of some feeds, and their rules. Raises `JobsNeeded` for tables that have no profile yet."""
+    names = {feed.id: feed.name for feed in feeds}
     # The same JSON comes in row after row, so it is read as text and parsed once.
-    profile, answers, assumed, carried = (
-        type_coerce(each, Text) for each in (staged.profile, table.answers, table.assumed, table.carried)
-    )
-    place = (
-        table.id,
-        table.feed_id,
-        table.file_id,
-        File.drop_id,
-        File.path,
-        File.sha256,
-        table.part,
-        table.number,
-        table.period,
-    )
-    ranges = (staged.first_date, staged.last_date, staged.lowest_number, staged.highest_number, staged.exported)
-    planned = (table.turn, table.outcome, table.omitted, carried, table.unasked, File.corrects, File.replaced)
-    query = select(
-        *place, File.rereads, File.pruned, answers, assumed, staged.id, staged.row_count, profile, *ranges, *planned
-    )
-    rows = session.connection().execute(query.select_from(table).join(File).outerjoin(staged).where(*standing)).tuples()
-
     profile_of, answers_of = cache(adapter(RowProfile).validate_json), cache(adapter(dict[str, str]).validate_json)
     deliveries, stored, unprofiled = [], {}, []
-    for row in map(tuple, rows):
-        id, feed, file, drop, path, sha256, part, number, period, rereads, is_pruned, own_answers, assumed_answers = (
-            row[:13]
+    for row in session.connection().execute(_active_tables(), {"feeds": list(names)}).all():
+        own, (staged_id, row_count, profile, *ranges), last = (
+            _Source._make(row[:13]),
+            row[13:21],
+            StoredPlan._make(row[21:]),
         )
-        (staged_id, row_count, profile_text, *bounds), last_plan = row[13:21], StoredPlan._make(row[21:])
-        if staged_id and not profile_text:
-            unprofiled.append(id)
+        if staged_id and not profile:
+            unprofiled.append(own.id)
             continue
-        rows_of = StagedTable(staged_id, row_count, profile_of(profile_text), *bounds) if staged_id else _NO_TABLE
-        each = Delivery(
-            id,
-            names[feed],
-            file,
-            drop,
-            path,
-            sha256,
-            part,
-            number,
-            period,
-            rows_of,
-            rereads or file,
-            last_plan.turn,
-            answers_of(own_answers or "{}"),
+        cannot_return = own.is_pruned and last.state in ("kept", "superseded", "corrected")
+        delivery = Delivery(
+            id=own.id,
+            feed=names[own.feed_id],
+            file=own.file,
+            drop=own.drop,
+            path=own.path,
+            sha256=own.sha256,
+            part=own.part,
+            number=own.number,
+            period=own.period,
+            table=StagedTable(staged_id, row_count, profile_of(profile), *ranges) if staged_id else _NO_TABLE,
+            arrival=own.rereads or own.file,
+            turn=last.turn,
+            answers=answers_of(own.answers or "{}"),
+            assumed=ASSUMED_IF_PRUNED if cannot_return and not own.assumed else answers_of(own.assumed or "{}"),
+            ordered_by_arrival=bool(own.assumed),
         )
-        if assumed_answers:
-            each.assumed, each.ordered_by_arrival = answers_of(assumed_answers), True
-        elif is_pruned and last_plan.state in ("kept", "superseded", "corrected"):
-            each.assumed = _ASSUMED_IF_PRUNED
-        deliveries.append(each)
-        stored[id] = last_plan
+        deliveries.append(delivery)
+        stored[own.id] = last
     if unprofiled:
         raise JobsNeeded(*{job.staged_id: job for job in (_profile_job(session, id) for id in unprofiled)}.values())
     _link_rereads(session, [each for each in deliveries if each.arrival != each.file])
@@ -140,6 +128,25 @@ def read_facts(session: Session, feeds: Sequence[Feed]) -> Facts:
 def unpacked(bits: bytes, count: int) -> Mask:
     """The flags that `numpy.packbits` stored."""
     return np.unpackbits(np.frombuffer(bits, np.uint8), count=count).view(bool)
+
+
+@cache
+def _active_tables() -> Select[Any]:
+    """For each table of the `feeds` that counts: the fields of a `_Source`, a `StagedTable` and a `StoredPlan`."""
+    table, staged, as_text = SourceTable, StagedRows, partial(type_coerce, type_=Text)
+    return (
+        select(table.id, table.feed_id, table.file_id, File.drop_id, File.path, File.sha256, table.part, table.number)
+        .add_columns(table.period, File.rereads, File.pruned, as_text(table.answers), as_text(table.assumed))
+        .add_columns(staged.id, staged.row_count, as_text(staged.profile), staged.first_date, staged.last_date)
+        .add_columns(staged.lowest_number, staged.highest_number, staged.exported)
+        .add_columns(table.turn, table.outcome, table.omitted, as_text(table.carried), table.unasked)
+        .add_columns(File.corrects, File.replaced)
+        .select_from(table)
+        .join(File)
+        .outerjoin(staged)
+        .where(table.feed_id.in_(bindparam("feeds", expanding=True)), table.verdict != "rejected")
+        .where(~File.retracted, ~File.obsolete)
+    )
 
 
 @cache
@@ -170,10 +177,10 @@ def _link_rereads(session: Session, rereading: Sequence[Delivery]) -> None:
 
 
 def _rules(session: Session, feeds: Sequence[Feed]) -> dict[str, FeedRules]:
-    standing = Decision.feed_id.in_([feed.id for feed in feeds]), Decision.undone_at.is_(None), Decision.scope == "feed"
+    active = Decision.feed_id.in_([feed.id for feed in feeds]), Decision.undone_at.is_(None), Decision.scope == "feed"
     decided = defaultdict(list)
     for feed, turn, hints in session.execute(
-        select(Decision.feed_id, Decision.turn, Decision.feed_hints).where(*standing).order_by(Decision.id)
+        select(Decision.feed_id, Decision.turn, Decision.feed_hints).where(*active).order_by(Decision.id)
     ):
         if answers := {name: value for name, value in hints.answers.items() if is_for_planner(name)}:
             decided[feed].append((turn, answers))

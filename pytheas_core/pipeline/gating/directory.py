@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog import STANDING, Decision, Feed, File, SourceTable, feeds_of_family
+from pytheas_core.catalog import ACTIVE, Decision, Feed, File, SourceTable, feeds_of_family
 from pytheas_core.databases import in_groups
 from pytheas_core.feeds.schema import FeedHistory, FeedSchema, TableSchema
 
@@ -46,8 +46,8 @@ class CatalogDirectory:
         """The history of a feed. A table that waits to be fitted again has no say in it."""
         if feed.name not in self._histories:
             fitting = SourceTable.feed_id == feed.id, SourceTable.turn.is_not(None), ~SourceTable.stale
-            standing = Decision.feed_id == feed.id, Decision.undone_at.is_(None), Decision.scope == "feed"
-            lessons = select(Decision.id, Decision.feed_hints).where(*standing).order_by(Decision.id)
+            active = Decision.feed_id == feed.id, Decision.undone_at.is_(None), Decision.scope == "feed"
+            lessons = select(Decision.id, Decision.feed_hints).where(*active).order_by(Decision.id)
             history = FeedHistory(
                 feed.name,
                 feed.family,
@@ -55,7 +55,7 @@ class CatalogDirectory:
                 lessons=dict(self._session.execute(lessons).tuples().all()),
                 route_policy=feed.route_policy,
             )
-            last = select(SourceTable.shape, SourceTable.staged_id).join(File).where(*fitting, STANDING)
+            last = select(SourceTable.shape, SourceTable.staged_id).join(File).where(*fitting, ACTIVE)
             for shape, staged_id in self._session.execute(
                 last.order_by(File.id.desc(), SourceTable.number.desc()).limit(1)
             ):
@@ -71,18 +71,18 @@ class CatalogDirectory:
         return self._rows[history.name]
 
     def templates(self, family: str) -> Sequence[Decision]:
-        """The standing decisions that have a layout template for a family of feeds: the latest for each, in order."""
+        """The active decisions that have a layout template for a family of feeds: the latest for each, in order."""
         if family not in self._templates:
-            standing = Decision.family == family, Decision.undone_at.is_(None), Decision.template.is_not(None)
-            latest = select(func.max(Decision.id)).where(*standing).group_by(Decision.template)
+            active = Decision.family == family, Decision.undone_at.is_(None), Decision.template.is_not(None)
+            latest = select(func.max(Decision.id)).where(*active).group_by(Decision.template)
             query = select(Decision).where(Decision.id.in_(latest)).order_by(Decision.id)
             self._templates[family] = self._session.scalars(query).all()
         return self._templates[family]
 
 
 def _shapes(session: Session, *conditions: ColumnElement[bool]) -> list[TableSchema]:
-    """The distinct shapes of some standing tables, in order of arrival."""
-    firsts = select(func.min(SourceTable.id)).join(File).where(STANDING, *conditions).group_by(SourceTable.shape_key)
+    """The distinct shapes of some active tables, in order of arrival."""
+    firsts = select(func.min(SourceTable.id)).join(File).where(ACTIVE, *conditions).group_by(SourceTable.shape_key)
     order = func.min(func.coalesce(File.rereads, File.id)), func.min(SourceTable.number)
     ids = session.scalars(firsts.order_by(*order)).all()
     query = select(SourceTable.id, SourceTable.shape)

@@ -131,7 +131,7 @@ class RenameColumns(ReadFile):
     def run(self, tools: Tools) -> JobOutput:
         """Do the job."""
         assert self.known.reading
-        if not all(tools.store.has("spools", each) for each in self.known.staged_ids):
+        if not all(tools.store.has_staged(each) for each in self.known.staged_ids):
             return super().run(tools)
         tables = [
             replace(table, columns=new) for table, new in zip(self.known.reading.tables, self.columns, strict=True)
@@ -224,7 +224,7 @@ def run_job(tools: Tools, job: Job) -> JobOutput:
     if not isinstance(job, FileJob):
         return job.run(tools)
     try:
-        if not tools.store.has("files", job.file.sha256) or tools.store.size(job.file.sha256) != job.file.size:
+        if not tools.store.has_file(job.file.sha256) or tools.store.size(job.file.sha256) != job.file.size:
             return JobOutput(Failure("failed", "fault", _NO_COPY))
         return job.run(tools)
     except Refused as refusal:

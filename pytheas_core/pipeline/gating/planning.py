@@ -47,39 +47,34 @@ def audit_feeds(session: Session, vectors: VectorSource) -> None:
 
 def _plan(session: Session, feeds: Sequence[Feed], vectors: VectorSource, *, retries: bool, replays: bool) -> set[int]:
     facts, turns = read_facts(session, feeds), count(next_turn(session))
-    fitted = [each for each in facts.deliveries if each.turn is not None]
+    states = {each: facts.stored[each.id].state for each in facts.deliveries if each.turn is not None}
+    retried = [each for each, state in states.items() if retries and state in _NOT_PASSED]
+    due = {*retried, *(each for each, state in states.items() if state is None)}
     # A held table goes to the end of the line, so that letting it in later never pushes out rows that are loaded.
-    queued = {
-        each
-        for each in fitted
-        if not facts.stored[each.id].state or (retries and facts.stored[each.id].state in _NOT_PASSED)
-    }
+    # A new reading of a file stays in the place of the old one, and the feed is planned again without that.
     _give_turns(
-        [each for each in queued if each.turn == NEXT_TURN or (facts.stored[each.id].state and not each.rereads)], turns
+        {*(each for each in due if each.turn == NEXT_TURN), *(each for each in retried if not each.rereads)}, turns
     )
-    replays |= any(each.rereads for each in queued)
-    earlier = {
-        each.id: facts.stored[each.id].outcome(each) for each in (() if replays else fitted) if each not in queued
-    }
+    replays |= any(each.rereads for each in due)
+    earlier = {} if replays else {each.id: facts.stored[each.id].outcome(each) for each in states.keys() - due}
     made = plan(facts.deliveries, facts.rules, vectors, earlier)
 
-    # So does a table that was let in before and is held now. A later decision may settle it there.
-    planned = (each for each in fitted if each.id in made.outcomes and not each.rereads)
-    if unsettled := [
-        each
-        for each in planned
-        if each.turn == facts.stored[each.id].turn and made.outcomes[each.id].state in _NOT_PASSED
-    ]:
+    def is_held_at_its_old_turn(each: Delivery) -> bool:
+        is_held = each.id in made.outcomes and made.outcomes[each.id].state in _NOT_PASSED
+        return is_held and each.turn == facts.stored[each.id].turn and not each.rereads
+
+    # A table that was let in before and is held now goes to the end too, where a later decision may settle it.
+    if unsettled := list(filter(is_held_at_its_old_turn, states)):
         _give_turns(unsettled, turns)
         made = plan(facts.deliveries, facts.rules, vectors)
 
     changed = _record_tables(session, facts, made)
-    has_rows = {each.feed for each in changed if made.outcomes[each.id].state not in _NOT_PASSED}
+    has_new_rows = {each.feed for each in changed if made.outcomes[each.id].state not in _NOT_PASSED}
+    lifecycle.revise(session, (feed for feed in feeds if feed.name in has_new_rows or (replays and feed.revision)))
     for feed in feeds:
         rules = facts.rules[feed.name]
         feed.mode, feed.key, _ = rules.policy(rules.answers_at(next(turns)))
         feed.planning_need = None
-    lifecycle.revise(session, (feed for feed in feeds if feed.name in has_rows or (replays and feed.revision)))
     return {each.file for each in changed} | _record_files(session, facts, made)
 
 
@@ -98,11 +93,8 @@ def _record_tables(session: Session, facts: Facts, made: Plan) -> list[Delivery]
         if (outcome := made.outcomes.get(each.id)) is None:
             continue
         old, values = facts.stored[each.id], _columns(each, outcome)
-        is_changed = (old.state, old.omitted, old.outcome(each).carried) != (
-            outcome.state,
-            values["omitted"],
-            outcome.carried,
-        )
+        is_changed = old.state != outcome.state or old.omitted != values["omitted"]
+        is_changed |= old.outcome(each).carried != outcome.carried
         if "held" in (old.state, outcome.state):
             is_changed |= _record_question(session.get_one(SourceTable, each.id), outcome)
         if is_changed:
@@ -140,11 +132,8 @@ def _record_question(table: SourceTable, outcome: Outcome) -> bool:
     if table.reading.doubts == doubts:
         return False
     table.reading = replace(table.reading, doubts=doubts)
-    table.verdict, table.confidence, table.version = (
-        "held" if question else "accepted",
-        table.reading.confidence,
-        table.version + 1,
-    )
+    table.verdict, table.confidence = "held" if question else "accepted", table.reading.confidence
+    table.version += 1
     table.cause, table.reason = (question.doubt.kind, question.doubt.message) if question else (None, None)
     return True
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog import NEXT_TURN, Feed, File, SourceTable, lifecycle, new_table_ids
+from pytheas_core.catalog import NEXT_TURN, Feed, File, GateState, SourceTable, lifecycle, new_table_ids
 from pytheas_core.feeds import load_id
 from pytheas_core.feeds.planning import Policy, sure_period
 from pytheas_core.feeds.templates import decision_on, layout_key
@@ -49,38 +49,45 @@ class Recorder:
             self._session.flush()
 
     def _record_table(self, file: File, table: FittedTable, hints: Hints) -> None:
-        reading, feed = table.reading, self._feeds.row(table.feed)
-        if feed.route_policy != table.feed.route_policy:
-            is_other = (feed.route_policy or Policy())[:2] != (table.feed.route_policy or Policy())[:2]
-            feed.route_policy = table.feed.route_policy
-            lifecycle.need_planning(feed, "replay" if is_other else "retry")
+        reading, feed = table.reading, self._feed_of(table)
         row = table.earlier or self._new_row(file, reading.number, feed)
-        answers, period = dict(table.answers), sure_period((*reading.context, reading.part))
         made_of = (feed, table.staged_id, table.decision_id, reading.number)
-        is_same_load = row.load is not None and (row.feed, row.staged_id, row.decision_id, row.number) == made_of
-        if table.earlier and (row.decision_id != table.decision_id or not row.reading or _differs(row, table)):
-            row.version += 1
-        if not (table.fits and is_same_load and (row.answers or {}) == answers and row.outcome in _PLANNED):
+        is_same_load = (
+            table.fits and bool(row.load) and (row.feed, row.staged_id, row.decision_id, row.number) == made_of
+        )
+        is_as_planned = is_same_load and bool(row.outcome) and (row.answers or {}) == table.answers
+        if not is_as_planned:
             self._place(file, row, table, feed)
-        if not (table.fits and is_same_load):
-            row.load = (
-                load_id(file.key, reading.number, feed.name, table.staged_id, b"", table.decision_id)
-                if table.fits
-                else None
-            )
-            row.loaded_at = None
+        elif row.outcome not in _PLANNED:
+            lifecycle.need_planning(feed, "retry")
+        if not is_same_load:
+            new_load = load_id(file.key, reading.number, feed.name, table.staged_id, b"", table.decision_id)
+            row.load, row.loaded_at = new_load if table.fits else None, None
+        # The planner's question stays on the table until the planner has looked again.
+        if not (is_as_planned and row.outcome == "held"):
+            row.version += bool(table.earlier and (row.decision_id, row.reading) != (table.decision_id, reading))
+            row.reading, row.confidence = reading, reading.confidence
+            row.verdict, row.cause, row.reason = _verdict(table)
 
-        row.feed, row.number, row.reading, row.hints = feed, reading.number, reading, hints
+        row.feed, row.number, row.part, row.hints = feed, reading.number, reading.part, hints
+        row.staged_id, row.answers, row.period = (
+            table.staged_id,
+            dict(table.answers),
+            sure_period((*reading.context, reading.part)),
+        )
+        row.decision_id, row.guided, row.stale = table.decision_id, table.is_guided, False
+        row.notices, row.layout_key = table.notices, layout_key(reading)
         row.set_shape(table.shape)
-        row.staged_id, row.part, row.period, row.answers = table.staged_id, reading.part, period, answers
-        row.decision_id, row.guided, row.stale, row.notices = table.decision_id, table.is_guided, False, table.notices
-        row.confidence, row.layout_key, row.has_clear_answer = reading.confidence, layout_key(reading), False
-        row.verdict = "accepted" if table.fits else "rejected" if table.is_rejected else "held"
-        row.cause = row.reason = None
-        if row.verdict == "held" and reading.doubts:
-            row.cause, row.reason = reading.doubts[0].kind, reading.doubts[0].message
-        elif row.verdict == "held":
-            row.cause, row.reason = "layout", reading.rivals[0].reason if reading.rivals else "The layout is unusual."
+
+    def _feed_of(self, table: FittedTable) -> Feed:
+        """The table's feed, with the policy that its route names. Another policy applies to the feed's every file."""
+        feed, policy = self._feeds.row(table.feed), table.feed.route_policy
+        if policy and policy != feed.route_policy:
+            before, feed.route_policy = feed.route_policy or Policy(), policy
+            lifecycle.need_planning(
+                feed, "retry" if (before.mode, before.key) == (policy.mode, policy.key) else "replay"
+            )
+        return feed
 
     def _place(self, file: File, row: SourceTable, table: FittedTable, feed: Feed) -> None:
         """Give a new or changed table its turn. One that had rows in this feed keeps the turn that it had."""
@@ -90,7 +97,7 @@ class Recorder:
             had_turn = _turn_of_earlier_reading(file, table, feed)
         row.turn = (had_turn or NEXT_TURN) if table.fits and not file.retracted else None
         row.outcome = row.carried = row.selection = row.unasked = None
-        row.omitted, row.row_count = b"", table.reading.row_count
+        row.omitted, row.row_count, row.has_clear_answer = b"", table.reading.row_count, False
         lifecycle.need_planning(feed, "replay" if had_turn else "retry" if file.round else "extend")
 
     def _withdraw(self, row: SourceTable) -> None:
@@ -115,10 +122,14 @@ class Recorder:
         return row
 
 
-def _differs(row: SourceTable, table: FittedTable) -> bool:
-    """Whether a reviewer would see another table than before. The planner's question is not the fit's to judge."""
-    assert row.reading
-    return row.reading != table.reading and not (row.outcome == "held" and row.staged_id == table.staged_id)
+def _verdict(table: FittedTable) -> tuple[GateState, str | None, str | None]:
+    """The gate's verdict on how a table was read, with the cause and the reason if it is held."""
+    reading = table.reading
+    if table.fits or table.is_rejected:
+        return "accepted" if table.fits else "rejected", None, None
+    if reading.doubts:
+        return "held", reading.doubts[0].kind, reading.doubts[0].message
+    return "held", "layout", reading.rivals[0].reason if reading.rivals else "The layout is unusual."
 
 
 def _turn_of_earlier_reading(file: File, table: FittedTable, feed: Feed) -> int | None:

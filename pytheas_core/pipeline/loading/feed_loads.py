@@ -78,13 +78,11 @@ class FeedLoads:
             self._session.scalars(select(SourceTable).where(SourceTable.staged_id.in_(carried))) if carried else ()
         )
         absent = [
-            table for table in (*tables, *earlier) if table.row_count and not store.has("spools", str(table.staged_id))
+            table for table in (*tables, *earlier) if table.row_count and not store.has_staged(str(table.staged_id))
         ]
-        if jobs := [
-            ReadFile(stored(table.file), table.hints) for table in absent if store.has("files", table.file.sha256)
-        ]:
+        if jobs := [ReadFile(stored(table.file), table.hints) for table in absent if store.has_file(table.file.sha256)]:
             list(outputs_of(self._workspace, jobs))
-        return set(loads) - {table.load for table in absent if not store.has("spools", str(table.staged_id))}
+        return set(loads) - {table.load for table in absent if not store.has_staged(str(table.staged_id))}
 
     def fetch(self, loads: Sequence[str]) -> list[Load]:
         """The loads, whose rows are read only when their batches are."""
@@ -161,7 +159,7 @@ def _carrying(
     """A release's rows, with each dropped period from the newest earlier release that has the row's label."""
     earlier = []
     for each in carried:
-        if not store.has("spools", each.staged_id):
+        if not store.has_staged(each.staged_id):
             raise LoadError(
                 f"The figures that only {each.path} has are gone from the store. Drop it again, or retract it."
             )

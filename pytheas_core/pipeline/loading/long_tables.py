@@ -84,9 +84,7 @@ class _LongLoads:
         staged = self.feed.available(self._of_feed(loads))
         tables = self.feed.tables(list(staged))
         return {
-            f"{table.load}{self.long.suffix}"
-            for table in tables
-            if self.workspace.store.has("files", table.file.sha256)
+            f"{table.load}{self.long.suffix}" for table in tables if self.workspace.store.has_file(table.file.sha256)
         }
 
     def fetch(self, loads: Sequence[str]) -> list[Load]:

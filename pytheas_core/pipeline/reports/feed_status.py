@@ -11,7 +11,7 @@ from statistics import median
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog import STANDING, Drop, Feed, File, SourceTable, held_by_feed, now
+from pytheas_core.catalog import ACTIVE, Drop, Feed, File, SourceTable, held_by_feed, now
 from pytheas_core.model import Column
 from pytheas_core.pipeline.gating.directory import feed_schema
 from pytheas_core.pipeline.workspace import Workspace
@@ -109,7 +109,7 @@ def _common_start(texts: Sequence[str]) -> str:
 
 def _status(session: Session, feed: Feed, held: int) -> FeedStatus:
     own = File.id.in_(select(SourceTable.file_id).filter_by(feed_id=feed.id))
-    query = select(File.arrived_at, Drop.path, STANDING.label("stands")).join(Drop).where(own)
+    query = select(File.arrived_at, Drop.path, ACTIVE.label("stands")).join(Drop).where(own)
     files = session.execute(query.order_by(File.arrived_at)).all()
     gaps = [later.arrived_at - earlier.arrived_at for earlier, later in pairwise(files)]
     seconds = [gap.total_seconds() for gap in gaps if gap > _ONE_DELIVERY][-_RECENT_DELIVERIES:]

@@ -68,7 +68,7 @@ def feed_lineage(workspace: Workspace, feed: str, most: int) -> Lineage:
         tables = session.scalars(newest.limit(most)).all()
         batches = (
             rows_of(workspace.store, tables[0])
-            if tables and workspace.store.has("spools", str(tables[0].staged_id))
+            if tables and workspace.store.has_staged(str(tables[0].staged_id))
             else ()
         )
         preview: list[dict[str, Any]] = next((batch[:_PREVIEW_ROWS].to_pylist() for batch in batches if len(batch)), [])

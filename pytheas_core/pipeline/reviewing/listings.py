@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Select, case, func, or_, select
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog import HELD, STANDING, Decision, Feed, File, SourceTable, queue, stopped
+from pytheas_core.catalog import ACTIVE, HELD, Decision, Feed, File, SourceTable, queue, stopped
 from pytheas_core.pipeline.workspace import Workspace
 
 PAGE_SIZE = 50
@@ -20,7 +20,7 @@ MAX_ID = (1 << 31) - 1
 _STATES = {
     "held": HELD,
     "loaded": (SourceTable.verdict == "accepted")
-    & STANDING
+    & ACTIVE
     & func.coalesce(SourceTable.outcome, "kept").in_(("kept", "waiting")),
     "rejected": (SourceTable.verdict == "rejected") & ~File.retracted,
 }

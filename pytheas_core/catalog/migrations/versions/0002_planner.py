@@ -192,8 +192,8 @@ def _convert_files_and_feeds(connection: sa.Connection) -> None:
         connection.execute(sa.text(statement))
     for feed in _rows(connection, "SELECT id, mode, key FROM feeds WHERE mode <> 'append'", "id"):
         _update(connection, "feeds", feed.id, route_policy=json.dumps([feed.mode, json.loads(feed.key), True]))
-    standing = "SELECT d.id, d.feed_id, d.feed_hints FROM decisions d JOIN feeds f ON f.id = d.feed_id"
-    for decision in _rows(connection, f"{standing} WHERE d.undone_at IS NULL AND f.route_policy IS NULL", "d.id"):
+    active = "SELECT d.id, d.feed_id, d.feed_hints FROM decisions d JOIN feeds f ON f.id = d.feed_id"
+    for decision in _rows(connection, f"{active} WHERE d.undone_at IS NULL AND f.route_policy IS NULL", "d.id"):
         if mode := json.loads(decision.feed_hints)["answers"].get("policy"):
             _update(connection, "feeds", decision.feed_id, mode=mode)
 
