@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import (
@@ -116,16 +116,21 @@ def prune(workspace: Workspace, older_than: timedelta) -> tuple[int, int]:
 def _settled(session: Session) -> tuple[ColumnElement[bool], ...]:
     """The conditions on a file that nothing more is to be read from.
 
-    A held or waiting table is still to be loaded. A merge's rows may be wanted again at any time, and so may the
+    A held or waiting table is still to be loaded, and a merge's rows may be wanted again at any time. So may the
     figures of a table with a column for each period, once a later release drops that period.
     """
-    waiting = (SourceTable.verdict == "accepted") & SourceTable.loaded_at.is_(None)
-    waiting &= SourceTable.outcome.is_(None) | SourceTable.outcome.in_(("kept", "waiting"))
+
+    def has_table(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+        return File.id.in_(
+            select(SourceTable.file_id).join(Feed).outerjoin(StagedRows).where(condition).correlate(None)
+        )
+
     releases = [each for each in session.scalars(select(StagedRows.profile).distinct()) if each and each.labels]
-    has_periods = SourceTable.outcome.in_(("kept", "superseded")) & StagedRows.profile.in_(releases)
-    is_needed = (SourceTable.verdict == "held") | waiting | (Feed.mode == "merge") | has_periods
-    in_use = File.id.in_(select(SourceTable.file_id).join(Feed).outerjoin(StagedRows).where(is_needed).correlate(None))
-    return File.state.in_(("gated", "refused")), File.replaced | File.retracted | ~in_use
+    is_accepted = SourceTable.verdict == "accepted"
+    is_needed = has_table((SourceTable.verdict == "held") | (is_accepted & StagedRows.profile.in_(releases)))
+    is_due = func.coalesce(SourceTable.outcome, "waiting").in_(("kept", "waiting")) & SourceTable.loaded_at.is_(None)
+    is_needed |= ~File.replaced & has_table((is_accepted & is_due) | (Feed.mode == "merge"))
+    return File.state.in_(("gated", "refused")), File.retracted | File.obsolete | ~is_needed
 
 
 def _vectors_to_keep(session: Session, *conditions: ColumnElement[bool]) -> list[Job]:

@@ -262,7 +262,7 @@ class FeedLife(RuleBasedStateMachine):
         note(str([(file.path, file.state, [each.reason for each in file.tables]) for file in self.site.report.files]))
         if self.is_pruned and self.site.report.errors:
             # The difference is reported, with its remedy.
-            assert all("is still among the drops" in error for error in self.site.report.errors)
+            assert [error for error in self.site.report.errors if "is still among the drops" not in error] == []
             self.site.ingest()
         assert self.site.report.errors == []
         self.held, self.rows = self.site.held(), self.read_rows()

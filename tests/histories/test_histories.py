@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
 from pytheas_core.feeds.planning import invariants, preconditions
+from pytheas_core.parallel import reduce_garbage_collection
 from tests.histories.machine import EVENTS, FeedLife
 from tests.histories.senders import KINDS
 
@@ -27,6 +28,7 @@ CHECKS = [
 def live(new_url, modes, histories, number, events=EVENTS):
     """Play at least so many histories of `STEPS` steps, and return how often each event came."""
     tally = Counter()
+    reduce_garbage_collection()
     while (left := histories - tally[f"histories of {STEPS} steps"]) > 0:
         salt = f"{number} {tally['started']}"
         machine = seed(salt)(lambda salt=salt: FeedLife(new_url, modes, events, salt, tally))
