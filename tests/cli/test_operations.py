@@ -11,7 +11,8 @@ def test_operators_commands_carry_through_to_the_warehouse(run):
     run("restore", "sales_2026-01.csv")
     run("reprocess", "larkfield/2026/*")
     assert rows() == 36
-    assert "Pruned 10 files" in run("prune", "--older-than", 0)
+    # The table of library use has a column for each year, so it stays.
+    assert "Pruned 9 files" in run("prune", "--older-than", 0)
     assert "was pruned" in run("reprocess", "larkfield/2026/*", status=1)
     run("retract", "sales_2026-01.csv")
     assert "was pruned" in run("restore", "sales_2026-01.csv", status=1)

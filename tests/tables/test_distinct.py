@@ -6,9 +6,9 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytheas_core.feeds.fingerprints import row_hashes
 
 from pytheas_core.arrays import dictionaries
+from pytheas_core.feeds.rows import row_hashes
 from pytheas_core.model import NO_HINTS, ColumnHint, Hints
 from pytheas_core.reading.text import decoding
 from tests.tables.helpers import interpreted, table_of, text_of
