@@ -53,13 +53,25 @@ def may_be_for_another_time(one: Delivery, other: Delivery) -> bool:
 
     Their periods differ, or they differ in a date on every row that may be a pay day and not the export's.
     """
-    moments = one.table.exported, other.table.exported
-    is_export_time = one.table.profile.has_named_stamp or any(moment and moment % _DAY for moment in moments)
-    if None not in moments and moments[0] != moments[1] and not is_export_time:
+    if _may_be_two_pay_days(one, other):
         return True
     # A workbook's sheet for one month is for that month, whatever the workbook is called.
     is_same_sheet = bool(one.part) and one.period == other.period and "-" in (one.period or "")
     return not is_same_sheet and (period_in_path(one.path), one.period) != (period_in_path(other.path), other.period)
+
+
+def _may_be_two_pay_days(one: Delivery, other: Delivery) -> bool:
+    """Whether the dates that stand on every row of each table may be the records' own.
+
+    A name such as "Run date", or a time of day, does not rule that out. Both must also fall on one day, or the rows
+    must have recent dates of their own.
+    """
+    ours, theirs = one.table.exported, other.table.exported
+    if ours is None or theirs is None or ours == theirs:
+        return False
+    looks_like_exports = one.table.profile.has_named_stamp or bool(ours % _DAY or theirs % _DAY)
+    has_own_dates = bool(one.table.profile.dates) and not reaches_far_back(one)
+    return not (looks_like_exports and (ours // _DAY == theirs // _DAY or has_own_dates))
 
 
 def is_second_download(new: Delivery, other: Delivery) -> bool:

@@ -109,10 +109,14 @@ class Profiler:
         for name in {*self._dates, *self._integers[:2], *self._named_stamps, *self._counters}:
             codes = cell_codes(batch[name])
             values = codes.view(np.float64 if name in self._integers else np.int64)
-            if (codes == EMPTY_CELL).any():
+            filled = values
+            if (is_empty := codes == EMPTY_CELL).any():
                 self._with_gaps.add(name)
+                filled = values[~is_empty]
             low, high = self._ranges.get(name, (np.inf, -np.inf))
-            self._ranges[name] = min(low, float(values.min())), max(high, float(values.max()))
+            if len(filled):
+                low, high = min(low, float(filled.min())), max(high, float(filled.max()))
+            self._ranges[name] = low, high
             if name in self._counters and (values != self._counters[name] + self._rows + np.arange(len(batch))).any():
                 del self._counters[name]
         self._rows += len(batch)
@@ -150,7 +154,7 @@ class Profiler:
     def _stamps(self) -> tuple[str, ...]:
         """A date that is the same on every row is the export's, if the records have dates of their own."""
         constant = {name for name, (low, high) in self._ranges.items() if low == high and name not in self._with_gaps}
-        named = [name for name in self._named_stamps if name in self._dates or self._is_tag(name, constant)]
+        named = [name for name in self._named_stamps if self._is_within_a_day(name) or self._is_tag(name, constant)]
         # An export may stamp each row as it writes it.
         spans = {name: high - low for name, (low, high) in self._ranges.items() if name not in self._with_gaps}
         last_record = max((self._ranges[name][1] for name in self._dates if spans.get(name, 0) > _DAY), default=np.inf)
@@ -168,6 +172,11 @@ class Profiler:
             if name in constant and self._rows > 1 and (varying or (has_ids and self._columns[name].type != "date"))
         ]
         return tuple(dict.fromkeys((*named, *unnamed)))
+
+    def _is_within_a_day(self, name: str) -> bool:
+        """Whether a column's dates could all be one export's. An "Export date" that spans days is the goods' own."""
+        low, high = self._ranges.get(name, (0, 0))
+        return name in self._dates and 0 <= high - low < _DAY
 
     def _is_tag(self, name: str, constant: set[str]) -> bool:
         """Whether a column such as `run_id` or `exported_by` has one value for the whole export."""

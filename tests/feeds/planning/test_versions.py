@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from pytheas_core.pipeline.operations import restore
-from tests.site import sales
+from tests.site import ITEMS, sales
 
 PATH = "shop/sales.csv"
 FIRST = sales(range(8))
@@ -102,3 +102,39 @@ def test_a_file_that_is_only_the_start_of_what_it_was_takes_no_rows_away_unasked
     else:
         site.answer(then) if then != "reject" else site.rule(table=site.held()[0].id, reject=True)
     assert (site.orders("shop.cut"), site.held()) == (list(range(rows)), [])
+
+
+def payroll(column, moment, *, hired=False):
+    rows = (f"E-{n:03},{moment},{f'201{n}-04-1{n},' * hired}{1500 + 70 * n}.50\n" for n in range(8))
+    return f"Employee id,{column},{'Hired,' * hired}Pay\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("hired", [False, True])
+@pytest.mark.parametrize(("column", "time"), [("Run date", ""), ("Paid at", " 09:00:00")])
+def test_a_pay_day_that_looks_like_an_export_stamp_does_not_replace_the_last_month(site, column, time, hired):
+    for day in ("2026-01-30", "2026-02-27"):
+        site.ingest({"hr/payroll.csv": payroll(column, day + time, hired=hired)})
+    assert [table.cause for table in site.held()] == ["overwritten"]
+    site.answer("snapshots")
+    assert site.query("SELECT count(*) FROM hr.payroll") == [(16,)]
+
+
+def test_an_answer_about_second_downloads_does_not_skip_the_next_pay_day(site):
+    january, february = (payroll("Run date", day) for day in ("2026-01-30", "2026-02-27"))
+    site.ingest({"hr/payroll.csv": january, "hr/payroll (1).csv": january})
+    site.answer("second download")
+    assert site.ingest({"hr/payroll (2).csv": february}) == {"hr/payroll (2).csv": "held"}
+
+
+def test_an_undated_list_that_is_exported_again_that_day_is_a_correction(site):
+    for time in ("09:00:00", "09:20:00"):
+        site.ingest({"hr/payroll.csv": payroll("Exported at", f"2026-01-30 {time}")})
+    assert (site.held(), site.query("SELECT count(*) FROM hr.payroll")) == ([], [(8,)])
+
+
+def test_a_date_that_varies_by_row_belongs_to_the_record_whatever_its_name(site):
+    site.configure(routes=[{"mode": "rolling"}])
+    for number, month in enumerate(("01", "02")):
+        rows = (f"2026-{month}-{13 + n},{item},{20 + n}\n" for n, item in enumerate(ITEMS))
+        site.ingest({f"port/shipments_{number}.csv": "Export date,Goods,Crates\n" + "".join(rows)})
+    assert (site.held(), site.query("SELECT count(*) FROM port.shipments")) == ([], [(14,)])
