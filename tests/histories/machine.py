@@ -167,6 +167,8 @@ class FeedLife(RuleBasedStateMachine):
         table, sender = self.held[0], self.sender
         if not table.reading.doubts:
             return self.made.append(self.decide(table))
+        if table.cause == "unverified" and not sender.overwrites:
+            return self.let_it_be_compared()
         wanted = (
             [{"duplicate": "skip"}]
             if sender.mode == "append"
@@ -185,6 +187,14 @@ class FeedLife(RuleBasedStateMachine):
             assert sender.mode == "merge" and not self.has_policy, table.reading.doubts
             return False
         return None
+
+    def let_it_be_compared(self):
+        """Dropping the pruned files again leaves nothing that cannot be compared."""
+        assert self.is_pruned
+        self.drop_again()
+        operations.reprocess(self.site.workspace, ["*"])
+        self.site.ingest()
+        assert [table.reason for table in self.site.held() if table.cause == "unverified"] == []
 
     def decide(self, table, **request):
         return decisions.decide(self.site.workspace, [decisions.ReviewRequest(table=table.id, **request)], "tester")[0]
