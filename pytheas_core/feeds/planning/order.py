@@ -48,6 +48,11 @@ def names_its_day(path: str) -> bool:
     return len(period_in_path(path) or "") == len("2026-03-31")
 
 
+def are_for_one_period(one: Delivery, other: Delivery) -> bool:
+    """Whether two versions at one path are about the same time: the path names it, and nothing in them differs."""
+    return names_its_period(one.path) and not order_by_content(one, other, by_rows=False)
+
+
 def may_be_for_another_time(one: Delivery, other: Delivery) -> bool:
     """Whether equal rows in two deliveries may be the same things at two times, as two months' rents are.
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from pytheas_core.feeds.planning.deliveries import Delivery, FeedRules, Outcome
+from pytheas_core.feeds.planning.order import are_for_one_period, names_its_day
 from pytheas_core.feeds.planning.step import Holdings, Step
 from pytheas_core.feeds.planning.versions import counterparts, has_every_row, is_sent_again, may_be_next_period
 from pytheas_core.feeds.rows import Vector, VectorsNeeded, VectorSource
@@ -43,5 +44,7 @@ def _overtakes(step: Step, held: Sequence[Delivery]) -> bool:
         return True
     # A misread header may have sent a held table to another feed.
     matches = counterparts(step, held, later) or [step.in_order(old, new) for old in held[:1] for new in later[:1]]
-    may_be_history = step.policy(later[0]).mode == "snapshot" or any(map(may_be_next_period, matches))
+    is_same_day = names_its_day(later[0].path) and are_for_one_period(later[0], held[0])
+    may_be_next_snapshot = step.policy(later[0]).mode == "snapshot" and not is_same_day
+    may_be_history = may_be_next_snapshot or any(map(may_be_next_period, matches))
     return not may_be_history and is_sent_again(held, matches) and has_every_row(held, matches)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from pytheas_core.feeds.names import is_named_as_a_copy
-from pytheas_core.feeds.planning.answers import MERGE_KEY, MISSING, REPEATS, REUSED_IDS
+from pytheas_core.feeds.planning.answers import MERGE_KEY, MISSING, REPEATS, REUSED_IDS, VERSION
 from pytheas_core.feeds.planning.deliveries import Delivery
-from pytheas_core.feeds.planning.order import names_its_period, order_by_content, period_in_path
+from pytheas_core.feeds.planning.order import are_for_one_period, names_its_period, order_by_content, period_in_path
 from pytheas_core.feeds.planning.step import Match, Objection, Step
 from pytheas_core.feeds.rows import EMPTY_CELL, Mask, Vector, count_repeats
 
@@ -84,9 +84,14 @@ def is_not_cut_short(step: Step, new: Delivery, matches: Sequence[Match], *, rep
 
 
 def is_a_new_snapshot(step: Step, new: Delivery) -> None:
-    """The table is not a snapshot that the feed has already, sent again under another name."""
+    """The table is not a snapshot that the feed has already, under another name or in a later version."""
     if step.answer(REPEATS, new) or not step.rows_left(new).any():
         return
+    # A version that was held takes its turn after those that came later and passed.
+    for other in step.holdings.at_path.get(new.drop, ()):
+        is_later = (other.arrival, other.file) > (new.arrival, new.file) and step.has_rows(other)
+        if is_later and are_for_one_period(new, other) and step.answer(VERSION, new, other) != "keep":
+            raise Objection("outdated", new)
     is_dated, is_copy = names_its_period(new.path), is_named_as_a_copy(new.path)
     alike = (
         other

@@ -222,6 +222,13 @@ def _overwritten(case: _Case) -> Question:
     return case.ask("overwritten", message, options, is_clear=not (case.may_be_snapshots or case.has_gaps))
 
 
+def _outdated(case: _Case) -> Question:
+    message = f"A later version of {case.new.path} is loaded already."
+    skip = _option("The later version corrects it: load none of its rows", answers.BROKEN, "skip")
+    keep = _option("Load it beside the later version, this once", answers.VERSION, "keep")
+    return case.ask("overwritten", message, [skip, keep])
+
+
 def _key(case: _Case) -> Question:
     return case.ask("merge_key", case.objection.text, [_option("Load every row as it is", answers.MERGE_KEY, "load")])
 
@@ -246,6 +253,7 @@ _QUESTIONS: dict[ObjectionKind, Callable[[_Case], Question]] = {
     "loss": _loss,
     "shortened": _shortened,
     "overwritten": _overwritten,
+    "outdated": _outdated,
     "key": _key,
     "reused_ids": _reused_ids,
     "unverified": _unverified,

@@ -20,7 +20,7 @@ from pytheas_core.feeds.rows import (
     identity_columns,
 )
 
-ObjectionKind = Literal["doubling", "loss", "overwritten", "shortened", "key", "reused_ids", "unverified"]
+ObjectionKind = Literal["doubling", "loss", "overwritten", "outdated", "shortened", "key", "reused_ids", "unverified"]
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import numpy as np
 from pytheas_core.feeds.planning.answers import BROKEN, MISSING, VERSION
 from pytheas_core.feeds.planning.deliveries import Delivery
 from pytheas_core.feeds.planning.order import (
+    are_for_one_period,
     may_be_for_another_time,
     names_its_day,
     names_its_period,
-    order_by_content,
     reaches_far_back,
 )
 from pytheas_core.feeds.planning.step import Match, Objection, Step
@@ -82,7 +82,7 @@ def _is_correction(step: Step, earlier: Sequence[Delivery], matches: Sequence[Ma
             raise Objection("overwritten", new, matches)
         return False
     if policy.mode == "snapshot":
-        if not is_same_period or order_by_content(new, earlier[0], by_rows=False):
+        if not are_for_one_period(new, earlier[0]):
             return False
         if not names_its_day(new.path):
             # It may be the month's snapshot corrected, or the next of several in that month.

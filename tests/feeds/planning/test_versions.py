@@ -138,3 +138,21 @@ def test_a_date_that_varies_by_row_belongs_to_the_record_whatever_its_name(site)
         rows = (f"2026-{month}-{13 + n},{item},{20 + n}\n" for n, item in enumerate(ITEMS))
         site.ingest({f"port/shipments_{number}.csv": "Export date,Goods,Crates\n" + "".join(rows)})
     assert (site.held(), site.query("SELECT count(*) FROM port.shipments")) == ([], [(14,)])
+
+
+def stock(counts):
+    return "Code,Item,Stock\n" + "".join(f"K-{n},{ITEMS[n % 7]},{each}\n" for n, each in enumerate(counts))
+
+
+@pytest.mark.parametrize(
+    ("corrected", "asked"), [([1, 2, 3, 4, 15, 16, 17, 18, 19, 20], []), (range(50, 60), ["overwritten"])]
+)
+def test_a_held_snapshot_does_not_join_its_own_correction(site, corrected, asked):
+    site.ingest({"shop/stock_2026-01-08.csv": stock([11, 12, 13, 14, 15, 16, 17, 31, 32, 33])})
+    site.ingest({"shop/stock_2026-01-15.csv": stock([11, 12, 13, 14, 15, 16, 17, 41, 42, 43])})
+    site.ingest({"shop/stock_2026-01-22.csv": stock(range(11, 21))})
+    # The correction has too little in common with the loaded file to be held.
+    assert site.ingest({"shop/stock_2026-01-22.csv": stock(corrected)})["shop/stock_2026-01-22.csv"] == "loaded"
+    site.answer("snapshots")
+    found = site.query("SELECT stock FROM shop.stock WHERE _file LIKE '%-22.csv' ORDER BY _row")
+    assert (found, [table.cause for table in site.held()]) == ([(each,) for each in corrected], asked)
