@@ -98,6 +98,8 @@ def _fit_batch(session: Session, files: Sequence[File], setbacks: Setbacks) -> l
             needed |= need.vectors
         except FileUnreadable as unreadable:
             lifecycle.mark_stopped(file, "failed", unreadable.failure.cause, unreadable.failure.message)
+            # The store may have lost its copy.
+            lifecycle.copy_again(session, [file])
         except ReadingOutdated:
             lifecycle.rediscover(file)
         else:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytheas_core.catalog import File, SourceTable, lifecycle
+from pytheas_core.errors import PytheasError
 from pytheas_core.feeds.templates import dialect_of
 from pytheas_core.model import NO_HINTS, Hints
 from pytheas_core.pipeline.workspace import Workspace
@@ -43,7 +44,11 @@ def part_of(grids: list[Grid], name: str) -> Grid:
 
 @contextmanager
 def stored_copy(workspace: Workspace, file: File) -> Iterator[Path]:
-    """A file's stored copy, at a local path. Raises `PytheasError` if it was pruned."""
+    """A file's stored copy, at a local path. Raises `PytheasError` if it was pruned or is lost."""
     lifecycle.check_stored(file)
+    if not workspace.store.has_file(file.sha256):
+        raise PytheasError(
+            f"The store has lost its copy of {file.path}. Drop the file again, and run `pytheas ingest`."
+        )
     with workspace.store.file(file.sha256) as path:
         yield path

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from pytheas_core.errors import PytheasError
 from pytheas_core.pipeline.operations import prune, retract
 from tests.site import Site, sales
 
@@ -81,6 +82,21 @@ def test_a_file_that_is_gone_from_the_store_costs_only_its_own_rows(site, loss):
 
     site.ingest({"shop/sales_1.csv": sales(range(8))})
     assert (site.orders(), site.report.errors) == (list(range(16)), [])
+
+
+def test_a_held_file_whose_copy_is_lost_can_be_accepted_once_it_is_dropped_again(site):
+    either_order = {
+        "shop/sales_1.csv": sales(
+            range(8), change=lambda row: [row[0], f"0{row[0][-1]}/03/2026".replace("00/", "09/"), *row[2:]]
+        )
+    }
+    site.ingest(either_order)
+    shutil.rmtree(site.home / "store")
+    with pytest.raises(PytheasError, match=r"lost its copy of shop/sales_1\.csv\. Drop the file again"):
+        site.answer("Month first")
+    site.ingest(either_order)
+    site.answer("Month first")
+    assert site.orders() == list(range(8))
 
 
 def test_a_pruned_file_that_is_wanted_again_is_taken_from_its_drop(site):
