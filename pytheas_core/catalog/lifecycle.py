@@ -20,6 +20,7 @@ from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog.models import Drop, Feed, File, PlanningNeed, Revision, SourceTable
+from pytheas_core.databases import in_groups
 from pytheas_core.errors import PytheasError
 
 _NEEDS = (None, *get_args(PlanningNeed))
@@ -69,8 +70,8 @@ def refit(session: Session, *conditions: ColumnElement[bool]) -> None:
     session.flush()
     readable = ~File.pruned & ~File.obsolete & ~File.retracted & (File.state != "refused")
     found = session.execute(select(SourceTable.id, File.id).join(File).where(readable, *conditions)).all()
-    for start in range(0, len(found), 500):
-        tables, files = zip(*found[start : start + 500], strict=True)
+    for group in in_groups(found):
+        tables, files = zip(*group, strict=True)
         session.execute(update(SourceTable).where(SourceTable.id.in_(tables)).values(stale=True))
         # Release 0.3.1 read a file with its decisions, so what discovery found without them is not known.
         for state, test in (("discovered", File.route.is_not(None)), ("registered", File.route.is_(None))):

@@ -23,9 +23,10 @@ def staging_text(sha256: str, table: TableReading, repairs: Mapping[int, tuple[s
     return f"({sha256!r}, {table.part!r}, Layout({layout}), ({columns}), {dict(repairs)!r})"
 
 
-def load_id(file_key: str, table_number: int, feed: str, staged_id: str, omitted: bytes, decision: int | None) -> str:
+def load_id(file_key: str, table_number: int, feed: str, staged_id: str, decision: int | None) -> str:
     """The `_load` of a table's rows."""
-    text = repr(((file_key, table_number, feed, staged_id, omitted), decision))
+    # The empty bytes are part of the stored format.
+    text = repr(((file_key, table_number, feed, staged_id, b""), decision))
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

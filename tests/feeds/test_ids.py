@@ -14,4 +14,4 @@ def test_the_text_that_ids_are_hashed_from_is_a_stored_format():
         "columns=None), (Column(name='paid', key='paid', title='Paid', path=('Paid',), position=1, type='decimal', "
         "digits=2, decimals=0, unit='£', date_order=None, decimal=None, notes=(), meaning=None),), {3: None})"
     )
-    assert load_id("key", 1, "shop.sales", "rows", b"", 7) == "f7b4bd00b6466b90"
+    assert load_id("key", 1, "shop.sales", "rows", 7) == "f7b4bd00b6466b90"

@@ -7,10 +7,11 @@ from functools import lru_cache
 
 from pytheas_core.feeds.names import is_named_as_a_copy
 from pytheas_core.feeds.planning.deliveries import Delivery
+from pytheas_core.feeds.rows import MICROSECONDS_A_DAY
 from pytheas_core.tables import periods_in
 
-# A day in microseconds. The rows of a year-to-date file start within so many days before it.
-_DAY, _RECENT_DAYS = 86_400_000_000, 400
+# The rows of a year-to-date file start within so many days before it.
+_RECENT_DAYS = 400
 _FULL_YEAR = re.compile(r"(?:19|20)\d\d")
 # A date whose day and month could be either way round. With points between them, the day comes first.
 _EITHER_ORDER = re.compile(r"(?<!\d)(?:0?[1-9]|1[0-2])([-/_])(?:0?[1-9]|1[0-2])\1(?:19|20)\d\d(?![-/_]?\d\d[-/_]\d|\d)")
@@ -74,9 +75,11 @@ def _may_be_two_pay_days(one: Delivery, other: Delivery) -> bool:
     ours, theirs = one.table.exported, other.table.exported
     if ours is None or theirs is None or ours == theirs:
         return False
-    looks_like_exports = one.table.profile.has_named_stamp or bool(ours % _DAY or theirs % _DAY)
+    looks_like_exports = one.table.profile.has_named_stamp or bool(
+        ours % MICROSECONDS_A_DAY or theirs % MICROSECONDS_A_DAY
+    )
     has_own_dates = bool(one.table.profile.dates) and not reaches_far_back(one)
-    return not (looks_like_exports and (ours // _DAY == theirs // _DAY or has_own_dates))
+    return not (looks_like_exports and (ours // MICROSECONDS_A_DAY == theirs // MICROSECONDS_A_DAY or has_own_dates))
 
 
 def is_second_download(new: Delivery, other: Delivery) -> bool:
@@ -92,9 +95,9 @@ def is_second_download(new: Delivery, other: Delivery) -> bool:
 def reaches_far_back(delivery: Delivery) -> bool:
     """Whether the rows' dates start over a year before the file's own time, as dates of birth or of hiring do."""
     table, period = delivery.table, period_in_path(delivery.path) or delivery.period
-    named = (date.fromisoformat(_span(period)[0]) - date(1970, 1, 1)).days * _DAY if period else None
+    named = (date.fromisoformat(_span(period)[0]) - date(1970, 1, 1)).days * MICROSECONDS_A_DAY if period else None
     moment = table.exported or named
-    return bool(table.profile.date_column and moment and moment - table.first_date > _RECENT_DAYS * _DAY)
+    return bool(table.profile.date_column and moment and moment - table.first_date > _RECENT_DAYS * MICROSECONDS_A_DAY)
 
 
 def order_by_content(one: Delivery, other: Delivery, *, by_rows: bool) -> int:

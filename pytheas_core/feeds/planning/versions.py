@@ -46,11 +46,12 @@ def apply_version(step: Step) -> None:
     if _is_correction(step, earlier, matches):
         step.corrected = earlier
         step.place = step.holdings.places.get(earlier[0].file, earlier[0].arrival)
-        keeps_the_rest = step.answer(MISSING, *step.incoming) == "keep" and not step.answer(VERSION, *step.incoming)
-        for match in matches if keeps_the_rest else ():
-            step.drop(match.older, match.rows.matched_older())
-        for old in () if keeps_the_rest else earlier:
-            step.drop(old)
+        if step.answer(MISSING, *step.incoming) == "keep" and not step.answer(VERSION, *step.incoming):
+            for match in matches:
+                step.drop(match.older, match.rows.matched_older())
+        else:
+            for old in earlier:
+                step.drop(old)
 
 
 def is_sent_again(earlier: Sequence[Delivery], matches: Sequence[Match]) -> bool:

@@ -4,7 +4,7 @@ Nothing here decides what is loaded. The policies and the invariants both draw o
 """
 
 from pytheas_core.feeds.rows.comparison import Comparison, compared_columns, identity_columns
-from pytheas_core.feeds.rows.fingerprints import EMPTY_CELL, Hashes, row_hashes
+from pytheas_core.feeds.rows.fingerprints import EMPTY_CELL, MICROSECONDS_A_DAY, Hashes, row_hashes
 from pytheas_core.feeds.rows.index import TableIndex
 from pytheas_core.feeds.rows.periods import period_of_header, without_status
 from pytheas_core.feeds.rows.profile import Profiler, RowProfile, StagedTable
@@ -13,6 +13,7 @@ from pytheas_core.feeds.rows.vectors import Vector, VectorsNeeded, VectorSource,
 
 __all__ = [
     "EMPTY_CELL",
+    "MICROSECONDS_A_DAY",
     "Comparison",
     "Hashes",
     "Mask",

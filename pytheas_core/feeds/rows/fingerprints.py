@@ -38,7 +38,7 @@ EMPTY_CELL = np.uint64(1 << 63)
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _WORD_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
-_MICROSECONDS_A_DAY = 86_400_000_000
+MICROSECONDS_A_DAY = 86_400_000_000
 # A float tells apart all numbers of up to 15 digits.
 _EXACT_AS_FLOAT = 10**15
 # Few enough to stay in the processor's cache.
@@ -110,7 +110,7 @@ def _bits(column: pa.Array, exact: bool) -> Hashes:
     if pa.types.is_boolean(kind):
         return to_mask(column).astype(np.uint64)
     if pa.types.is_date(kind):
-        return (to_numpy(column, np.int32).astype(np.int64) * _MICROSECONDS_A_DAY).view(np.uint64)
+        return (to_numpy(column, np.int32).astype(np.int64) * MICROSECONDS_A_DAY).view(np.uint64)
     if pa.types.is_decimal(kind):
         words = np.frombuffer(column.buffers()[1], np.int64, 2 * len(column), 16 * column.offset)
         return _number_bits(words[::2], words[1::2], int(kind.scale), exact)

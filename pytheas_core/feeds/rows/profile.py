@@ -11,7 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytheas_core.arrays import decode_column
-from pytheas_core.feeds.rows.fingerprints import EMPTY_CELL, NOT_VALUES, Hashes, cell_codes, combined
+from pytheas_core.feeds.rows.fingerprints import (
+    EMPTY_CELL,
+    MICROSECONDS_A_DAY,
+    NOT_VALUES,
+    Hashes,
+    cell_codes,
+    combined,
+)
 from pytheas_core.feeds.rows.periods import period_of_header
 from pytheas_core.feeds.rows.sets import count_repeats
 from pytheas_core.model import DATE_TYPES, Column
@@ -25,8 +32,8 @@ _IDENTIFIER_NAME = re.compile(r"(?:^|_)(?:id|key|ref(?:erence)?|code|uuid)(?:_|$
 _CODE = r"^\S*\d\S*$"
 # Labels that tell rows apart stand at the left, and take no more than so many columns.
 _MOST_LABEL_COLUMNS = 4
-# In microseconds: a day, and how long an export may take to write.
-_DAY, _LONGEST_EXPORT = 86_400e6, 600e6
+# How long an export may take to write, in microseconds.
+_LONGEST_EXPORT = 600e6
 # So many rows show whether a column could identify them. A comparison checks that on all the rows.
 _ROWS_SAMPLED = 10_000
 
@@ -157,11 +164,13 @@ class Profiler:
         named = [name for name in self._named_stamps if self._is_within_a_day(name) or self._is_tag(name, constant)]
         # An export may stamp each row as it writes it.
         spans = {name: high - low for name, (low, high) in self._ranges.items() if name not in self._with_gaps}
-        last_record = max((self._ranges[name][1] for name in self._dates if spans.get(name, 0) > _DAY), default=np.inf)
+        last_record = max(
+            (self._ranges[name][1] for name in self._dates if spans.get(name, 0) > MICROSECONDS_A_DAY), default=np.inf
+        )
         constant |= {
             name
             for name in self._dates
-            if spans.get(name, _DAY) <= _LONGEST_EXPORT and self._ranges[name][0] >= last_record
+            if spans.get(name, MICROSECONDS_A_DAY) <= _LONGEST_EXPORT and self._ranges[name][0] >= last_record
         }
         varying = [name for name in self._dates if name not in constant and name not in named]
         # Without other dates, a time of day beside ids is the export's too. Beside readings it is their own.
@@ -176,7 +185,7 @@ class Profiler:
     def _is_within_a_day(self, name: str) -> bool:
         """Whether a column's dates could all be one export's. An "Export date" that spans days is the goods' own."""
         low, high = self._ranges.get(name, (0, 0))
-        return name in self._dates and 0 <= high - low < _DAY
+        return name in self._dates and 0 <= high - low < MICROSECONDS_A_DAY
 
     def _is_tag(self, name: str, constant: set[str]) -> bool:
         """Whether a column such as `run_id` or `exported_by` has one value for the whole export."""

@@ -11,6 +11,7 @@ from sqlalchemy import Select, Text, bindparam, select, type_coerce
 from sqlalchemy.orm import Session, aliased
 
 from pytheas_core.catalog import Decision, Feed, File, SourceTable, StagedRows, adapter
+from pytheas_core.databases import in_groups
 from pytheas_core.feeds.planning import (
     ASSUMED_IF_PRUNED,
     CarriedColumns,
@@ -90,12 +91,10 @@ def read_facts(session: Session, feeds: Sequence[Feed]) -> Facts:
     # The same JSON comes in row after row, so it is read as text and parsed once.
     profile_of, answers_of = cache(adapter(RowProfile).validate_json), cache(adapter(dict[str, str]).validate_json)
     deliveries, stored, unprofiled = [], {}, []
+    source_end, plan_start = len(_Source._fields), -len(StoredPlan._fields)
     for row in session.connection().execute(_active_tables(), {"feeds": list(names)}).all():
-        own, (staged_id, row_count, profile, *ranges), last = (
-            _Source._make(row[:13]),
-            row[13:21],
-            StoredPlan._make(row[21:]),
-        )
+        own, last = _Source._make(row[:source_end]), StoredPlan._make(row[plan_start:])
+        staged_id, row_count, profile, *ranges = row[source_end:plan_start]
         if staged_id and not profile:
             unprofiled.append(own.id)
             continue
@@ -166,10 +165,9 @@ def _sharing_a_path() -> Select[tuple[int]]:
 
 def _link_rereads(session: Session, rereading: Sequence[Delivery]) -> None:
     """A new reading takes over from the earlier versions in its place, until those are obsolete."""
-    paths = sorted({each.drop for each in rereading})
     versions = defaultdict(list)
-    for start in range(0, len(paths), 500):
-        for file in session.scalars(select(File).where(File.drop_id.in_(paths[start : start + 500]), ~File.obsolete)):
+    for drops in in_groups({each.drop for each in rereading}):
+        for file in session.scalars(select(File).where(File.drop_id.in_(drops), ~File.obsolete)):
             versions[file.drop_id].append(file)
     for each in rereading:
         earlier = (file for file in versions[each.drop] if file.id < each.file and not file.retracted)

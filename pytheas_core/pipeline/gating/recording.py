@@ -61,7 +61,7 @@ class Recorder:
         elif row.outcome not in _PLANNED:
             lifecycle.need_planning(feed, "retry")
         if not is_same_load:
-            new_load = load_id(file.key, reading.number, feed.name, table.staged_id, b"", table.decision_id)
+            new_load = load_id(file.key, reading.number, feed.name, table.staged_id, table.decision_id)
             row.load, row.loaded_at = new_load if table.fits else None, None
         # The planner's question stays on the table until the planner has looked again.
         if not (is_as_planned and row.outcome == "held"):
