@@ -1,6 +1,7 @@
 """What an operator can do to files that have arrived. Each changes the facts, and the next gate plans from them."""
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -22,7 +23,7 @@ from pytheas_core.catalog import (
     unsaved_vectors,
 )
 from pytheas_core.errors import PytheasError
-from pytheas_core.feeds.rows import StagedTable, usual_vectors
+from pytheas_core.feeds.rows import StagedTable, Vector, compared_columns, usual_vectors
 from pytheas_core.pipeline.gate import audit, gate
 from pytheas_core.pipeline.gating.jobs import Job
 from pytheas_core.pipeline.gating.work import Setbacks, do_jobs, vector_jobs
@@ -134,11 +135,19 @@ def _settled(session: Session) -> tuple[ColumnElement[bool], ...]:
 
 
 def _vectors_to_keep(session: Session, *conditions: ColumnElement[bool]) -> list[Job]:
-    query = select(StagedRows).join(SourceTable).join(File).where(SourceTable.outcome == "kept", *conditions)
-    tables = [StagedTable(each.id, each.row_count, each.profile) for each in session.scalars(query) if each.profile]
-    return vector_jobs(
-        session, unsaved_vectors(session, {vector for table in tables for vector in usual_vectors(table)})
-    )
+    """The jobs after which these tables can be compared with a file of any shape that their feed has had."""
+    shapes = defaultdict(set)
+    for feed, profile in session.execute(select(SourceTable.feed_id, StagedRows.profile).join(StagedRows).distinct()):
+        if profile:
+            shapes[feed].add(profile)
+    kept = select(SourceTable.feed_id, StagedRows).join(StagedRows).join(File).where(SourceTable.outcome == "kept")
+    vectors: set[Vector] = set()
+    for feed, staged in session.execute(kept.where(*conditions)):
+        if staged.profile:
+            vectors.update(usual_vectors(StagedTable(staged.id, staged.row_count, staged.profile)))
+            shared = {compared_columns(staged.profile, other) for other in shapes[feed]}
+            vectors.update(Vector(staged.id, "fingerprints", columns) for columns in shared if columns)
+    return vector_jobs(session, unsaved_vectors(session, vectors))
 
 
 def _stored(session: Session, *, pruned: bool) -> set[str]:

@@ -99,6 +99,15 @@ def test_a_held_file_whose_copy_is_lost_can_be_accepted_once_it_is_dropped_again
     assert site.orders() == list(range(8))
 
 
+def test_a_late_file_in_the_feeds_earlier_shape_is_compared_with_a_pruned_one(site):
+    site.configure(routes=[{"mode": "rolling"}])
+    wider = sales(range(20, 30), "Order,Date,Item,Amount,Till", lambda row: [*row, f"T{row[0][-1]}"])
+    site.ingest({"shop/sales_1.csv": sales(range(8)), "shop/sales_3.csv": wider})
+    prune(site.workspace, timedelta(0))
+    site.ingest({"shop/sales_2.csv": sales(range(8, 24))})
+    assert (site.held(), site.orders()) == ([], list(range(30)))
+
+
 def test_a_pruned_file_that_is_wanted_again_is_taken_from_its_drop(site):
     site.configure(routes=[{"mode": "cumulative"}])
     site.ingest(YEAR_TO_DATE)
