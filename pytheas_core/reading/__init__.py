@@ -6,6 +6,7 @@ that do not fit it, and `apply_repairs` puts a reviewer's corrections in their p
 """
 
 from pytheas_core.reading.damage import row_doubts
+from pytheas_core.reading.formatting import Formatting, Merge, RowStyle
 from pytheas_core.reading.grid import Chunk, Grid, PdfContext, Repairs, RowBatch, batch_to_rows
 from pytheas_core.reading.limits import MAX_TABLES, MIB
 from pytheas_core.reading.messages import describe_rows, quote_cell
@@ -16,10 +17,13 @@ __all__ = [
     "MAX_TABLES",
     "MIB",
     "Chunk",
+    "Formatting",
     "Grid",
+    "Merge",
     "PdfContext",
     "Repairs",
     "RowBatch",
+    "RowStyle",
     "apply_repairs",
     "batch_to_rows",
     "describe_rows",

@@ -12,6 +12,7 @@ import pyarrow as pa
 from pytheas_core.arrays import Integers, concat_columns, decode_batch, slice_batch, string_array, to_arrow
 from pytheas_core.errors import Refused
 from pytheas_core.model import Dialect, Doubt, Layout, Region
+from pytheas_core.reading.formatting import Formatting
 
 # By row number: the cells to put in the row's place, or None to leave the row out.
 Repairs = Mapping[int, tuple[str, ...] | None]
@@ -84,6 +85,7 @@ class Grid:
     doubts: tuple[Doubt, ...] = ()
     # In a workbook: the columns whose numbers are stored as numbers, and so have a decimal point in any locale.
     numeric_columns: frozenset[int] | None = None
+    formatting: Formatting = field(default_factory=Formatting)
     # True if every row that is not empty is known to have the same number of fields.
     rectangular: bool = False
     # The last row has no line end, as when a file is cut off.

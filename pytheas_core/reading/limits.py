@@ -17,6 +17,8 @@ MAX_EXPANSION = 500
 ALWAYS_UNPACKED_BYTES = 128 * MIB
 # A sheet is held whole while it is read, at about 32 bytes for each cell of its rectangle.
 MAX_WORKBOOK_MEMORY = 4 * GIB
+# A sheet with more merged ranges, or more changes of look from one row to the next, is read without them.
+MAX_FORMATTING = 100_000
 
 MAX_PDF_BYTES = 256 * MIB
 MAX_PDF_PAGES = 2_000

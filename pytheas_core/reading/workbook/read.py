@@ -10,7 +10,9 @@ import pyarrow as pa
 from pytheas_core.arrays import offsets_from_lengths, strings_from_bytes
 from pytheas_core.errors import Refused
 from pytheas_core.model import Doubt, Hints, Option
+from pytheas_core.reading.formatting import Formatting, Merge, RowStyle
 from pytheas_core.reading.grid import Chunk, Grid, RowBatch, column_names
+from pytheas_core.reading.limits import MAX_FORMATTING
 from pytheas_core.reading.messages import describe_rows
 from pytheas_core.reading.spill import SpillBuffer
 from pytheas_core.reading.workbook.process import open_workbook
@@ -38,11 +40,34 @@ def _grid(sheet: dict[str, Any], batches: Iterator[list[tuple[bytes, bool]]], sp
         row_count += len(cells)
     numeric = frozenset(range(1, width + 1)) - as_text
     grid = Grid(
-        chunks=chunks, row_count=row_count, width=width, part=sheet["name"], numeric_columns=numeric, rectangular=True
+        chunks=chunks,
+        row_count=row_count,
+        width=width,
+        part=sheet["name"],
+        numeric_columns=numeric,
+        rectangular=True,
+        formatting=_formatting(sheet),
     )
     # A row that has nothing but such formulas may lie past the last value.
     lacking = sorted({min(row, row_count) for row in sheet["without_result"]})
     return replace(grid, doubts=(_formula_doubt(grid, lacking),)) if lacking else grid
+
+
+def _formatting(sheet: dict[str, Any]) -> Formatting:
+    """Return a sheet's formatting, counted from 1. A part of it would mislead, so past the limit there is none."""
+    merges, looks = (each if len(each) <= MAX_FORMATTING else [] for each in (sheet["merges"], sheet["looks"]))
+    return Formatting(
+        merges=tuple(sorted(Merge(*(end + 1 for end in ends)) for ends in merges)),
+        runs=tuple((row + 1, _row_style(*look)) for row, *look in looks),
+    )
+
+
+def _row_style(level: int, bold: list[int], indents: dict[int, int]) -> RowStyle:
+    return RowStyle(
+        bold=frozenset(column + 1 for column in bold),
+        indents={column + 1: indent for column, indent in indents.items()},
+        outline_level=level,
+    )
 
 
 def _column(cells: bytes) -> pa.Array:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pytheas_core.reading.workbook import process
-from tests.reading.files import workbook, zipped
+from tests.reading.files import open_document, workbook, zipped
 
 
 def cells(*rows):
@@ -100,10 +100,7 @@ def test_one_child_reads_many_workbooks_and_is_replaced_if_it_ends(grid_of, refu
 
 def test_an_open_document_spreadsheet(grid_of):
     cell = '<table:table-cell office:value-type="float" office:value="1.5"/>'
-    table = f'<table:table table:name="May"><table:table-row>{cell * 2}</table:table-row></table:table>'
-    content = f"<office:document-content><office:spreadsheet>{table}</office:spreadsheet></office:document-content>"
-    kind = "application/vnd.oasis.opendocument.spreadsheet"
-    grid = grid_of(zipped(("mimetype", kind), ("META-INF/manifest.xml", "<manifest/>"), ("content.xml", content)))
+    grid = grid_of(open_document(f"<table:table-row>{cell * 2}</table:table-row>"))
     assert (grid.part, grid.rows()) == ("May", [["1.5", "1.5"]])
 
 

@@ -11,11 +11,11 @@ import zipfile
 from collections.abc import Iterator
 from itertools import islice
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from . import CELL_END, LOCKED, UNREADABLE
+from . import CELL_END, LOCKED, UNREADABLE, ods, xlsx
 from .cells import cell_texts, has_numbers_as_text, sheet_rows
-from .xlsx import SheetMarkup, read_markup
+from .markup import SheetMarkup
 
 _BATCH_CELLS = 200_000
 
@@ -23,24 +23,39 @@ _BATCH_CELLS = 200_000
 def answers(content: bytes) -> Iterator[object]:
     """Yield the answers for one workbook, as the package's docstring describes them."""
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
-    markups = read_markup(archive) if archive else {}
-    # calamine cannot tell the merged cells of an .ods file.
-    unknown = SheetMarkup(may_merge=not archive or "content.xml" not in archive.namelist())
+    markups = _read_markup(content, workbook.sheet_names)
     for index, about in enumerate(workbook.sheets_metadata):
-        if about.typ != SheetTypeEnum.WorkSheet:
+        # A very hidden sheet holds a program's own data, and a spreadsheet offers no way to show it.
+        if about.typ != SheetTypeEnum.WorkSheet or about.visible == SheetVisibleEnum.VeryHidden:
             continue
-        markup = markups.get(about.name, unknown)
-        sheet = workbook.get_sheet_by_index(index, load_merged_cells=markup.may_merge)
+        markup = markups.get(about.name)
+        sheet = workbook.get_sheet_by_index(index, load_merged_cells=not markups)
         if sheet.start is None:
             continue
-        yield {"name": about.name, "without_result": sorted({row + 1 for row, _ in markup.without_result})}
-        rows, margin = sheet_rows(sheet, markup), sheet.start[1]
+        if markup is None:
+            markup = SheetMarkup([] if markups else [(*first, *last) for first, last in sheet.merged_cell_ranges])
+        emptied = markup.without_result + markup.placeholders()
+        lacking = sorted({row + 1 for row, _ in emptied})
+        yield {"name": about.name, "without_result": lacking, "merges": markup.merges, "looks": markup.looks()}
+        rows, margin = sheet_rows(sheet, markup, emptied), sheet.start[1]
         while batch := list(islice(rows, _BATCH_CELLS // (margin + sheet.width) + 100)):
             columns = [("",) * len(batch)] * margin + list(zip(*batch, strict=True))
             yield [_column(values) for values in columns]
         yield None
     yield None
+
+
+def _read_markup(content: bytes, names: list[str]) -> dict[str, SheetMarkup]:
+    """Return the markup of each sheet by its name. That of an .xlsb file is not read."""
+    if not content.startswith(b"PK"):
+        from . import xls
+
+        return dict(zip(names, xls.read_markup(content), strict=False))
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    if "content.xml" in archive.namelist():
+        return ods.read_markup(archive)
+    package = xlsx.Package(archive)
+    return {} if package.main_part().endswith(".bin") else xlsx.read_markup(package)
 
 
 def _column(values: tuple[object, ...]) -> tuple[bytes, bool]:

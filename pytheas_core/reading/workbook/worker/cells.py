@@ -10,28 +10,37 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CellError
 
-from .xlsx import SheetMarkup
+from .markup import CellPosition, SheetMarkup
+from .number_formats import parse_format
 
 _NUMBER_AS_TEXT = re.compile(r"(?m)^[^\d\n]{0,5}+\d[\d.,]*[.,]\d++[^\d\n]{0,5}$")
 
 
-def sheet_rows(sheet: CalamineSheet, markup: SheetMarkup) -> Iterator[list[Any]]:
+class _Shown(str):
+    """A number as its format shows it."""
+
+
+def sheet_rows(sheet: CalamineSheet, markup: SheetMarkup, emptied: list[CellPosition]) -> Iterator[list[Any]]:
     """Yield the rows from the top of the sheet, with the cells from its first column in use."""
     assert sheet.start
     left = sheet.start[1]
     overrides: dict[int, dict[int, Any]] = defaultdict(dict)
-    for (row, column), value in markup.values.items():
+    for (row, column), value in (markup.values | dict.fromkeys(emptied, "")).items():
         overrides[row][column - left] = value
     merges: dict[int, dict[int, int]] = defaultdict(dict)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges if markup.may_merge else ():
+    for top, column, bottom, _ in markup.merges:
         merges[top][column - left] = bottom
 
     # By column: the value of a cell that is merged downwards, and the last row that it covers.
     spanning: dict[int, tuple[Any, int]] = {}
     rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
-    for row, cells in enumerate(rows):
+    for row, (cells, (_, styles)) in enumerate(zip(rows, markup.rows(), strict=False)):
         if row in overrides:
             cells = [overrides[row].get(at, value) for at, value in enumerate(cells)]
+        for column, style in styles:
+            at = column - left
+            if (shown := parse_format(style.code)) and 0 <= at < len(cells) and type(cells[at]) in (int, float):
+                cells[at] = _Shown(shown.show(_number(cells[at])))
         if spanning := spanning and {at: each for at, each in spanning.items() if row <= each[1]}:
             _fill_merged(cells, spanning)
         if row in merges:
@@ -58,7 +67,7 @@ def _fill_merged(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None
     """
     first = next((at for at, value in enumerate(cells) if value != ""), None)
     for at, (value, _) in spanning.items():
-        is_number = type(value) in (int, float, timedelta) or has_numbers_as_text((value,))
+        is_number = type(value) in (int, float, timedelta, _Shown) or has_numbers_as_text((value,))
         if first is not None and cells[at] == "" and (at < first or not is_number):
             cells[at] = value
 

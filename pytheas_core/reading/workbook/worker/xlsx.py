@@ -1,126 +1,139 @@
-"""Read from an .xlsx file's XML what calamine does not report: formulas with no result, and some number formats."""
+"""Read the markup of an .xlsx file from its XML."""
 
-import re
+import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cache
-from pathlib import PurePosixPath
 from typing import IO
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-# A row and a column, counted from 0.
-CellPosition = tuple[int, int]
+from .markup import PLAIN, CellPosition, SheetMarkup, Style
+from .number_formats import BUILT_IN_FORMATS, is_clock, telling
 
-_INDEXES = ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
-# A number format that only pads digits, as those of postcodes and account numbers do.
-_PADDING = re.compile(r"0(?:[- ]?0)+")
-_CLOCK = re.compile(r"(?i)hh?:mm")
-_BUILT_IN_FORMATS = {"20": "h:mm", "21": "h:mm:ss"}
 _DIGITS = "0123456789"
+_TRUE = ("1", "true")
 
 
-@dataclass
-class SheetMarkup:
-    """What one sheet's XML adds to the values that calamine reads."""
+class Package:
+    """The parts of an Office Open XML file. Their names ignore case, and some programs write them with backslashes."""
 
-    # False if the sheet is known to have no merged cells, which saves calamine a pass over it.
-    may_merge: bool = False
-    # Formulas that a script saved without computing them.
-    without_result: list[CellPosition] = field(default_factory=list)
-    # Values to use in place of calamine's.
-    values: dict[CellPosition, str | timedelta] = field(default_factory=dict)
+    def __init__(self, archive: ZipFile) -> None:
+        self._archive = archive
+        self._names = {name.replace("\\", "/").lstrip("/").lower(): name for name in archive.namelist()}
+
+    def open(self, part: str) -> IO[bytes]:
+        """Open a part for reading."""
+        return self._archive.open(self._names[part])
+
+    def parse(self, part: str) -> ElementTree.Element:
+        """Return a part's XML."""
+        return ElementTree.fromstring(self._archive.read(self._names[part]))
+
+    def links(self, part: str) -> dict[str, str]:
+        """Return the parts that this one refers to, both by the id and by the kind of each link."""
+        folder, name = posixpath.split(part)
+        index = posixpath.join(folder, "_rels", f"{name}.rels")
+        links = {}
+        for link in self.parse(index) if index in self._names else ():
+            target = posixpath.normpath(posixpath.join(folder, link.get("Target", "").replace("\\", "/")))
+            if (target := target.lstrip("/").lower()) in self._names:
+                links[link.get("Id", "")] = links[posixpath.basename(link.get("Type", ""))] = target
+        return links
+
+    def main_part(self) -> str:
+        """Return the name of the part that lists the sheets."""
+        usual = next((name for name in ("xl/workbook.xml", "xl/workbook.bin") if name in self._names), "")
+        return self.links("").get("officeDocument", usual)
 
 
-def read_markup(archive: ZipFile) -> dict[str, SheetMarkup]:
-    """Return the markup of each sheet by its name. A workbook that is not .xlsx has none."""
-    if not set(_INDEXES) <= set(archive.namelist()):
-        return {}
-    book, links = (ElementTree.fromstring(archive.read(name)) for name in _INDEXES)
-    paths = {PurePosixPath(name).name: name for name in archive.namelist() if name.startswith("xl/worksheets/")}
-    targets = {link.get("Id"): PurePosixPath(link.get("Target", "")).name for link in links}
-    stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
-    formats = _number_formats(archive)
+def read_markup(package: Package) -> dict[str, SheetMarkup]:
+    """Return the markup of each sheet by its name."""
+    book, links = package.parse(package.main_part()), package.links(package.main_part())
+    # Scripts ask for their formulas to be computed when the workbook is opened.
+    unchecked = any(each.get("fullCalcOnLoad") in _TRUE for each in book.iterfind("{*}calcPr"))
+    styles = _styles(package.parse(links["styles"])) if "styles" in links else {}
     markups = {}
     for sheet in book.iterfind(".//{*}sheet"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
-        if targets.get(link) in paths:
-            with archive.open(paths[targets[link]]) as xml:
-                markups[sheet.get("name", "")] = _scan_sheet(xml, stale, formats)
+        if link in links:
+            with package.open(links[link]) as xml:
+                markups[sheet.get("name", "")] = _scan_sheet(xml, unchecked, styles)
     return markups
 
 
-def _number_formats(archive: ZipFile) -> dict[str, str]:
-    """Return the number format of each style that pads digits or shows a time of day, by the style's index."""
-    if "xl/styles.xml" not in archive.namelist():
-        return {}
-    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    codes = _BUILT_IN_FORMATS | {
-        each.get("numFmtId", ""): re.sub(r'[\\"]', "", each.get("formatCode", ""))
-        for each in styles.iterfind("{*}numFmts/{*}numFmt")
+def _styles(root: ElementTree.Element) -> dict[str | None, Style]:
+    """Return each style that is not plain, by the index that cells give."""
+    codes = {str(number): code for number, code in BUILT_IN_FORMATS.items()} | {
+        each.get("numFmtId", ""): each.get("formatCode", "") for each in root.iterfind("{*}numFmts/{*}numFmt")
     }
-    used = (codes.get(each.get("numFmtId", ""), "") for each in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {str(index): code for index, code in enumerate(used) if _PADDING.fullmatch(code) or _CLOCK.match(code)}
+    bold = {
+        str(index)
+        for index, font in enumerate(root.iterfind("{*}fonts/{*}font"))
+        if any(each.get("val", "1") in _TRUE for each in font.iterfind("{*}b"))
+    }
+    styles: dict[str | None, Style] = {}
+    for index, each in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
+        indent = sum(int(float(alignment.get("indent", 0))) for alignment in each.iterfind("{*}alignment"))
+        styles[str(index)] = Style(telling(codes.get(each.get("numFmtId", ""), "")), each.get("fontId") in bold, indent)
+    # A cell that names no style has the first.
+    styles[None] = styles.get("0", PLAIN)
+    return {index: style for index, style in styles.items() if style != PLAIN}
 
 
-def _scan_sheet(xml: IO[bytes], stale: bool, formats: dict[str, str]) -> SheetMarkup:
-    """Return a sheet's markup.
-
-    A `stale` workbook asks to be recomputed when it is opened. If every result in it is 0, those are placeholders.
-    """
+def _scan_sheet(xml: IO[bytes], unchecked: bool, styles: dict[str | None, Style]) -> SheetMarkup:
     markup = SheetMarkup()
-    zeros: list[CellPosition] = []
+    clocks = {index for index, style in styles.items() if is_clock(style.code)}
     row = -1
     for _, element in ElementTree.iterparse(xml):
         if element.tag.endswith("mergeCell"):
-            markup.may_merge = True
+            first, _, last = element.get("ref", "A1").replace("$", "").partition(":")
+            markup.merges.append((*_position(first), *_position(last or first)))
         elif element.tag.endswith("}row") or element.tag == "row":
             namespace = element.tag.removesuffix("row")
             row = int(element.get("r", row + 2)) - 1
             has_formulas = next(element.iter(f"{namespace}f"), None) is not None
-            for position, cell in _cells(element, row) if has_formulas or formats else ():
-                value, kind = cell.findtext(f"{namespace}v", "").strip(), cell.get("t", "n")
-                if cell.find(f"{namespace}f") is not None:
-                    # A formula whose result is empty text has the type "str", and its empty value is the true one.
-                    if not value and kind not in ("str", "inlineStr"):
-                        markup.without_result.append(position)
-                    elif stale := stale and value == "0":
-                        zeros.append(position)
-                code = formats.get(cell.get("s", ""))
-                if code and kind == "n" and (shown := _as_shown(value, code)):
-                    markup.values[position] = shown
+            own = []
+            if has_formulas or (styles and any(cell.get("s") in styles for cell in element)):
+                for column, cell in _cells(element):
+                    if (index := cell.get("s")) in styles:
+                        own.append((column, styles[index]))
+                    if has_formulas and cell.find(f"{namespace}f") is not None:
+                        _note_formula(markup, (row, column), cell, unchecked)
+                    # calamine turns a negative time, such as a timesheet's balance, into a time of day.
+                    if index in clocks and cell.get("t", "n") == "n" and (value := _value(cell)).startswith("-"):
+                        markup.values[row, column] = timedelta(seconds=round(float(value) * 86_400))
+            markup.add_row(row, int(element.get("outlineLevel", 0)), own)
             # Free the row's cells, so that the sheet is never in memory as a whole.
             element.clear()
-    markup.without_result += zeros if stale else []
-    markup.values |= dict.fromkeys(markup.without_result, "")
     return markup
 
 
-def _cells(element: ElementTree.Element, row: int) -> Iterator[tuple[CellPosition, ElementTree.Element]]:
-    """Yield each cell of a row with its position. A cell with no reference follows the one before it."""
+def _note_formula(markup: SheetMarkup, position: CellPosition, cell: ElementTree.Element, unchecked: bool) -> None:
+    # A formula whose result is empty text has the type "str", and its empty value is the true one.
+    if not (value := _value(cell)) and cell.get("t") not in ("str", "inlineStr"):
+        markup.without_result.append(position)
+    elif unchecked:
+        markup.add_unchecked_result(position, value in ("0", "0.0") and cell.get("t", "n") == "n")
+
+
+def _value(cell: ElementTree.Element) -> str:
+    return cell.findtext(f"{cell.tag.removesuffix('c')}v", "").strip()
+
+
+def _cells(row: ElementTree.Element) -> Iterator[tuple[int, ElementTree.Element]]:
+    """Yield each cell of a row with its column. A cell with no reference follows the one before it."""
     column = -1
-    for cell in element:
-        if reference := cell.get("r"):
-            letters = reference.rstrip(_DIGITS)
-            row, column = int(reference[len(letters) :]) - 1, _column_index(letters)
-        else:
-            column += 1
-        yield (row, column), cell
+    for cell in row:
+        column = _column_index(reference.rstrip(_DIGITS)) if (reference := cell.get("r")) else column + 1
+        yield column, cell
+
+
+def _position(reference: str) -> CellPosition:
+    letters = reference.rstrip(_DIGITS)
+    return int(reference[len(letters) :] or 1) - 1, _column_index(letters)
 
 
 @cache
 def _column_index(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters.upper()))) - 1
-
-
-def _as_shown(number: str, code: str) -> str | timedelta | None:
-    """Return a number as its format shows it, or None if calamine's value is right."""
-    if _CLOCK.match(code):
-        # calamine turns a negative time, such as a timesheet's balance, into a time of day.
-        return timedelta(seconds=round(float(number) * 86_400)) if number.startswith("-") else None
-    if not (number := number.removesuffix(".0")).isdecimal():
-        return None
-    digits = number.zfill(code.count("0"))
-    extra = len(digits) - code.count("0")
-    return digits[:extra] + code.replace("0", "{}").format(*digits[extra:])

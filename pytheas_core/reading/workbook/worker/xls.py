@@ -1,0 +1,96 @@
+"""Read the markup of an .xls file from its records, which Microsoft's specification [MS-XLS] describes."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+from struct import iter_unpack, unpack_from
+
+import olefile
+
+from .markup import PLAIN, SheetMarkup, Style
+from .number_formats import BUILT_IN_FORMATS, is_clock, telling
+
+_BOF, _EOF, _USER, _SHEET, _FONT, _FORMAT, _STYLE = 0x809, 0xA, 0x5C, 0x85, 0x31, 0x41E, 0xE0
+_ROW, _MERGES, _FORMULA, _NUMBER, _NUMBERS, _UNCALCULATED = 0x208, 0xE5, 0x6, 0x203, 0xBD, 0x5E
+# The records of one cell, which all start with its row, column and style.
+_CELLS = {_FORMULA, _NUMBER, 0x27E, 0xFD, 0x204, 0xD6}
+_EXCEL_97 = 0x600
+_BOLD_WEIGHT = 600
+_COMPUTE_ON_LOAD = 0b11
+# What xlwt writes for a result. A spreadsheet program writes empty text as 03 00 00 00 00 00 FF FF.
+_NO_RESULT = b"\x03" + b"\xff" * 7
+
+
+def read_markup(content: bytes) -> list[SheetMarkup]:
+    """Return the markup of each sheet, in the workbook's order."""
+    with olefile.OleFileIO(io.BytesIO(content)) as file:
+        stream = file.openstream("Workbook" if file.exists("Workbook") else "Book").read()
+    book = defaultdict(list)
+    for kind, data in _records(stream, 0):
+        book[kind].append(data)
+    # LibreOffice asks for every formula to be computed on loading, although it saves true results.
+    computed = any(data[3:].rstrip() == b"Calc" for data in book[_USER])
+    styles = _styles(book)
+    return [_scan_sheet(_records(stream, unpack_from("<I", data)[0]), styles, computed) for data in book[_SHEET]]
+
+
+def _records(stream: bytes, offset: int) -> Iterator[tuple[int, bytes]]:
+    """Yield the kind and data of each record of the section that starts here, without those of charts within it."""
+    depth = 0
+    while offset + 4 <= len(stream):
+        kind, size = unpack_from("<HH", stream, offset)
+        offset += 4 + size
+        depth += (kind == _BOF) - (kind == _EOF)
+        if depth == 0:
+            return
+        if depth == 1:
+            yield kind, stream[offset - size : offset]
+
+
+def _styles(book: dict[int, list[bytes]]) -> dict[int, Style]:
+    modern = unpack_from("<H", book[_BOF][0])[0] == _EXCEL_97
+    codes = BUILT_IN_FORMATS | {unpack_from("<H", data)[0]: _format_code(data, modern) for data in book[_FORMAT]}
+    # The fonts are numbered without a 4.
+    bold = {at + (at >= 4) for at, data in enumerate(book[_FONT]) if unpack_from("<H", data, 6)[0] >= _BOLD_WEIGHT}
+    styles = {}
+    for index, data in enumerate(book[_STYLE]):
+        font, code = unpack_from("<HH", data)
+        styles[index] = Style(telling(codes.get(code, "")), font in bold, data[8] & 0xF if modern else 0)
+    return {index: style for index, style in styles.items() if style != PLAIN}
+
+
+def _format_code(data: bytes, modern: bool) -> str:
+    if not modern:
+        return data[3:].decode("cp1252", "replace")
+    return data[5:].decode("utf-16-le" if data[4] & 1 else "latin-1", "replace")
+
+
+def _scan_sheet(records: Iterator[tuple[int, bytes]], styles: dict[int, Style], computed: bool) -> SheetMarkup:
+    markup = SheetMarkup()
+    levels: dict[int, int] = {}
+    rows: dict[int, list[tuple[int, Style]]] = defaultdict(list)
+    uncalculated = False
+    for kind, data in records:
+        if kind in _CELLS:
+            row, column, index = unpack_from("<HHH", data)
+            if index in styles:
+                rows[row].append((column, styles[index]))
+                if kind == _NUMBER and is_clock(styles[index].code) and (days := unpack_from("<d", data, 6)[0]) < 0:
+                    markup.values[row, column] = timedelta(seconds=round(days * 86_400))
+            if kind == _FORMULA and data[6:14] == _NO_RESULT:
+                markup.without_result.append((row, column))
+            elif kind == _FORMULA and not computed and (uncalculated or data[14] & _COMPUTE_ON_LOAD):
+                markup.add_unchecked_result((row, column), data[6:14] == bytes(8))
+        elif kind == _NUMBERS:
+            row, first = unpack_from("<HH", data)
+            cells = enumerate(iter_unpack("<H4x", data[4:-2]), first)
+            rows[row] += [(column, styles[index]) for column, (index,) in cells if index in styles]
+        elif kind == _ROW:
+            levels[unpack_from("<H", data)[0]] = data[12] & 0b111
+        elif kind == _MERGES:
+            markup.merges += [(top, left, bottom, right) for top, bottom, left, right in iter_unpack("<4H", data[2:])]
+        uncalculated |= kind == _UNCALCULATED
+    for row in sorted(rows.keys() | levels.keys()):
+        markup.add_row(row, levels.get(row, 0), rows.get(row, ()))
+    return markup
