@@ -22,7 +22,16 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from pytheas_core.errors import PytheasError
-from pytheas_core.model import DEFAULT_THRESHOLD, ColumnHint, DateOrder, DecimalMark, Hints, parse_delimiter, safe_name
+from pytheas_core.model import (
+    DEFAULT_THRESHOLD,
+    ColumnHint,
+    DateOrder,
+    DecimalMark,
+    Hints,
+    Shape,
+    parse_delimiter,
+    safe_name,
+)
 
 Mode = Literal["append", "cumulative", "rolling", "snapshot", "release", "replace", "merge"]
 LocalPath = Annotated[Path, AfterValidator(lambda path: Path(_expanded(str(path))))]
@@ -55,6 +64,7 @@ class Route(BaseModel):
     escape: Annotated[str, Field(max_length=1)] | None = None
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
+    shape: Shape | None = None
     columns: dict[str, ColumnHint] = {}
 
     @field_validator("columns")
@@ -86,7 +96,7 @@ class Route(BaseModel):
     @property
     def hints(self) -> Hints:
         """What the route tells `interpret` about its files."""
-        pinned = ("encoding", "delimiter", "quote", "escape", "date_order", "decimal", "columns")
+        pinned = ("encoding", "delimiter", "quote", "escape", "date_order", "decimal", "shape", "columns")
         return Hints(**{name: getattr(self, name) for name in pinned})
 
 

@@ -18,6 +18,8 @@ from pytheas_core.model.types import (
     ColumnType,
     DateOrder,
     DecimalMark,
+    Shape,
+    Spans,
 )
 
 __all__ = [
@@ -47,6 +49,8 @@ __all__ = [
     "Reading",
     "Region",
     "RowClass",
+    "Shape",
+    "Spans",
     "TableReading",
     "Total",
     "parse_delimiter",

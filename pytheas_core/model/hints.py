@@ -14,7 +14,7 @@ from pytheas_core.model.checks import (
     optional_choice,
 )
 from pytheas_core.model.layout import Layout
-from pytheas_core.model.types import ColumnType, DateOrder, DecimalMark
+from pytheas_core.model.types import ColumnType, DateOrder, DecimalMark, Shape, Spans
 
 AnyHint = TypeVar("AnyHint", "Hints", "ColumnHint")
 
@@ -33,6 +33,8 @@ class ColumnHint:
     swapped: bool | None = None
     # Whether a month such as "May-10" is read as its first day. Its text is kept in `_marks`.
     months: bool | None = None
+    # Whether an empty cell means "as above", so that the tidy form fills it in.
+    fill: bool | None = None
 
     def __post_init__(self) -> None:
         check_fields(self, _COLUMN_HINT_CHECKS)
@@ -62,6 +64,12 @@ class Hints:
     repairs: dict[int, tuple[str, ...] | None] = field(default_factory=dict)
     # Rows that look like totals. True means a closing total, which is not loaded, and False a row of the table.
     totals: dict[int, bool] = field(default_factory=dict)
+    # Rows of the table that may be aggregates of others. True flags a row in `_total`, and False makes it a record.
+    aggregates: dict[int, bool] = field(default_factory=dict)
+
+    # Which columns the upper labels of a header cover, and the shape to give the table.
+    spans: Spans | None = None
+    shape: Shape | None = None
 
     # How to read the values. Columns go by `Column.key`.
     date_order: DateOrder | None = None
@@ -120,6 +128,7 @@ _COLUMN_HINT_CHECKS = {
     ),
     "swapped": _FLAG,
     "months": _FLAG,
+    "fill": _FLAG,
 }
 # Discovery makes many layouts, so only those that are given as hints are checked.
 _LAYOUT_CHECKS = {
@@ -135,6 +144,8 @@ _HINTS_CHECKS = {
     **dict.fromkeys(("date_order", "usual_date_order"), _DATE_ORDER),
     **dict.fromkeys(("decimal", "usual_decimal"), _DECIMAL_MARK),
     "stray_quotes": _FLAG,
+    "spans": optional_choice(Spans),
+    "shape": optional_choice(Shape),
     "layouts": FieldCheck(
         lambda layouts: layouts is None or is_sequence_of(layouts, lambda each: isinstance(each, Layout)),
         "a tuple of layouts, such as (Layout(header=(1,), first=2, last=9),)",
@@ -144,8 +155,9 @@ _HINTS_CHECKS = {
         lambda cells: cells is None or is_sequence_of(cells, is_text),
         "a tuple of strings or None by row number, such as {4: ('a', '12'), 7: None}",
     ),
-    "totals": dict_of(
-        is_integer, lambda flag: isinstance(flag, bool), "True or False by row number, such as {9: True}"
+    **dict.fromkeys(
+        ("totals", "aggregates"),
+        dict_of(is_integer, lambda flag: isinstance(flag, bool), "True or False by row number, such as {9: True}"),
     ),
     "columns": dict_of(
         is_text,
@@ -159,7 +171,7 @@ _HINTS_CHECKS = {
 
 NO_HINTS = Hints()
 # The fields that concern a table's values. The others concern the bytes and rows of its part.
-_VALUE_FIELDS = ("date_order", "decimal", "columns", "usual_date_order", "usual_decimal", "answers")
+_VALUE_FIELDS = ("date_order", "decimal", "columns", "usual_date_order", "usual_decimal", "answers", "spans", "shape")
 
 
 def parse_delimiter(text: str) -> str:
