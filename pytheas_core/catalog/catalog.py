@@ -35,7 +35,7 @@ class Catalog:
         if self._on_sqlite:
             event.listen(self.engine, "connect", self._set_up_sqlite)
         elif self.engine.dialect.name == "postgresql":
-            event.listen(self.engine, "connect", _use_own_schema)
+            event.listen(self.engine, "begin", _use_own_schema)
         else:
             raise PytheasError(f"The catalog must be on SQLite or PostgreSQL, not at {public(url)}.")
         self._migrate()
@@ -112,8 +112,9 @@ class Catalog:
             if _revision(session.connection()) == HEAD:
                 return
         with self.write() as session:
-            if not self._on_sqlite:
-                session.execute(text("CREATE SCHEMA IF NOT EXISTS pytheas_catalog"))
+            # IF NOT EXISTS would still need the right to create schemas.
+            if not self._on_sqlite and not inspect(session.connection()).has_schema("pytheas_catalog"):
+                session.execute(text("CREATE SCHEMA pytheas_catalog"))
             if _revision(connection := session.connection()):
                 self._upgrade(connection)
             else:
@@ -149,7 +150,12 @@ def _revision(connection: Connection) -> str | None:
     return revision
 
 
-def _use_own_schema(connection: Any, _: object) -> None:
-    """The database may also hold the warehouse, or Dagster's storage with an `alembic_version` of its own."""
-    with connection, connection.cursor() as cursor:
-        cursor.execute("SET search_path TO pytheas_catalog")
+def _use_own_schema(connection: Connection) -> None:
+    """The database may also hold the warehouse, or Dagster's storage with an `alembic_version` of its own.
+
+    Both settings end with the transaction, since a pooler then gives the connection to another client. The loader's
+    lock and its snapshot are transactions that idle for as long as a load takes.
+    """
+    connection.exec_driver_sql(
+        "SET LOCAL search_path TO pytheas_catalog; SET LOCAL idle_in_transaction_session_timeout = 0"
+    )
