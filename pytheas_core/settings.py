@@ -62,6 +62,7 @@ class Route(BaseModel):
     delimiter: Annotated[str, Field(min_length=1), AfterValidator(parse_delimiter)] | None = None
     quote: Annotated[str, Field(max_length=1)] | None = None
     escape: Annotated[str, Field(max_length=1)] | None = None
+    widths: tuple[Annotated[int, Field(gt=0)], ...] | None = None
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
     shape: Shape | None = None
@@ -96,7 +97,7 @@ class Route(BaseModel):
     @property
     def hints(self) -> Hints:
         """What the route tells `interpret` about its files."""
-        pinned = ("encoding", "delimiter", "quote", "escape", "date_order", "decimal", "shape", "columns")
+        pinned = ("encoding", "delimiter", "quote", "escape", "widths", "date_order", "decimal", "shape", "columns")
         return Hints(**{name: getattr(self, name) for name in pinned})
 
 
@@ -133,6 +134,8 @@ class Settings(BaseSettings):
 
     # How long a file must have stopped changing before it is taken.
     settle_seconds: Annotated[float, Field(ge=0)] = 1
+    # The longest pause of a sender. A file that may be unfinished is left until it has been still for this long.
+    pause_seconds: Annotated[float, Field(ge=0)] = 300
     # How long to wait for a warehouse that another program has locked.
     wait_seconds: Annotated[float, Field(ge=0)] = 20
     batch_size: Annotated[int, Field(ge=1, le=5000)] = 500

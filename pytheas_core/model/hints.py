@@ -1,7 +1,7 @@
 """Hints: what settings, a feed's history and reviewers tell `interpret` about a file."""
 
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pytheas_core.model.checks import (
     FieldCheck,
@@ -16,6 +16,7 @@ from pytheas_core.model.checks import (
 from pytheas_core.model.layout import Layout
 from pytheas_core.model.types import ColumnType, DateOrder, DecimalMark, Shape, Spans
 
+LedgerSide = Literal["DR", "CR"]
 AnyHint = TypeVar("AnyHint", "Hints", "ColumnHint")
 
 
@@ -35,6 +36,15 @@ class ColumnHint:
     months: bool | None = None
     # Whether an empty cell means "as above", so that the tidy form fills it in.
     fill: bool | None = None
+    # The last year that a two-digit year can mean: with 1999, 06 is 1906.
+    last_year: int | None = None
+    # Years to take from each date: 543 for the Buddhist era, and 0 to load the years as written.
+    year_offset: int | None = None
+    # The month, such as "2025-04", into which a date is moved if swapping its day and month puts it there.
+    # An empty string moves none.
+    within_month: str | None = None
+    # Which of the marks DR and CR after an amount makes it negative.
+    negative: LedgerSide | None = None
 
     def __post_init__(self) -> None:
         check_fields(self, _COLUMN_HINT_CHECKS)
@@ -57,6 +67,10 @@ class Hints:
     escape: str | None = None
     # Whether a quote that closes only on a later line is plain text, and not the start of a cell of several lines.
     stray_quotes: bool | None = None
+    # The width of each column of fixed-width text, in characters. Empty means that the text is not of fixed width.
+    widths: tuple[int, ...] | None = None
+    # Whether a sheet's formulas that a script saved with the result 0 really are 0, and not yet to be computed.
+    zero_results: bool | None = None
 
     # Where the tables are, in place of discovery.
     layouts: tuple[Layout, ...] | None = None
@@ -91,6 +105,8 @@ class Hints:
         check_fields(self, _HINTS_CHECKS)
         for layout in self.layouts or ():
             check_fields(layout, _LAYOUT_CHECKS)
+        if self.widths is not None:
+            object.__setattr__(self, "widths", tuple(self.widths))
 
     def __or__(self, other: "Hints") -> "Hints":
         if not isinstance(other, Hints):
@@ -129,6 +145,11 @@ _COLUMN_HINT_CHECKS = {
     "swapped": _FLAG,
     "months": _FLAG,
     "fill": _FLAG,
+    **dict.fromkeys(
+        ("last_year", "year_offset"), FieldCheck(lambda years: years is None or is_integer(years), "a whole number")
+    ),
+    "within_month": _TEXT,
+    "negative": optional_choice(LedgerSide),
 }
 # Discovery makes many layouts, so only those that are given as hints are checked.
 _LAYOUT_CHECKS = {
@@ -143,7 +164,11 @@ _HINTS_CHECKS = {
     **dict.fromkeys(("encoding", "delimiter", "quote", "escape"), _TEXT),
     **dict.fromkeys(("date_order", "usual_date_order"), _DATE_ORDER),
     **dict.fromkeys(("decimal", "usual_decimal"), _DECIMAL_MARK),
-    "stray_quotes": _FLAG,
+    **dict.fromkeys(("stray_quotes", "zero_results"), _FLAG),
+    "widths": FieldCheck(
+        lambda widths: widths is None or is_sequence_of(widths, lambda each: is_integer(each) and each > 0),
+        "a tuple of widths, such as (8, 20, 12)",
+    ),
     "spans": optional_choice(Spans),
     "shape": optional_choice(Shape),
     "layouts": FieldCheck(
