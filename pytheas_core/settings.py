@@ -139,15 +139,22 @@ class Settings(BaseSettings):
     # How long to wait for a warehouse that another program has locked.
     wait_seconds: Annotated[float, Field(ge=0)] = 20
     batch_size: Annotated[int, Field(ge=1, le=5000)] = 500
-    workers: Annotated[int, Field(ge=1)] | None = None
+    # With 0, files are read in the calling process, so one that crashes its reader ends that process.
+    workers: Annotated[int, Field(ge=0)] | None = None
 
-    @field_validator("ignore", mode="before")
+    # Apprise URLs to tell when a person is needed, and the address of the review app for links.
+    notify: Annotated[tuple[SecretStr, ...], NoDecode] = ()
+    review_url: str = "http://127.0.0.1:8765"
+    # How long a feed may get no file before it is quiet. The default is twice its usual gap.
+    quiet_hours: Annotated[float, Field(gt=0, le=1e6)] | None = None
+
+    @field_validator("ignore", "notify", mode="before")
     @classmethod
-    def _one_or_several(cls, globs: object) -> object:
-        """A variable holds one glob, or a JSON list of them."""
-        if not isinstance(globs, str):
-            return globs
-        return json.loads(globs) if re.match(r'\[\s*["\]]', globs) else [globs]
+    def _one_or_several(cls, given: object) -> object:
+        """A variable holds one value, or a JSON list of them."""
+        if not isinstance(given, str):
+            return given
+        return json.loads(given) if re.match(r'\[\s*["\]]', given) else [given]
 
     @model_validator(mode="after")
     def _routes_agree(self) -> Self:

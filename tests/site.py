@@ -50,7 +50,7 @@ class Site:
         self.drops, self.home = folder / "drops", folder / "home"
         self.drops.mkdir(parents=True, exist_ok=True)
         self._clock = count(1_700_000_000)
-        self.settings = {"home": self.home, "settle_seconds": 0, **settings}
+        self.settings = {"home": self.home, "settle_seconds": 0, "workers": 0, **settings}
         self.workspace = Workspace(Settings(**self.settings))
 
     def __enter__(self):

@@ -8,6 +8,8 @@ from pytheas_core.catalog import lifecycle
 from pytheas_core.catalog.catalog import Catalog, new_table_ids
 from pytheas_core.catalog.models import (
     NEXT_TURN,
+    Announcement,
+    Claim,
     Decision,
     Drop,
     Feed,
@@ -20,6 +22,7 @@ from pytheas_core.catalog.models import (
     SourceTable,
     StagedRows,
     TableState,
+    UnreadDrop,
 )
 from pytheas_core.catalog.queries import (
     ACTIVE,
@@ -40,7 +43,9 @@ __all__ = [
     "ACTIVE",
     "HELD",
     "NEXT_TURN",
+    "Announcement",
     "Catalog",
+    "Claim",
     "Decision",
     "Drop",
     "Feed",
@@ -54,6 +59,7 @@ __all__ = [
     "SourceTable",
     "StagedRows",
     "TableState",
+    "UnreadDrop",
     "active_decisions",
     "adapter",
     "feeds_of_family",

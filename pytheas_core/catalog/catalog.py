@@ -1,13 +1,13 @@
 """Opening the catalog, and the transactions and locks that let many processes share it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import Connection, event, func, insert, inspect, select, text
+from sqlalchemy import ColumnElement, Connection, event, func, insert, inspect, select, text, true
 from sqlalchemy.exc import DatabaseError, IntegrityError, InterfaceError
 from sqlalchemy.orm import Session
 
@@ -73,11 +73,12 @@ class Catalog:
                 session.execute(select(func.pg_advisory_xact_lock(_LOAD_LOCK)))
                 yield
 
-    def copy_to(self, other: "Catalog") -> None:
-        """Copy every row into an empty catalog."""
+    def copy_to(self, other: "Catalog", only: Mapping[str, ColumnElement[bool]] | None = None) -> None:
+        """Copy every row into an empty catalog. `only` has, by a table's name, a condition on the rows to copy."""
         with self.snapshot() as source, other.write() as target:
             for table in Base.metadata.sorted_tables:
-                for rows in source.execute(select(table).execution_options(yield_per=1000)).mappings().partitions():
+                query = select(table).where((only or {}).get(table.name, true()))
+                for rows in source.execute(query.execution_options(yield_per=1000)).mappings().partitions():
                     target.execute(insert(table), [dict(row) for row in rows])
 
     def close(self) -> None:

@@ -180,6 +180,14 @@ class Feed(Base):
     row_count: Mapped[int] = mapped_column(BigInteger, default=0)
     # What went wrong in the last load.
     error: Mapped[str | None]
+    # When a load last changed its table.
+    loaded_at: Mapped[datetime | None]
+    # Its rows in the table and by the ledger, if they were counted since the last load.
+    counted_rows: Mapped[int | None] = mapped_column(BigInteger)
+    ledger_rows: Mapped[int | None] = mapped_column(BigInteger)
+    # Who last said that the changes to its columns so far are expected, and when.
+    acknowledged_by: Mapped[str | None]
+    acknowledged_at: Mapped[datetime | None]
 
 
 class Revision(Base):
@@ -314,6 +322,36 @@ class Decision(Base):
     def on_its_file(self) -> TableDecision:
         """What it says of the file that it was made on."""
         return TableDecision(self.id, self.action, self.part, self.layout, self.file_hints, self.untouched)
+
+
+class Claim(Base):
+    """A drop location that an orchestrator takes files from, and the warehouse that it loads them into."""
+
+    __tablename__ = "claims"
+
+    location: Mapped[str] = mapped_column(primary_key=True)
+    warehouse: Mapped[str]
+
+
+class UnreadDrop(Base):
+    """A drop, or a whole drop location, that the last pass could not open."""
+
+    __tablename__ = "unread_drops"
+
+    url: Mapped[str] = mapped_column(primary_key=True)
+    message: Mapped[str]
+    since: Mapped[datetime] = mapped_column(default=now)
+
+
+class Announcement(Base):
+    """Something that a person or another system has been told, so that it is not told twice."""
+
+    __tablename__ = "announcements"
+
+    # Who was told, and what.
+    channel: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    sent_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class LearnedModel(Base):

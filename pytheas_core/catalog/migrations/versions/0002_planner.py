@@ -30,6 +30,7 @@ _OF_THE_FEED = ("policy", "key", "duplicate")
 def upgrade() -> None:
     """Add the new columns, fill them from the old ones, and drop those."""
     _add_columns()
+    _add_operating_state()
     connection = op.get_bind()
     _convert_decisions(connection)
     _convert_tables(connection)
@@ -41,6 +42,38 @@ def upgrade() -> None:
         ("tables", "displaced"),
     ):
         op.drop_column(table, column)
+
+
+def _add_operating_state() -> None:
+    def text(name: str) -> sa.Column[Any]:
+        return sa.Column(name, sa.Text, nullable=False)
+
+    moment = sa.DateTime()
+    for name, kind in (
+        ("loaded_at", moment),
+        ("counted_rows", sa.BigInteger()),
+        ("ledger_rows", sa.BigInteger()),
+        ("acknowledged_by", sa.Text()),
+        ("acknowledged_at", moment),
+    ):
+        op.add_column("feeds", sa.Column(name, kind))
+    op.create_table(
+        "claims", text("location"), text("warehouse"), sa.PrimaryKeyConstraint("location", name="pk_claims")
+    )
+    op.create_table(
+        "unread_drops",
+        text("url"),
+        text("message"),
+        sa.Column("since", moment, nullable=False),
+        sa.PrimaryKeyConstraint("url", name="pk_unread_drops"),
+    )
+    op.create_table(
+        "announcements",
+        text("channel"),
+        text("key"),
+        sa.Column("sent_at", moment, nullable=False),
+        sa.PrimaryKeyConstraint("channel", "key", name="pk_announcements"),
+    )
 
 
 def _add_columns() -> None:
