@@ -21,8 +21,9 @@ def engine_for(location: str, wait_seconds: float, *, pooled: bool) -> Engine:
     )
     try:
         url = make_url(location) if "://" in location else URL.create("sqlite", database=location)
-        if url.drivername == "postgres":
-            url = url.set(drivername="postgresql")
+        # From SQLAlchemy 2.1, a URL that names no driver means psycopg 3.
+        if url.drivername in ("postgres", "postgresql"):
+            url = url.set(drivername="postgresql+psycopg2")
         if url.get_backend_name() == "postgresql":
             url = url.update_query_dict({"connect_timeout": "10", **url.query})
         if url.get_backend_name() != "sqlite":

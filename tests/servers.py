@@ -1,5 +1,6 @@
 """Real servers on loopback, started once for each test process."""
 
+import base64
 import os
 import shutil
 import socket
@@ -11,19 +12,27 @@ import uuid
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import fsspec
 import psycopg2
 import pytest
 
-PACKAGES = {"initdb": "postgresql", "pg_ctl": "postgresql"}
+AZURE_KEY = base64.b64encode(b"azure-kept-0ut-of-logs").decode()
+ROOT = Path(__file__).parents[1]
+INSTALL = {
+    **dict.fromkeys(("initdb", "pg_ctl"), "apt-get install postgresql"),
+    **dict.fromkeys(("mariadbd", "mariadb-install-db"), "apt-get install mariadb-server"),
+    "azurite-blob": "npm install --prefix .tools azurite",
+}
 
 
 def find_program(name):
-    """Debian keeps PostgreSQL's programs off the PATH."""
+    """Debian keeps PostgreSQL's programs, and for most users all servers, off the PATH."""
     debian = map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
-    if found := shutil.which(name, path=os.pathsep.join((os.environ["PATH"], *debian))):
+    folders = os.environ["PATH"], *debian, "/usr/sbin", str(ROOT / ".tools/node_modules/.bin")
+    if found := shutil.which(name, path=os.pathsep.join(folders)):
         return found
     missing = pytest.fail if os.environ.get("CI") else pytest.skip
-    return missing(f"{name} is missing: `apt-get install {PACKAGES.get(name, name)}`")
+    return missing(f"{name} is missing: `{INSTALL.get(name, f'apt-get install {name}')}`")
 
 
 def free_port():
@@ -33,8 +42,8 @@ def free_port():
 
 
 @contextmanager
-def serving(command, port):
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+def serving(command, port, **options):
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as server:
         try:
             for _ in range(1200):
                 assert server.poll() is None, f"{command} ended"
@@ -42,7 +51,7 @@ def serving(command, port):
                     if client.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.1)
-            yield
+            yield server
         finally:
             server.terminate()
 
@@ -133,6 +142,52 @@ def s3_url(s3_endpoint, monkeypatch):
     bucket = uuid.uuid4().hex
     s3fs.S3FileSystem().mkdir(bucket)
     return f"s3://{bucket}"
+
+
+@pytest.fixture(scope="session")
+def azure_endpoint(tmp_path_factory):
+    port = free_port()
+    options = "--inMemoryPersistence", "--disableTelemetry", "--skipApiVersionCheck", "--silent"
+    command = [find_program("azurite-blob"), "--blobHost", "127.0.0.1", "--blobPort", str(port), *options]
+    accounts = {"AZURITE_ACCOUNTS": f"tests:{AZURE_KEY}"}
+    with serving(command, port, cwd=tmp_path_factory.mktemp("azurite"), env=os.environ | accounts):
+        yield f"http://127.0.0.1:{port}/tests"
+
+
+def configure_fsspec(monkeypatch, protocol, **options):
+    """What a user's FSSPEC_* variables do. They are read only when fsspec is imported."""
+    monkeypatch.setitem(fsspec.config.conf, protocol, options)
+
+
+def azure_login(endpoint, key=AZURE_KEY):
+    return f"DefaultEndpointsProtocol=http;AccountName=tests;AccountKey={key};BlobEndpoint={endpoint};"
+
+
+@pytest.fixture
+def azure_url(azure_endpoint, monkeypatch):
+    """A new container."""
+    configure_fsspec(monkeypatch, "abfs", connection_string=azure_login(azure_endpoint))
+    fsspec.filesystem("az").mkdir(container := uuid.uuid4().hex)
+    return f"az://{container}"
+
+
+@pytest.fixture(scope="session")
+def gcs_endpoint():
+    port = free_port()
+    command = [sys.executable, "-m", "gcp_storage_emulator", "start", "-H", "127.0.0.1", "--port", str(port), "-M"]
+    with serving(command, port):
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture
+def gcs_url(gcs_endpoint, monkeypatch):
+    """A new bucket."""
+    # With this on, gcsfs would ask Google what kind of bucket it is.
+    monkeypatch.setenv("GCSFS_EXPERIMENTAL_ZB_HNS_SUPPORT", "false")
+    configure_fsspec(monkeypatch, "gs", token="anon", project="tests", endpoint_url=gcs_endpoint)
+    assert fsspec.get_filesystem_class("gs").__name__ == "GCSFileSystem"
+    fsspec.filesystem("gs").mkdir(bucket := uuid.uuid4().hex)
+    return f"gs://{bucket}"
 
 
 @pytest.fixture

@@ -2,41 +2,35 @@
 
 import hashlib
 import re
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import Drop, File, feeds_of_family, lifecycle
-from pytheas_core.errors import Unavailable
+from pytheas_core.databases import in_groups
 from pytheas_core.feeds import FileRoute
-from pytheas_core.parallel import on_threads
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import SETTINGS_FILE, Settings, matches
-from pytheas_core.storage import Entry, Location
+from pytheas_core.storage import Entry, Location, NoSuchLocation, copy_drops
 
 # Hidden files and folders, and the names that uploads and editors use until they are done.
 _NOT_A_DROP = re.compile(
-    rf"(^|/)(\.|~\$|__MACOSX/|(_SUCCESS|Thumbs\.db|desktop\.ini|{SETTINGS_FILE})$)"
+    rf"(^|/)(\.|~\$|(__MACOSX|_temporary)/|(_SUCCESS|Thumbs\.db|desktop\.ini|{SETTINGS_FILE})$)"
     r"|\.(part|partial|filepart|tmp|crdownload|download)$",
     re.IGNORECASE,
 )
-_BLOCK = 8 << 20
-# A small object in a bucket is nearly all waiting.
-_REQUESTS_AT_ONCE = 16
 
 
 @dataclass
 class Registered:
-    """The new versions by id, and by URL the drops that have moved, are still being written or could not be read."""
+    """The new versions by id, and by URL the drops that have moved, may be unfinished or could not be read."""
 
     files: list[int] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)
-    growing: list[str] = field(default_factory=list)
+    growing: dict[str, str] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
 
 
@@ -60,7 +54,11 @@ class _Sources:
 
 def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
     """The files that are new or changed since they were registered, oldest first. It reads no content."""
-    location = Location(drops, "drop location")
+    with Location(drops, "drop location") as location:
+        return _arrivals(workspace, location)
+
+
+def _arrivals(workspace: Workspace, location: Location) -> list[Entry]:
     settings = workspace.settings
     # Pytheas's own files may lie among the drops.
     databases = (
@@ -72,10 +70,17 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
         # By URL, so that a file is known also when a folder above or below is given as the location.
         query = select(Drop.url, Drop.stamp).where(Drop.url.startswith(location.name, autoescape=True))
         stamps = dict(session.execute(query).tuples().all())
+    try:
+        entries = location.entries()
+    except NoSuchLocation:
+        # A prefix that has had files is not mistyped, and a bucket forgets it once they have been taken away.
+        if location.kind == "bucket" and any(url.startswith(f"{location.name}/") for url in stamps):
+            return []
+        raise
     sources = _Sources(workspace, location)
     fresh = [
         entry
-        for entry in location.entries()
+        for entry in entries
         if stamps.get(location.url(entry)) != entry.stamp
         and not _NOT_A_DROP.search(entry.path)
         and not entry.raw.startswith(own)
@@ -86,22 +91,27 @@ def arrivals(workspace: Workspace, drops: str) -> list[Entry]:
 
 def register(workspace: Workspace, drops: str, entries: Sequence[Entry] | None = None) -> Registered:
     """Register the new and changed files of a drop location. `entries` are its `arrivals`, if they are known."""
-    location = Location(drops, "drop location")
-    sources, result = _Sources(workspace, location), Registered()
-    copies = _copies(workspace, location, arrivals(workspace, drops) if entries is None else entries, result)
-    while batch := list(islice(copies, workspace.settings.batch_size)):
+    with Location(drops, "drop location") as location:
+        return _register(workspace, location, _arrivals(workspace, location) if entries is None else entries)
+
+
+def _register(workspace: Workspace, location: Location, entries: Sequence[Entry]) -> Registered:
+    settings, sources = workspace.settings, _Sources(workspace, location)
+    copies = copy_drops(location, entries, workspace.store, settings.settle_seconds, settings.pause_seconds)
+    result = Registered(growing=copies.growing, unreadable=copies.unreadable)
+    for batch in in_groups(copies.whole, settings.batch_size):
         with workspace.catalog.write() as session:
-            urls = [location.url(entry) for entry, _, _ in batch]
+            urls = [location.url(each.entry) for each in batch]
             known = {drop.url: drop for drop in session.scalars(select(Drop).where(Drop.url.in_(urls)))}
             twins: dict[str, list[Drop]] = {}
-            for twin in session.scalars(select(Drop).where(Drop.sha256.in_({sha256 for _, sha256, _ in batch}))):
+            for twin in session.scalars(select(Drop).where(Drop.sha256.in_({each.sha256 for each in batch}))):
                 twins.setdefault(twin.sha256, []).append(twin)
             files = []
-            for entry, sha256, size in batch:
+            for entry, sha256, size, *_ in batch:
                 url = location.url(entry)
                 drop, (source, path) = known.get(url), sources.of(entry)
                 for twin in twins.get(sha256, []) if size else ():
-                    if drop is None and _was_moved(session, workspace.settings, twin, path, entry, location):
+                    if drop is None and _was_moved(session, settings, twin, path, entry, location):
                         drop, result.moved[url] = twin, twin.url
                 drop = drop or Drop()
                 drop.url, drop.source, drop.path, drop.stamp = url, source, path, entry.stamp
@@ -113,50 +123,6 @@ def register(workspace: Workspace, drops: str, entries: Sequence[Entry] | None =
             session.flush()
             result.files += [file.id for file in files]
     return result
-
-
-def _copies(
-    workspace: Workspace, location: Location, entries: Sequence[Entry], result: Registered
-) -> Iterator[tuple[Entry, str, int]]:
-    """Copy each file, and vouch for those that have then been still for `settle_seconds`.
-
-    Each comes with the hash and size of its copy, since an object in a bucket may be replaced after the listing.
-    """
-    listed, store = time.time(), workspace.store
-    on_this_machine = location.is_local and store.is_local
-
-    def copy(entry: Entry) -> tuple[Entry, str, int] | None:
-        try:
-            return entry, *store.put_file(_blocks(location, entry))
-        except _Unreadable as error:
-            result.unreadable[location.url(entry)] = str(error)
-            return None
-
-    copied = list(filter(None, map(copy, entries) if on_this_machine else on_threads(copy, entries, _REQUESTS_AT_ONCE)))
-    if copied and location.is_local:
-        # A bucket shows an object only when it is whole.
-        last_change = min(listed, max(entry.modified for entry, _, _ in copied))
-        time.sleep(max(0, last_change + workspace.settings.settle_seconds - time.time()))
-    for entry, sha256, size in copied:
-        if not location.is_local or location.look_again(entry) == entry:
-            yield entry, sha256, size
-        else:
-            result.growing.append(location.url(entry))
-
-
-class _Unreadable(Exception):
-    """Keeps one drop's fault apart from a fault of the store, which stops the batch."""
-
-
-def _blocks(location: Location, entry: Entry) -> Iterator[bytes]:
-    if entry.is_link and entry.raw != location.root and not Path(entry.raw).resolve().is_relative_to(location.root):
-        raise _Unreadable("It is a link to a file outside the drop folder. Copy the file in instead.")
-    try:
-        with location.reachable(), location.fs.open(entry.raw, "rb") as source:
-            while block := source.read(_BLOCK):
-                yield block
-    except Unavailable as error:
-        raise _Unreadable(str(error)) from None
 
 
 def _new_version(drop: Drop, sha256: str, size: int) -> File:
@@ -187,5 +153,4 @@ def _is_gone(drop: Drop, location: Location) -> bool:
         path = location.root + drop.url.removeprefix(location.name)
     else:
         return False
-    with location.reachable():
-        return not location.fs.exists(path)
+    return not location.look_up([path])

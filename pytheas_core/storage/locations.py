@@ -1,122 +1,98 @@
-"""A folder or bucket, through fsspec."""
+"""A place that holds files, whose every fault becomes a message that names it."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
-from pathlib import Path
-from typing import Any, NamedTuple
-
-from fsspec.core import url_to_fs
-from fsspec.implementations.local import LocalFileSystem
+from typing import Any, Self
 
 from pytheas_core.errors import PytheasError, Unavailable
-from pytheas_core.urls import explain, public
+from pytheas_core.storage.connectors import Entry, FileSystem, UnreadableFile, connector_for
+from pytheas_core.urls import explain
 
-# The objects that consoles and Hadoop make to stand for a folder.
-_FOLDER_MARKS = ("/", "_$folder$")
+# What clients raise for a connection that ends, a bad key or an answer that they cannot parse.
+_BAD_ANSWERS = (EOFError, ValueError)
 
 
-class Entry(NamedTuple):
-    """A file as a listing shows it."""
-
-    # Under the location, with any bytes that are not UTF-8 escaped, and as the file system has it.
-    path: str
-    raw: str
-    size: int
-    modified: float
-    # Changes whenever the content may have.
-    stamp: str
-    is_link: bool
+class NoSuchLocation(Unavailable):
+    """The folder or prefix is not there. A bucket cannot tell that from one that is empty."""
 
 
 class Location:
-    """A folder or bucket. Its `role`, such as "drop location", names it in messages."""
+    """A folder, a server's folder, a bucket or a list of URLs. Its `role`, such as "store", names it in messages.
+
+    It connects only when it is first used. As a context manager, it closes that connection.
+    """
 
     def __init__(self, url: str, role: str) -> None:
         self._url, self._role = url, role
-        try:
-            # fsspec would read "::" in a folder's name as a chain of URLs.
-            self.fs, root = (
-                url_to_fs(url, **_options(url)) if "://" in url else (LocalFileSystem(), Path(url).expanduser())
-            )
-        except (ImportError, ValueError) as error:
-            raise PytheasError(
-                f"Cannot use {public(url)} as the {role}: {explain(error, url)}. For S3, install pytheas-dagster[s3]."
-            ) from None
-        self.is_local = isinstance(self.fs, LocalFileSystem)
-        self.root: str = Path(root).resolve().as_posix() if self.is_local else str(root).rstrip("/")
-        # The same for every spelling of the place, and fit to be stored and shown.
-        self.name = self.root if self.is_local else public(url).rstrip("/")
+        self._connector = connector_for(url)
+        self.name, self.kind = self._connector.name, self._connector.kind
+        self.requests_at_once = self._connector.requests_at_once
+        self.is_local = self.kind == "folder"
 
-    def entries(self, missing_ok: bool = False) -> list[Entry]:
-        """Every file, from the listing alone. So is each folder that cannot be entered, with a slash after its path."""
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._connector.close()
+
+    @property
+    def root(self) -> str:
+        """What the `raw` path of each entry starts with."""
         with self.reachable():
-            found = self.fs.find(self.root, detail=True, withdirs=self.is_local)
-            if not found and not missing_ok and self.is_local:
-                raise Unavailable(f"The {self._role} {self.name} does not exist. Check the path, or create it.")
-            found |= {
-                raw: self.fs.info(raw) for raw, info in found.items() if info.get("islink") and Path(raw).exists()
-            }
-            closed = {raw: info for raw, info in found.items() if info["type"] == "directory" and self._is_closed(raw)}
-            if self.root in closed:
-                raise PermissionError("Permission denied")
-        files = {raw: info for raw, info in found.items() if info["type"] == "file" and not raw.endswith(_FOLDER_MARKS)}
-        return [self._entry(*each) for each in files.items()] + [
-            self._entry(f"{raw}/", info) for raw, info in closed.items()
-        ]
+            return self._connector.root
 
-    def _is_closed(self, folder: str) -> bool:
-        """fsspec passes over a folder that it may not list, and a link to one, without a word."""
-        if not self.is_local or folder.endswith("/lost+found"):
-            return False
-        return not (os.access(folder, os.R_OK | os.X_OK) and Path(folder).resolve().is_relative_to(self.root))
+    @property
+    def fs(self) -> Any:
+        """The fsspec file system of a location that can be written to."""
+        if not isinstance(self._connector, FileSystem):
+            raise PytheasError(f"The {self._role} must be a folder or a bucket, and {self.name} is neither.")
+        with self.reachable():
+            return self._connector.fs
 
-    def look_again(self, entry: Entry) -> Entry | None:
-        """The entry as it is now, or None if the file has gone."""
+    def entries(self) -> list[Entry]:
+        """Every file, from the listing alone. So is each folder that cannot be entered, with a slash after its path."""
+        with self.reachable(*_BAD_ANSWERS):
+            try:
+                return self._connector.entries()
+            except FileNotFoundError:
+                state = "does not exist, or has no files yet" if self.kind == "bucket" else "does not exist"
+                raise NoSuchLocation(f"The {self._role} {self.name} {state}. Check the path, or create it.") from None
+
+    def look_up(self, paths: Sequence[str]) -> dict[str, Entry]:
+        """The entries as they are now, of those of the `raw` paths that exist."""
+        with self.reachable(*_BAD_ANSWERS):
+            return self._connector.look_up(paths)
+
+    def blocks(self, entry: Entry) -> Iterator[bytes]:
+        """A file's bytes. Raises `UnreadableFile` for a fault of that file, and `Unavailable` for the location's."""
         try:
-            return self._entry(entry.raw, self.fs.info(entry.raw))
-        except FileNotFoundError:
-            return None
+            with self.reachable(*_BAD_ANSWERS):
+                yield from self._connector.blocks(entry)
+        except Unavailable as error:
+            if self.kind == "server":
+                # If it has gone or refuses the login, asking again for each file would take long and lock the account.
+                self.look_up([entry.raw])
+            raise UnreadableFile(str(error)) from None
 
     def url(self, entry: Entry) -> str:
         """The entry's full address, which holds no password."""
-        return self.name if entry.raw == self.root else f"{self.name}/{entry.path}"
+        return self.name if entry.raw == self._connector.root else f"{self.name}/{entry.path}"
 
     @contextmanager
-    def reachable(self) -> Iterator[None]:
-        """Turn any error of the file system into `Unavailable`."""
+    def reachable(self, *also: type[Exception]) -> Iterator[None]:
+        """Turn any error of the file system, and any of the kinds that are `also` given, into `Unavailable`."""
         try:
             yield
         except Exception as error:
             # Besides OSError, each remote file system raises errors of its own client library.
-            if not (isinstance(error, OSError) or (not self.is_local and _is_from_a_client(error))):
+            if not (isinstance(error, (OSError, *also)) or (not self.is_local and _is_from_a_client(error))):
                 raise
+            # The connection may be in the middle of an answer.
+            self._connector.close()
             raise Unavailable(
                 f"The {self._role} {self.name} cannot be used: {explain(error, self._url)}. "
                 "Check its address, credentials and free space. The next run tries again."
             ) from None
-
-    def _entry(self, raw: str, info: dict[str, Any]) -> Entry:
-        path = raw[len(self.root) + 1 :] or raw.rpartition("/")[2]
-        modified = next((info[key] for key in ("mtime", "LastModified", "last_modified", "created") if key in info), 0)
-        modified = modified.timestamp() if isinstance(modified, datetime) else float(modified or 0)
-        # `cp -p` keeps the time of modification, but not that of the inode's change, which is "created" on Linux.
-        version = info.get("ETag") or info.get("etag") or f"{modified}:{info.get('created', '')}"
-        stamp = f"{info['size']}:{version}"
-        return Entry(
-            path.encode(errors="backslashreplace").decode(),
-            raw,
-            info["size"],
-            modified,
-            stamp,
-            bool(info.get("islink")),
-        )
-
-
-def _options(url: str) -> dict[str, Any]:
-    """s3fs reads 50 MiB ahead in each open file, and many are open at once."""
-    return {"use_listings_cache": False} | ({"default_block_size": 8 << 20} if url.startswith("s3") else {})
 
 
 def _is_from_a_client(error: Exception) -> bool:

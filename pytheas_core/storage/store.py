@@ -11,7 +11,7 @@ from tempfile import gettempdir
 from typing import IO, Literal
 
 from pytheas_core.parallel import on_threads
-from pytheas_core.storage.locations import Location
+from pytheas_core.storage.locations import Location, NoSuchLocation
 
 # The store's folders: the copies of drops, and the staged rows.
 Shelf = Literal["files", "spools"]
@@ -114,13 +114,17 @@ class Store:
 
     def prune(self, is_spare: Callable[[str, float], bool]) -> int:
         """Delete what is spare, judged by its name and when it was written. Returns the bytes freed."""
+        try:
+            entries = self._place.entries()
+        except NoSuchLocation:
+            return 0
+        doomed = {
+            entry.raw: entry.size
+            for entry in entries
+            if entry.path.split("/")[0] in ("files", "spools", "drafts")
+            and is_spare(entry.path.rpartition("/")[2], entry.modified)
+        }
         with self._place.reachable():
-            doomed = {
-                entry.raw: entry.size
-                for entry in self._place.entries(missing_ok=True)
-                if entry.path.split("/")[0] in ("files", "spools", "drafts")
-                and is_spare(entry.path.rpartition("/")[2], entry.modified)
-            }
             for path in doomed:
                 self._fs.rm_file(path)
         return sum(doomed.values())

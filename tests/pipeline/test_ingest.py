@@ -7,7 +7,6 @@ from decimal import Decimal
 import pytest
 
 from pytheas_core.errors import Unavailable
-from pytheas_core.pipeline import register
 from pytheas_core.pipeline.batches import unfinished
 from pytheas_core.pipeline.gating import jobs
 from pytheas_core.pipeline.ingest import ingest
@@ -34,7 +33,7 @@ def test_rows_arrive_typed_with_their_lineage(site, warehouse_url):
 
 def test_a_second_pass_reads_and_loads_nothing(site, monkeypatch):
     site.ingest({"shop/sales_1.csv": sales(range(8))})
-    monkeypatch.setattr(register, "_blocks", lambda *_: pytest.fail("read a known file"))
+    monkeypatch.setattr("pytheas_core.storage.Location.blocks", lambda *_: pytest.fail("read a known file"))
     assert site.ingest() == {}
     assert not site.report.loaded.feeds
     assert not unfinished(site.workspace)
@@ -113,7 +112,7 @@ def test_a_growing_file_is_left_for_the_next_pass(site):
     finally:
         done.set()
         writer.join()
-    assert site.report.registered.growing == [str(file)]
+    assert list(site.report.registered.growing) == [str(file)]
     assert site.ingest() == {"sales.csv": "loaded"}
 
 

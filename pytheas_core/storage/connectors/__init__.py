@@ -1,0 +1,7 @@
+"""One module for each way of reaching files. Each has a `Connector`, and `connector_for` picks it by the URL."""
+
+from pytheas_core.storage.connectors.filesystems import FileSystem
+from pytheas_core.storage.connectors.interface import Connector, Entry, UnreadableFile
+from pytheas_core.storage.connectors.registry import connector_for
+
+__all__ = ["Connector", "Entry", "FileSystem", "UnreadableFile", "connector_for"]
