@@ -5,7 +5,7 @@
 precondition or an invariant changes nothing, and `questions` words what a person must decide.
 """
 
-from pytheas_core.feeds.planning.answers import ASSUMED_IF_PRUNED, POLICY, TABLE_ANSWERS, is_for_planner
+from pytheas_core.feeds.planning.answers import ASSUMED_IF_PRUNED, KEY, POLICY, TABLE_ANSWERS, is_for_planner
 from pytheas_core.feeds.planning.deliveries import (
     CarriedColumns,
     Delivery,
@@ -21,6 +21,7 @@ from pytheas_core.feeds.planning.plan import plan
 
 __all__ = [
     "ASSUMED_IF_PRUNED",
+    "KEY",
     "POLICY",
     "TABLE_ANSWERS",
     "CarriedColumns",
