@@ -4,6 +4,16 @@
 columns and doubts. The catalog stores these as JSON, so fields may be added but never renamed or removed.
 """
 
+from pytheas_core.model.declaration import (
+    Conformance,
+    Declaration,
+    DeclaredColumn,
+    MatchEvidence,
+    OnInvalid,
+    SourceColumn,
+    ValueSource,
+    match_key,
+)
 from pytheas_core.model.doubts import DEFAULT_THRESHOLD, DOUBTFUL_CONFIDENCE, Doubt, Option
 from pytheas_core.model.hints import NO_HINTS, ColumnHint, Hints, parse_delimiter
 from pytheas_core.model.layout import Alternative, Finding, Layout
@@ -36,23 +46,31 @@ __all__ = [
     "Column",
     "ColumnHint",
     "ColumnType",
+    "Conformance",
     "DateOrder",
     "DecimalMark",
+    "Declaration",
+    "DeclaredColumn",
     "Dialect",
     "Doubt",
     "Finding",
     "Hints",
     "Layout",
+    "MatchEvidence",
     "Meaning",
+    "OnInvalid",
     "Option",
     "PartReading",
     "Reading",
     "Region",
     "RowClass",
     "Shape",
+    "SourceColumn",
     "Spans",
     "TableReading",
     "Total",
+    "ValueSource",
+    "match_key",
     "parse_delimiter",
     "safe_name",
     "unique_names",

@@ -13,6 +13,7 @@ from pytheas_core.model.checks import (
     optional,
     optional_choice,
 )
+from pytheas_core.model.declaration import Declaration, DeclaredColumn, MatchEvidence, OnInvalid
 from pytheas_core.model.layout import Layout
 from pytheas_core.model.types import ColumnType, DateOrder, DecimalMark, Shape, Spans
 
@@ -45,6 +46,8 @@ class ColumnHint:
     within_month: str | None = None
     # Which of the marks DR and CR after an amount makes it negative.
     negative: LedgerSide | None = None
+    # Whether a cell that is not of the column's type is loaded as null, with its text in `_marks`, and raises no doubt.
+    lenient: bool | None = None
 
     def __post_init__(self) -> None:
         check_fields(self, _COLUMN_HINT_CHECKS)
@@ -90,9 +93,21 @@ class Hints:
     decimal: DecimalMark | None = None
     columns: dict[str, ColumnHint] = field(default_factory=dict)
 
+    # The table to fit the file's tables to, or else the columns to add to them from the path, the title and the like.
+    declaration: Declaration | None = None
+    labels: tuple[DeclaredColumn, ...] | None = None
+    # By declared column: the key of the column that fills it, or "" to leave it empty.
+    matches: dict[str, str] = field(default_factory=dict)
+    # What becomes of invalid values, in place of what the declaration says.
+    on_invalid: OnInvalid | None = None
+    # By the digest of a header: whether tables that have it are not the declared one.
+    apart: dict[str, bool] = field(default_factory=dict)
+
     # What the feed's earlier files did. These apply only where the file itself is ambiguous.
     usual_date_order: DateOrder | None = None
     usual_decimal: DecimalMark | None = None
+    # By `match_key`.
+    usual_matches: dict[str, MatchEvidence] = field(default_factory=dict)
 
     # Answers to the gate's questions about the feed, by the kind of doubt. `interpret` ignores them.
     answers: dict[str, str] = field(default_factory=dict)
@@ -145,6 +160,7 @@ _COLUMN_HINT_CHECKS = {
     "swapped": _FLAG,
     "months": _FLAG,
     "fill": _FLAG,
+    "lenient": _FLAG,
     **dict.fromkeys(
         ("last_year", "year_offset"), FieldCheck(lambda years: years is None or is_integer(years), "a whole number")
     ),
@@ -189,6 +205,15 @@ _HINTS_CHECKS = {
         lambda hint: isinstance(hint, ColumnHint),
         "a ColumnHint by column name, such as {'code': ColumnHint(type='text')}",
     ),
+    "declaration": optional(Declaration, "a Declaration"),
+    "labels": FieldCheck(
+        lambda labels: labels is None or is_sequence_of(labels, lambda each: isinstance(each, DeclaredColumn)),
+        "a tuple of DeclaredColumn objects",
+    ),
+    "matches": dict_of(is_text, is_text, "a column's key by declared column, such as {'amount': 'net'}"),
+    "on_invalid": optional_choice(OnInvalid),
+    "apart": dict_of(is_text, lambda flag: isinstance(flag, bool), "True or False by the digest of a header"),
+    "usual_matches": dict_of(is_text, optional_choice(MatchEvidence).accepts, "'same', 'different' or 'shared_values'"),
     "answers": dict_of(is_text, is_text, "a string by kind of doubt"),
     "parts": dict_of(is_text, lambda hints: isinstance(hints, Hints), "a Hints object by sheet or member name"),
     "tables": dict_of(is_integer, lambda hints: isinstance(hints, Hints), "a Hints object by table number"),
@@ -196,7 +221,20 @@ _HINTS_CHECKS = {
 
 NO_HINTS = Hints()
 # The fields that concern a table's values. The others concern the bytes and rows of its part.
-_VALUE_FIELDS = ("date_order", "decimal", "columns", "usual_date_order", "usual_decimal", "answers", "spans", "shape")
+_VALUE_FIELDS = (
+    "date_order",
+    "decimal",
+    "columns",
+    "usual_date_order",
+    "usual_decimal",
+    "answers",
+    "spans",
+    "shape",
+    "matches",
+    "on_invalid",
+    "apart",
+    "usual_matches",
+)
 
 
 def parse_delimiter(text: str) -> str:
