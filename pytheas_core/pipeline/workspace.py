@@ -1,32 +1,36 @@
 """Everything that the steps share: the settings, and the catalog, store, warehouse and model that they name."""
 
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from pytheas_core.catalog import Catalog, LearnedModel
 from pytheas_core.discovery import Model, load_model
+from pytheas_core.parallel import Workers
 from pytheas_core.settings import Settings
 from pytheas_core.storage import Store
 from pytheas_core.warehouse import Warehouse, warehouse_at
 
 
 class Workspace:
-    """Opens each of them when it is first used. As a context manager, it closes the catalog."""
+    """Opens each of them when it is first used. As a context manager, it closes the catalog and the workers."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, drops: Iterable[str] = ()) -> None:
+        """`drops` are the locations that an orchestrator answers for. Without them, it is the whole catalog."""
+        self.settings, self.drops = settings, tuple(drops)
+        self.workers = Workers(settings.workers)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.workers.close()
         if "catalog" in vars(self):
             self.catalog.close()
             # With the catalog elsewhere, the store or the warehouse may only now have made the folder.
@@ -70,13 +74,14 @@ class Workspace:
         return warehouse_at(self.settings.url("warehouse"), self.settings.wait_seconds if wait else 0)
 
     @contextmanager
-    def scratch_copy(self) -> Iterator["Workspace"]:
-        """A throwaway copy, in which the steps up to the gate leave no trace."""
-        with TemporaryDirectory() as folder, Workspace(self.settings) as copy:
-            copy.catalog = Catalog(str(Path(folder, "catalog.sqlite")))
+    def scratch_copy(self, only: Mapping[str, ColumnElement[bool]] | None = None) -> Iterator["Workspace"]:
+        """A throwaway copy, in which the steps up to the gate leave no trace. `only` is as in `Catalog.copy_to`."""
+        with TemporaryDirectory() as folder, closing(Catalog(str(Path(folder, "catalog.sqlite")))) as catalog:
+            copy = Workspace(self.settings)
+            copy.catalog, copy.workers = catalog, self.workers
             copy.store = Store(str(Path(folder, "store")), fallback=self.store)
             if self.has_catalog:
-                self.catalog.copy_to(copy.catalog)
+                self.catalog.copy_to(copy.catalog, only)
             yield copy
 
     @property

@@ -1,8 +1,7 @@
 """Have workers do jobs outside the catalog's lock, and keep what they find."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -15,7 +14,6 @@ from pytheas_core.databases import in_groups
 from pytheas_core.discovery import load_model
 from pytheas_core.errors import Unavailable
 from pytheas_core.feeds.rows import Vector
-from pytheas_core.parallel import apart, each
 from pytheas_core.pipeline.gating.jobs import (
     ComputeVectors,
     Failure,
@@ -115,23 +113,13 @@ def outputs_of(workspace: Workspace, jobs: Sequence[Job]) -> Iterator[JobOutput]
     """The output of each job, in order. Workers go on while the caller deals with the first."""
     tools = Tools(workspace.store, workspace.model_path(), workspace.settings.method)
     load_model(tools.model, tools.method)  # A bad model is the batch's fault, not each file's.
-    work, done = partial(run_job, tools), 0
-    try:
-        for output in each(work, jobs, workspace.settings.workers):
-            yield output
-            done += 1
-    except BrokenExecutor:
-        yield from (_alone(work, job) for job in jobs[done:])
+    yield from workspace.workers.map(partial(run_job, tools), jobs, _output_of_deadly)
 
 
-def _alone(work: Callable[[Job], JobOutput], job: Job) -> JobOutput:
-    """After a worker died, find out whether this is the job that killed it."""
-    try:
-        return apart(work, job)
-    except BrokenExecutor:
-        if not isinstance(job, FileJob):
-            raise Unavailable("A worker was killed while it compared rows, perhaps for lack of memory.") from None
-        return JobOutput(Failure.of_fault("its process was killed, perhaps for lack of memory"))
+def _output_of_deadly(job: Job) -> JobOutput:
+    if not isinstance(job, FileJob):
+        raise Unavailable("A worker was killed while it compared rows, perhaps for lack of memory.")
+    return JobOutput(Failure.of_fault("its process was killed, perhaps for lack of memory"))
 
 
 def _row(file_id: int, key: str, result: FileResult) -> JobResult:
