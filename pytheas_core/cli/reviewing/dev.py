@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from pytheas_core.pipeline.workspace import Workspace
 
 _DAGSTER = ("-m", "dagster", "dev", "-m", "pytheas_dagster.standalone", "--log-level", "warning")
+_STOP_SECONDS = 20
+_LOG_LINES = 20
 
 
 @click.command()
@@ -39,26 +42,48 @@ def dev(workspace: "Workspace", drops: str, dagster_port: int, who: str, **servi
 
     access = Access(home=workspace.settings.home, owner=who, **serving)
     app, listener = server(workspace, access), listen(access)
+    # A shell starts a background job with SIGINT ignored. Dagster would inherit that, and it stops its own processes
+    # with that signal. A handler, unlike that setting, is not inherited.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        signal.signal(getattr(signal, name, signal.SIGTERM), signal.default_int_handler)
+    # With the token in Dagster's links, the first of them signs the browser in.
+    environment = _environment(workspace, drops, access.entrance)
+    log = workspace.settings.home / "dagster.log"
+    log.parent.mkdir(parents=True, exist_ok=True)
     command = [sys.executable, *_DAGSTER, "--host", "127.0.0.1", "--port", str(dagster_port)]
-    # Dagster gets its own session, so that Ctrl-C reaches only this process, which then stops Dagster.
-    dagster = subprocess.Popen(command, env=_environment(workspace, drops, access.address), start_new_session=True)
+    with log.open("w") as output:
+        # Dagster gets its own session, so that Ctrl-C reaches only this process, which then stops Dagster.
+        dagster = subprocess.Popen(
+            command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+        )
 
     def stop_with_dagster() -> None:
         dagster.wait()
         app.should_exit = True
 
-    Thread(target=stop_with_dagster, daemon=True).start()
-    for name in ("SIGTERM", "SIGHUP"):
-        signal.signal(getattr(signal, name, signal.SIGTERM), signal.default_int_handler)
-    click.echo(f"Dagster:     http://127.0.0.1:{dagster_port}\nReview app:  {access.entrance}\nCtrl-C stops both.")
     try:
+        Thread(target=stop_with_dagster, daemon=True).start()
+        click.echo(f"Dagster:     http://127.0.0.1:{dagster_port}\nReview app:  {access.entrance}")
+        click.echo(f"Dagster writes its log to {log}. Ctrl-C stops both.")
         app.run([listener])
     except KeyboardInterrupt:
         return
     finally:
-        dagster.terminate()
-        dagster.wait()
-    raise PytheasError("Dagster has stopped. Its messages are above.")
+        _stop(dagster)
+    ending = "\n".join(log.read_text(errors="replace").splitlines()[-_LOG_LINES:])
+    raise PytheasError(f"Dagster has stopped. Its log, {log}, ends:\n{ending}")
+
+
+def _stop(dagster: "subprocess.Popen[bytes]") -> None:
+    """Ask Dagster to stop, and then end whatever is left of its session, such as a run. A second Ctrl-C hurries it."""
+    dagster.terminate()
+    with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
+        dagster.wait(_STOP_SECONDS)
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError):
+            os.killpg(dagster.pid, signal.SIGKILL)
+    dagster.kill()
+    dagster.wait()
 
 
 def _environment(workspace: "Workspace", drops: str, review_url: str) -> dict[str, str]:
