@@ -1,5 +1,7 @@
 """Pytheas from a `defs.yaml`: `dg scaffold defs pytheas_dagster.PytheasComponent NAME`."""
 
+import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,6 +28,21 @@ class _Scaffolder(dg.Scaffolder[_Parameters]):
         # Named after its folder, so that a second one does not clash with the first.
         name = request.target_path.name.replace("-", "_")
         dg.scaffold_component(request, {"drops": request.params.drops, "name": name})
+        if request.project_root and "://" not in request.params.drops and "{{" not in request.params.drops:
+            (request.project_root / Path(request.params.drops).expanduser()).mkdir(parents=True, exist_ok=True)
+
+
+def _with_variables(context: dg.ResolutionContext, written: Any) -> Any:
+    """Fill in the templates of a value, or of each value of a mapping.
+
+    Dagster renders `{{ env.NAME }}` as None where the variable is missing, which would send rows to the default
+    warehouse. Such a value becomes a `dg.EnvVar`, so that the project still loads and each tick names the variable.
+    """
+    if isinstance(written, dict):
+        return {key: _with_variables(context, each) for key, each in written.items()}
+    value = context.resolve_value(written)
+    unset = [name for name in re.findall(r"\benv\.(\w+)", str(written)) if not os.environ.get(name)]
+    return dg.EnvVar(unset[0]) if unset and (value == "" or "None" in str(value)) else value
 
 
 @dg.scaffold_with(_Scaffolder)
@@ -36,9 +53,11 @@ class PytheasComponent(dg.Component, dg.Resolvable, PytheasTranslator):
     The attributes are the arguments of `pytheas_definitions`, and `settings` are those of `pytheas.toml`.
     """
 
-    drops: str | dict[str, str]
+    drops: Annotated[str | dict[str, str], dg.Resolver(_with_variables, inject_before_resolve=False)]
     name: str = "pytheas"
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: Annotated[dict[str, Any], dg.Resolver(_with_variables, inject_before_resolve=False)] = field(
+        default_factory=dict
+    )
     translation: (
         Annotated[TranslationFn[PytheasAsset], TranslationFnResolver[PytheasAsset](lambda data: {"data": data})] | None
     ) = None
@@ -58,7 +77,8 @@ class PytheasComponent(dg.Component, dg.Resolvable, PytheasTranslator):
         """Return the definitions. A relative drop folder is taken from the project's root."""
 
         def anchored(url: str) -> str:
-            return url if "://" in url else str(context.project_root / Path(url).expanduser())
+            is_absolute = isinstance(url, dg.EnvVar) or "://" in url
+            return url if is_absolute else str(context.project_root / Path(url).expanduser())
 
         names = ("cron", "sensor_seconds", "review_url", "review_hours", "quiet_hours", "webserver_url")
         options = {name: value for name in names if (value := getattr(self, name)) is not None}
@@ -66,15 +86,10 @@ class PytheasComponent(dg.Component, dg.Resolvable, PytheasTranslator):
             from pytheas_dagster.workers import executor
 
             options["executor"] = executor
-        # `{{ env.NAME }}` is None where the variable is missing, which must not send rows to the default warehouse.
-        settings = {
-            name: dg.EnvVar(f"PYTHEAS_{name.upper()}") if value in (None, "") else value
-            for name, value in self.settings.items()
-        }
         drops = self.drops
         return pytheas_definitions(
             anchored(drops) if isinstance(drops, str) else {name: anchored(url) for name, url in drops.items()},
-            PytheasResource(**settings),
+            PytheasResource(**self.settings),
             name=self.name,
             translator=self,
             **options,
