@@ -5,14 +5,17 @@ from typing import Any
 
 import dagster as dg
 
+from pytheas_core.errors import PytheasError
+from pytheas_core.pipeline.announcing import announce
 from pytheas_core.pipeline.batches import at_the_gate, batches, discover_batch
 from pytheas_core.pipeline.gate import gate
 from pytheas_core.pipeline.load import load
-from pytheas_core.pipeline.register import register
+from pytheas_core.pipeline.locations import left_out, register_location
 from pytheas_core.pipeline.reports import file_statuses, held_tables, stopped_files
+from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.urls import public
 from pytheas_dagster import markdown
-from pytheas_dagster.checks import evaluations, held_counts, unchecked_feeds
+from pytheas_dagster.checks import changed_feed_checks, recount
 from pytheas_dagster.feeds import materializations, unreported_feeds
 from pytheas_dagster.project import Project
 from pytheas_dagster.resource import resolve
@@ -37,10 +40,10 @@ def _drops(project: Project, name: str) -> dg.AssetsDefinition:
     def register_files(context: dg.AssetExecutionContext) -> Results:
         drops = resolve(project.drops[name])
         with project.workspace(context) as workspace:
-            registered = register(workspace, drops)
+            registered = register_location(workspace, drops)
             shown = file_statuses(workspace, registered.files[-markdown.MAX_ROWS :])
-        for url, message in registered.unreadable.items():
-            context.log.warning(f"{url} was not read. {message}")
+        for sentence in left_out(registered):
+            context.log.warning(sentence)
         yield dg.MaterializeResult(
             metadata={
                 "location": public(drops),
@@ -111,14 +114,14 @@ def _gate(project: Project) -> dg.AssetsDefinition:
     def gate_tables(context: dg.AssetExecutionContext) -> Results:
         with project.workspace(context) as workspace:
             files = file_statuses(workspace, gate(workspace))
-            held = held_tables(workspace)
+            held, app = held_tables(workspace), workspace.settings.review_url
         accepted = [(file.path, table) for file in files for table in file.tables if table.state == "accepted"]
         rows = ((path, table.feed, table.row_count, f"{table.confidence:.2f}") for path, table in accepted)
         metadata: dict[str, markdown.Metadata] = {
             "review_queue": {
                 "held": len(held),
-                "review": dg.MetadataValue.url(project.review_url),
-                "tables": markdown.held_table(held, project.review_url),
+                "review": dg.MetadataValue.url(app),
+                "tables": markdown.held_table(held, app),
             },
             "accepted_tables": {
                 "accepted": len(accepted),
@@ -136,14 +139,16 @@ def _gate(project: Project) -> dg.AssetsDefinition:
 def _load(project: Project) -> dg.AssetsDefinition:
     def load_tables(context: dg.AssetExecutionContext) -> Iterator[Any]:
         with project.workspace(context) as workspace:
-            loaded = load(workspace)
-            location = public(workspace.settings.url("warehouse"))
-            feeds = project.feeds(workspace)
-            changed = unreported_feeds(context.instance, feeds)
+            try:
+                loaded = load(workspace)
+            except PytheasError:
+                yield from _conclude(project, context, workspace)
+                raise
+            changed = unreported_feeds(context.instance, project.feeds(workspace))
             yield from materializations(project, workspace, changed)
-            failed = {feed: spec for feed, spec in feeds.items() if feed.name in loaded.errors}
-            due = changed | failed | unchecked_feeds(project, context.instance, feeds)
-            yield from evaluations(project, workspace, due)
+            recount(context, workspace, changed)
+            yield from _conclude(project, context, workspace)
+            location = public(workspace.settings.url("warehouse"))
         if loaded.errors:
             raise dg.Failure("\n".join(loaded.messages))
         rows = ((name, len(feed.added), len(feed.removed), feed.row_count) for name, feed in loaded.feeds.items())
@@ -154,8 +159,14 @@ def _load(project: Project) -> dg.AssetsDefinition:
                 "tables_removed": sum(len(feed.removed) for feed in loaded.feeds.values()),
                 "rows_removed": sum(feed.rows_removed for feed in loaded.feeds.values()),
                 "feeds": markdown.table(("Feed", "Tables loaded", "Tables removed", "Rows now"), rows),
-                **held_counts(feeds),
             }
         )
 
     return _step(project, "load", "warehouse")(load_tables)
+
+
+def _conclude(project: Project, context: dg.AssetExecutionContext, workspace: Workspace) -> Iterator[Any]:
+    """End a run, whether or not its load worked: bring the checks up to date, and send what is due."""
+    yield from changed_feed_checks(project, context.instance, workspace)
+    for warning in announce(workspace):
+        context.log.warning(warning)

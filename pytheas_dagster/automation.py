@@ -11,10 +11,7 @@ from typing import Any
 import dagster as dg
 from pydantic import BaseModel
 
-from pytheas_core.errors import Unavailable
-from pytheas_core.pipeline.batches import decisions_made, unfinished
-from pytheas_core.pipeline.register import arrivals
-from pytheas_dagster.checks import unchecked_feeds
+from pytheas_core.pipeline.batches import decisions_made, pending_work
 from pytheas_dagster.feeds import unreported_feeds
 from pytheas_dagster.project import Project
 from pytheas_dagster.resource import resolve
@@ -35,8 +32,8 @@ class _Cursor(BaseModel):
 
 
 @dataclass(frozen=True)
-class _PendingWork:
-    """What a run would have to do now. `work` has a line for each item, and only its digest is kept."""
+class _NextRun:
+    """The run that could be started now. `work` has a line for each item, and only its digest is kept."""
 
     work: list[str]
     decisions: int
@@ -64,7 +61,7 @@ def ingest_sensor(project: Project, job: str, seconds: int, *, running: bool) ->
     def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult | dg.SkipReason:
         if _is_running(context.instance, job):
             return dg.SkipReason(_BUSY)
-        last, pending = _Cursor.model_validate_json(context.cursor or "{}"), _pending_work(project, context)
+        last, pending = _Cursor.model_validate_json(context.cursor or "{}"), _next_run(project, context)
         if not pending.work and pending.decisions == last.decisions:
             context.update_cursor(_Cursor(decisions=pending.decisions).model_dump_json())
             return pending.nothing_to_do()
@@ -94,26 +91,22 @@ def ingest_schedule(project: Project, job: str, cron: str | None) -> dg.Schedule
     def schedule(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         if _is_running(context.instance, job):
             return dg.SkipReason(_BUSY)
-        pending = _pending_work(project, context)
+        pending = _next_run(project, context)
         return pending.request if pending.work else pending.nothing_to_do()
 
     return schedule
 
 
-def _pending_work(project: Project, context: Any) -> _PendingWork:
-    unavailable = {}
+def _next_run(project: Project, context: Any) -> _NextRun:
     with project.workspace(context) as workspace:
-        work, decisions, feeds = unfinished(workspace), decisions_made(workspace), project.feeds(workspace)
-        work += map(repr, unreported_feeds(context.instance, feeds) | unchecked_feeds(project, context.instance, feeds))
-        for name, drops in project.drops.items():
-            try:
-                work += (f"{entry.raw!r} {entry.stamp}" for entry in arrivals(workspace, resolve(drops)))
-            except Unavailable as error:
-                context.log.warning(str(error))
-                unavailable[name] = str(error)
+        pending, decisions = pending_work(workspace), decisions_made(workspace)
+        work = [*pending.work, *map(repr, unreported_feeds(context.instance, project.feeds(workspace)))]
+    unavailable = {name: why for name, url in project.drops.items() if (why := pending.unavailable.get(resolve(url)))}
+    for why in unavailable.values():
+        context.log.warning(why)
     # An unavailable location is left out of the run, so that it does not block the others.
     assets = [spec.key for name, spec in project.specs.items() if name not in unavailable] if unavailable else None
-    return _PendingWork(work, decisions, list(unavailable.values()), dg.RunRequest(asset_selection=assets))
+    return _NextRun(work, decisions, list(unavailable.values()), dg.RunRequest(asset_selection=assets))
 
 
 def _is_running(instance: dg.DagsterInstance, job: str) -> bool:

@@ -1,28 +1,41 @@
-"""Asset checks. A run evaluates those of the feeds that it changed, and an hourly schedule evaluates them all."""
+"""Asset checks. They all follow from the catalog, and whichever differs from what Dagster shows is reported again.
+
+A sensor does that on every tick, and a run after its load. An hourly job also counts the rows in the warehouse.
+"""
 
 import hashlib
 from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
+from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 
-from pytheas_core.pipeline.reports import FEED_CHECKS, CheckResult, check_backlog, check_feeds, check_files
+from pytheas_core.pipeline.announcing import announce
+from pytheas_core.pipeline.load import count_rows
+from pytheas_core.pipeline.reports import (
+    FEED_CHECKS,
+    CheckResult,
+    check_backlog,
+    check_feeds,
+    check_files,
+    feed_statuses,
+)
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_dagster import markdown
 from pytheas_dagster.project import Feeds, Project
 
-_HELD = "held_by_feed"
+Outcomes = dict[dg.AssetCheckKey, CheckResult]
+
+# The entry of a result's metadata by which it is known again.
+_DIGEST = "status_id"
 
 
 def step_checks(project: Project) -> list[dg.AssetChecksDefinition]:
-    """Return the checks for refused files and for the age of the review queue."""
+    """Return the checks for files that were not read and for the age of the review queue."""
+    files, backlog = _step_keys(project)
     specs = [
-        dg.AssetCheckSpec(
-            "files_read", asset=project.specs["discovered_tables"].key, description="No file is refused or failed."
-        ),
-        dg.AssetCheckSpec(
-            "backlog_age", asset=project.specs["review_queue"].key, description="No table has waited too long."
-        ),
+        dg.AssetCheckSpec(files.name, asset=files.asset_key, description="No drop is unreadable, refused or failed."),
+        dg.AssetCheckSpec(backlog.name, asset=backlog.asset_key, description="No table has waited too long."),
     ]
 
     @dg.multi_asset_check(
@@ -30,10 +43,12 @@ def step_checks(project: Project) -> list[dg.AssetChecksDefinition]:
     )
     def check_queue(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
         with project.workspace(context) as workspace:
-            results = (check_files(workspace), check_backlog(workspace, project.review_within))
-        for spec, result in zip(specs, results, strict=True):
-            if spec.key in context.selected_asset_check_keys:
-                yield dg.AssetCheckResult(**_check_arguments(project, spec.key, result))
+            for key, result in _step_results(project, workspace).items():
+                if key in context.selected_asset_check_keys:
+                    yield dg.AssetCheckResult(**_check_arguments(workspace, key, result))
+            # A feed goes quiet with no run to say so. A run that loads sends its own digest at its end.
+            for warning in announce(workspace) if context.run.job_name == project.checks_job else ():
+                context.log.warning(warning)
 
     return [check_queue]
 
@@ -61,10 +76,12 @@ def feed_checks(project: Project, feeds: Feeds) -> list[dg.AssetChecksDefinition
     def check(context: dg.OpExecutionContext):  # type: ignore[no-untyped-def]  # Dagster would read it as the outputs.
         selected = context.selected_asset_check_keys
         keys = {key.asset_key for key in selected}
+        chosen = {feed: spec for feed, spec in feeds.items() if spec.key in keys}
         with project.workspace(context) as workspace:
-            for key, result in _feed_results(project, workspace, {f: s for f, s in feeds.items() if s.key in keys}):
+            recount(context, workspace, chosen)
+            for key, result in _feed_results(workspace, chosen).items():
                 if key in selected:
-                    yield dg.AssetCheckResult(**_check_arguments(project, key, result))
+                    yield dg.AssetCheckResult(**_check_arguments(workspace, key, result))
 
     return [
         dg.AssetChecksDefinition.create(
@@ -73,40 +90,94 @@ def feed_checks(project: Project, feeds: Feeds) -> list[dg.AssetChecksDefinition
     ]
 
 
-def held_counts(feeds: Feeds) -> markdown.Metadata:
-    """Return metadata with each feed's number of held tables, which `unchecked_feeds` reads back."""
-    return {_HELD: dg.MetadataValue.json({feed.name: feed.held for feed in feeds if feed.held})}
+def status_sensor(project: Project, seconds: int) -> dg.SensorDefinition:
+    """Return the sensor that keeps the checks current. It starts no run, and does not open the warehouse."""
+
+    @dg.sensor(
+        name=f"{project.name}_status",
+        minimum_interval_seconds=seconds,
+        required_resource_keys={project.name},
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Reports each check whose result has changed, whatever changed it.",
+    )
+    def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult | dg.SkipReason:
+        with project.workspace(context) as workspace:
+            if not workspace.has_catalog:
+                return dg.SkipReason("Nothing has been ingested yet.")
+            results = _step_results(project, workspace) | _feed_results(workspace, project.all_feeds(workspace))
+            events = list(_changed(context.instance, workspace, results))
+        return dg.SensorResult(asset_events=[*events]) if events else dg.SkipReason("Every check is current.")
+
+    return sensor
 
 
-def unchecked_feeds(project: Project, instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
-    """Return the feeds whose number of held tables has changed since the last load."""
-    event = instance.get_latest_materialization_event(project.specs["warehouse"].key)
-    recorded = event.asset_materialization.metadata.get(_HELD) if event and event.asset_materialization else None
-    held: Any = recorded.value if recorded else {}
-    return {feed: spec for feed, spec in feeds.items() if held.get(feed.name, 0) != feed.held}
+def recount(context: Any, workspace: Workspace, feeds: Feeds) -> None:
+    """Count some feeds' rows. If that is not possible, the run's log says why."""
+    for warning in count_rows(workspace, {feed.name for feed in feeds}):
+        context.log.warning(warning)
 
 
-def evaluations(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[dg.AssetCheckEvaluation]:
-    """Yield the feeds' check results as events. A feed may be new, so the run's plan may not have its checks."""
-    for key, result in _feed_results(project, workspace, feeds):
-        yield dg.AssetCheckEvaluation(**_check_arguments(project, key, result))
+def changed_feed_checks(
+    project: Project, instance: dg.DagsterInstance, workspace: Workspace
+) -> Iterator[dg.AssetCheckEvaluation]:
+    """Yield the feeds' results that are news, as events. A feed may be new, so a run's plan may not have its checks."""
+    return _changed(instance, workspace, _feed_results(workspace, project.all_feeds(workspace)))
 
 
-def _feed_results(
-    project: Project, workspace: Workspace, feeds: Feeds
-) -> Iterator[tuple[dg.AssetCheckKey, CheckResult]]:
+def _changed(
+    instance: dg.DagsterInstance, workspace: Workspace, results: Outcomes
+) -> Iterator[dg.AssetCheckEvaluation]:
+    """Dagster hides a result that is about an earlier materialization, so that counts as a change too."""
+    shown = instance.event_log_storage.get_latest_asset_check_execution_by_key(list(results))
+    assets = instance.get_asset_records(list({key.asset_key for key in results}))
+    targets = {
+        asset.asset_entry.asset_key: AssetCheckEvaluationTargetMaterializationData(
+            storage_id=last.storage_id, run_id=last.run_id, timestamp=last.timestamp
+        )
+        for asset in assets
+        if (last := asset.asset_entry.last_materialization_record)
+    }
+    for key, result in results.items():
+        last_result, target = shown[key].evaluation if key in shown else None, targets.get(key.asset_key)
+        is_current = (
+            # A check that was planned and never ran has an event of another kind.
+            isinstance(last_result, dg.AssetCheckEvaluation)
+            and last_result.metadata.get(_DIGEST) == dg.MetadataValue.text(result.digest)
+            and last_result.target_materialization_data == target
+        )
+        if not is_current:
+            yield dg.AssetCheckEvaluation(
+                target_materialization_data=target, **_check_arguments(workspace, key, result)
+            )
+
+
+def _step_keys(project: Project) -> tuple[dg.AssetCheckKey, dg.AssetCheckKey]:
+    return (
+        dg.AssetCheckKey(project.specs["discovered_tables"].key, "files_read"),
+        dg.AssetCheckKey(project.specs["review_queue"].key, "backlog_age"),
+    )
+
+
+def _step_results(project: Project, workspace: Workspace) -> Outcomes:
+    files, backlog = _step_keys(project)
+    return {files: check_files(workspace), backlog: check_backlog(workspace, project.review_within)}
+
+
+def _feed_results(workspace: Workspace, feeds: Feeds) -> Outcomes:
     keys = {feed.name: spec.key for feed, spec in feeds.items()}
-    for name, results in check_feeds(workspace, keys, project.quiet_after):
-        for check, result in results.items():
-            yield dg.AssetCheckKey(keys[name], check), result
+    return {
+        dg.AssetCheckKey(keys[name], check): result
+        for name, results in check_feeds(workspace, feed_statuses(workspace, keys))
+        for check, result in results.items()
+    }
 
 
-def _check_arguments(project: Project, key: dg.AssetCheckKey, result: CheckResult) -> markdown.Metadata:
+def _check_arguments(workspace: Workspace, key: dg.AssetCheckKey, result: CheckResult) -> markdown.Metadata:
     metadata: markdown.Metadata = dict(result.figures)
     if result.faults:
         metadata["faults"] = markdown.table(("Where", "What"), result.faults)
     if result.held:
-        metadata["held_tables"] = markdown.held_table(result.held, project.review_url)
+        metadata["held_tables"] = markdown.held_table(result.held, workspace.settings.review_url)
     return {
         "asset_key": key.asset_key,
         "check_name": key.name,
@@ -114,5 +185,5 @@ def _check_arguments(project: Project, key: dg.AssetCheckKey, result: CheckResul
         # Only this check means that the table is wrong. The others mean that something needs a person.
         "severity": dg.AssetCheckSeverity.ERROR if key.name == "row_accounting" else dg.AssetCheckSeverity.WARN,
         "description": result.summary,
-        "metadata": metadata,
+        "metadata": metadata | {_DIGEST: result.digest},
     }

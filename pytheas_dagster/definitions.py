@@ -11,7 +11,7 @@ import dagster as dg
 from pytheas_core.errors import Unavailable
 from pytheas_dagster.assets import step_assets
 from pytheas_dagster.automation import ingest_schedule, ingest_sensor
-from pytheas_dagster.checks import feed_checks, step_checks
+from pytheas_dagster.checks import feed_checks, status_sensor, step_checks
 from pytheas_dagster.graph import graph_sensor
 from pytheas_dagster.project import Feeds, Project
 from pytheas_dagster.resource import PytheasResource
@@ -42,9 +42,9 @@ def pytheas_definitions(
         name: The prefix of every key and name, so that a project can have several of these.
         executor: Runs the batches of discovery. Without one, a run is one process that uses every core.
         cron: Takes files on this schedule, and not as they arrive.
-        review_url: Where people reach the review app. The default is PYTHEAS_REVIEW_URL, or the app's own default.
+        review_url: Where people reach the review app. The default is the setting of this name.
         review_hours: How long a table may be held before a check fails.
-        quiet_hours: How long a feed may get no file before a check fails. The default is twice its usual gap.
+        quiet_hours: How long a feed may get no file before a check fails. The default is the setting of this name.
         webserver_url: The webserver to ask for a reload when a feed is new, where no code server can do it.
     """
     named = {f"{key}_drops": url for key, url in drops.items()} if isinstance(drops, Mapping) else {"drops": drops}
@@ -53,9 +53,8 @@ def pytheas_definitions(
         drops={key: os.fspath(url) for key, url in named.items()},
         resource=resource or PytheasResource(),
         translator=translator or PytheasTranslator(),
-        review_url=(review_url or os.environ.get("PYTHEAS_REVIEW_URL") or "http://127.0.0.1:8765").rstrip("/"),
+        settings={key: value for key, value in (("review_url", review_url), ("quiet_hours", quiet_hours)) if value},
         review_within=timedelta(hours=review_hours),
-        quiet_after=timedelta(hours=quiet_hours) if quiet_hours else None,
         executor=executor,
     )
     steps, feeds = step_assets(project), _known_feeds(project)
@@ -67,9 +66,9 @@ def pytheas_definitions(
         executor_def=executor or dg.in_process_executor,
     )
     check = dg.define_asset_job(
-        f"{name}_checks",
+        project.checks_job,
         dg.AssetSelection.checks(*checks),
-        description="Evaluates every check, since a backlog ages and a feed goes quiet while nothing runs.",
+        description="Counts each feed's rows in the warehouse, evaluates every check, and notifies of quiet feeds.",
         executor_def=dg.in_process_executor,
     )
     hourly = dg.ScheduleDefinition(
@@ -81,6 +80,7 @@ def pytheas_definitions(
         jobs=[ingest, check, _retrain_job(project)],
         sensors=[
             ingest_sensor(project, ingest.name, sensor_seconds, running=cron is None),
+            status_sensor(project, sensor_seconds),
             graph_sensor(project, feeds, sensor_seconds, webserver_url),
         ],
         schedules=[ingest_schedule(project, ingest.name, cron), hourly],
@@ -114,7 +114,7 @@ def _retrain_job(project: Project) -> dg.JobDefinition:
 def _known_feeds(project: Project) -> Feeds:
     """Return the catalog's feeds, or none if it is unavailable, so that the code location still loads."""
     try:
-        with project.resource.workspace() as workspace:
+        with project.open(project.resource) as workspace:
             return project.feeds(workspace)
     except Unavailable as error:
         log.warning("The feeds of %s are not drawn yet. %s", project.name, error)

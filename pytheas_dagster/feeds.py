@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
-from pytheas_core.model import Column
-from pytheas_core.pipeline.reports import FeedMark, FeedStatus, Lineage, feed_lineage, feed_statuses
+from pytheas_core.phrases import moment, rounded_down
+from pytheas_core.pipeline.reports import FeedMark, FeedStatus, Lineage, feed_lineage, feed_statuses, source_name
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.warehouse import LINEAGE
 from pytheas_dagster import markdown
 from pytheas_dagster.project import Feeds, Project
 
@@ -16,11 +15,11 @@ _PREVIEW_COLUMNS = 30
 
 
 def unreported_feeds(instance: dg.DagsterInstance, feeds: Feeds) -> Feeds:
-    """Return the feeds whose loaded revision differs from their asset's last materialization."""
+    """Return the feeds whose version differs from their asset's last materialization."""
     records = instance.get_asset_records([spec.key for spec in feeds.values()])
     events = (last.asset_materialization for record in records if (last := record.asset_entry.last_materialization))
     reported = {event.asset_key: event.tags.get(_DATA_VERSION) for event in events if event and event.tags}
-    return {feed: spec for feed, spec in feeds.items() if feed.loaded_revision not in (None, reported.get(spec.key))}
+    return {feed: spec for feed, spec in feeds.items() if feed.version not in (None, reported.get(spec.key))}
 
 
 def materializations(project: Project, workspace: Workspace, feeds: Feeds) -> Iterator[dg.AssetMaterialization]:
@@ -28,16 +27,16 @@ def materializations(project: Project, workspace: Workspace, feeds: Feeds) -> It
     statuses = {status.name: status for status in feed_statuses(workspace, {feed.name for feed in feeds})}
     for feed, spec in feeds.items():
         lineage = feed_lineage(workspace, feed.name, markdown.MAX_ROWS)
-        metadata = _schema_metadata(project, feed, statuses[feed.name]) | _lineage_metadata(project, lineage)
-        yield dg.AssetMaterialization(spec.key, metadata=metadata, tags={_DATA_VERSION: str(feed.loaded_revision)})
+        metadata = _schema_metadata(project, feed, statuses[feed.name]) | _lineage_metadata(workspace, lineage)
+        yield dg.AssetMaterialization(spec.key, metadata=metadata, tags={_DATA_VERSION: str(feed.version)})
 
 
 def _schema_metadata(project: Project, feed: FeedMark, status: FeedStatus) -> markdown.Metadata:
-    columns = [*sorted(status.columns, key=lambda column: column.name.startswith("_")), *LINEAGE]
+    columns = status.table_columns
     from_files = [column for column in status.columns if column.position is not None]
     sources = [project.specs[name].key for name in feed.drops]
-    deps = {column.name: [dg.TableColumnDep(key, _source(column)) for key in sources] for column in from_files}
-    mapping = ((column.name, column.type, column.unit, _source(column)) for column in from_files)
+    deps = {column.name: [dg.TableColumnDep(key, source_name(column)) for key in sources] for column in from_files}
+    mapping = ((column.name, column.type, column.unit, source_name(column)) for column in from_files)
     return {
         "dagster/table_name": feed.name,
         "dagster/row_count": status.row_count,
@@ -50,29 +49,29 @@ def _schema_metadata(project: Project, feed: FeedMark, status: FeedStatus) -> ma
     }
 
 
-def _source(column: Column) -> str:
-    return column.title or f"column {column.position}"
-
-
-def _lineage_metadata(project: Project, lineage: Lineage) -> markdown.Metadata:
+def _lineage_metadata(workspace: Workspace, lineage: Lineage) -> markdown.Metadata:
     if not lineage.latest:
         return {"tables": 0}
+    # Dagster's panel is narrow and cuts off what does not fit, so the columns that identify a load come first.
+    headers = ("_load", "Loaded", "File", "Rows", "Its rows", "Confidence", "Decision")
     files = (
         (
-            markdown.review_link(table, project.review_url),
-            table.place(path),
-            f"{table.reading.layout.first} to {table.reading.layout.last}",
-            table.row_count,
-            f"{table.confidence:.2f}",
-            table.load,
+            markdown.review_link(table.status, workspace.settings.review_url, table.status.load),
+            moment(table.loaded_at),
+            table.status.place(table.path),
+            table.status.row_count,
+            f"{reading.layout.first} to {reading.layout.last}",
+            rounded_down(table.status.confidence),
+            table.decision or "Passed the gate",
         )
-        for path, table in lineage.latest
-        if table.reading
+        for table in lineage.latest
+        if (reading := table.status.reading)
     )
     return {
+        "last_loaded": dg.MetadataValue.text(lineage.latest[0].status.place(lineage.latest[0].path)),
         "tables": lineage.tables,
         "confidence": lineage.lowest_confidence,
-        "files": markdown.table(("Table", "File", "Its rows", "Rows loaded", "Confidence", "_load"), files),
+        "files": markdown.table(headers, files, lineage.tables),
         "preview": _preview(lineage.preview),
         "csvw": dg.MetadataValue.json(lineage.csvw),
     }

@@ -34,17 +34,18 @@ def code(text: str) -> str:
     return words and f"{fence} {words} {fence}"
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> dg.MetadataValue[str]:
-    """Return a Markdown table of the first `MAX_ROWS` rows, with a count of the rest."""
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], total: int = 0) -> dg.MetadataValue[str]:
+    """Return a Markdown table of the first `MAX_ROWS` rows, with a count of the rest, or of the rest of `total`."""
     remaining = iter(rows)
     lines = [_line(headers), "|" + "---|" * len(headers), *map(_line, islice(remaining, MAX_ROWS))]
-    more = sum(1 for _ in remaining)
+    more = max(sum(1 for _ in remaining), total - MAX_ROWS)
     return dg.MetadataValue.md("\n".join(lines) + (f"\n\nand {more:,} more" if more else ""))
 
 
-def review_link(table: TableStatus, review_url: str) -> Link:
-    """Return the link to a table's page in the review app."""
-    return Link(f"Table {table.id}", f"{review_url}/tables/{table.id}")
+def review_link(table: TableStatus, review_url: str, label: str | None = None) -> Link:
+    """Return the link to a table's page in the review app. It keeps any query that the app's address has."""
+    app, mark, query = review_url.partition("?")
+    return Link(label or f"Table {table.id}", f"{app.rstrip('/')}/tables/{table.id}{mark}{query}")
 
 
 def held_table(held: HeldTables, review_url: str) -> dg.MetadataValue[str]:

@@ -38,15 +38,23 @@ class Project:
     drops: Mapping[str, str]
     resource: PytheasResource
     translator: PytheasTranslator
-    review_url: str
+    # The arguments that stand in for settings, where they were given.
+    settings: Mapping[str, Any]
     review_within: timedelta
-    quiet_after: timedelta | None
     executor: dg.ExecutorDefinition | None
+
+    @property
+    def checks_job(self) -> str:
+        """The name of the hourly job."""
+        return f"{self.name}_checks"
+
+    def open(self, resource: PytheasResource, **overrides: Any) -> Workspace:
+        """Return a workspace that answers for this project's drop locations only."""
+        return resource.workspace(map(resolve, self.drops.values()), **{**self.settings, **overrides})
 
     def workspace(self, context: Any, **overrides: Any) -> Workspace:
         """Return the workspace for an op or a sensor. Raises `dg.Failure` if other machines could not share it."""
-        resource: PytheasResource = getattr(context.resources, self.name)
-        workspace = resource.workspace(**overrides)
+        workspace = self.open(getattr(context.resources, self.name), **overrides)
         unset = [name for name in ("catalog", "store", "warehouse") if not getattr(workspace.settings, name)]
         elsewhere = self.executor and self.executor.name not in _ON_ONE_MACHINE
         if unset and elsewhere and "home" not in workspace.settings.model_fields_set:
@@ -67,10 +75,15 @@ class Project:
         return specs
 
     def feeds(self, workspace: Workspace) -> Feeds:
-        """Return the asset spec of each feed that the catalog has now."""
+        """Return the asset spec of each feed that belongs in the graph now."""
+        return {feed: spec for feed, spec in self.all_feeds(workspace).items() if feed.is_active}
+
+    def all_feeds(self, workspace: Workspace) -> Feeds:
+        """Return those feeds and the ones whose tables were all rejected, whose checks must not stay failed."""
         taken = {spec.key for spec in self.specs.values()}
         feeds = {}
-        for feed in feed_marks(workspace, {name: resolve(url) for name, url in self.drops.items()}):
+        marks = feed_marks(workspace, {name: resolve(url) for name, url in self.drops.items()})
+        for feed in sorted(marks, key=lambda mark: not mark.is_active):
             deps = [self.specs[name] for name in (*feed.drops, "warehouse")]
             spec = self._translated("feed", feed.name, f"The warehouse table `{feed.name}`.", deps)
             if spec.key in taken:

@@ -1,6 +1,7 @@
 """The settings of Pytheas, as a Dagster resource."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 import dagster as dg
@@ -24,9 +25,10 @@ class PytheasResource(dg.ResourceDefinition):
         self._settings = settings
         super().__init__(lambda _: self, description="The catalog, store and warehouse of Pytheas.")
 
-    def workspace(self, **overrides: Any) -> Workspace:
+    def workspace(self, drops: Iterable[str] = (), **overrides: Any) -> Workspace:
         """Return the workspace that the functions of `pytheas_core.pipeline` take. Use it in a `with` block."""
-        return Workspace(Settings.load(**{name: resolve(value) for name, value in self._settings.items()} | overrides))
+        settings = {name: resolve(value) for name, value in self._settings.items()} | overrides
+        return Workspace(Settings.load(**settings), drops)
 
 
 def resolve(value: Any) -> Any:

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -10,8 +11,9 @@ import click
 from pytheas_core.cli.files.discover import discover
 from pytheas_core.cli.files.extract import extract
 from pytheas_core.cli.files.facts import facts
+from pytheas_core.cli.loading.dbt import dbt
 from pytheas_core.cli.loading.ingest import ingest
-from pytheas_core.cli.loading.operations import prune, reprocess, restore, retract, retry
+from pytheas_core.cli.loading.operations import acknowledge, prune, reprocess, restore, retract, retry
 from pytheas_core.cli.loading.status import status
 from pytheas_core.cli.loading.trace import trace
 from pytheas_core.cli.reviewing.dev import dev
@@ -37,6 +39,11 @@ class RootGroup(click.Group):
             raise click.ClickException(str(error)) from None
 
 
+def _distribution() -> str:
+    """The package that this command was installed with. The one for Airflow has the same core."""
+    return "pytheas-dagster" if find_spec("pytheas_dagster") else "airflow-provider-pytheas"
+
+
 @click.group(
     cls=RootGroup,
     commands=[
@@ -52,13 +59,15 @@ class RootGroup(click.Group):
         reprocess,
         retract,
         restore,
+        acknowledge,
         prune,
+        dbt,
         train,
         evaluate,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.version_option(package_name="pytheas-dagster")
+@click.version_option(package_name=_distribution())
 def pytheas() -> None:
     """Find the tables in messy files and load them, with every row accounted for."""
     # The model's matrices are tiny, so more threads would only spin.

@@ -9,8 +9,9 @@ from sqlalchemy import delete, select
 from pytheas_core.catalog import File, JobResult, lifecycle
 from pytheas_core.feeds import FileRoute
 from pytheas_core.parallel import MIN_ITEMS_FOR_POOL
-from pytheas_core.pipeline.gating.jobs import Failure, JobOutput, ReadFile
+from pytheas_core.pipeline.gating.jobs import NO_COPY, Failure, JobOutput, ReadFile
 from pytheas_core.pipeline.gating.work import outputs_of, save_outputs, stored
+from pytheas_core.pipeline.locations import own_files
 from pytheas_core.pipeline.workspace import Workspace
 
 # Workers run at most this many files ahead of the catalog.
@@ -26,7 +27,8 @@ class _Task(NamedTuple):
 def undiscovered(workspace: Workspace) -> list[int]:
     """The ids of the files that wait for discovery, in order of arrival."""
     with workspace.catalog.read() as session:
-        return list(session.scalars(select(File.id).where(File.state == "registered").order_by(File.id)))
+        query = select(File.id).where(File.state == "registered", own_files(workspace, session))
+        return list(session.scalars(query.order_by(File.id)))
 
 
 def discover(workspace: Workspace, files: Sequence[int] | None = None) -> list[int]:
@@ -70,6 +72,7 @@ def _record(workspace: Workspace, batch: Sequence[tuple[_Task, JobOutput]]) -> l
                 recorded.append(file.id)
                 if isinstance(result, Failure):
                     lifecycle.mark_stopped(file, result.state, result.cause, result.message)
+                    lifecycle.copy_again(session, [file] if result == NO_COPY else [])
                 else:
                     lifecycle.mark_discovered(file)
                     file.route, file.reading_key = task.route, task.job.key

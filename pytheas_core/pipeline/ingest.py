@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from itertools import count
 
 from pytheas_core.errors import Unavailable
+from pytheas_core.pipeline.announcing import announce
 from pytheas_core.pipeline.discover import discovered_batches, undiscovered
 from pytheas_core.pipeline.gate import fit_files, gate
 from pytheas_core.pipeline.gating.work import Setbacks
 from pytheas_core.pipeline.load import LoadResult, load
-from pytheas_core.pipeline.register import Registered, register
+from pytheas_core.pipeline.locations import register_location
+from pytheas_core.pipeline.register import Registered
 from pytheas_core.pipeline.reports import FileStatus, file_statuses
 from pytheas_core.pipeline.workspace import Workspace
 
@@ -28,6 +30,8 @@ class Report:
     loaded: LoadResult
     # What the pass left for the next one, and why.
     errors: list[str]
+    # The notifications and events that could not be sent.
+    warnings: list[str]
 
 
 def _no_progress(step: str, done: int, total: int | None) -> None:
@@ -38,7 +42,7 @@ def ingest(workspace: Workspace, drops: str, *, dry_run: bool = False, progress:
     """Take the new files of a drop location through all the steps. A dry run loads and changes nothing."""
     progress("Registering", 0, None)
     with workspace.scratch_copy() if dry_run else nullcontext(workspace) as place:
-        return process_pending(place, register(place, drops), dry_run=dry_run, progress=progress)
+        return process_pending(place, register_location(place, drops), dry_run=dry_run, progress=progress)
 
 
 def process_pending(
@@ -58,4 +62,5 @@ def process_pending(
         errors = loaded.messages
     except Unavailable as error:
         loaded, errors = LoadResult(), [str(error)]
-    return Report(registered, file_statuses(workspace, {*registered.files, *files, *loaded.files}), loaded, errors)
+    touched = file_statuses(workspace, {*registered.files, *files, *loaded.files})
+    return Report(registered, touched, loaded, errors, [] if dry_run else announce(workspace))

@@ -1,24 +1,22 @@
 """Step four: bring each feed's warehouse table in line with its plan. Rows, CSVW and ledger commit together."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, literal, select, update
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import Feed, File, SourceTable, lifecycle, now
 from pytheas_core.databases import in_groups
-from pytheas_core.errors import Unavailable
+from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.phrases import counted
 from pytheas_core.pipeline.loading.feed_loads import FeedLoads
 from pytheas_core.pipeline.loading.long_tables import long_tables, wanted_long_table
 from pytheas_core.pipeline.loading.ownership import check_ownership
+from pytheas_core.pipeline.locations import claim_locations, mixed_feed_error, own_feeds
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.warehouse import Ledger, LoadError, Name, Published, Warehouse, publish
-
-# A feed whose facts have changed waits for its next plan.
-_PLANNED_FEEDS = select(Feed).where(Feed.revision.is_not(None), Feed.planning_need.is_(None)).order_by(Feed.name)
+from pytheas_core.warehouse import LOADS, Ledger, LoadError, Name, Published, Warehouse, publish
 
 
 @dataclass
@@ -46,11 +44,16 @@ def load(workspace: Workspace) -> LoadResult:
     Raises `Unavailable` if the warehouse cannot be used at all. What was accepted then waits for the next run.
     """
     result = LoadResult()
+    claim_locations(workspace)
     with workspace.catalog.loading():
         with workspace.catalog.read() as session:
-            behind = [_is_behind(feed) for feed in session.scalars(_PLANNED_FEEDS)]
+            behind = [_is_behind(feed) for feed in _planned_feeds(workspace, session)]
         if any(behind):
-            _reconcile(workspace, workspace.warehouse(), result)
+            try:
+                _reconcile(workspace, workspace.warehouse(), result)
+            except PytheasError as error:
+                _note_outage(workspace, str(error))
+                raise
         elif behind:
             # A table may still have been lost. That is not worth waiting for, or failing over, a reader's lock.
             with suppress(Unavailable):
@@ -58,8 +61,49 @@ def load(workspace: Workspace) -> LoadResult:
     return result
 
 
+def count_rows(workspace: Workspace, names: Collection[str]) -> list[str]:
+    """Count some feeds' rows in the warehouse and in its ledger, and note the figures for the checks.
+
+    A reader's lock says nothing against a table, so the last figures then stay, and a warning is returned.
+    """
+    with workspace.catalog.loading():
+        with workspace.catalog.read() as session:
+            feeds = [feed for feed in _planned_feeds(workspace, session) if feed.name in names and feed.row_count]
+        try:
+            counts = list(_counts(workspace, feeds)) if feeds else []
+        except PytheasError as error:
+            return [f"The rows were not counted, so the checks go by the last count. {error}"]
+        if counts:
+            with workspace.catalog.write() as session:
+                session.execute(update(Feed), counts)
+    return []
+
+
+def _counts(workspace: Workspace, feeds: Sequence[Feed]) -> Iterator[dict[str, int]]:
+    with workspace.warehouse() as warehouse, warehouse.transaction() as sql:
+        there = sql.existing([LOADS, *(Name.parse(feed.name) for feed in feeds)])
+        for feed in feeds:
+            exists = {LOADS, name := Name.parse(feed.name)} <= there
+            loads = sql.select(LOADS, ["row_count"], {"feed": feed.name}) if exists else []
+            in_table, in_ledger = sql.count(name) if exists else 0, sum(int(rows) for (rows,) in loads)
+            yield {"id": feed.id, "counted_rows": in_table, "ledger_rows": in_ledger}
+
+
+def _planned_feeds(workspace: Workspace, session: Session) -> Sequence[Feed]:
+    """A feed whose facts have changed waits for its next plan."""
+    is_planned = Feed.revision.is_not(None) & Feed.planning_need.is_(None)
+    return session.scalars(select(Feed).where(is_planned, own_feeds(workspace, session)).order_by(Feed.name)).all()
+
+
 def _is_behind(feed: Feed) -> bool:
-    return feed.revision != feed.loaded_revision or feed.error is not None
+    is_miscounted = feed.counted_rows not in (None, feed.row_count)
+    return feed.revision != feed.loaded_revision or feed.error is not None or is_miscounted
+
+
+def _note_outage(workspace: Workspace, message: str) -> None:
+    with workspace.catalog.write() as session:
+        for feed in filter(_is_behind, _planned_feeds(workspace, session)):
+            feed.error = message
 
 
 def _reconcile(workspace: Workspace, warehouse: Warehouse, result: LoadResult) -> None:
@@ -77,7 +121,7 @@ def _reconcile(workspace: Workspace, warehouse: Warehouse, result: LoadResult) -
                 is_lost = any(revisions.get(name) != revision for name, revision in wanted.items())
                 return is_lost or sql.count(Name.parse(feed.name)) != feed.row_count
 
-            stale = list(filter(is_stale, session.scalars(_PLANNED_FEEDS)))
+            stale = list(filter(is_stale, _planned_feeds(workspace, session)))
         for group in _groups(session, stale):
             _load_together(workspace, session, warehouse, group, revisions, result)
 
@@ -107,6 +151,8 @@ def _load_together(
     try:
         with warehouse.transaction() as sql:
             for loads in (FeedLoads(workspace, session, feed) for feed in feeds):
+                if mixed := mixed_feed_error(workspace, session, loads.feed):
+                    raise LoadError(mixed)
                 check_ownership(session, sql, loads)
                 published[loads] = outcome = publish(sql, wanted := loads.wanted_table())
                 for long in long_tables(workspace.settings, loads.feed.name, existing):
@@ -127,7 +173,14 @@ def _record(workspace: Workspace, published: Mapping[FeedLoads, Published], resu
     with workspace.catalog.write() as writer:
         for loads, outcome in published.items():
             feed, error = loads.feed, _missing_rows(loads, outcome)
-            state = {"loaded_revision": feed.revision, "row_count": outcome.row_count, "error": error}
+            state: dict[str, object] = {
+                "loaded_revision": feed.revision,
+                "row_count": outcome.row_count,
+                "error": error,
+            }
+            state |= {"counted_rows": None, "ledger_rows": None}
+            if outcome.added or outcome.removed or outcome.rows_added or outcome.rows_removed:
+                state |= {"loaded_at": now()}
             writer.execute(update(Feed).where(Feed.id == feed.id).values(state))
             lifecycle.copy_again(writer, [table.file for table in loads.tables(list(outcome.missing))])
             result.feeds[feed.name] = outcome
@@ -135,7 +188,9 @@ def _record(workspace: Workspace, published: Mapping[FeedLoads, Published], resu
 
             change = update(SourceTable).returning(SourceTable.file_id).execution_options(synchronize_session=False)
             arrived = {*loads.unloaded, *outcome.added} - {*outcome.missing}
-            for some, moment in ((arrived, now()), (outcome.missing, None)):
+            # A table that is filled in again keeps the time of its first load.
+            since = func.coalesce(SourceTable.loaded_at, literal(now(), SourceTable.loaded_at.type))
+            for some, moment in ((arrived, since), (outcome.missing, None)):
                 for group in in_groups(some):
                     same = SourceTable.id.in_([loads.table_ids[load] for load in group]), SourceTable.load.in_(group)
                     result.files += writer.scalars(change.where(*same).values(loaded_at=moment))

@@ -16,6 +16,7 @@ from pytheas_core.catalog import (
     JobResult,
     SourceTable,
     StagedRows,
+    UnreadDrop,
     find_drops,
     lifecycle,
     now,
@@ -28,6 +29,7 @@ from pytheas_core.pipeline.gate import audit, gate
 from pytheas_core.pipeline.gating.jobs import Job
 from pytheas_core.pipeline.gating.work import Setbacks, do_jobs, vector_jobs
 from pytheas_core.pipeline.workspace import Workspace
+from pytheas_core.settings import matches
 
 # Whatever is newer may belong to a run that has not noted it in the catalog yet.
 _IN_FLIGHT_SECONDS = 24 * 3600
@@ -40,7 +42,22 @@ def retry(workspace: Workspace, names: Sequence[str] = ()) -> list[int]:
         files = [file for file in session.scalars(stopped().where(~File.pruned)) if not names or file.drop_id in drops]
         for file in files:
             lifecycle.rediscover(file)
+        if not names:
+            # The next pass over their location notes them again, if there is still such a location.
+            session.execute(delete(UnreadDrop))
         return [file.id for file in files]
+
+
+def acknowledge(workspace: Workspace, names: Sequence[str], who: str) -> list[str]:
+    """Note that the changes loaded so far into the columns of some feeds are expected. Returns the feeds' names."""
+    with workspace.catalog.write() as session:
+        known = session.scalars(select(Feed).order_by(Feed.name)).all()
+        if unknown := [name for name in names if not any(matches(feed.name, name) for feed in known)]:
+            raise PytheasError(f"There is no feed {unknown[0]}. `pytheas status` lists them.")
+        feeds = [feed for feed in known if any(matches(feed.name, name) for name in names)]
+        for feed in feeds:
+            feed.acknowledged_by, feed.acknowledged_at = who, now()
+        return [feed.name for feed in feeds]
 
 
 def reprocess(workspace: Workspace, names: Sequence[str]) -> list[int]:

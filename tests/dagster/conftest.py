@@ -29,6 +29,9 @@ class DagsterSite(Site):
         with dg.build_sensor_context(self.instance, cursor, definitions=defs, resources=defs.resources) as context:
             tick = defs.resolve_sensor_def(sensor).evaluate_tick(context)
         self.cursors[sensor] = tick.cursor
+        # As the daemon does.
+        for event in tick.asset_events:
+            self.instance.report_runless_asset_event(event)
         return tick
 
     def metadata(self, key):
@@ -46,6 +49,12 @@ class DagsterSite(Site):
             for name, record in records.items()
             if asyncio.run(record.targets_latest_materialization(LoadingContextForTest(self.instance)))
         }
+
+    def failing(self):
+        """The checks that Dagster shows as failed."""
+        keys = self.defs().resolve_asset_graph().asset_check_keys
+        results = [self.instance.get_latest_asset_check_evaluation_record(key).evaluation for key in keys]
+        return {f"{each.asset_key.path[-1]} {each.check_name}" for each in results if not each.passed}
 
     def _record(self, key, name):
         key = dg.AssetCheckKey(dg.AssetKey.from_user_string(key), name)

@@ -21,10 +21,10 @@ def dagster_home(folder):
 
 
 @contextmanager
-def running(folder, module, *arguments, **environment):
+def running(folder, module, *arguments, python=sys.executable, **environment):
     """A process with its children, in a folder of its own. Its log is printed, for when the test fails."""
     folder.mkdir(exist_ok=True)
-    command = [sys.executable, "-m", module, *map(str, arguments)]
+    command = [python, "-m", module, *map(str, arguments)]
     environment = os.environ | {name: str(value) for name, value in environment.items()}
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log, start_new_session=True)

@@ -1,7 +1,10 @@
+import re
+
 import dagster as dg
 import pytest
 
 from pytheas_dagster import PytheasResource, PytheasTranslator, pytheas_definitions
+from tests.dagster.samples import VISITS
 from tests.site import sales
 
 SALES = dg.AssetKey(["pytheas", "shop", "sales"])
@@ -22,9 +25,24 @@ def test_a_feed_is_a_node_that_says_where_its_rows_came_from(site):
     assert [column.name for column in columns] == [row[0] for row in site.query("DESCRIBE shop.sales")]
     [source] = feed["dagster/column_lineage"].deps_by_column["amount"]
     assert source == dg.TableColumnDep(dg.AssetKey(["pytheas", "drops"]), "Amount")
-    assert "| shop/sales_02.csv | 4 to 15 | 12 |" in feed["files"]
+    assert "| shop/sales_02.csv | 12 | 4 to 15 |" in feed["files"]
     assert "| A-0008 | 2026-01-09 | Bracket | 8.25 | 4 |" in feed["preview"]
     assert 0.3 < feed["confidence"] <= 1
+
+
+def test_the_files_of_a_feed_start_with_the_one_just_loaded_and_count_the_rest(site):
+    sure = VISITS.replace("/02/", "/20/").replace("03/20", "20/03")
+    site.configure(routes=[{"glob": "county/visits_first.csv", "table": "county.visits", "threshold": 1}])
+    later = {f"county/visits_{year}.csv": sure.replace("2024", str(year)) for year in range(1960, 2012)}
+    site.run({"county/visits_first.csv": sure, **later})
+    site.answer()
+    site.run()
+    feed = site.metadata("pytheas/county/visits")
+    [(load,)] = site.query("SELECT DISTINCT _load FROM county.visits WHERE _file = 'county/visits_first.csv'")
+    first, second, *_, rest = feed["files"].splitlines()[2:]
+    assert re.match(rf"\| \[{load}\]\(.*\) \| .*\d\d:\d\d UTC.* \| county/visits_first.csv .* by tester ", first)
+    assert second.endswith("| Passed the gate |") and rest == "and 3 more"
+    assert feed["last_loaded"] == "county/visits_first.csv" and "2024-03-20" in feed["preview"]
 
 
 def test_a_feed_triggers_what_depends_on_it_whoever_loads_it(site):

@@ -8,6 +8,7 @@ import subprocess
 import tomllib
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
 import click
 from click.testing import CliRunner
@@ -37,6 +38,10 @@ class Shell:
             return [self.run(part) for part in line.split("&&")][-1]
         if re.fullmatch(r"[a-z]+=\S+", line):
             self.assignments.append(line)
+        elif words[:1] == ["sed"] and words[-1] == "pyproject.toml":
+            Path("pyproject.toml").write_text('[project]\nrequires-python = ">=3.10,<3.15"')  # As create-dagster does.
+            subprocess.run(words, check=True)
+            assert f'"{PROJECT["requires-python"]},' in Path("pyproject.toml").read_text()
         elif words[:1] in (["cp"], ["sed"]):
             return subprocess.check_output(["bash", "-euc", "\n".join([*self.assignments, line])], text=True)
         elif words[:1] == ["pytheas"]:
@@ -60,13 +65,15 @@ class Shell:
 
 def _check(words):
     match words:
-        case [] | [".", _] | ["python", "-m", "venv", _]:
+        case [] | [".", _] | ["python", "-m", "venv", _] | ["uv", "add", _]:
             pass
         case ["export", *rest]:
             _check(rest)
         case [assignment, *rest] if "=" in assignment:
             _check_variable(assignment.partition("=")[0])
             _check(rest)
+        case ["pip", "install", "./airflow-provider"]:
+            assert (ROOT / "airflow-provider" / "pyproject.toml").exists()
         case ["pip", "install", target]:
             extras = re.fullmatch(r"\.(?:\[(.*)\])?", target)
             assert extras, "The project is installed by its path."

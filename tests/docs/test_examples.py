@@ -14,10 +14,10 @@ import yaml
 from dagster.components.testing import create_defs_folder_sandbox
 
 from pytheas_core.settings import Settings
-from pytheas_dagster import PytheasComponent, pytheas_definitions
+from pytheas_dagster import PytheasComponent
 from tests.docs.manual import PAGES, ROOT, assert_reads_as, examples
 from tests.docs.shell import Shell
-from tests.site import query, sales
+from tests.site import query
 
 TAKINGS = "Takings in thousands of euros\n\nBranch,Revenue\nQuay,412\nMarket,388\nStation,501\nMill Lane,276\n"
 
@@ -66,18 +66,14 @@ class Reader:
         assert shown.keys() <= real.keys() and shown["tables"][0].keys() <= real["tables"][0].keys()
 
     def yaml(self, text):
-        shown = yaml.safe_load(text)
-        if "sources" in shown:
-            Path("drops/shop").mkdir(exist_ok=True)
-            Path("drops/shop/sales.csv").write_text(sales(range(8)))
-            self.shell.run("pytheas ingest drops")
-            key = shown["sources"][0]["tables"][0]["meta"]["dagster"]["asset_key"]
-            assert dg.AssetKey(key) in pytheas_definitions("drops").resolve_all_asset_keys()
-        else:
-            with create_defs_folder_sandbox() as project:
-                project.scaffold_component(PytheasComponent, defs_yaml_contents=shown)
-                with project.build_all_defs() as defs:
-                    dg.Definitions.validate_loadable(defs)
+        with create_defs_folder_sandbox() as project:
+            project.scaffold_component(PytheasComponent, defs_yaml_contents=yaml.safe_load(text))
+            with project.build_all_defs() as defs:
+                dg.Definitions.validate_loadable(defs)
+
+    def py(self, text):
+        """An example for Airflow's environment, in which the provider's tests run it."""
+        assert "pytheas_airflow" in text
 
 
 @pytest.fixture(autouse=True)

@@ -222,7 +222,8 @@ def test_a_stored_copy_that_a_power_cut_left_short_is_not_read(site):
     (copy,) = (site.home / "store/files").glob("*/*")
     copy.write_text(sales(range(10)))
     assert site.ingest() == {"shop/sales.csv": "failed"}
-    site.ingest({"shop/sales.csv": sales(range(20))})
+    # The drop has not changed, and is copied again all the same.
+    site.ingest()
     operations.retry(site.workspace)
     assert site.ingest() == {"shop/sales.csv": "loaded"}
     assert site.orders() == list(range(20))

@@ -20,6 +20,7 @@ from pytheas_core.catalog.models import Base
 from pytheas_core.databases import engine_for
 from pytheas_core.feeds.templates import LayoutTemplate
 from pytheas_core.pipeline.decisions import undo
+from pytheas_core.pipeline.load import count_rows
 from pytheas_core.pipeline.operations import reprocess, restore
 from pytheas_core.pipeline.reports import check_feeds, drop_statuses, feed_statuses, trace_row, unasked_questions
 from pytheas_core.review.access import Access
@@ -71,7 +72,9 @@ def test_it_opens_whole_and_a_pass_changes_nothing(site):
     assert {feed.name: feed.row_count for feed in feed_statuses(site.workspace) if feed.row_count} == ROWS | {
         f"life.{name}": rows for name, rows in LIFE.items()
     }
-    assert all(checks["row_accounting"].passed for _, checks in check_feeds(site.workspace, ROWS, None))
+    count_rows(site.workspace, ROWS)
+    counted = feed_statuses(site.workspace, ROWS)
+    assert all(checks["row_accounting"].passed for _, checks in check_feeds(site.workspace, counted))
     assert Access(home=site.settings["home"], owner="").sign_in("ops", "a long password", "")
 
     site.ingest()

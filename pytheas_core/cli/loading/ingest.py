@@ -28,6 +28,7 @@ def ingest(workspace: "Workspace", drops: str, dry_run: bool, as_json: bool) -> 
 
     from pytheas_core.pipeline.ingest import ingest
 
+    workspace.workers.start_early()
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     errors = Console(stderr=True)
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
@@ -59,7 +60,8 @@ def finish(report: "Report", as_json: bool, dry_run: bool = False) -> None:
     remarks = [
         *(f"{old} has moved to {new}." for new, old in registered.moved.items()),
         *(table_changes(report.loaded.feeds) if as_json else ()),
-        *(f"{url} is still being written. The next run takes it." for url in registered.growing),
+        *(f"{url} was left for later. {why}" for url, why in registered.growing.items()),
+        *(f"Warning: {warning}" for warning in report.warnings),
         *(["This was a dry run: nothing was changed."] if dry_run else []),
     ]
     faults = [*(f"{url} was not read. {message}" for url, message in registered.unreadable.items()), *report.errors]

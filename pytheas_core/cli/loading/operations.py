@@ -1,4 +1,4 @@
-"""The operators' commands. Each one but `prune` also runs the pipeline, up to and including the load."""
+"""The operators' commands. Those that change rows also run the pipeline, up to and including the load."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -80,6 +80,20 @@ def prune(workspace: "Workspace", days: float) -> None:
 
     files, size = operations.prune(workspace, timedelta(days=days))
     click.echo(f"Pruned {counted(files, 'file')} and freed {size / 1e6:,.1f} MB.")
+
+
+@click.command()
+@click.argument("feeds", nargs=-1, required=True, metavar="FEED...")
+@options.who
+@options.with_workspace()
+def acknowledge(workspace: "Workspace", feeds: Sequence[str], who: str) -> None:
+    """Say that the changes loaded into a feed's columns are expected.
+
+    Its `drift` check then passes until the next change. FEED may be a glob such as 'shop.*'.
+    """
+    from pytheas_core.pipeline import operations
+
+    click.echo(f"Acknowledged the changes to {', '.join(operations.acknowledge(workspace, feeds, who))}.")
 
 
 def _process_and_report(workspace: "Workspace", files: list[int], as_json: bool) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,10 @@ from pytheas_core.cli.output import print_json
 from pytheas_core.phrases import rounded_down
 
 if TYPE_CHECKING:
-    from pytheas_core.pipeline.reports import DropStatus, FeedStatus, RouteSuggestion
+    from pytheas_core.pipeline.reports import CheckResult, DropStatus, FeedStatus, RouteSuggestion
     from pytheas_core.pipeline.workspace import Workspace
+
+_FAULTS_SHOWN = 3
 
 
 @click.command()
@@ -24,28 +26,30 @@ if TYPE_CHECKING:
     "days",
     type=click.FloatRange(0, 36500, min_open=True),
     metavar="DAYS",
-    help="Call a feed quiet after so long without a file.  [default: twice its usual gap]",
+    help="Call a feed quiet after so long without a file.  [default: quiet_hours, or twice its usual gap]",
 )
 @options.as_json
 @options.with_workspace()
 def status(workspace: "Workspace", files: tuple[str, ...], days: float | None, as_json: bool) -> None:
     """Show the feeds, or all that happened to a file."""
-    from pytheas_core.pipeline.reports import drop_statuses, feed_statuses
+    from pytheas_core.pipeline.reports import check_feeds, drop_statuses, feed_statuses
 
-    after = timedelta(days=days) if days else None
     if files:
         for drop in (drop for name in files for drop in drop_statuses(workspace, name)):
             (_print_drop if as_json else _show_drop)(drop)
-    elif as_json:
-        for feed in feed_statuses(workspace):
-            _print_feed(feed, after)
+        return
+    feeds = [replace(feed, quiet_after=timedelta(days=days)) if days else feed for feed in feed_statuses(workspace)]
+    if as_json:
+        for feed, (_, checks) in zip(feeds, check_feeds(workspace, feeds), strict=True):
+            _print_feed(feed, checks)
     else:
-        _show_feeds(workspace, feed_statuses(workspace), after)
+        _show_feeds(workspace, feeds)
 
 
-def _print_feed(feed: "FeedStatus", after: timedelta | None) -> None:
+def _print_feed(feed: "FeedStatus", checks: dict[str, "CheckResult"]) -> None:
     about = {name: getattr(feed, name) for name in ("mode", "row_count", "held", "error", "last_arrival")}
-    print_json({"feed": feed.name, **about, "files": len(feed.paths), "quiet": feed.is_quiet(after)})
+    passed = {name: result.passed for name, result in checks.items()}
+    print_json({"feed": feed.name, **about, "files": len(feed.paths), "quiet": feed.is_quiet(), "checks": passed})
 
 
 def _print_drop(drop: "DropStatus") -> None:
@@ -55,23 +59,45 @@ def _print_drop(drop: "DropStatus") -> None:
     print_json(latest | {"earlier_versions": earlier, "decisions": list(map(asdict, drop.decisions))})
 
 
-def _show_feeds(workspace: "Workspace", feeds: list["FeedStatus"], after: timedelta | None) -> None:
+def _show_feeds(workspace: "Workspace", feeds: list["FeedStatus"]) -> None:
     from rich.console import Console
 
     from pytheas_core.cli.reports import listing, state
-    from pytheas_core.pipeline.reports import idle_routes, route_suggestions, stopped_files, unasked_questions
+    from pytheas_core.pipeline.locations import unread_drops
+    from pytheas_core.pipeline.reports import (
+        check_feeds,
+        idle_routes,
+        route_suggestions,
+        stopped_files,
+        unasked_questions,
+    )
 
     def row(feed: "FeedStatus") -> tuple[object, ...]:
-        remarks = {"waiting to load": feed.is_behind, "retired": feed.is_retired, "quiet": feed.is_quiet(after)}
+        remarks = {"waiting to load": feed.is_behind, "retired": feed.is_retired, "quiet": feed.is_quiet()}
         policy = "" if feed.mode == "append" else feed.mode
         remark = feed.error or next((words for words, holds in remarks.items() if holds), policy)
         return feed.name, feed.row_count, len(feed.paths), feed.held, f"{feed.last_arrival:%Y-%m-%d %H:%M}", remark
 
     console = Console(markup=False, highlight=False)
     console.print(listing("Feed", "Rows", "Files", "Held", "Last file (UTC)", "", rows=map(row, feeds)))
-    if stopped := stopped_files(workspace):
+    failing = [
+        (
+            feed,
+            name,
+            " ".join((result.summary, *(what for where, what in result.faults[:_FAULTS_SHOWN] if where != feed))),
+        )
+        for feed, checks in check_feeds(workspace, feeds)
+        for name, result in checks.items()
+        # The list above already says which feeds hold tables or are quiet.
+        if not result.passed and name not in ("confidence", "quiet")
+    ]
+    if failing:
         console.print()
-        console.print(listing("File", "", "Cause", rows=[(f.path, state(f.state), f.message) for f in stopped]))
+        console.print(listing("Feed", "Failed check", "", rows=failing))
+    stopped = [(drop.url, state("unreadable"), drop.message) for drop in unread_drops(workspace)]
+    if stopped := stopped + [(file.path, state(file.state), file.message or "") for file in stopped_files(workspace)]:
+        console.print()
+        console.print(listing("File", "", "Cause", rows=stopped))
     if unasked := unasked_questions(workspace):
         console.print("\nThese files stay as they were loaded, but would now be held. `pytheas reprocess FILE` asks.")
         console.print(listing("File", "Question", rows=unasked))

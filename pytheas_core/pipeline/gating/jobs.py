@@ -32,8 +32,6 @@ from pytheas_core.tables.interpret import interpret
 
 log = logging.getLogger(__name__)
 
-_NO_COPY = "Its copy in the store is gone or cut short. Drop it again, then run `pytheas retry`."
-
 
 class Tools(NamedTuple):
     """What every job may use."""
@@ -73,6 +71,14 @@ class Failure:
     def of_fault(cls, what: str) -> "Failure":
         """The failure for a fault of Pytheas or of the machine."""
         return cls("failed", "fault", f"Reading it failed ({what}). `pytheas retry` tries again.")
+
+
+NO_COPY = Failure(
+    "failed",
+    "fault",
+    "Its copy in the store is gone or cut short. The next pass copies it again if it is still among the drops. "
+    "Otherwise drop it again. Then run `pytheas retry`.",
+)
 
 
 @dataclass(frozen=True)
@@ -225,7 +231,7 @@ def run_job(tools: Tools, job: Job) -> JobOutput:
         return job.run(tools)
     try:
         if not tools.store.has_file(job.file.sha256) or tools.store.size(job.file.sha256) != job.file.size:
-            return JobOutput(Failure("failed", "fault", _NO_COPY))
+            return JobOutput(NO_COPY)
         return job.run(tools)
     except Refused as refusal:
         return JobOutput(Failure("refused", refusal.cause, refusal.message))

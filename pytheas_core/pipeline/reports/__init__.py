@@ -1,5 +1,6 @@
 """How files, feeds and loads stand, as plain data for every interface. Nothing here changes a plan."""
 
+from pytheas_core.pipeline.reports.dbt import dbt_sources
 from pytheas_core.pipeline.reports.feed_status import (
     FeedStatus,
     RouteSuggestion,
@@ -15,7 +16,7 @@ from pytheas_core.pipeline.reports.health import (
     check_feeds,
     check_files,
 )
-from pytheas_core.pipeline.reports.lineage import FeedMark, Lineage, feed_lineage, feed_marks
+from pytheas_core.pipeline.reports.lineage import FeedMark, Lineage, feed_lineage, feed_marks, source_name
 from pytheas_core.pipeline.reports.status import (
     DropStatus,
     FileStatus,
@@ -43,6 +44,7 @@ __all__ = [
     "check_backlog",
     "check_feeds",
     "check_files",
+    "dbt_sources",
     "drop_statuses",
     "feed_lineage",
     "feed_marks",
@@ -51,6 +53,7 @@ __all__ = [
     "held_tables",
     "idle_routes",
     "route_suggestions",
+    "source_name",
     "stopped_files",
     "trace_row",
     "unasked_questions",

@@ -8,14 +8,15 @@ from datetime import datetime, timedelta
 from itertools import pairwise, takewhile
 from statistics import median
 
-from sqlalchemy import select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
-from pytheas_core.catalog import ACTIVE, Drop, Feed, File, SourceTable, held_by_feed, now
+from pytheas_core.catalog import ACTIVE, Decision, Drop, Feed, File, SourceTable, held_by_feed, now
 from pytheas_core.model import Column
 from pytheas_core.pipeline.gating.directory import feed_schema
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import Route, matches
+from pytheas_core.warehouse import LINEAGE
 
 # Files that arrive this close together are one delivery, and a feed is quiet after this many of its usual gaps.
 _ONE_DELIVERY = timedelta(minutes=10)
@@ -27,6 +28,7 @@ _RECENT_DELIVERIES = 12
 class FeedStatus:
     """One feed: its policy, its columns, its files and its last load."""
 
+    id: int
     name: str
     family: str
     mode: str
@@ -42,11 +44,29 @@ class FeedStatus:
     # Its warehouse table is not yet what the catalog says it should be, and why the last load failed.
     is_behind: bool
     error: str | None
+    # When a load last changed its table.
+    loaded_at: datetime | None
+    # Its rows in the table and by the ledger, if they were counted since the last load.
+    counted_rows: int | None
+    ledger_rows: int | None
+    # What its last load changed in its columns that nobody has reviewed or acknowledged, each with the file's path.
+    changes: tuple[tuple[str, str], ...]
+    # How long the settings let it go without a file.
+    quiet_after: timedelta | None
 
-    def is_quiet(self, after: timedelta | None = None) -> bool:
-        """Whether nothing has come for `after`, or by default for twice the feed's usual gap."""
-        limit = after or (self.usual_gap and _GAPS_UNTIL_QUIET * self.usual_gap)
-        return bool(limit and not self.is_retired and now() - self.last_arrival > limit)
+    @property
+    def table_columns(self) -> list[Column]:
+        """The columns of its warehouse table, in their order there."""
+        return [*sorted(self.columns, key=lambda column: column.name.startswith("_")), *LINEAGE]
+
+    @property
+    def quiet_limit(self) -> timedelta | None:
+        """How long it may go without a file: `quiet_after`, or else twice its usual gap."""
+        return self.quiet_after or (self.usual_gap and _GAPS_UNTIL_QUIET * self.usual_gap)
+
+    def is_quiet(self) -> bool:
+        """Whether nothing has come for longer than that."""
+        return bool(self.quiet_limit and not self.is_retired and now() - self.last_arrival > self.quiet_limit)
 
 
 @dataclass(frozen=True)
@@ -64,7 +84,9 @@ def feed_statuses(workspace: Workspace, names: Collection[str] | None = None) ->
     with workspace.catalog.read() as session:
         held = held_by_feed(session)
         feeds = session.scalars(select(Feed).where(Feed.id.in_(select(SourceTable.feed_id))).order_by(Feed.name)).all()
-        return [_status(session, feed, held.get(feed.id, 0)) for feed in feeds if names is None or feed.name in names]
+        quiet_after = timedelta(hours=hours) if (hours := workspace.settings.quiet_hours) else None
+        named = (feed for feed in feeds if names is None or feed.name in names)
+        return [_status(session, feed, held.get(feed.id, 0), quiet_after) for feed in named]
 
 
 def route_suggestions(feeds: Collection[FeedStatus], most: int = 3) -> list[RouteSuggestion]:
@@ -107,13 +129,14 @@ def _common_start(texts: Sequence[str]) -> str:
     return "".join(letters[0] for letters in takewhile(lambda each: len(set(each)) == 1, zip(*texts, strict=False)))
 
 
-def _status(session: Session, feed: Feed, held: int) -> FeedStatus:
+def _status(session: Session, feed: Feed, held: int, quiet_after: timedelta | None) -> FeedStatus:
     own = File.id.in_(select(SourceTable.file_id).filter_by(feed_id=feed.id))
     query = select(File.arrived_at, Drop.path, ACTIVE.label("stands")).join(Drop).where(own)
     files = session.execute(query.order_by(File.arrived_at)).all()
     gaps = [later.arrived_at - earlier.arrived_at for earlier, later in pairwise(files)]
     seconds = [gap.total_seconds() for gap in gaps if gap > _ONE_DELIVERY][-_RECENT_DELIVERIES:]
     return FeedStatus(
+        id=feed.id,
         name=feed.name,
         family=feed.family,
         mode=feed.mode,
@@ -126,4 +149,19 @@ def _status(session: Session, feed: Feed, held: int) -> FeedStatus:
         is_retired=not any(file.stands for file in files),
         is_behind=feed.revision != feed.loaded_revision or feed.planning_need is not None,
         error=feed.error,
+        loaded_at=feed.loaded_at,
+        counted_rows=feed.counted_rows,
+        ledger_rows=feed.ledger_rows,
+        changes=_unseen_changes(session, feed),
+        quiet_after=quiet_after,
     )
+
+
+def _unseen_changes(session: Session, feed: Feed) -> tuple[tuple[str, str], ...]:
+    last_load = session.scalar(select(func.max(SourceTable.loaded_at)).filter_by(feed_id=feed.id))
+    if last_load is None or (feed.acknowledged_at and last_load <= feed.acknowledged_at):
+        return ()
+    is_reviewed = exists().where(Decision.id == SourceTable.decision_id, Decision.file_key == File.key)
+    query = select(File.path, SourceTable.notices).join(SourceTable).filter_by(feed_id=feed.id, loaded_at=last_load)
+    tables = session.execute(query.where(~is_reviewed).order_by(SourceTable.id))
+    return tuple((path, notice) for path, notices in tables for notice in notices)

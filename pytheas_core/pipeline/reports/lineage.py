@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import compress
 from typing import Any
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import joinedload, undefer
 
-from pytheas_core.catalog import Drop, Feed, File, SourceTable, held_by_feed
+from pytheas_core.catalog import Drop, Feed, SourceTable, held_by_feed
+from pytheas_core.model import Column
 from pytheas_core.pipeline.loading.feed_loads import csvw_of, rows_of
+from pytheas_core.pipeline.locations import has_table, is_under, location_name, own_feeds
 from pytheas_core.pipeline.reports.status import TableStatus
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.storage import Location
 
 _PREVIEW_ROWS = 10
 
@@ -24,8 +26,21 @@ class FeedMark:
     name: str
     # The names of the drop locations that its files came from.
     drops: tuple[str, ...]
-    loaded_revision: str | None
-    held: int
+    # Changes whenever its warehouse table does. None before its first load, and after one that failed.
+    version: str | None
+    row_count: int
+    # It has a warehouse table or a held one, and not only rejected ones.
+    is_active: bool
+
+
+@dataclass(frozen=True)
+class LoadedTable:
+    """A table that is in the warehouse, with its file's path and the decision that let it in, if any."""
+
+    path: str
+    status: TableStatus
+    loaded_at: datetime
+    decision: str | None
 
 
 @dataclass(frozen=True)
@@ -34,34 +49,37 @@ class Lineage:
 
     tables: int
     lowest_confidence: float | None
-    # The tables loaded last, newest first, each with its file's path. The CSVW and the preview are the newest's.
-    latest: list[tuple[str, TableStatus]]
+    # The tables loaded last, the very last first. The CSVW and the preview are that one's.
+    latest: list[LoadedTable]
     csvw: dict[str, Any]
     preview: list[dict[str, Any]]
 
 
-def feed_marks(workspace: Workspace, drops: Mapping[str, str]) -> list[FeedMark]:
-    """The feeds of some drop locations, given by name, that have a warehouse table or a held one, oldest first."""
+def feed_marks(workspace: Workspace, drops: Mapping[str, str] | None = None) -> list[FeedMark]:
+    """The workspace's feeds, oldest first. `drops` has the URL of each location that they should name, by its name."""
     if not workspace.has_catalog:
         return []
-    names = [Location(url, "drop location").name for url in drops.values()]
-    files = select(SourceTable.id).join(File).join(Drop).where(SourceTable.feed_id == Feed.id)
-    fed = [files.where((Drop.url + "/").startswith(f"{name}/", autoescape=True)).exists() for name in names]
+    fed = [has_table(is_under(Drop.url, [location_name(url)])) for url in (drops or {}).values()]
     with workspace.catalog.read() as session:
         held = held_by_feed(session)
-        feeds = session.execute(select(Feed, *fed).order_by(Feed.id)).all()
+        feeds = session.execute(select(Feed, *fed).where(own_feeds(workspace, session)).order_by(Feed.id)).all()
     return [
-        FeedMark(feed.name, tuple(compress(drops, sources)), feed.loaded_revision, held.get(feed.id, 0))
+        FeedMark(
+            name=feed.name,
+            drops=tuple(compress(drops or {}, sources)),
+            version=_version(feed),
+            row_count=feed.row_count,
+            is_active=bool(feed.revision or feed.id in held),
+        )
         for feed, *sources in feeds
-        if any(sources) and (feed.revision or feed.id in held)
     ]
 
 
 def feed_lineage(workspace: Workspace, feed: str, most: int) -> Lineage:
-    """The lineage of a feed, with its `most` latest tables."""
+    """The lineage of a feed, with the `most` tables that were loaded last."""
     loaded = select(SourceTable).join(Feed).where(Feed.name == feed, SourceTable.loaded_at.is_not(None))
     newest = loaded.options(undefer(SourceTable.reading), joinedload(SourceTable.file)).order_by(
-        SourceTable.file_id.desc(), SourceTable.number
+        SourceTable.loaded_at.desc(), SourceTable.file_id.desc(), SourceTable.number
     )
     with workspace.catalog.read() as session:
         count, lowest = session.execute(loaded.with_only_columns(func.count(), func.min(SourceTable.confidence))).one()
@@ -72,5 +90,26 @@ def feed_lineage(workspace: Workspace, feed: str, most: int) -> Lineage:
             else ()
         )
         preview: list[dict[str, Any]] = next((batch[:_PREVIEW_ROWS].to_pylist() for batch in batches if len(batch)), [])
-        latest = [(table.file.path, TableStatus.of(table)) for table in tables]
+        latest = [
+            LoadedTable(
+                table.file.path,
+                TableStatus.of(table),
+                table.loaded_at,
+                table.decision.label if table.decision else None,
+            )
+            for table in tables
+            if table.loaded_at
+        ]
         return Lineage(count, lowest, latest, csvw_of(tables[0]) if tables else {}, preview)
+
+
+def source_name(column: Column) -> str:
+    """What a column is called in its file."""
+    return column.title or f"column {column.position}"
+
+
+def _version(feed: Feed) -> str | None:
+    """A table that is filled in again keeps its revision, so the time of the load is a part of the version."""
+    if feed.loaded_revision and feed.loaded_at:
+        return f"{feed.loaded_revision}-{feed.loaded_at:%Y%m%d%H%M%S%f}"
+    return feed.loaded_revision

@@ -11,6 +11,7 @@ from pytheas_core.catalog import Decision, File, SourceTable, TableState, find_d
 from pytheas_core.model import Reading, TableReading
 from pytheas_core.pipeline.gate import audit
 from pytheas_core.pipeline.loading.feed_loads import carried_notes
+from pytheas_core.pipeline.locations import own_files
 from pytheas_core.pipeline.workspace import Workspace
 
 
@@ -128,12 +129,13 @@ def drop_statuses(workspace: Workspace, name: str) -> list[DropStatus]:
         return found
 
 
-def held_tables(workspace: Workspace) -> list[tuple[str, TableStatus]]:
-    """The review queue, each with its file's path."""
+def held_tables(workspace: Workspace, *, of_all_locations: bool = False) -> list[tuple[str, TableStatus]]:
+    """The review queue, each with its file's path. By default it leaves out what another pipeline answers for."""
     query = queue().options(
         undefer(SourceTable.reading), contains_eager(SourceTable.file), joinedload(SourceTable.feed)
     )
     with workspace.catalog.read() as session:
+        query = query if of_all_locations else query.where(own_files(workspace, session))
         return [(table.file.path, TableStatus.of(table)) for table in session.scalars(query)]
 
 
@@ -154,4 +156,4 @@ def unasked_questions(workspace: Workspace) -> list[tuple[str, str]]:
 def stopped_files(workspace: Workspace) -> list[FileStatus]:
     """The refused and failed files, newest first."""
     with workspace.catalog.read() as session:
-        return [FileStatus.of(file) for file in session.scalars(stopped())]
+        return [FileStatus.of(file) for file in session.scalars(stopped().where(own_files(workspace, session)))]
