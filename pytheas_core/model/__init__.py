@@ -18,6 +18,7 @@ from pytheas_core.model.doubts import DEFAULT_THRESHOLD, DOUBTFUL_CONFIDENCE, Do
 from pytheas_core.model.hints import NO_HINTS, ColumnHint, Hints, parse_delimiter
 from pytheas_core.model.layout import Alternative, Finding, Layout
 from pytheas_core.model.names import MAX_NAME_BYTES, safe_name, unique_names
+from pytheas_core.model.notes import IN_FULL_NOTE, SHOWN_PERCENT_NOTE, SHOWN_SCALE_NOTE
 from pytheas_core.model.origin import SPACES, Dialect, Region
 from pytheas_core.model.reading import Column, Meaning, PartReading, Reading, RowClass, TableReading, Total
 from pytheas_core.model.types import (
@@ -38,9 +39,12 @@ __all__ = [
     "DEFAULT_THRESHOLD",
     "DOUBTFUL_CONFIDENCE",
     "INTEGER_DIGITS",
+    "IN_FULL_NOTE",
     "MAX_NAME_BYTES",
     "NO_HINTS",
     "NUMERIC_TYPES",
+    "SHOWN_PERCENT_NOTE",
+    "SHOWN_SCALE_NOTE",
     "SPACES",
     "Alternative",
     "Column",

@@ -36,6 +36,8 @@ class Formatting:
     merges: tuple[Merge, ...] = ()
     # Each run is a row number and a style, which lasts until the next run.
     runs: tuple[tuple[int, RowStyle], ...] = ()
+    # By column: the powers of ten by which formats multiply its stored numbers, such as 2 for a percentage.
+    shifts: Mapping[int, frozenset[int]] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.merges or self.runs)

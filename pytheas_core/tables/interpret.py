@@ -17,6 +17,7 @@ from pytheas_core.errors import PytheasError, Refused
 from pytheas_core.model import DEFAULT_THRESHOLD, NO_HINTS, Hints, PartReading, Reading
 from pytheas_core.reading import Grid, read_grids
 from pytheas_core.tables.builder import TableBuilder
+from pytheas_core.tables.questions import merge_alike
 from pytheas_core.tables.structure import Placement, count_rows, cover_sheet_lines, place_tables
 from pytheas_core.tables.table import Table
 from pytheas_core.tables.values import ConventionEvidence
@@ -122,4 +123,11 @@ def _tables_of(places: Sequence[Placement], hints: Hints, name: str, first_numbe
         TableBuilder(place, number, hints.for_table(number), name) for number, place in enumerate(places, first_number)
     ]
     evidence = reduce(or_, (builder.evidence for builder in builders), ConventionEvidence())
-    return [builder.finish(evidence) for builder in builders]
+    return [_asking_once(builder.finish(evidence)) for builder in builders]
+
+
+def _asking_once(table: Table) -> Table:
+    reading = table.reading
+    if len(reading.doubts) < 2:
+        return table
+    return replace(table, reading=replace(reading, doubts=merge_alike(reading.doubts, reading.columns)))

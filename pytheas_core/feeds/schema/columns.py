@@ -25,6 +25,7 @@ class FeedSchema:
         self.columns: dict[str, Column] = {}
         self.units: dict[str, set[str | None]] = {}
         self.meanings: dict[str, set[Meaning]] = {}
+        self.notes: dict[str, set[str]] = {}
         self.headers: set[tuple[str, ...]] = set()
         self.subjects: set[tuple[str, ...]] = set()
         self._seen: set[Column] = set()
@@ -43,6 +44,7 @@ class FeedSchema:
             self._seen.add(column)
             if column.type:
                 self.units.setdefault(column.name, set()).add(column.unit)
+                self.notes.setdefault(column.name, set()).update(column.notes)
                 self.meanings.setdefault(column.name, set()).add(column.meaning or Meaning())
             if (old := self.columns.setdefault(column.name, column)) != column:
                 units = self.units.get(column.name, set()) - {None}

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from pytheas_core.facts import same_currency
 from pytheas_core.feeds.schema.history import FeedHistory
-from pytheas_core.model import Column, Doubt, Hints, Meaning, Option
+from pytheas_core.model import SHOWN_PERCENT_NOTE, SHOWN_SCALE_NOTE, Column, Doubt, Hints, Meaning, Option
 from pytheas_core.reading import quote_cell
+
+_AS_SHOWN = "sheet_formats"
 
 
 def unit_doubts(column: Column, known: Column, history: FeedHistory) -> Iterator[tuple[str, Doubt]]:
@@ -13,10 +15,31 @@ def unit_doubts(column: Column, known: Column, history: FeedHistory) -> Iterator
     if column.type == "text":
         yield from _row_scale_changes(column, history)
         return
-    if _unit_changed(column, history):
+    if _was_loaded_as_stored(column, known, history):
+        yield _AS_SHOWN, _stored_scale_change(column, history)
+    elif _unit_changed(column, history):
         yield _unit_key(column), _unit_change(column, history)
     if known.type != "text":
         yield from _meaning_changes(column, history)
+
+
+def _was_loaded_as_stored(column: Column, known: Column, history: FeedHistory) -> bool:
+    """Whether the feed may hold a sheet's stored numbers, as 0.3.1 loaded them: 0.125 for 12.5%, or 5000 for 5."""
+    new_notes = set(column.notes) - history.schema.notes[column.name]
+    if SHOWN_PERCENT_NOTE in new_notes:
+        return "%" not in history.schema.units[column.name]
+    return SHOWN_SCALE_NOTE in new_notes and known.digits > column.digits
+
+
+def _stored_scale_change(column: Column, history: FeedHistory) -> Doubt:
+    return Doubt(
+        kind="scale_change",
+        message=f"{column.name} is read as its sheet shows it, as a percentage or in thousands. Earlier files of "
+        f"{history.name} may have been loaded on the stored scale, such as 0.125 for 12.5%. Run `pytheas reprocess` "
+        "on them to put all on one scale.",
+        column=column.position,
+        options=(Option("Load the values as shown, beside the earlier ones", Hints(answers={_AS_SHOWN: "load"})),),
+    )
 
 
 def _unit_changed(column: Column, history: FeedHistory) -> bool:

@@ -29,12 +29,9 @@ def _read(file: IO[bytes], context: ReadContext) -> list[Grid]:
         with open_zip(file) as archive:
             context.budget.spend(sum(info.file_size for info in archive.infolist()))
     grids = []
-    for grid in read_workbook(file, context.spill):
+    for grid in read_workbook(file, context.spill, lambda sheet: context.hints.for_part(context.path_to(sheet))):
         part = context.new_part(grid.part)
-        hints = context.hints.for_part(part)
-        # A sheet's only doubt is about empty formulas, and a repair of the doubt's first row answers it.
-        doubts = tuple(doubt for doubt in grid.doubts if doubt.rows[0] not in hints.repairs)
-        grids.append(split_single_column(replace(grid, part=part, doubts=doubts), hints, context.spill))
+        grids.append(split_single_column(replace(grid, part=part), context.hints.for_part(part), context.spill))
     return grids
 
 

@@ -35,12 +35,12 @@ class WorkbookProcess:
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
         self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=self._errors, env=environment)
 
-    def send(self, content: bytes) -> None:
+    def send(self, content: bytes, true_zeros: list[str]) -> None:
         """Send the worker a workbook to open."""
         assert self.process.stdin
         # If the child has ended, its answer says why.
         with suppress(BrokenPipeError):
-            marshal.dump(content, self.process.stdin)
+            marshal.dump((content, true_zeros), self.process.stdin)
             self.process.stdin.flush()
 
     def answers(self) -> Iterator[Any]:
@@ -64,11 +64,11 @@ _idle: list[WorkbookProcess] = []
 
 
 @contextmanager
-def open_workbook(content: bytes) -> Iterator[WorkbookProcess]:
+def open_workbook(content: bytes, true_zeros: list[str]) -> Iterator[WorkbookProcess]:
     """Yield a worker that has been sent this workbook. Afterwards it is kept for reuse if the workbook was small."""
     with ExitStack() as stack:
         stack.callback((taken := _take()).close)
-        taken.send(content)
+        taken.send(content, true_zeros)
         yield taken
         if len(content) < _SMALL_BYTES:
             stack.pop_all()

@@ -1,6 +1,6 @@
 """Build a grid for each sheet from what the worker process sends."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import IO, Any
 
@@ -19,17 +19,23 @@ from pytheas_core.reading.workbook.process import open_workbook
 from pytheas_core.reading.workbook.worker import CELL_END
 
 
-def read_workbook(file: IO[bytes], spill: SpillBuffer) -> list[Grid]:
+def read_workbook(file: IO[bytes], spill: SpillBuffer, hints_for: Callable[[str], Hints]) -> list[Grid]:
     """Return a grid for each sheet that holds a value. Each grid's `part` is its sheet's name."""
     file.seek(0)
-    with open_workbook(file.read()) as child:
-        grids = [_grid(sheet, child.answers(), spill) for sheet in child.answers()]
-    if not grids:
+    content = file.read()
+
+    def read(true_zeros: list[str]) -> list[Grid]:
+        with open_workbook(content, true_zeros) as child:
+            return [_grid(sheet, child.answers(), spill, hints_for(sheet["name"])) for sheet in child.answers()]
+
+    if not (grids := read([])):
         raise Refused("empty", "is a workbook with no values in it. Check that the right file was sent.")
-    return grids
+    # Hints go by a sheet's name, which is known only now.
+    true_zeros = [grid.part for grid in grids if hints_for(grid.part).zero_results]
+    return read(true_zeros) if true_zeros else grids
 
 
-def _grid(sheet: dict[str, Any], batches: Iterator[list[tuple[bytes, bool]]], spill: SpillBuffer) -> Grid:
+def _grid(sheet: dict[str, Any], batches: Iterator[list[tuple[bytes, bool]]], spill: SpillBuffer, hints: Hints) -> Grid:
     chunks: list[Chunk] = []
     row_count = width = 0
     as_text: set[int] = set()
@@ -49,8 +55,14 @@ def _grid(sheet: dict[str, Any], batches: Iterator[list[tuple[bytes, bool]]], sp
         formatting=_formatting(sheet),
     )
     # A row that has nothing but such formulas may lie past the last value.
-    lacking = sorted({min(row, row_count) for row in sheet["without_result"]})
-    return replace(grid, doubts=(_formula_doubt(grid, lacking),)) if lacking else grid
+    lacking, zeros = (
+        sorted({min(row, row_count) for row in sheet[name]}) for name in ("without_result", "placeholders")
+    )
+    doubts = [_formula_doubt(grid, lacking)] if lacking and lacking[0] not in hints.repairs else []
+    # A repair of the first row is how version 0.3.1 recorded that the zeros are no results.
+    if zeros and hints.zero_results is None and zeros[0] not in hints.repairs:
+        doubts.append(_placeholder_doubt(zeros))
+    return replace(grid, doubts=tuple(doubts))
 
 
 def _formatting(sheet: dict[str, Any]) -> Formatting:
@@ -59,6 +71,9 @@ def _formatting(sheet: dict[str, Any]) -> Formatting:
     return Formatting(
         merges=tuple(sorted(Merge(*(end + 1 for end in ends)) for ends in merges)),
         runs=tuple((row + 1, _row_style(*look)) for row, *look in looks),
+        shifts={
+            column + 1: frozenset(each for at, each in sheet["shifts"] if at == column) for column, _ in sheet["shifts"]
+        },
     )
 
 
@@ -84,4 +99,17 @@ def _formula_doubt(grid: Grid, rows: list[int]) -> Doubt:
         "To have the values, open the workbook in a spreadsheet program and save it again.",
         rows=tuple(rows),
         options=(Option("Load those cells as empty", Hints(repairs=confirmed)),),
+    )
+
+
+def _placeholder_doubt(rows: list[int]) -> Doubt:
+    return Doubt(
+        kind="empty_formula",
+        message=f"Formulas in {describe_rows(rows)} give 0 or nothing, as they do when a script saves them. "
+        "To have the values, open the workbook in a spreadsheet program and save it again.",
+        rows=tuple(rows),
+        options=(
+            Option("Load those cells as empty", Hints(zero_results=False)),
+            Option("Those are the true results", Hints(zero_results=True)),
+        ),
     )

@@ -1,11 +1,23 @@
 """Infer the plan for converting a column from its profile, its hint and the rest of the file."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from pytheas_core.model import DATE_TYPES, DECIMAL_DIGITS, NUMERIC_TYPES, Column, ColumnHint, DateOrder, DecimalMark
+from pytheas_core.model import (
+    DATE_TYPES,
+    DECIMAL_DIGITS,
+    IN_FULL_NOTE,
+    NUMERIC_TYPES,
+    SHOWN_PERCENT_NOTE,
+    SHOWN_SCALE_NOTE,
+    Column,
+    ColumnHint,
+    DateOrder,
+    DecimalMark,
+)
 from pytheas_core.tables.values.conventions import (
     ConventionContext,
     ConventionEvidence,
@@ -16,15 +28,19 @@ from pytheas_core.tables.values.conventions import (
     shown_order,
 )
 from pytheas_core.tables.values.convert import ColumnFormat, ColumnPlan
+from pytheas_core.tables.values.currencies import is_ambiguous_currency
 from pytheas_core.tables.values.datetimes import FIRST_DAY, LAST_DAY, YEAR_PIVOT
 from pytheas_core.tables.values.patterns import CellPattern, Legend
 from pytheas_core.tables.values.profile import ColumnProfile
 from pytheas_core.tables.values.subjects import subject_of
 from pytheas_core.tables.values.type_inference import TypeChoice, are_padded_amounts, choose_type
+from pytheas_core.tables.values.unlikely_dates import months_of_swapped_dates
 
 # Two-digit years of birth are read as 1930 to 2029.
 BIRTH_PIVOT = 30
 _SCIENTIFIC_NOTE = "Some numbers are in the form 2.5E+04, which a spreadsheet may have rounded."
+_STATED_SCALE = re.compile(r"(?i)000|thousand|illion|\b(?:k|mm?|mn|mio|bn?)\b")
+_JAPANESE = re.compile("[ぁ-ヿ一-鿿]")
 # A wide table has few distinct formats, and building one is slow.
 _format = lru_cache(maxsize=256)(ColumnFormat)
 
@@ -63,7 +79,21 @@ class ProfiledColumn:
         if self.hint.type:
             return TypeChoice(self.hint.type)
         choice = choose_type(self.profile, self.subject, self.is_first)
+        if choice.type in NUMERIC_TYPES and self._has_doubtful_signs():
+            return TypeChoice("text")
         return TypeChoice("decimal", (_SCIENTIFIC_NOTE,)) if self.scientific and choice.type == "float" else choice
+
+    def _has_doubtful_signs(self) -> bool:
+        """Return whether the signs beside the numbers may mean something else, so that only text is safe."""
+        numbers, title = [each.number for each in self.profile.patterns if each.number], self.column.title
+        if any(number.triangle for number in numbers) and not _JAPANESE.search(title):
+            return True
+        # In full, the amounts would contradict the scale in their header.
+        if any(number.power for number in numbers) and _STATED_SCALE.search(title):
+            return True
+        coded = [number for number in numbers if is_ambiguous_currency(number.unit)]
+        like_money = any(number.decimals >= 2 or number.negate for number in coded)
+        return bool(coded) and not (like_money or self.subject == "amount" or self.is_stored)
 
     def evidence(self) -> ConventionEvidence:
         """Return the date order or decimal mark that this column's own values show."""
@@ -111,6 +141,7 @@ class ProfiledColumn:
             drop_zeros=literal or are_padded_amounts(profile, self.subject),
             cites_notes=self.legend.numbered and not (literal or self._has_negatives_in_brackets()),
             scientific=bool(self.scientific),
+            negative=hint.negative or "DR",
         )
         format = format_with(type=type)
         fitting = self._fitting(format)
@@ -132,7 +163,7 @@ class ProfiledColumn:
         column = replace(
             self.column,
             type=format.type,
-            notes=notes,
+            notes=(*notes, *self._scale_notes(fitting, format, context)),
             digits=digits,
             decimals=decimals,
             unit=(min(units) or None) if len(units) == 1 else None,
@@ -141,13 +172,27 @@ class ProfiledColumn:
         inferred = self._checked(column, format, fitting, len(units) > 1)
         return inferred._replace(other_decimals=alternatives) if alternatives else inferred
 
+    def _scale_notes(self, fitting: set[CellPattern], format: ColumnFormat, context: ConventionContext) -> list[str]:
+        numbers = [each.number for each in fitting if each.number]
+        shifts = context.grid.formatting.shifts.get(self.position, ())
+        notes = {
+            SHOWN_PERCENT_NOTE: any(shift > 0 for shift in shifts),
+            SHOWN_SCALE_NOTE: any(shift < 0 for shift in shifts),
+            IN_FULL_NOTE: any(number.power for number in numbers),
+            f"Amounts marked {format.negative} are negative.": any(number.side for number in numbers),
+        }
+        return [note for note, holds in notes.items() if holds]
+
     def _has_negatives_in_brackets(self) -> bool:
         return any(each.number and each.number.negate and not each.number.note for each in self.profile.patterns)
 
     def _dates(self, column: Column, format: ColumnFormat, context: ConventionContext) -> InferredColumn:
         convention = resolve_order(self.profile, self.hint.date_order, context)
         pivot = BIRTH_PIVOT if self.subject == "birth" else YEAR_PIVOT
-        notes = []
+        hint, notes = self.hint, []
+        pivot = pivot if hint.last_year is None else min(max(hint.last_year - 1999, 0), 100)
+        if hint.year_offset:
+            notes.append(f"Years of the Buddhist era are given less {hint.year_offset}.")
         if any(each.datetime and each.datetime.short_year for each in self.profile.patterns):
             notes.append(f"Two-digit years are read as {1900 + pivot} to {1999 + pivot}.")
         if any(each.datetime and each.datetime.serial for each in self.profile.patterns):
@@ -155,7 +200,13 @@ class ProfiledColumn:
         if format.type == "timestamptz":
             notes.append("Times are given in UTC.")
         column = replace(column, date_order=convention.value if convention.known else None, notes=tuple(notes))
-        format = replace(format, order=convention.value, pivot=pivot, swapped=bool(self.hint.swapped))
+        format = replace(format, order=convention.value, pivot=pivot, year_offset=hint.year_offset or 0)
+        if hint.swapped and not hint.within_month:
+            format = replace(format, swapped=True)
+        elif hint.swapped and (trial := self.profile.trials.get(format.order)):
+            # A feed remembers the answer, but it holds only for the months that it was given for.
+            months = months_of_swapped_dates(trial, context.periods)
+            format = replace(format, swapped_into=months.days if months and months.text == hint.within_month else None)
         return self._checked(column, format, self._fitting(format))._replace(other_orders=convention.alternatives)
 
     def _fitting(self, format: ColumnFormat) -> set[CellPattern]:
@@ -176,4 +227,6 @@ class ProfiledColumn:
         if format.type not in NUMERIC_TYPES and (trial := self.profile.trials.get(format.order)):
             at_limit = format.type == "timestamptz" and (trial.earliest == FIRST_DAY or trial.latest == LAST_DAY)
             has_misfits = has_misfits or at_limit or trial.impossible > 0
+        if has_misfits and self.hint.lenient:
+            has_marks, has_misfits = True, False
         return InferredColumn(ColumnPlan(self.position, column, format, has_marks), has_misfits)

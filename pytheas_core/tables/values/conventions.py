@@ -8,11 +8,13 @@ from typing import Generic, NamedTuple, TypeVar
 from pytheas_core.model import DateOrder, DecimalMark, Hints
 from pytheas_core.reading import Grid
 from pytheas_core.tables.periods import Period
+from pytheas_core.tables.values.currencies import has_three_decimals
 from pytheas_core.tables.values.numbers import NumberPattern
 from pytheas_core.tables.values.profile import ColumnProfile, DateOrderTrial
 
 Convention = TypeVar("Convention", DateOrder, DecimalMark)
 
+_MARKS: tuple[DecimalMark, ...] = (".", ",")
 _EPOCH = date(1970, 1, 1).toordinal()
 # A thousands separator first appears in numbers with more digits than this.
 _GROUP_DIGITS = 3
@@ -99,7 +101,7 @@ def _customary_decimal(numbers: Sequence[NumberPattern], context: ConventionCont
     it.
     """
     ambiguous = [number for number in numbers if number.ambiguous]
-    has_points = any(number.forms["."].decimals for number in ambiguous)
+    has_points, has_commas = (any(number.forms[mark].grouped for number in ambiguous) for mark in _MARKS[::-1])
     # Beside 972, and with no 4500 in the column, the sign in 1.234 looks like a thousands separator.
     whole_digits = [number.forms["."].digits for number in numbers if not number.ambiguous]
     looks_grouped = bool(whole_digits) and max(whole_digits) <= _GROUP_DIGITS
@@ -108,11 +110,13 @@ def _customary_decimal(numbers: Sequence[NumberPattern], context: ConventionCont
     comma_delimited = delimiter == "," and not (has_points and context.grid.numeric_columns is not None)
     if all(number.unit in ("£", "$") for number in ambiguous) and not has_points:
         return ResolvedConvention(".")
-    if (
-        context.file.decimals
-        or context.table.dotted_dates
-        or (has_points and any(number.forms[","].decimals for number in ambiguous))
-    ):
+    if not has_commas and all(has_three_decimals(number.unit) for number in ambiguous):
+        return ResolvedConvention(".")
+    # Where semicolons go with dotted dates or euros, the comma is the decimal mark, and 45 beside 3.000 bears that out.
+    continental = context.table.dotted_dates or all(number.unit in ("€", "EUR") for number in ambiguous)
+    if delimiter == ";" and continental and looks_grouped and not (has_commas or context.file.decimals):
+        return ResolvedConvention(",")
+    if context.file.decimals or context.table.dotted_dates or (has_points and has_commas):
         surely_point = False
     elif has_points:
         surely_point = (

@@ -9,10 +9,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pytheas_core.arrays import Integers, Mask, string_array, to_arrow, to_mask, to_numpy
-from pytheas_core.model import DECIMAL_DIGITS, INTEGER_DIGITS, NUMERIC_TYPES, Column, ColumnType, DateOrder, DecimalMark
+from pytheas_core.model import (
+    DECIMAL_DIGITS,
+    INTEGER_DIGITS,
+    NUMERIC_TYPES,
+    Column,
+    ColumnType,
+    DateOrder,
+    DecimalMark,
+)
 from pytheas_core.tables.arrow_types import arrow_type
 from pytheas_core.tables.cells import ColumnCells
-from pytheas_core.tables.values.datetimes import FIRST_DAY, LAST_DAY, MICROSECONDS_A_DAY, YEAR_PIVOT, DatetimeFields
+from pytheas_core.tables.values.datetimes import (
+    FIRST_DAY,
+    LAST_DAY,
+    MICROSECONDS_A_DAY,
+    YEAR_PIVOT,
+    DatetimeFields,
+    swap_into,
+)
 from pytheas_core.tables.values.numbers import to_numbers
 from pytheas_core.tables.values.patterns import CellPattern, Legend, parse_boolean, parse_shape
 
@@ -34,6 +49,12 @@ class ColumnFormat:
     scientific: bool = False
     # Whether the dates that are written year first have their day and month swapped.
     swapped: bool = False
+    # A first and last day, counted from 1970. A date outside them is swapped if that brings it inside.
+    swapped_into: tuple[int, int] | None = None
+    # The years to take from a year of the Buddhist era.
+    year_offset: int = 0
+    # The mark, DR or CR, that makes an amount negative.
+    negative: str = "DR"
 
     def fits(self, pattern: CellPattern) -> bool:
         """Return whether cells of this pattern give a value. Inference and conversion share this test."""
@@ -96,7 +117,7 @@ class ConvertedCells:
         self.valid &= cells.spread([each is not None for each in fitting])
         if format.type in NUMERIC_TYPES:
             numbers = [each.number if each else None for each in fitting]
-            parsed = to_numbers(cells, numbers, format.decimal, self.valid, type)
+            parsed = to_numbers(cells, numbers, format.decimal, self.valid, type, format.negative)
             if not any(extreme := [bool(number and number.extreme) for number in numbers]):
                 return parsed
             floats = to_numpy(parsed, np.float64)
@@ -105,7 +126,9 @@ class ConvertedCells:
         fields = DatetimeFields(cells, [each.datetime if each else None for each in fitting])
         values: Integers = np.zeros(1, np.int32)
         if format.type != "time":
-            values, in_calendar = fields.days(format.order, format.pivot, format.swapped)
+            values, in_calendar = fields.days(format.order, format.pivot, format.swapped, format.year_offset)
+            if format.swapped_into:
+                values = swap_into(values, *format.swapped_into)
             self.valid &= in_calendar
         if format.type != "date":
             microseconds, on_clock = fields.clock()

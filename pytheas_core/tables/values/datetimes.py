@@ -21,6 +21,8 @@ FieldSpans = tuple[tuple[str, int, int], ...]
 
 # Two-digit years below the pivot are 20xx, and the others 19xx.
 YEAR_PIVOT = 50
+# The years of the Buddhist era, which Thailand uses, that are 1857 to 2156 in ours.
+BUDDHIST_YEARS, BUDDHIST_OFFSET = range(2400, 2700), 543
 MICROSECONDS_A_DAY = 86_400_000_000
 # The start of year 1 and the end of year 9999, in days since 1970. Not every warehouse can store a time beyond them.
 FIRST_DAY, LAST_DAY = -719_162, 2_932_896
@@ -31,8 +33,8 @@ _WEEKDAY = r"(?:(?P<weekday>[^\W\d_]{2,10})\.?,?\s+)??"
 _DATES = [
     re.compile(rf"{_WEEKDAY}{pattern}(?!\d)", re.IGNORECASE)
     for pattern in (
-        rf"(?P<year>\d{{4}})(?P<gap>[-/.]) ?{_MONTH}(?P=gap) ?{_DAY}",
-        rf"{_DAY}(?P<open>[-/.]) ?{_MONTH}(?P=open) ?{_YEAR}",
+        rf"(?P<year>\d{{4}})(?P<gap>[-/.]) ?{_MONTH}(?P=gap) ?{_DAY}\.?",
+        rf"{_DAY}(?P<open>[-/.]) ?{_MONTH}(?P=open) ?{_YEAR}(?:(?<=\d{{4}})\.)?",
         rf"{_DAY}{_ORDINAL}(?:\s+(?:de|of))?[-/\s]*{_NAME}(?:\s+de)?[-/,\s]*{_YEAR}",
         rf"{_NAME}[-/\s]*{_DAY}{_ORDINAL}[-/,\s]+{_YEAR}",
         rf"(?P<year>\d{{4}})[-/\s]{_NAME}[-/\s]{_DAY}",
@@ -171,7 +173,9 @@ class DatetimeFields:
         flags = [bool(value) if wanted is None else value == wanted for value in values]
         return self._cells.spread(flags) if any(flags) else None
 
-    def days(self, order: DateOrder, pivot: int = YEAR_PIVOT, swapped: bool = False) -> tuple[Integers, Mask]:
+    def days(
+        self, order: DateOrder, pivot: int = YEAR_PIVOT, swapped: bool = False, year_offset: int = 0
+    ) -> tuple[Integers, Mask]:
         """Return each date in days since 1970, and a mask of the dates that are in the calendar."""
         year, month, day = (self._values[field] for field in ("year", "month", "day"))
         short = self._where("short_year")
@@ -195,6 +199,9 @@ class DatetimeFields:
                 day = np.where(ambiguous, 0, day)
         if short is not None:
             year = year + short * np.where(year < pivot, np.int32(2000), np.int32(1900))
+        if year_offset:
+            # A feed may go over to our years, and an end date may be 9999.
+            year = year - np.int32(year_offset) * ((year >= BUDDHIST_YEARS.start) & (year < BUDDHIST_YEARS.stop))
         starts, lengths = _calendar()
         months = (year * 12 + month - 1).astype(np.intp)
         valid = (year > 0) & (month > 0) & (month <= 12) & (day > 0) & (day <= lengths.take(months, mode="clip"))
@@ -227,6 +234,16 @@ class DatetimeFields:
     def too_fine(self) -> Mask:
         """Return a mask of the times with a fraction of a microsecond, which no warehouse keeps."""
         return np.not_equal(self._values["finer"], 0)
+
+
+def swap_into(days: Integers, first: int, last: int) -> Integers:
+    """Return dates, in days since 1970, with the day and month swapped where only that puts them in a range."""
+    starts, _ = _calendar()
+    months = starts.searchsorted(days, "right") - 1
+    day, month = days - starts[months], months % 12
+    swapped = (starts.take(months - month + day, mode="clip") + month).astype(days.dtype)
+    moves = ((days < first) | (days > last)) & (day < 12) & (first <= swapped) & (swapped <= last)
+    return np.where(moves, swapped, days)
 
 
 @cache

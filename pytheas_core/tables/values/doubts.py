@@ -1,12 +1,14 @@
 """Raise doubts about values: cells that do not fit their column, and ambiguous dates and numbers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
+from pytheas_core.arrays import Mask, to_numpy
 from pytheas_core.model import (
     DATE_TYPES,
     NUMERIC_TYPES,
@@ -20,12 +22,21 @@ from pytheas_core.model import (
 )
 from pytheas_core.reading import quote_cell
 from pytheas_core.tables.body import BodyBatch, TableBody
+from pytheas_core.tables.cells import ColumnCells
 from pytheas_core.tables.values.columns import InferredColumn, ProfiledColumn
 from pytheas_core.tables.values.conventions import ConventionContext
 from pytheas_core.tables.values.convert import ColumnPlan, ConvertedCells
+from pytheas_core.tables.values.datetimes import YEAR_PIVOT, swap_into
 from pytheas_core.tables.values.patterns import parse_shape
 from pytheas_core.tables.values.profile import profile_columns
 from pytheas_core.tables.values.spreadsheet_damage import swap_doubt, with_scientific_amounts
+from pytheas_core.tables.values.unlikely_dates import (
+    DateQuestion,
+    century_question,
+    era_question,
+    months_of_swapped_dates,
+    swap_question,
+)
 
 # A doubt lists at most this many rows, and its message quotes a few values and columns.
 MAX_DOUBT_ROWS, _QUOTED_VALUES, _QUOTED_COLUMNS = 100, 3, 5
@@ -84,9 +95,13 @@ def check_fit(
     """
     profiled = with_scientific_amounts(body, profiled)
     inferred = profiled.infer(context)
+    if doubt := _era_doubt(body, profiled, inferred.plan):
+        return _answered(body, profiled, doubt).infer(context), [doubt]
     if not inferred.has_misfits or not (misfits := _find_misfits(body, inferred.plan)).count:
-        if doubt := swap_doubt(body, profiled, inferred.plan):
-            return profiled.with_hint(ColumnHint(swapped=True)).infer(context), [doubt]
+        plan = inferred.plan
+        doubt = swap_doubt(body, profiled, plan) or _side_doubt(body, profiled, plan)
+        if doubt := doubt or (None if inferred.other_orders else _date_doubt(body, profiled, plan, context)):
+            return _answered(body, profiled, doubt).infer(context), [doubt]
         return inferred, []
     column = inferred.plan.column
     answers = _answers(body, profiled, inferred.plan, misfits, context)
@@ -103,6 +118,106 @@ def check_fit(
     return answers[0].inferred, [doubt]
 
 
+def _with_hint(body: TableBody, profiled: ProfiledColumn, hint: ColumnHint) -> ProfiledColumn:
+    """Return the column under a further hint, profiled again if the hint changes what its cells hold."""
+    hinted = profiled.with_hint(hint)
+    if hint.missing or hint.months or hint.year_offset:
+        # What the missing cells seemed to show, such as a date order, goes with them.
+        profiles, _ = profile_columns(body, {hinted.position: hinted.hint}, {hinted.position: hinted.legend})
+        hinted = replace(hinted, profile=profiles[hinted.position])
+    return hinted
+
+
+def _answered(body: TableBody, profiled: ProfiledColumn, doubt: Doubt) -> ProfiledColumn:
+    return _with_hint(body, profiled, doubt.options[0].hints.columns[profiled.column.key])
+
+
+def _era_doubt(body: TableBody, profiled: ProfiledColumn, plan: ColumnPlan) -> Doubt | None:
+    if plan.format.type not in DATE_TYPES or profiled.hint.year_offset is not None:
+        return None
+    trial = profiled.profile.trials.get(plan.format.order)
+    return _ask_about_dates(body, plan, era_question(trial)) if trial else None
+
+
+def _date_doubt(
+    body: TableBody, profiled: ProfiledColumn, plan: ColumnPlan, context: ConventionContext
+) -> Doubt | None:
+    """Return a doubt if some dates seem to be in the wrong century, or to be written in the other order."""
+    hint, format = profiled.hint, plan.format
+    if format.type not in DATE_TYPES or format.swapped or not (trial := profiled.profile.trials.get(format.order)):
+        return None
+    datetimes = [each.datetime for each in profiled.profile.patterns if each.datetime]
+    question = None
+    if hint.last_year is None and format.pivot == YEAR_PIVOT and all(each.short_year for each in datetimes):
+        question = century_question(trial, plan.column.title, context.periods)
+    months = None if question else months_of_swapped_dates(trial, context.periods)
+    # An answer about the whole column has no months.
+    if months and months.text != hint.within_month and (hint.swapped is None or hint.within_month):
+        question = swap_question(months)
+    return _ask_about_dates(body, plan, question)
+
+
+def _ask_about_dates(body: TableBody, plan: ColumnPlan, question: DateQuestion | None) -> Doubt | None:
+    if not question:
+        return None
+    first, last = question.usual
+
+    def unusual(cells: ColumnCells) -> Mask:
+        converted = ConvertedCells(cells, plan)
+        days = to_numpy(converted.values.cast(pa.date32()), np.int32)
+        odd: Mask = converted.valid & ((days < first) | (days > last))
+        if question.kind == "mixed_date_orders":
+            odd &= swap_into(days, first, last) != days
+        return odd
+
+    return _ask_about_cells(body, plan, unusual, question.kind, question.finding, question.answers)
+
+
+def _side_doubt(body: TableBody, profiled: ProfiledColumn, plan: ColumnPlan) -> Doubt | None:
+    """Return a doubt if some amounts are marked CR and none DR, as the refunds on a card's statement are."""
+    sides = {each.number.side for each in profiled.profile.patterns if each.number}
+    if plan.format.type not in NUMERIC_TYPES or sides != {"", "CR"} or profiled.hint.negative:
+        return None
+
+    def credits(cells: ColumnCells) -> Mask:
+        numbers = (parse_shape(shape, plan.format.legend).number for shape in cells.shapes)
+        return cells.spread([bool(number and number.side) for number in numbers])
+
+    answers = [
+        ("Amounts marked CR are negative, as refunds among purchases are", ColumnHint(negative="CR")),
+        ("Amounts marked CR are positive, and any marked DR negative", ColumnHint(negative="DR")),
+    ]
+    return _ask_about_cells(body, plan, credits, "credit_sign", "are marked CR, and the others have no mark", answers)
+
+
+def _ask_about_cells(
+    body: TableBody,
+    plan: ColumnPlan,
+    chosen: Callable[[ColumnCells], Mask],
+    kind: str,
+    finding: str,
+    answers: list[tuple[str, ColumnHint]],
+) -> Doubt | None:
+    """Return a doubt about the chosen cells of a column, or None if there are none."""
+
+    def search(batch: BodyBatch) -> tuple[int, list[int], list[str]]:
+        cells = batch[plan.position].normalized()
+        places = np.flatnonzero(chosen(cells))
+        return len(places), batch.rows[places[:MAX_DOUBT_ROWS]].tolist(), cells.at(places[:1])
+
+    if not (found := [each for each in body.map(search) if each[0]]):
+        return None
+    column, rows = plan.column, [row for _, some, _ in found for row in some][:MAX_DOUBT_ROWS]
+    return Doubt(
+        kind=kind,
+        message=f"In {quote_cell(column.title or column.key)}, values such as {quote_cell(found[0][2][0])} in row "
+        f"{rows[0]} ({sum(count for count, _, _ in found):,} in all) {finding}.",
+        rows=tuple(rows),
+        column=plan.position,
+        options=tuple(Option(label, Hints(columns={column.key: hint})) for label, hint in answers),
+    )
+
+
 def _answers(
     body: TableBody, profiled: ProfiledColumn, plan: ColumnPlan, misfits: _Misfits, context: ConventionContext
 ) -> list[_MisfitOption]:
@@ -113,12 +228,7 @@ def _answers(
     """
 
     def answer(label: str, hint: ColumnHint) -> _MisfitOption:
-        hinted = profiled.with_hint(hint)
-        if hint.missing or hint.months:
-            # What the missing cells seemed to show, such as a date order, goes with them.
-            profiles, _ = profile_columns(body, {hinted.position: hinted.hint}, {hinted.position: hinted.legend})
-            hinted = replace(hinted, profile=profiles[hinted.position])
-        return _MisfitOption(label, hint, hinted.infer(context))
+        return _MisfitOption(label, hint, _with_hint(body, profiled, hint).infer(context))
 
     def fitting(readings: list[tuple[str, ColumnHint]]) -> list[_MisfitOption]:
         tried = (answer(*reading) for reading in readings)

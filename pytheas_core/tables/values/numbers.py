@@ -17,22 +17,23 @@ from pytheas_core.arrays import (
     strings_from_bytes,
     to_arrow,
 )
-from pytheas_core.model import DecimalMark
+from pytheas_core.model import DECIMAL_DIGITS, DecimalMark
 from pytheas_core.tables.cells import NINE, ColumnCells
+from pytheas_core.tables.values.currencies import CURRENCY, is_currency
 
 # In a template, this marks a byte to leave out, such as a currency sign or a thousands separator.
 DROP = "\0"
-_CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|INR|BRL|MXN|ZAR|HKD|SGD|KRW|TRY|RUB|AED"
-# The pound and the euro, as an earlier program may have garbled them.
-_GARBLED = "Â£|œ|Ł|â‚¬"
-_CURRENCY = rf"(?:US|CA|AU|NZ|HK|MX|[ACRS])?\$|[£€¥￥₹₩₽₺₪₫₴₦₱฿¢円元원]|{_CODES}|[Kk]r\.?|zł|Kč|Rs\.?|Fr\.|{_GARBLED}"
-_SIGN = "[-+−–]"
+_SIGN = "[-+−–△▲]"
+# The powers of ten that letters after an amount of money stand for.
+_POWERS = {"k": 3, "m": 6, "mm": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 _NUMBER = re.compile(
-    rf"(?P<before>\**[-+−–(\s]*(?:(?P<prefix>{_CURRENCY}|%)[-+−–(\s]*)?)"
+    rf"(?P<before>\**[-+−–△▲(\s]*(?:(?P<prefix>{CURRENCY}|%)[-+−–△▲(\s]*)?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’\s]*\d)?)(?P<exponent>[eE][-+]?\d{1,3})?"
-    # "12.–" and "12,-" have no cents, and their dash is no sign.
-    r"(?P<no_cents>[.,][-–—]{1,2})?"
-    rf"(?P<after>[-)\s]*(?:(?P<suffix>{_CURRENCY}|[%‰])[-)\s]*)?)"
+    # "12.", "12.–" and "12,-" have no cents, and their dash is no sign.
+    r"(?P<no_cents>[.,][-–—]{1,2}|\.)?"
+    r"(?P<scale>[kKmMB]|\s?(?:MM|[mb]n|[mMbB]illion))??"
+    rf"(?P<after>[-)\s]*(?:(?P<suffix>{CURRENCY}|[%‰])[-)\s]*)?)"
+    r"(?:\(?(?P<side>[DC][Rr]|[dc]r)\.?\)?)?"
 )
 _SIGNS = re.compile(rf"(?:{_SIGN}?\||\(\|\)|\|-)")
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
@@ -78,6 +79,14 @@ class NumberPattern:
     padded: bool = False
     # The exponent, or the word for infinity.
     exponent: str = ""
+    # The power of ten that a letter stands for, as in $2.5M. The forms' digits and decimals allow for it.
+    power: int = 0
+    # DR or CR after the amount. Which of them is negative depends on the column.
+    side: str = ""
+    # A last point with no decimals, which an ordinal number has too.
+    pointed: bool = False
+    # A black triangle, which is a minus in Japan but a rise elsewhere.
+    triangle: bool = False
 
     @cached_property
     def digits(self) -> int:
@@ -102,7 +111,7 @@ class NumberPattern:
     @cached_property
     def ambiguous(self) -> bool:
         """Whether the value depends on the decimal mark, as that of 1.234 does."""
-        return len({form.decimals for form in self.forms.values()}) > 1
+        return len({form.digits for form in self.forms.values()}) > 1
 
 
 def parse_number(shape: str) -> NumberPattern | None:
@@ -112,13 +121,17 @@ def parse_number(shape: str) -> NumberPattern | None:
     match = _NUMBER.fullmatch(shape)
     if not match or (match["prefix"] and match["suffix"]):
         return None
-    signs = "".join(re.findall(r"[-+−–()|]", f"{match['before']}|{match['after']}"))
-    forms = {mark: form for mark in _DIGITS if (form := _form(match, mark))}
-    if not forms or not _SIGNS.fullmatch(signs):
+    signs = "".join(re.findall(r"[-+−–△▲()|]", f"{match['before']}|{match['after']}"))
+    unit, power = match["prefix"] or match["suffix"] or "", _POWERS.get((match["scale"] or "").strip().lower(), 0)
+    forms = {mark: form for mark in _DIGITS if (form := _form(match, mark, power))}
+    if not forms or not _SIGNS.fullmatch(signs) or (match["side"] and signs != "|") or not is_currency(unit):
+        return None
+    # Without a currency, 3.1m may be a length.
+    if power and (unit in ("", "%", "‰") or match["exponent"] or match["no_cents"]):
         return None
     return NumberPattern(
         forms,
-        unit=match["prefix"] or match["suffix"] or "",
+        unit=unit,
         negate=signs.strip("+|") != "" and not shape.startswith("-"),
         bare=shape.isdigit(),
         signed=shape[0] == "-" and shape[1:].isdigit(),
@@ -126,10 +139,14 @@ def parse_number(shape: str) -> NumberPattern | None:
         note=shape == "(9)",
         padded=bool(re.match(r"0\d|\+\d{8,}$|\+9+( 9+)+$", shape)),
         exponent=match["exponent"] or "",
+        power=power,
+        side=(match["side"] or "").upper(),
+        pointed=match["no_cents"] == ".",
+        triangle="▲" in signs,
     )
 
 
-def _form(match: re.Match[str], mark: DecimalMark) -> NumberForm | None:
+def _form(match: re.Match[str], mark: DecimalMark, power: int) -> NumberForm | None:
     """Return the form of a matched number under one decimal mark, or None if it cannot have that mark."""
     parts = _DIGITS[mark].fullmatch(match["digits"])
     if not parts or not all(character.isascii() for character in match["digits"] if character.isdigit()):
@@ -142,11 +159,17 @@ def _form(match: re.Match[str], mark: DecimalMark) -> NumberForm | None:
     kept = {"0": "9", "9": "9", mark: "."}
     digits = "".join(kept.get(character, DROP * len(character.encode())) for character in match["digits"])
     template = before + digits + (match["exponent"] or "")
-    return NumberForm(sum(map(str.isdigit, parts["whole"])), len(parts["part"] or ""), bool(parts["gap"]), template)
+    whole, part = sum(map(str.isdigit, parts["whole"])), len(parts["part"] or "")
+    return NumberForm(whole + power, max(part - power, 0), bool(parts["gap"]), template)
 
 
 def to_numbers(
-    cells: ColumnCells, numbers: Sequence[NumberPattern | None], mark: DecimalMark, valid: Mask, type: pa.DataType
+    cells: ColumnCells,
+    numbers: Sequence[NumberPattern | None],
+    mark: DecimalMark,
+    valid: Mask,
+    type: pa.DataType,
+    negative: str = "DR",
 ) -> pa.Array:
     """Return the cells as an array of `type`, with nulls where `valid` is false.
 
@@ -166,6 +189,11 @@ def to_numbers(
             offsets = offsets_from_lengths(
                 cells.spread([len(each.replace(DROP, "").encode()) for each in templates], np.int32)
             )
-    values = strings_from_bytes(offsets, data, valid).cast(type)
-    negate = [bool(number and number.negate) for number in numbers]
+    plain = strings_from_bytes(offsets, data, valid)
+    if any(powers := [f"e{number.power}" if number and number.power else "" for number in numbers]):
+        exponents = string_array(powers).take(to_arrow(cells.shape_ids))
+        plain = pc.binary_join_element_wise(plain, exponents, string_array([""])[0])
+        plain = plain.cast(pa.decimal128(DECIMAL_DIGITS)) if pa.types.is_integer(type) else plain
+    values = plain.cast(type)
+    negate = [bool(number and (number.negate or number.side == negative)) for number in numbers]
     return pc.if_else(to_arrow(cells.spread(negate)), pc.negate(values), values) if any(negate) else values

@@ -95,6 +95,10 @@ def _parse_shape(shape: str, legend: Legend) -> CellPattern:
         stars = shape[: len(shape) - len(shape.lstrip("*"))]
         for text, carried in [(shape, stars)] + [(value, mark)] * bool(mark and not stars):
             number = parse_number(text)
+            if number and number.side:
+                carried = f"{carried} {number.side}".strip()
+            elif number and number.power and text[-1] in legend.letters:
+                continue
             datetime = parse_datetime(text) or (parse_bare_date(text) if legend.holds_dates else None)
             if number or datetime:
                 return CellPattern("number" if number else "datetime", number, datetime, mark=carried)

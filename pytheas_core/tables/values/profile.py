@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow.compute as pc
 
-from pytheas_core.arrays import Integers, Mask
+from pytheas_core.arrays import Integers, Mask, to_arrow
 from pytheas_core.model import ColumnHint, DateOrder
 from pytheas_core.tables.body import BodyBatch, TableBody
 from pytheas_core.tables.distinct import DistinctCells
@@ -17,6 +18,8 @@ from pytheas_core.tables.values.patterns import EMPTY, MARKER, WORD, CellKind, C
 MIN_WORDS_FOR_TEXT, _MIN_WORD_SHARE = 5_000, 0.9
 # Typos can explain this many distinct shapes of words in a batch, plus one for each hundred rows. More mean prose.
 _TYPO_SHAPES, _ROWS_PER_TYPO_SHAPE = 20, 100
+# Enough for a quarter and its strays. Dates that are spread wider have no usual month to be compared with.
+_MAX_COUNTED_DAYS = 150
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,14 @@ class DateOrderTrial:
     impossible: int = 0
     earliest: float = np.inf
     latest: float = -np.inf
+    # How many dates fall on each day, or None if they fall on too many.
+    days: Counter[int] | None = field(default_factory=Counter)
 
     def __add__(self, other: "DateOrderTrial") -> "DateOrderTrial":
         earliest, latest = min(self.earliest, other.earliest), max(self.latest, other.latest)
-        return DateOrderTrial(self.impossible + other.impossible, earliest, latest)
+        days = None if self.days is None or other.days is None else self.days + other.days
+        few = days is not None and len(days) <= _MAX_COUNTED_DAYS
+        return DateOrderTrial(self.impossible + other.impossible, earliest, latest, days if few else None)
 
     @property
     def span(self) -> float:
@@ -117,12 +124,16 @@ def _profile_batch(column: DistinctCells, hint: ColumnHint, legend: Legend, thor
             profile.is_prose = True
             return profile
     if any(datetimes):
-        _try_orders(profile, column._replace(cells=cells), datetimes, counted)
+        _try_orders(profile, column._replace(cells=cells), datetimes, counted, hint.year_offset or 0)
     return profile
 
 
 def _try_orders(
-    profile: ColumnProfile, column: DistinctCells, datetimes: list[DatetimePattern | None], counted: Mask | None
+    profile: ColumnProfile,
+    column: DistinctCells,
+    datetimes: list[DatetimePattern | None],
+    counted: Mask | None,
+    year_offset: int,
 ) -> None:
     """Record in `profile` how the column's dates fare in each order."""
     cells, present = column.cells, [datetime for datetime in datetimes if datetime]
@@ -137,11 +148,11 @@ def _try_orders(
     dateless = cells.spread([bool(datetime and datetime.type == "time") for datetime in datetimes])
 
     def attempt(order: DateOrder) -> tuple[Integers, DateOrderTrial]:
-        days, in_calendar = fields.days(order)
+        days, in_calendar = fields.days(order, year_offset=year_offset)
         impossible = column.count(tried & ~(on_clock & (in_calendar | dateless)))
         possible = days[on_clock & in_calendar]
         trial = (
-            DateOrderTrial(impossible, int(possible.min()), int(possible.max()))
+            DateOrderTrial(impossible, int(possible.min()), int(possible.max()), _count_days(possible))
             if len(possible)
             else DateOrderTrial(impossible)
         )
@@ -154,3 +165,13 @@ def _try_orders(
         profile.order_matters = not np.array_equal(day_first, month_first)
         short = any(datetime.short_year for datetime in ambiguous)
         profile.trials["ymd"] = attempt("ymd")[1] if short else DateOrderTrial(column.row_count)
+
+
+def _count_days(days: Integers) -> Counter[int] | None:
+    # The start of a long column mostly shows that it has too many, which saves counting the rest.
+    if len(set(days[: 4 * _MAX_COUNTED_DAYS].tolist())) > _MAX_COUNTED_DAYS:
+        return None
+    counted = pc.value_counts(to_arrow(days))
+    if len(counted) > _MAX_COUNTED_DAYS:
+        return None
+    return Counter(dict(zip(counted.field(0).to_pylist(), counted.field(1).to_pylist(), strict=True)))

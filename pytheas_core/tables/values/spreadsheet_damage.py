@@ -57,7 +57,7 @@ def swap_doubt(body: TableBody, profiled: ProfiledColumn, plan: ColumnPlan) -> D
     A spreadsheet that expects the other order turns 03/01 into a wrong date and leaves 13/01 as text. So the dates
     written year first are all up to the 12th, and the others are all after it.
     """
-    if plan.format.type not in DATE_TYPES or profiled.hint.swapped is not None:
+    if plan.format.type not in DATE_TYPES or (profiled.hint.swapped is not None and not profiled.hint.within_month):
         return None
     datetimes = [each.datetime for each in profiled.profile.patterns if each.datetime]
     if len({bool(datetime.ambiguous_separator) for datetime in datetimes}) < 2 or any(
@@ -90,7 +90,7 @@ def swap_doubt(body: TableBody, profiled: ProfiledColumn, plan: ColumnPlan) -> D
         rows=tuple(rows),
         column=plan.position,
         options=tuple(
-            Option(label, Hints(columns={column.key: ColumnHint(swapped=swapped)}))
+            Option(label, Hints(columns={column.key: ColumnHint(swapped=swapped, within_month="")}))
             for label, swapped in answers.items()
         ),
     )

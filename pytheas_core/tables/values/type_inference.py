@@ -22,6 +22,7 @@ MAX_NUMERIC_CODE_DIGITS = 11
 _VALUES_PER_TYPO, _BOOLEANS_PER_TYPO, _INTEGERS_PER_TYPO = 5, 20, 50
 # A column of whole numbers needs this many values before one word among them counts as a typo.
 _MIN_INTEGERS_FOR_TYPO = 8
+_MAX_FOOTNOTE_STARS = 3
 
 _NO_KINDS: dict[CellKind, int] = dict.fromkeys(get_args(CellKind), 0)
 _ROUNDED_CODES_NOTE = (
@@ -125,6 +126,11 @@ def _number_type(profile: ColumnProfile, subject: Subject, values: int, is_first
     # "12 (3)" on most rows is two numbers, and not a number with a footnote.
     if noted > max(2, values // 2):
         return TEXT
+    if _are_masked(profile, values):
+        return TEXT
+    # "1." and "2." number a list.
+    if subject != "amount" and 2 * sum(count for number, count in numbers.items() if number.pointed) > values:
+        return TEXT
     if subject != "amount" and all(number.address or number.note for number in numbers):
         return TEXT
     codes = {number for number in numbers if number.like_code}
@@ -167,6 +173,18 @@ def _narrowest(numbers: Iterable[NumberPattern]) -> TypeChoice:
         return TypeChoice("float") if digits <= MAX_COUNT_DIGITS + 1 else TypeChoice("text", (_TOO_LONG_NOTE,))
     # Whether these are whole is settled later, with the decimal mark.
     return DECIMAL if digits + decimals <= DECIMAL_DIGITS else TypeChoice("text", (_TOO_LONG_NOTE,))
+
+
+def _are_masked(profile: ColumnProfile, values: int) -> bool:
+    """Return whether stars hide the other digits of a card or an account, as in "**** 4417", and mark no footnote."""
+    starred = {
+        pattern: count
+        for pattern, count in profile.patterns.items()
+        if "*" in pattern.mark and pattern.number and not pattern.number.decimals
+    }
+    return any(each.mark.count("*") > _MAX_FOOTNOTE_STARS for each in starred) or (
+        values > 1 and sum(starred.values()) == values
+    )
 
 
 def _are_mostly_bare(numbers: dict[NumberPattern, int]) -> bool:

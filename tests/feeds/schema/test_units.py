@@ -1,6 +1,7 @@
 import pytest
 
 from tests.facts.reports import PLACES, comments, report
+from tests.reading.files import workbook
 
 
 @pytest.mark.parametrize(
@@ -73,3 +74,21 @@ def test_a_scale_that_changes_in_a_rows_label_is_asked_about_once(site, first, s
     for table in site.held():
         site.answer("as printed", table)
     assert site.ingest({"shop/key_03.csv": measures(*second, 500)}) == {"shop/key_03.csv": "loaded"}
+
+
+@pytest.mark.parametrize(("code", "factor"), [("0.0%", 0.001), ("#,##0,", 1000)])
+def test_a_feed_of_stored_numbers_is_held_once_at_a_sheet_that_shows_them_on_another_scale(site, code, factor):
+    def sheet(code, start):
+        def style(sheet):
+            for row in sheet["B2:C20"]:
+                row[0].number_format = row[1].number_format = code
+
+        rows = [["Branch", "North", "South"]]
+        rows += [[place, (start + 7 * at) * factor, (start + at * at) * factor] for at, place in enumerate(PLACES)]
+        cells = {f"{'ABC'[at]}{number}": value for number, row in enumerate(rows, 1) for at, value in enumerate(row)}
+        return workbook(style, Takings=cells)
+
+    site.ingest({"shop/takings_01.xlsx": sheet("General", 100), "shop/takings_02.xlsx": sheet(code, 300)})
+    assert [[doubt.kind for doubt in table.reading.doubts] for table in site.held()] == [["scale_change"]]
+    site.answer("as shown")
+    assert site.ingest({"shop/takings_03.xlsx": sheet(code, 500)}) == {"shop/takings_03.xlsx": "loaded"}

@@ -149,3 +149,11 @@ def test_formats_formulas_and_merges_are_found_however_the_xml_is_written(grid_o
 def test_the_worker_imports_neither_arrow_nor_numpy():
     script = "import sys, worker.__main__; assert not {'numpy', 'pyarrow', 'pytheas_core'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], cwd=Path(process.__file__).parent, check=True)
+
+
+def test_a_hidden_sheet_is_read_and_a_very_hidden_one_is_not(grids_of):
+    def hide(sheet):
+        sheet.sheet_state = {"May": "visible", "June": "hidden", "Lookup": "veryHidden"}[sheet.title]
+
+    content = workbook(hide, May={"A1": 1}, June={"A1": 2}, Lookup={"A1": 3})
+    assert [grid.part for grid in grids_of(content)] == ["May", "June"]

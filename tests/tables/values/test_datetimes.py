@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytheas_core.model import Hints
+from pytheas_core.model import ColumnHint, Hints
 from tests.tables.helpers import column_of, kinds, table_of, values
 
 
@@ -44,7 +44,9 @@ def test_spellings_of_a_time(cell, wanted):
 
 @given(st.lists(st.datetimes(), min_size=1, max_size=8))
 def test_any_timestamp_comes_back(moments):
-    assert values(column_of([each.isoformat() for each in moments])) == moments
+    # The hints answer the doubts about years of other calendars, and about swapped days.
+    as_written = Hints(columns={"x": ColumnHint(year_offset=0, swapped=False)})
+    assert values(column_of([each.isoformat() for each in moments], hints=as_written)) == moments
 
 
 def test_spellings_may_mix_in_a_column():
@@ -73,7 +75,7 @@ def test_a_spreadsheets_day_numbers():
 
 
 def test_the_pivot_of_two_digit_years_is_stated():
-    table = column_of(["15-Mar-49", "15-Mar-50"])
+    table = column_of(["15-Mar-49", "15-Mar-50"], "Due")
     assert [each.year for each in values(table)] == [2049, 1950]
     assert table.reading.columns[1].notes == ("Two-digit years are read as 1950 to 2049.",)
     assert values(column_of(["15-Mar-45"], "Date of birth")) == [date(1945, 3, 15)]

@@ -3,8 +3,9 @@
 It runs as the top-level package `worker`, and imports nothing else from Pytheas. Importing `pytheas_core.reading` would
 load Arrow and NumPy, which are slow to start and reserve much of the address space that the child is allowed.
 
-Each workbook arrives on standard input as marshalled bytes. For each sheet the program answers with a dict, then a list
-of columns for each batch of rows, then None. A further None ends the workbook.
+Each workbook arrives on standard input as marshalled bytes, with the names of the sheets whose formulas really give 0.
+For each sheet the program answers with a dict, then a list of columns for each batch of rows, then None.
+A further None ends the workbook.
 """
 
 # Exit statuses.

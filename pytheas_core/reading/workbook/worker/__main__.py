@@ -20,7 +20,7 @@ from .markup import SheetMarkup
 _BATCH_CELLS = 200_000
 
 
-def answers(content: bytes) -> Iterator[object]:
+def answers(content: bytes, true_zeros: list[str]) -> Iterator[object]:
     """Yield the answers for one workbook, as the package's docstring describes them."""
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     markups = _read_markup(content, workbook.sheet_names)
@@ -34,10 +34,16 @@ def answers(content: bytes) -> Iterator[object]:
             continue
         if markup is None:
             markup = SheetMarkup([] if markups else [(*first, *last) for first, last in sheet.merged_cell_ranges])
-        emptied = markup.without_result + markup.placeholders()
-        lacking = sorted({row + 1 for row, _ in emptied})
-        yield {"name": about.name, "without_result": lacking, "merges": markup.merges, "looks": markup.looks()}
-        rows, margin = sheet_rows(sheet, markup, emptied), sheet.start[1]
+        placeholders = [] if about.name in true_zeros else markup.placeholders()
+        yield {
+            "name": about.name,
+            "without_result": sorted({row + 1 for row, _ in markup.without_result}),
+            "placeholders": sorted({row + 1 for row, _ in placeholders}),
+            "merges": markup.merges,
+            "looks": markup.looks(),
+            "shifts": markup.shifts(),
+        }
+        rows, margin = sheet_rows(sheet, markup, markup.without_result + placeholders), sheet.start[1]
         while batch := list(islice(rows, _BATCH_CELLS // (margin + sheet.width) + 100)):
             columns = [("",) * len(batch)] * margin + list(zip(*batch, strict=True))
             yield [_column(values) for values in columns]
@@ -76,7 +82,7 @@ def main(max_memory: int) -> int:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     try:
         while sys.stdin.buffer.peek():  # type: ignore[union-attr]
-            for answer in answers(marshal.load(sys.stdin.buffer)):
+            for answer in answers(*marshal.load(sys.stdin.buffer)):
                 marshal.dump(answer, sys.stdout.buffer)  # type: ignore[arg-type]
                 sys.stdout.buffer.flush()
     except PasswordError:

@@ -7,6 +7,8 @@ from datetime import timedelta
 from itertools import repeat
 from typing import NamedTuple
 
+from .number_formats import parse_format
+
 CellPosition = tuple[int, int]
 
 
@@ -76,6 +78,11 @@ class SheetMarkup:
         for (first, markup), (end, _) in zip(self.runs, self.runs[1:], strict=False):
             yield from repeat(markup, end - first)
         yield from repeat(PLAIN_ROW)
+
+    def shifts(self) -> set[tuple[int, int]]:
+        """Return each column with each power of ten by which a format multiplies some of its numbers."""
+        formats = {(column, parse_format(style.code)) for row in self._known_rows for column, style in row.styles}
+        return {(column, shown.shift) for column, shown in formats if shown and shown.shift}
 
     def looks(self) -> list[tuple[int, int, list[int], dict[int, int]]]:
         """Return each run of rows that look alike, as its first row, outline level, bold columns and indents."""

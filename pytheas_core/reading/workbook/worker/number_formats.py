@@ -16,7 +16,7 @@ BUILT_IN_FORMATS = {9: "0%", 10: "0.00%", 20: "h:mm", 21: "h:mm:ss"}
 _TOKEN = re.compile(r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<currency>[^]-]*)[^]]*]|\[[^]]*]|[_*].|(?P<code>.)')
 # In a section's outline, each character of literal text is an apostrophe.
 _NUMBER = re.compile(r"(?P<before>['%]*)(?P<digits>[#0?][#0?,']*?(?:\.[#0?]*)?|\.[#0?]+)(?P<scale>,*)(?P<after>['%]*)")
-_CURRENCY_WORD = re.compile(r"[A-Z]{3}|(?i:kr|zł|kč|ft|lei|rs|rp|rm|s?fr|лв|руб|р|грн)\.?|[円元원]")
+_CURRENCY_WORD = re.compile(r"(?:[Kk]r|Rs|Rp|SFr|лв|руб|грн|дин)\.?|Fr\.|р\.|zł|Kč|Ft|lei|RM|TL|R|[円元원]")
 _SCALE_WORD = re.compile(r"(?i)(?<![^\W\d])(?:k|mm?|mn|mio|mil|bn?|mrd|thousands?|millions?|billions?)\b\.?|[千万億]")
 _CLOCK = re.compile(r"(?i)hh?:mm")
 
@@ -99,5 +99,9 @@ def _first_section(code: str) -> tuple[str, str]:
 
 
 def _is_currency(text: str) -> bool:
-    has_sign = len(text) <= 3 and any(unicodedata.category(character) == "Sc" for character in text)
-    return has_sign or bool(_CURRENCY_WORD.fullmatch(text))
+    if re.fullmatch("[A-Z]{3}", text):
+        from babel.numbers import list_currencies
+
+        return text in list_currencies()
+    has_sign = re.fullmatch(r"[A-Z]{0,3}\W", text) and unicodedata.category(text[-1]) == "Sc"
+    return bool(has_sign or _CURRENCY_WORD.fullmatch(text))

@@ -12,14 +12,13 @@ from .markup import PLAIN, SheetMarkup, Style
 from .number_formats import BUILT_IN_FORMATS, is_clock, telling
 
 _BOF, _EOF, _USER, _SHEET, _FONT, _FORMAT, _STYLE = 0x809, 0xA, 0x5C, 0x85, 0x31, 0x41E, 0xE0
-_ROW, _MERGES, _FORMULA, _NUMBER, _NUMBERS, _UNCALCULATED = 0x208, 0xE5, 0x6, 0x203, 0xBD, 0x5E
+_ROW, _MERGES, _FORMULA, _NUMBER, _NUMBERS, _ENGINE = 0x208, 0xE5, 0x6, 0x203, 0xBD, 0x1C1
 # The records of one cell, which all start with its row, column and style.
 _CELLS = {_FORMULA, _NUMBER, 0x27E, 0xFD, 0x204, 0xD6}
 _EXCEL_97 = 0x600
 _BOLD_WEIGHT = 600
-_COMPUTE_ON_LOAD = 0b11
-# What xlwt writes for a result. A spreadsheet program writes empty text as 03 00 00 00 00 00 FF FF.
-_NO_RESULT = b"\x03" + b"\xff" * 7
+# What scripts write for a result: zero, or empty text.
+_PLACEHOLDERS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")
 
 
 def read_markup(content: bytes) -> list[SheetMarkup]:
@@ -29,8 +28,8 @@ def read_markup(content: bytes) -> list[SheetMarkup]:
     book = defaultdict(list)
     for kind, data in _records(stream, 0):
         book[kind].append(data)
-    # LibreOffice asks for every formula to be computed on loading, although it saves true results.
-    computed = any(data[3:].rstrip() == b"Calc" for data in book[_USER])
+    # Excel records the build of the engine that computed the formulas, and LibreOffice signs as "Calc".
+    computed = any(any(data[4:]) for data in book[_ENGINE]) or any(data[3:].rstrip() == b"Calc" for data in book[_USER])
     styles = _styles(book)
     return [_scan_sheet(_records(stream, unpack_from("<I", data)[0]), styles, computed) for data in book[_SHEET]]
 
@@ -70,7 +69,6 @@ def _scan_sheet(records: Iterator[tuple[int, bytes]], styles: dict[int, Style], 
     markup = SheetMarkup()
     levels: dict[int, int] = {}
     rows: dict[int, list[tuple[int, Style]]] = defaultdict(list)
-    uncalculated = False
     for kind, data in records:
         if kind in _CELLS:
             row, column, index = unpack_from("<HHH", data)
@@ -78,10 +76,8 @@ def _scan_sheet(records: Iterator[tuple[int, bytes]], styles: dict[int, Style], 
                 rows[row].append((column, styles[index]))
                 if kind == _NUMBER and is_clock(styles[index].code) and (days := unpack_from("<d", data, 6)[0]) < 0:
                     markup.values[row, column] = timedelta(seconds=round(days * 86_400))
-            if kind == _FORMULA and data[6:14] == _NO_RESULT:
-                markup.without_result.append((row, column))
-            elif kind == _FORMULA and not computed and (uncalculated or data[14] & _COMPUTE_ON_LOAD):
-                markup.add_unchecked_result((row, column), data[6:14] == bytes(8))
+            if kind == _FORMULA and not computed:
+                markup.add_unchecked_result((row, column), data[6:14] in _PLACEHOLDERS)
         elif kind == _NUMBERS:
             row, first = unpack_from("<HH", data)
             cells = enumerate(iter_unpack("<H4x", data[4:-2]), first)
@@ -90,7 +86,6 @@ def _scan_sheet(records: Iterator[tuple[int, bytes]], styles: dict[int, Style], 
             levels[unpack_from("<H", data)[0]] = data[12] & 0b111
         elif kind == _MERGES:
             markup.merges += [(top, left, bottom, right) for top, bottom, left, right in iter_unpack("<4H", data[2:])]
-        uncalculated |= kind == _UNCALCULATED
     for row in sorted(rows.keys() | levels.keys()):
         markup.add_row(row, levels.get(row, 0), rows.get(row, ()))
     return markup
