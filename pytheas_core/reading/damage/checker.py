@@ -4,6 +4,7 @@ A row of an unusual width is no doubt by itself. It is one if it holds more than
 would fit the columns about as well with a delimiter put in or taken out.
 """
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from itertools import chain
 
 from pytheas_core.errors import Refused
 from pytheas_core.reading.damage.alignment import RowRepair, align, padded
+from pytheas_core.reading.damage.header import header_repairs
 from pytheas_core.reading.damage.shape import MAX_SLIP, TableShape
 from pytheas_core.reading.grid import Repairs
 from pytheas_core.reading.limits import MAX_BROKEN_ROWS
@@ -25,6 +27,8 @@ _SLIGHT = 2.0
 _BELONGS = 2.5
 # The cost of a cell past the last column, such as a remark in the margin.
 _UNNAMED_CELL = 4.0
+# How many repairs of a header are offered, and how many rows its names are compared with.
+_HEADER_REPAIRS, _ROWS_UNDER_HEADER = 2, 100
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,8 @@ class RowChecker:
                 tuple(cells), cost, "Keep the cells where they are, with the extra in a column of no name"
             )
             return self._broken(row, cells, [widened, *self._repairs(cells)])
+        if count < shape.usual and self._is_closing_total(row, cells):
+            return None
         # Many short rows, or a difference greater than a slip, speak of empty fields left off at the end.
         trimmed = count <= width and (shape.often_short or abs(count - shape.usual) > MAX_SLIP)
         judged = shape.usual if count > shape.usual + MAX_SLIP else count
@@ -83,7 +89,10 @@ class RowChecker:
         could_go_on = not ordinary or not shape.profile.is_ordinary(cells, [count])
         if count < shape.usual and could_go_on and (halves := self._cut_in_two(row, cells)):
             return halves
-        if not trimmed:
+        if not trimmed and count < shape.usual and not cells[-1]:
+            # A writer that leaves off empty fields leaves off all of them, so this row has lost a delimiter.
+            margin = -math.inf
+        elif not trimmed:
             margin = _LONE_SHORT_ROW if count < shape.usual else _TRAILING_DELIMITER
         elif shape.likely_full_widths(count):
             margin = _RARELY_TRIMMED
@@ -101,6 +110,15 @@ class RowChecker:
                 row, cells, [replace(unrepaired, cost=unrepaired.cost - (_SLIGHT if trimmed else 0)), *repairs]
             )
         return None
+
+    def _is_closing_total(self, row: int, cells: list[str]) -> bool:
+        """Return whether a last row is a label and some figures, too few for a record that lost a delimiter."""
+        filled = {column: cell.strip() for column, cell in enumerate(cells) if cell.strip()}
+        if row < self.shape.layout.last or not 1 < len(filled) < self.shape.fewest_values - 1:
+            return False
+        label, *figures = filled
+        in_place = self.shape.profile.is_ordinary(cells, figures)
+        return in_place and not re.search(r"\d", filled[label]) and all(filled[each][-1].isdigit() for each in figures)
 
     def _repairs(self, cells: list[str]) -> list[RowRepair]:
         """Return the best repairs to the usual width, or to another that is common where rows leave off fields."""
@@ -160,19 +178,32 @@ class RowChecker:
                 yield self._broken(row, cells, [*repairs, keep])
 
     def _header(self) -> Iterator[BrokenRow]:
-        """Yield the header if it has fewer names than the rows have values, since any name may then be misplaced."""
+        """Yield the header if it has more or fewer fields than its rows, and its names may be misplaced."""
         shape = self.shape
-        if not shape.header_is_short:
+        if not shape.layout.header or not shape.rows_agree:
             return
         row = shape.layout.header[-1]
         cells = shape.row(row)
-        lacking = shape.width - len(cells)
-        answers = [
-            ("The last columns have no name", {row: padded(cells, shape.width)}),
-            ("The first columns have no name", {row: (*[""] * lacking, *cells)}),
-        ]
-        message = f"The header in row {row} has {len(cells)} fields, but the rows below it fill {shape.width}."
-        yield BrokenRow(row, "short_header", message, answers)
+        answers: list[tuple[str, Repairs]] = []
+        if abs(len(cells) - shape.usual) == 1 and len(cells) > 1:
+            top = shape.grid.rows(shape.layout.first, min(shape.layout.first + _ROWS_UNDER_HEADER, shape.layout.last))
+            records = ([cell.strip() for cell in each] for each in top if len(each) == shape.usual)
+            columns = list(zip(*records, strict=True))
+            answers = [(each.label, {row: each.names}) for each in header_repairs(cells, columns)[:_HEADER_REPAIRS]]
+        if shape.header_is_short:
+            answers += [
+                ("The last columns have no name", {row: padded(cells, shape.width)}),
+                ("The first columns have no name", {row: (*[""] * (shape.width - len(cells)), *cells)}),
+            ]
+            message = f"The header in row {row} has {len(cells)} fields, but the rows below it fill {shape.width}."
+            yield BrokenRow(row, "short_header", message, answers)
+        elif answers:
+            answers.append(("Keep the names where they are", {row: padded(cells, max(len(cells), shape.usual))}))
+            message = (
+                f"The header in row {row} has {len(cells)} fields and the rows below it have {shape.usual}, "
+                "and its names seem to stand over the wrong columns."
+            )
+            yield BrokenRow(row, "shifted_header", message, answers)
 
     def _cut_off(self) -> Iterator[BrokenRow]:
         shape, row = self.shape, self.shape.grid.row_count

@@ -48,7 +48,8 @@ class TableShape:
         self.usual = max(widths, key=lambda fields: (widths[fields], fields == named, fields), default=named)
         unnamed = sum(count for (fields, filled), count in shapes.items() if fields == self.usual and filled > named)
         mostly_unnamed = bool(named) and 2 * unnamed > widths[self.usual]
-        self.header_is_short = mostly_unnamed and widths[self.usual] >= _AGREEING_SHARE * self._size
+        self.rows_agree = widths[self.usual] >= _AGREEING_SHARE * self._size > 0
+        self.header_is_short = bool(named and unnamed) and self.rows_agree
         if mostly_unnamed and not self.header_is_short:
             self.usual = self.width = named
         elif named:
@@ -74,6 +75,11 @@ class TableShape:
     def profile(self) -> ColumnProfiles:
         """The profiles of the columns, from a sample of rows."""
         return ColumnProfiles(list(self._sample.values()))
+
+    @cached_property
+    def fewest_values(self) -> int:
+        """The least number of values that a sampled row has."""
+        return min((sum(bool(cell.strip()) for cell in cells) for cells in self._sample.values()), default=0)
 
     def others(self, row: int, column: int) -> list[str]:
         """Return the sampled cells of a column (from 0), except for that of `row`."""

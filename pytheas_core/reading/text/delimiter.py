@@ -25,6 +25,9 @@ _NUMBER = re.compile(
 )
 # A delimiter, as opposed to the punctuation of a sentence or the comma of a quantity such as "1,5 kg".
 _DIVIDER = re.compile(r"\t|[;|](?! )|,(?! |(?<=\d,)\d+ )")
+# A tab at the edge of a cell that commas or semicolons delimit. If this share of the tabs are such, all are padding.
+_TAB_PADDING = re.compile(r'(?m)\t(?="?(?:[,;]|$))|(?:^|(?<=[,;]))"?\t')
+_PADDING_SHARE = 0.9
 # A row that splits into an unusual number of fields counts for less than one of the usual width.
 _ODD_WIDTH_CREDIT = 0.6
 # A delimiter keeps some score even if every cell still holds another delimiter.
@@ -86,6 +89,7 @@ def choose_delimiter(text: str, quote: str | None) -> tuple[DelimiterTrial, str 
 
     The alternative is None if there is none, and "" if the text may be a single column.
     """
+    text = _without_tab_padding(text)
     usual = _trials(text, _USUAL, quote)
     scores = {trial.delimiter: _score(trial) if len(usual) > 1 else 1 for trial in usual}
     usual.sort(key=lambda trial: -scores[trial.delimiter])
@@ -112,6 +116,13 @@ def evident_delimiter(text: str) -> str | None:
     trial, alternative = choose_delimiter(text, None)
     regular = alternative is None and len(trial.table) > 2 and not trial.above and trial.regularity >= _MIN_REGULARITY
     return trial.delimiter if regular and trial.delimiter in _USUAL and trial.width > 1 else None
+
+
+def _without_tab_padding(text: str) -> str:
+    """Return the text without its tabs if they only pad cells, which exports do to keep spreadsheets from numbers."""
+    tabs = text.count("\t")
+    padding = len(_TAB_PADDING.findall(text)) if tabs else 0
+    return text.replace("\t", "") if padding > _PADDING_SHARE * tabs and re.search(r'\t"?[,;]|[,;]"?\t', text) else text
 
 
 def _rows(lines: list[str], delimiter: str, quote: str) -> list[list[str]]:

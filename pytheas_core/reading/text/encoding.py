@@ -49,6 +49,11 @@ _MISPLACED = re.compile(
     """,
     re.VERBOSE,
 )
+# ISO-2022-JP is all ASCII bytes, and declares itself with this escape sequence.
+_SHIFT_TO_KANJI = re.compile(rb"\x1b(?:\$[@B]|\(I)")
+# The first byte of the rarer half of each standard's characters. One text in the other's encoding has many of those.
+_RARE_FROM = {"euc_jis_2004": 0xD0, "gb18030": 0xD8}
+_MIN_RARE, _RARE_SHARE = 4, 0.1
 _WORD = re.compile(rb"[^\0-,;]+")
 
 
@@ -76,9 +81,13 @@ class DecodedText:
         if not self._given:
             if not (sample := wide_or_binary_head(file)):
                 for block in takewhile(bytes.isascii, read_blocks(file)):
+                    if b"\x1b" in block and _SHIFT_TO_KANJI.search(block):
+                        self.detected = DetectedEncoding("iso2022_jp_ext")
+                        break
                     start += len(block)
                     yield block
-                sample = non_ascii_lines(file, start)
+                else:
+                    sample = non_ascii_lines(file, start)
             if sample:
                 self.detected = _detect(sample)
         yield from as_utf8(file, self.detected.encoding, start)
@@ -124,7 +133,7 @@ def _candidates(words: list[bytes], scores: dict[str, float]) -> list[str]:
     for name in close:
         if text := _decode(words, name):
             by_text.setdefault(text, name)
-    mojibake = {name: _count_mojibake(text) for text, name in by_text.items()}
+    mojibake = {name: _count_mojibake(text) + _has_rare_ideographs(text, name) for text, name in by_text.items()}
     plausible = [name for name, count in mojibake.items() if count == min(mojibake.values())] or [best]
 
     if _is_partly_utf8(words, min(mojibake.values(), default=len(words))):
@@ -154,6 +163,15 @@ def _count_mojibake(text: str) -> int:
     )
     capitals = sum(one.islower() and other.isupper() and not (one + other).isascii() for one, other in pairwise(text))
     return unusual + capitals + len(_MISPLACED.findall(text))
+
+
+def _has_rare_ideographs(text: str, encoding: str) -> bool:
+    """Return whether more of a text's Chinese characters are rare than even a list of names would have."""
+    if encoding not in _RARE_FROM:
+        return False
+    ideographs = {character for character in text if "一" <= character <= "鿿"}
+    rare = sum(character.encode(encoding)[0] >= _RARE_FROM[encoding] for character in ideographs)
+    return rare >= max(_MIN_RARE, _RARE_SHARE * len(ideographs))
 
 
 def _decode(words: list[bytes], encoding: str) -> str:

@@ -136,3 +136,34 @@ def test_a_number_lost_among_numbers_is_found_where_other_rows_leave_off_fields(
     short = [f"Q{i}" if i % 2 else f"Q{i},{i}.5" for i in range(short_rows)]
     (doubt,) = doubts_of(grid_of(text_of([*full, "P99,4120,3%", *short], "ref,size,count,share")))
     assert (doubt.kind, doubt.options[0].hints.repairs) == ("missing_field", {16: ("P99", "", "4120", "3%")})
+
+
+RECORDS = [f"2025-03-{day:02},MQ-68{day:02},{day % 9},${day}.35,{ITEMS[day % 4]}" for day in range(1, 13)]
+
+
+@pytest.mark.parametrize(
+    ("header", "ending", "repaired"),
+    [
+        ("Date,CodeQty,Price,Product,Ref", ",", "Date|Code|Qty|Price|Product|Ref"),
+        ("date,skuqty,price,product,ref", ",", "date|sku|qty|price|product|ref"),
+        ('Day,Code,Sold"Each",Item,Ref', ",", "Day|Code|Sold|Each|Item|Ref"),
+        ("Day,,Code,Sold,Each,Item,Ref", ",", "Day|Code|Sold|Each|Item|Ref"),
+        (",Day,Code,Sold,Each,Item,Ref", ",", "Day|Code|Sold|Each|Item|Ref"),
+        ("Day,Code,Sold,Each, net,Item,Ref", ",", "Day|Code|Sold|Each, net|Item|Ref"),
+        ("Date,Code,Qty,Price,Product", ",", None),
+        ("Tag,Kode,Antal,Pris,Vare", ",", None),
+        ("Date,Code,Qty,Price,Product,Notes", "", None),
+        ("Date,Code,Qty,Price,Product,", "", None),
+    ],
+)
+def test_a_header_that_lost_or_gained_a_delimiter_is_told_from_trailing_ones(grid_of, header, ending, repaired):
+    text = text_of([record + ending for record in RECORDS], header)
+    doubts = doubts_of(grid_of(text))
+    assert [(each.kind, "|".join(each.options[0].hints.repairs[1])) for each in doubts] == (
+        [("shifted_header", repaired)] if repaired else []
+    )
+    assert not any(doubts_of(grid_of(text, option.hints)) for doubt in doubts for option in doubt.options)
+
+
+def test_a_short_closing_total_is_no_broken_row(grid_of):
+    assert not doubts_of(grid_of(text_of([*RECORDS, "Sum,,,$78.20"], "Date,Code,Qty,Price,Product")))

@@ -73,3 +73,10 @@ def test_columns_of_fixed_width_with_empty_cells_do_not_pass_as_one_column(grid_
     rows = [("Item", "Ref", "Price"), *((f"Door stop {n}", f"R{n}" * (n % 2), f"{n}.50") for n in range(8))]
     (doubt,) = grid_of("".join(f"{item:14}{ref:6}{price:>8}\n" for item, ref, price in rows)).doubts
     assert [option.hints.delimiter for option in doubt.options] == ["", " +"]
+
+
+@pytest.mark.parametrize("form", ['"{}"\t', "{}\t", '"{}\t"', "\t{}"])
+def test_tabs_that_keep_numbers_as_text_are_padding(grid_of, form):
+    rows = [[f"420000216820240000{row}", "Alder Tools", f"{row}.60"] for row in range(6)]
+    grid = grid_of("id,payee,amount\n" + "".join(",".join(map(form.format, row)) + "\n" for row in rows))
+    assert ([[cell.strip() for cell in row] for row in grid.rows(2)], grid.doubts) == (rows, ())

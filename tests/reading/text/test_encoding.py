@@ -122,3 +122,13 @@ def test_a_few_words_are_read_right_or_asked_about(grid_of, name, words):
     first = grid_of(content)
     readings = [grid_of(content, option.hints) for doubt in first.doubts for option in doubt.options] or [first]
     assert words in [[row[1] for row in grid.rows(2)] for grid in readings]
+
+
+def test_iso_2022_jp_is_not_taken_for_ascii(grid_of):
+    grid = grid_of("日付,摘要\n2024-03-01,振込\n".encode("iso2022_jp"))
+    assert (grid.rows(), grid.doubts) == ([["日付", "摘要"], ["2024-03-01", "振込"]], ())
+
+
+def test_chinese_is_not_taken_for_japanese_of_rare_characters(grid_of):
+    grid = grid_of("交易日期,业务名称,证券,余额\n1,银行转账,资金,支出\n2,现金支取,账户,转入\n".encode("gbk"))
+    assert (grid.rows(1, 1), grid.doubts) == ([["交易日期", "业务名称", "证券", "余额"]], ())

@@ -31,7 +31,8 @@ class RecordSplitter:
         # Spaces before the first aligned column and after the last part no fields.
         margin = " *+" if delimiter == SPACES else ""
         q, e = (re.escape(mark) or "(?!)" for mark in (quote, escape))
-        pad = "" if delimiter.startswith(" ") else " *+"
+        # Some exports put a tab after a quoted number, so that a spreadsheet keeps it as text.
+        pad = "" if delimiter.startswith(" ") else " *+" if delimiter == "\t" else "[ \t]*+"
         end = rf"(?:(?P<last>{margin}(?:\r\n|\n|\r|\Z))|{d})"
         escaped = rf"{e}(?:{q}|{e}|{d}|\r\n|[\r\n])"
         inside = rf"(?:[^{re.escape(quote + escape) or '.'}]++|{escaped}|{q}{q}|{e})*+"
@@ -50,7 +51,7 @@ class RecordSplitter:
         self._in_quoted = re.compile(rf"{e}({q}|{e}|{d}|[\r\n])|{q}({q})")
         self._in_bare = re.compile(rf"\\({q}|\\|{d}|[\r\n])") if escape == "\\" else None
         self._glued = (
-            re.compile(rf"[^{re.escape(quote)}]*[^\s{re.escape(quote)}]{q}[^\W\d][^{re.escape(quote)}]{{2,}}")
+            re.compile(rf"[^{re.escape(quote)}]*[^\s{re.escape(quote)}]{q}\w[^{re.escape(quote)}]{{2,}}")
             if quote
             else None
         )

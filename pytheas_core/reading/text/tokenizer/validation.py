@@ -16,7 +16,7 @@ from pytheas_core.reading.text.tokenizer.bitsets import (
 from pytheas_core.reading.text.tokenizer.structure import SPACE, StructuralIndex
 
 # Any byte beyond ASCII may be part of a letter.
-_IS_LETTER = np.array([byte > 127 or chr(byte).isidentifier() for byte in range(256)])
+_IS_IN_WORD = np.array([byte > 127 or chr(byte).isalnum() or byte == ord("_") for byte in range(256)])
 
 
 class RecordValidator:
@@ -73,7 +73,7 @@ class RecordValidator:
         delimiters, ends = positions_of(structure.delimiters & ~quoted), positions_of(structure.ends & ~quoted)
         records = ends.searchsorted(literal_quotes)
         cells = delimiters.searchsorted(literal_quotes) + records
-        glued = (np.bincount(cells)[cells] == 1) & _IS_LETTER[structure.text[literal_quotes + 1]]
+        glued = (np.bincount(cells)[cells] == 1) & _IS_IN_WORD[structure.text[literal_quotes + 1]]
         widths = np.diff(delimiters.searchsorted(ends), prepend=0, append=len(delimiters)) + 1
         is_odd = widths > self._width
         is_odd[ends.searchsorted(positions_of(structure.ends & quoted))] = True
