@@ -154,7 +154,10 @@ def test_an_unclear_table_is_held_with_its_alternatives():
     [found] = find(lines)
     assert found.confidence < 0.95
     alternative = found.rivals[0]
-    assert alternative.reason in ("row 6 may be a footnote", "row 6 may be data")
+    assert alternative.reason in (
+        "row 6 was read as data, but may be a footnote",
+        "row 6 was read as a footnote, but may be data",
+    )
     assert alternative.rows == (6,)
     assert {found.layout.last, alternative.layouts[0].last} == {5, 6}
     assert 0 < sum(each.probability for each in found.rivals) <= 1.001 - found.confidence

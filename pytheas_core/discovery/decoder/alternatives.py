@@ -7,7 +7,7 @@ import numpy as np
 
 from pytheas_core.discovery.arrays import Bools, Ints
 from pytheas_core.discovery.decoder.grammar import SUBHEADERS, LineState
-from pytheas_core.discovery.decoder.lattice import BODY, HEADER, NOTE, PART_OF, PARTS, TOP, Lattice
+from pytheas_core.discovery.decoder.lattice import BODY, HEADER, PART_OF, PARTS, TOP, Lattice
 
 # The number of alternatives that a reviewer is offered for one table.
 MAX_ALTERNATIVES = 3
@@ -21,6 +21,7 @@ _NAMES: dict[int, str] = {
     LineState.FOOTNOTE: "a footnote",
     **dict.fromkeys(SUBHEADERS, "the name of a group of rows"),
 }
+_PLURALS = {"a title or note": "titles or notes", "a footnote": "footnotes"}
 
 
 def find_alternatives(lattice: Lattice, start: int, claimed: Bools, holds: float) -> list[tuple[float, list[int]]]:
@@ -68,14 +69,19 @@ def describe_difference(best: list[int], other: list[int], table: range, numbers
     rows = f"row {numbers[first]}" if first == last else f"rows {numbers[first]} to {numbers[last]}"
     # A new header line next to an existing header only extends it, and starts no other table.
     apart = HEADER not in (old[max(first - 1, 0)], old[min(last + 1, len(old) - 1)]) and HEADER in old
+    read_as = f"{rows} {'was' if first == last else 'were'} read as"
+    chosen = f"{read_as} {_name(best[first], first != last)}"
     if other[first] == LineState.PROSE:
-        return "the file may have no table", lines
+        return "the rows were read as a table, but the file may have none", lines
     if new[first] == TOP and old[first] == BODY:
-        return f"another table may start at row {numbers[first]}", lines
+        return f"row {numbers[first]} was read as part of the table above, but may start another", lines
     if new[first] == BODY and old[first] != BODY and any(part == TOP for part in old[first : last + 2]):
-        return f"{rows} may go on with the table above", lines
+        return f"{read_as} the start of a table, but may go on with the one above", lines
     if new[first] == HEADER and apart:
-        return f"{rows} may be the header of another table", lines
-    if new[first] == NOTE and first != last:
-        return f"{rows} may be {'footnotes' if other[first] == LineState.FOOTNOTE else 'titles or notes'}", lines
-    return f"{rows} may be {_NAMES.get(other[first], 'data')}", lines
+        return f"{chosen}, but may be the header of another table", lines
+    return f"{chosen}, but may be {_name(other[first], first != last)}", lines
+
+
+def _name(state: int, plural: bool) -> str:
+    name = _NAMES.get(state, "data")
+    return _PLURALS.get(name, name) if plural else name

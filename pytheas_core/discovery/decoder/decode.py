@@ -21,6 +21,8 @@ from pytheas_core.model import Alternative, Finding, Layout
 SURE_CONFIDENCE = 0.98
 # Each alternative lists every table of the file, so only this many of the least certain tables get any.
 MAX_TABLES_WITH_ALTERNATIVES = 20
+# An alternative has at most this share of the chosen layout's confidence.
+_MAX_RUNNER_UP = 0.99
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,8 @@ def _decode(
                 reason, lines = describe_difference(best, states, tables[table][0], numbers)
                 if reason not in alternatives:
                     changed = tuple(rows[lines.start : lines.stop])
-                    alternatives[reason] = Alternative(
-                        layouts(tables_in(states, rows)), round(share * doubt, 4), reason, changed
-                    )
+                    # Calibration adds doubt that no one alternative accounts for, and the best sequence stays the best.
+                    probability = round(min(share * doubt, _MAX_RUNNER_UP * findings[table].confidence), 4)
+                    alternatives[reason] = Alternative(layouts(tables_in(states, rows)), probability, reason, changed)
             findings[table] = replace(findings[table], rivals=tuple(alternatives.values()))
     return findings

@@ -40,6 +40,7 @@ class DecoderLines:
         """Return the lines of an outline, as if the rows in `without` were not in the file."""
         numbers = [row for row in range(1, len(outline.rows) + 1) if row not in without]
         rows, hidden = [outline.rows[row - 1] for row in numbers], outline.hidden.tolist()
+        rows = list(map(_with_plain_colons, rows))
         merged = list(map(_is_merged, rows))
         if any(merged):
             rows = [[row[0], *[""] * (len(row) - 1)] if fills else row for row, fills in zip(rows, merged, strict=True)]
@@ -60,6 +61,11 @@ class DecoderLines:
         count = self.text.value_count
         last_alone = len(count) > 1 and count[-1] == 1 and count[-2] > 2 and max(count[:-2], default=0) < 3
         return bool(last_alone and _NO_RECORDS.fullmatch("".join(self.rows[-1]).strip()))
+
+
+def _with_plain_colons(row: list[str]) -> list[str]:
+    """Return a row with the full-width colons of Chinese and Japanese as ordinary ones, which mark a key."""
+    return [cell.replace("：", ": ") for cell in row] if "：" in "".join(row) else row
 
 
 def _is_merged(row: list[str]) -> bool:

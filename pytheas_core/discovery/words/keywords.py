@@ -52,8 +52,10 @@ DICTIONARY_HEADER = _words("dictionary_header")
 # Parts of a range expression, with N for an amount.
 RANGE = frozenset(_range_form(fold(entry.replace("N", "0"))) for entry in _entries("range"))
 
-_TOTAL = re.compile(rf"\b(?:{_any_of(TOTAL_WORDS)})")
-_AGGREGATION = re.compile(rf"\b(?:{_any_of(AGGREGATION)})")
+# Chinese and Japanese put no spaces between words, so theirs count wherever they stand.
+_UNSPACED_TOTAL = re.compile("|".join(sorted(word for word in TOTAL_WORDS if "一" <= word[0] <= "鿿")))
+_TOTAL = re.compile(rf"\b(?:{_any_of(TOTAL_WORDS)})|{_UNSPACED_TOTAL.pattern}")
+_AGGREGATION = re.compile(rf"\b(?:{_any_of(AGGREGATION)})|{_UNSPACED_TOTAL.pattern}")
 # The first word of each entry. Most texts have none of them, and a set lookup is quicker than the full pattern.
 _AGGREGATION_OPENERS = frozenset(_WORD.findall(entry)[0] for entry in AGGREGATION)
 _RANGE_OPENERS = frozenset(word for entry in RANGE for word in _WORD.findall(entry.replace("N", ""))[:1])
@@ -91,7 +93,7 @@ def keyword_bits(text: str) -> int:
     if text in NULL_LIKE:
         return Keyword.NULL_LIKE.value
     found, words = 0, _WORD.findall(text)
-    if not _AGGREGATION_OPENERS.isdisjoint(words) and _AGGREGATION.search(text):
+    if not (text.isascii() and _AGGREGATION_OPENERS.isdisjoint(words)) and _AGGREGATION.search(text):
         found |= Keyword.AGGREGATION | (Keyword.TOTAL if _TOTAL.search(text) else 0)
     if _FOOTNOTE.match(text):
         found |= Keyword.FOOTNOTE
