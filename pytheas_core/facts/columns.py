@@ -17,7 +17,7 @@ from pytheas_core.facts.reader import read_passages
 from pytheas_core.facts.row_scales import row_scales
 from pytheas_core.facts.text import TextCues, cues_of, unit_cues
 from pytheas_core.model import DEFAULT_THRESHOLD, NUMERIC_TYPES, Column, Meaning, Reading, TableReading
-from pytheas_core.tables import Interpretation, Table, read_rows
+from pytheas_core.tables import LEVEL_SEPARATOR, Interpretation, Table, read_rows
 
 # Sample the first 200 rows, and score three for each group of rows whose labels have the same cues.
 _SAMPLE_ROWS, _ROWS_PER_GROUP = 200, 3
@@ -56,7 +56,7 @@ def _needs_model(table: Table, prose: Prose, numeric: list[Column]) -> bool:
     columns = table.reading.columns
     if any(cues_of(label).statements for column in columns for label in column.path):
         return True
-    shared = [*prose.above, *prose.below, *prose.beyond, *islice(table.groups.values(), _SAMPLE_ROWS)]
+    shared = [*prose.above, *prose.below, *prose.beyond, *_group_labels(table)]
     if columns[0] is not numeric[0]:
         shared += columns[0].path
     return any(cues.statements or cues.declared & _UNIT_KEYWORDS for cues in map(cues_of, shared))
@@ -133,7 +133,7 @@ def _later_rows_may_differ(table: Table, sample: Passage) -> bool:
     body = table.body
     tail = read_rows(body.grid, range(body.layout.last - _TAIL_ROWS, body.layout.last + 1), body.positions)
     labels = [label for row in sample.rows for label in (*row.labels, *row.headings)]
-    labels += [*islice(table.groups.values(), _SAMPLE_ROWS), *(cells[0] for cells in tail.values())]
+    labels += [*_group_labels(table), *(cells[0] for cells in tail.values())]
     return any(cues.statements or cues.declared & {*_UNIT_KEYWORDS, "average"} for cues in map(cues_of, labels))
 
 
@@ -161,3 +161,7 @@ def _stated_meanings(passage: Passage) -> dict[int | None, Meaning]:
                     stated_unit=next((name for cues in texts for name in cues.physical), None),
                 )
     return stated
+
+
+def _group_labels(table: Table) -> list[str]:
+    return [LEVEL_SEPARATOR.join(path) for path in islice(table.tree.paths.values(), _SAMPLE_ROWS)]

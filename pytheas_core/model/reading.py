@@ -4,12 +4,16 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pytheas_core.model.declaration import Conformance
 from pytheas_core.model.doubts import DOUBTFUL_CONFIDENCE, Doubt
 from pytheas_core.model.layout import Alternative, Layout
 from pytheas_core.model.origin import Dialect, Region
-from pytheas_core.model.types import ColumnType, DateOrder, DecimalMark
+from pytheas_core.model.types import ColumnType, DateOrder, DecimalMark, Shape
 
-RowClass = Literal["context", "header", "data", "subheader", "footnote", "other", "total", "skipped", "blank"]
+RowClass = Literal[
+    "context", "header", "data", "subheader", "footnote", "other", "total", "skipped", "blank", "rejected"
+]
+ColumnRole = Literal["label", "period", "value"]
 # The causes of refusal which mean that a file is of a kind that holds no tables.
 _NO_TABLES = ("binary", "html", "xml", "json", "rtf", "document", "not_a_file")
 _NAMED_AS_DATA = re.compile(r"(?i)\.(?:[ctp]sv|xls[xmb]?|ods)$")
@@ -59,6 +63,11 @@ class Column:
     notes: tuple[str, ...] = ()
     # `interpret` leaves this empty, and the `facts` package fills it in.
     meaning: Meaning | None = None
+    # In a tidy form: whether the column has labels or periods from the header, or the cells of several columns.
+    role: ColumnRole | None = None
+    # There, the columns of the grid that its cells come from, or in a table that was turned, the row.
+    source_columns: tuple[int, ...] = ()
+    source_row: int | None = None
 
 
 @dataclass(frozen=True)
@@ -97,6 +106,10 @@ class TableReading:
     regions: tuple[Region, ...] = ()
     prose: tuple[str, ...] = ()
     prose_after: tuple[str, ...] = ()
+    # How the table was fitted to a declaration, if it was.
+    conformance: Conformance | None = None
+    # The tidy form that the table was given, if any.
+    shape: Shape = "printed"
 
     @property
     def confidence(self) -> float:

@@ -148,6 +148,11 @@ class TableBody:
 
         yield from chain.from_iterable(on_threads(attempt, self._chunks()))
 
+    def first_rows(self, count: int) -> BodyBatch:
+        """Return up to `count` rows from the top, as one batch. The body must have a row."""
+        batch = next(batch for batch in self._kept or map(self._batch, self._chunks()) if len(batch.rows))
+        return batch.only(np.arange(len(batch.rows)) < count)
+
     def last_batch(self) -> BodyBatch | None:
         """Return the last batch that has rows, or None if the body is empty."""
         spans = [(max(each.first, self.layout.first), min(each.last, self.layout.last)) for each in self.grid.chunks]

@@ -8,17 +8,11 @@ from pathlib import PurePosixPath
 from pytheas_core.errors import BadHint
 from pytheas_core.model import DATE_TYPES, Column, ColumnHint, Doubt, Hints, TableReading, safe_name, unique_names
 from pytheas_core.reading import PdfContext
+from pytheas_core.tables.aggregates import find_aggregates
 from pytheas_core.tables.body import TableBody, read_rows
+from pytheas_core.tables.labels import LEVEL_SEPARATOR, line_of, read_header, read_outline, row_tree
 from pytheas_core.tables.periods import Period, months_in_name, orders_in, periods_in
-from pytheas_core.tables.structure import (
-    LEVEL_SEPARATOR,
-    Placement,
-    TotalFinder,
-    group_labels,
-    header_paths,
-    line_of,
-    trailer_doubts,
-)
+from pytheas_core.tables.structure import Placement, trailer_doubts
 from pytheas_core.tables.table import GROUP_COLUMN, MARKS_COLUMN, TOTAL_COLUMN, Table
 from pytheas_core.tables.values import (
     DATE_SUBJECTS,
@@ -57,13 +51,13 @@ class TableBuilder:
         self._body = TableBody(grid, layout)
 
         positions = self._body.positions
-        rows = read_rows(grid, {*layout.context, *layout.header, *layout.footnotes}, positions)
+        rows = read_rows(grid, {*layout.context, *layout.footnotes}, positions)
         self._context, self._footnotes = (
             tuple(filter(None, (line_of(rows[row]) for row in each))) for each in (layout.context, layout.footnotes)
         )
         self._legend = legend_of(self._context + self._footnotes)
-        paths = header_paths([rows[row] for row in layout.header], len(positions))
-        self._columns = _name_columns(paths, positions, hints)
+        self._header = read_header(self._body, hints.spans)
+        self._columns = _name_columns(self._header.paths, positions, hints)
         self._profile()
 
     def _profile(self) -> None:
@@ -95,20 +89,25 @@ class TableBuilder:
         periods = self._periods()
         inferred_columns, doubts = self._infer(part_evidence, periods)
         profiles = {each.position: each.profile for each in self._profiled}
-        totals = TotalFinder(self._body, [each.plan for each in inferred_columns], profiles, self._hints.totals).find()
+        plans = tuple(each.plan for each in inferred_columns)
+        outline = read_outline(self._body, self._row_count, plans)
+        totals = find_aggregates(self._body, self._row_count, plans, profiles, outline, self._hints)
+        tree = row_tree(
+            self._body, outline, {*totals.flagged.tolist(), *(each.row for each in totals.closing)}, totals.spans
+        )
         if totals.closing:
             # Profile again, so that a total's label, currency sign and digits do not affect the column types.
             self._body = self._body.without([total.row for total in totals.closing])
             self._profile()
             inferred_columns, doubts = self._infer(part_evidence, periods)
 
-        body, groups = self._body, self._groups()
+        body = self._body
         doubts += (*totals.doubts, *trailer_doubts(body, self._row_count, self._hints.totals))
         plans = tuple(each.plan for each in inferred_columns)
         added = {
-            GROUP_COLUMN: bool(groups),
+            GROUP_COLUMN: tree.has_groups,
             MARKS_COLUMN: any(plan.has_marks for plan in plans),
-            TOTAL_COLUMN: len(totals.subtotals),
+            TOTAL_COLUMN: len(totals.flagged),
         }
         printed = body.grid.pdf or PdfContext()
         reading = TableReading(
@@ -117,7 +116,7 @@ class TableBuilder:
             layout=body.layout,
             layout_confidence=self._place.finding.confidence,
             rivals=self._place.finding.rivals,
-            doubts=(*self._place.doubts, *convention_doubts(body, inferred_columns), *doubts),
+            doubts=(*self._place.doubts, *self._header.doubts, *convention_doubts(body, inferred_columns), *doubts),
             columns=(*(plan.column for plan in plans), *(column for column, needed in added.items() if needed)),
             row_count=self._row_count,
             title=self._context[0] if self._context else "",
@@ -129,9 +128,7 @@ class TableBuilder:
             prose=printed.prose,
             prose_after=printed.prose_after,
         )
-        return Table(
-            reading=reading, place=self._place, body=body, plans=plans, groups=groups, subtotals=totals.subtotals
-        )
+        return Table(reading=reading, place=self._place, body=body, plans=plans, tree=tree, subtotals=totals.flagged)
 
     def _infer(
         self, part_evidence: ConventionEvidence, periods: list[Period]
@@ -161,17 +158,6 @@ class TableBuilder:
             year = periods[0].text
             periods.sort(key=lambda period: not period.text.startswith(f"{year}-"))
         return periods
-
-    def _groups(self) -> dict[int, str]:
-        """Return the label of the group that each subheader opens, by row."""
-        body = self._body
-        subheaders = set(body.layout.subheaders)
-        # Blank rows may lie between the levels of a group.
-        between = {row - gap for row in subheaders for gap in (1, 2) if {row - 2, row - 3} & subheaders}
-        rows = read_rows(body.grid, subheaders | between, body.positions)
-        lines = {row: line_of(cells) for row, cells in rows.items()}
-        texts = {row: text for row, text in lines.items() if row in subheaders}
-        return dict(zip(texts, group_labels(texts, {row for row, text in lines.items() if not text}), strict=True))
 
 
 def _name_columns(paths: list[tuple[str, ...]], positions: range, hints: Hints) -> dict[int, Column]:

@@ -13,6 +13,7 @@ from pytheas_core.errors import Held
 from pytheas_core.model import Column, Doubt, TableReading
 from pytheas_core.tables.arrow_types import arrow_type
 from pytheas_core.tables.body import BodyBatch, Result, TableBody, read_rows
+from pytheas_core.tables.labels import LEVEL_SEPARATOR, RowTree, ditto_columns, row_labels
 from pytheas_core.tables.structure import Placement
 from pytheas_core.tables.values import ColumnPlan, ConvertedCells, join_marks
 
@@ -38,8 +39,7 @@ class Table:
     place: Placement
     body: TableBody
     plans: tuple[ColumnPlan, ...]
-    # The group that each subheader opens, by row.
-    groups: dict[int, str]
+    tree: RowTree
     # The rows to flag in `_total`, in ascending order.
     subtotals: Integers
 
@@ -118,6 +118,15 @@ class Table:
         header = trimmed(" ".join(filter(None, map(str.strip, labels))) for labels in zip(*levels, strict=True))
         return [header] * bool(levels) + [row for rows in body.map(texts) for row in rows]
 
+    def column_labels(self) -> dict[int, tuple[str, ...]]:
+        """Return each column's labels as printed, from the outermost, by its number in the file."""
+        return {plan.position: plan.column.path for plan in self.plans}
+
+    def row_labels(self) -> dict[int, tuple[str, ...]]:
+        """Return each row's labels as printed, from the outermost, by its number in the file. Totals are included."""
+        filled = ditto_columns(self.body, self.plans, self.tree, self.subtotals)
+        return row_labels(TableBody(self.body.grid, self.body.layout), self.tree, filled)
+
     def __repr__(self) -> str:
         reading = self.reading
         title = f" {reading.title!r}" if reading.title else ""
@@ -127,7 +136,8 @@ class Table:
 
     @cached_property
     def _group_lookup(self) -> tuple[Integers, pa.Array]:
-        return np.array(list(self.groups)), string_array(list(self.groups.values()))
+        labels = [LEVEL_SEPARATOR.join(path) or None for path in self.tree.paths.values()]
+        return np.array(self.tree.starts), string_array(labels)
 
     def _typed(self, batch: BodyBatch) -> pa.RecordBatch:
         """Return a batch's rows as typed columns, followed by the added ones."""
@@ -138,12 +148,17 @@ class Table:
             arrays.append(texts.to_rows(converted.values) if plan.format.type else pa.nulls(len(batch.rows)))
             if plan.has_marks:
                 marks.append(decode_column(texts.to_rows(converted.marks())))
-        if self.groups:
-            starts, labels = self._group_lookup
-            places = starts.searchsorted(batch.rows) - 1
-            arrays.append(labels.take(to_arrow(places, places >= 0)))
-        if marks:
-            arrays.append(join_marks(marks))
-        if len(self.subtotals):
-            arrays.append(to_arrow(batch.holds(self.subtotals)))
+        added = self.added_columns(batch) | ({MARKS_COLUMN.name: join_marks(marks)} if marks else {})
+        arrays += [added[column.name] for column in self.reading.columns[len(self.plans) :]]
         return pa.RecordBatch.from_arrays([*arrays, to_arrow(batch.rows)], self.schema.names)
+
+    def added_columns(self, batch: BodyBatch) -> dict[str, pa.Array]:
+        """Return a batch's `_group` and `_total` by name, where the table has them."""
+        added = {}
+        if self.tree.has_groups:
+            starts, labels = self._group_lookup
+            places = starts.searchsorted(batch.rows, "right") - 1
+            added[GROUP_COLUMN.name] = labels.take(to_arrow(places, places >= 0))
+        if len(self.subtotals):
+            added[TOTAL_COLUMN.name] = to_arrow(batch.holds(self.subtotals))
+        return added

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each file.")
-@click.option("--cells", is_flag=True, help="Add each table's source text to the JSON. Implies --json.")
+@click.option("--cells", is_flag=True, help="Add each table's source text and labels to the JSON. Implies --json.")
 @click.option(
     "--method",
     type=click.Choice(["decoder", "paper"]),
@@ -80,6 +80,7 @@ def _as_json(file: str, found: "Interpretation", cells: bool) -> Json:
 def _with_cells(table: "Table") -> list[Json]:
     """Return a table's JSON with its source text. A PDF's table has one entry for each page that it is on."""
     entry, regions = table_json(table.reading), table.reading.regions
+    entry |= {"column_labels": table.column_labels(), "row_labels": table.row_labels()}
     if not regions:
         return [entry | {"cells": table.cells()}]
     entry.pop("continued", None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pytheas_core.model import DEFAULT_THRESHOLD
 from pytheas_core.reading import Grid
-from pytheas_core.tables.structure.headings import line_of
+from pytheas_core.tables.labels import line_of
 from pytheas_core.tables.structure.placement import Placement
 
 # A longer part is taken for data, whatever its name.

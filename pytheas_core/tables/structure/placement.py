@@ -6,6 +6,8 @@ from pytheas_core.discovery import Model, find_tables, load_model
 from pytheas_core.errors import BadHint, Refused
 from pytheas_core.model import Doubt, Finding, Hints, Layout
 from pytheas_core.reading import MAX_TABLES, Grid, apply_repairs, row_doubts
+from pytheas_core.tables.labels import lost_record_doubts
+from pytheas_core.tables.structure.header_edge import settle_header_edge
 from pytheas_core.tables.structure.pdf_layout import reconcile_with_page
 
 # Repairing a row may move a table's edge, and so bring another broken row into it.
@@ -31,7 +33,7 @@ def place_tables(source: Grid, hints: Hints, model: Model | None) -> list[Placem
     grid, findings = source, _findings(source, hints, model)
     repairing: list[Doubt] = []
     for attempt in range(MAX_REPAIR_ROUNDS + 1):
-        doubts = [row_doubts(grid, finding.layout) for finding in findings]
+        doubts = [(*row_doubts(grid, each.layout), *lost_record_doubts(grid, each.layout)) for each in findings]
         fresh = [doubt for some in doubts for doubt in some if doubt.options and doubt.options[0].hints.repairs]
         fresh = [doubt for index, doubt in enumerate(fresh) if doubt not in (*repairing, *fresh[:index])]
         if not fresh or attempt == MAX_REPAIR_ROUNDS:
@@ -68,6 +70,8 @@ def _findings(grid: Grid, hints: Hints, model: Model | None) -> list[Finding]:
         findings = find_tables(grid, model or load_model())
         if grid.pdf:
             findings = reconcile_with_page(grid, findings)
+        else:
+            findings = [settle_header_edge(grid, finding) for finding in findings]
     else:
         findings = [Finding(layout, 1.0) for layout in hints.layouts]
     if len(findings) > MAX_TABLES:

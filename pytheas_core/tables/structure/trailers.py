@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pytheas_core.model import Doubt, Hints, Option
 from pytheas_core.reading import quote_cell
 from pytheas_core.tables.body import TableBody, read_rows
-from pytheas_core.tables.structure.headings import line_of
+from pytheas_core.tables.labels import line_of
 
 # A trailer is one of the last few lines, and is short.
 _LAST_LINES, _MAX_LINE_LENGTH = 5, 200

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from pytheas_core.model import Total
-from pytheas_core.tables.structure import total_candidates
+from pytheas_core.tables.aggregates import account, candidates
 from tests.tables.helpers import kinds, table_of, values
 
 SPEND = """date,supplier,area,amount
@@ -87,7 +87,8 @@ def test_total_as_a_category_is_flagged_and_kept():
 
 @pytest.mark.parametrize("stretch", range(1, 9))
 def test_a_label_is_found_wherever_the_search_is_cut(monkeypatch, stretch):
-    monkeypatch.setattr(total_candidates, "_SEARCH_BYTES", stretch)
+    monkeypatch.setattr(account, "_SHORT_TABLE_ROWS", 0)
+    monkeypatch.setattr(candidates, "_SEARCH_BYTES", stretch)
     table = table_of([["item", "amount"], ["saw", "3"], ["axe", "4"], ["Overall", "7"], ["nail", "1"], ["pin", "5"]])
     assert values(table, "_total") == [False, False, True, False, False]
 
@@ -105,3 +106,12 @@ def test_the_subtotals_of_a_long_table_may_all_have_one_label(size, shelf):
 def test_a_frequent_name_with_the_word_total_is_no_subtotal():
     rows = [[["Total Gas", "Acme", "Northern", "Moor"][n % 4], str(100 + n * n % 977)] for n in range(2000)]
     assert table_of([["supplier", "amount"], *rows]).schema.names == ["supplier", "amount", "_row"]
+
+
+def test_an_account_total_that_does_not_add_up_is_a_doubt():
+    rows = "symbol,name,units,value\nALD,Alder,120,7627.20\nBRI,Brisk,194,1721.48\nAccount Total,--,--,12972.84"
+    assert kinds(table_of(rows)) == ["total"]
+
+
+def test_a_label_in_a_column_of_dates_is_no_date():
+    assert kinds(table_of(SPEND + "合计金额,,,99.00")) == ["misfit", "total"]

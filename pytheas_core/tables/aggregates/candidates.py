@@ -1,25 +1,15 @@
-"""Find the rows that look like totals, from their labels and empty cells. `totals` then checks the sums."""
+"""Pick out the rows of a long table that look like totals, so that the others need only be added up."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 
 from pytheas_core.arrays import Bytes, Integers, decode_column, to_arrow, to_numpy
-from pytheas_core.discovery import TOTAL_WORDS, fold, has_total_word
+from pytheas_core.tables.aggregates.words import Wording, wording_of
 from pytheas_core.tables.body import BodyBatch
 from pytheas_core.tables.distinct import DistinctCells
 
-# Why a row looks like a total:
-#   label: a cell says just "Total".
-#   word:  a cell has such a word among others, as "Total for March" does.
-#   bare:  the row has only numbers.
-#   last:  the row comes last and has only a name beside its numbers, as "England" might.
-Clue = Literal["label", "word", "bare", "last"]
-
-# Each word for a total holds one of these. Bytes are searched for them first, which is far quicker than for words.
+# The usual words for a total hold one of these. Bytes are searched for them first, which is far quicker than for words.
 # Stems that share their first and third letters share a pass: those of sum, gesamt, somme, zusammen and ensemble.
 _STEMS = (b"tota", b"verall", b"sum", b"samt", b"somme", b"sammen", b"semble")
 _MAX_STEM_BYTES = max(map(len, _STEMS))
@@ -29,8 +19,6 @@ _SEARCH_BYTES = 1 << 20
 _SHORT_TEXT_BYTES = 20_000
 # Setting this bit puts an ASCII letter in lower case.
 _LOWER_CASE = np.uint8(0x20)
-# Longer text is a sentence that happens to mention a total.
-_MAX_LABEL_LENGTH = 100
 # A text that repeats in a batch more often than both of these is a name, as "Total Gas" is, unless it is the only text
 # in its row.
 _MAX_REPEATS, _MAX_REPEATED_SHARE = 200, 0.02
@@ -38,64 +26,39 @@ _MAX_REPEATS, _MAX_REPEATED_SHARE = 200, 0.02
 _MAX_CANDIDATE_SHARE = 0.35
 
 
-@dataclass(frozen=True)
-class TotalCandidate:
-    """A row that looks like a total, and the reason."""
-
-    row: int
-    clue: Clue
-    label: str = ""
-    # How many of the table's text and date columns it fills.
-    described: int = 0
-
-
 def find_candidates(
-    batch: BodyBatch, labelled: Sequence[int], describing: Sequence[int], key: int, closing: int
-) -> tuple[Integers, list[TotalCandidate]]:
-    """Return the rows that are certainly subtotals, and the candidates whose sums need checking.
+    batch: BodyBatch, labelled: Sequence[int], describing: Sequence[int], key: int
+) -> tuple[Integers, Integers]:
+    """Return the rows that say just "Total", and those that have such a word among others or have only numbers.
 
-    A row that says just "Total" is certain if it lies above the row `closing`. Labels are sought at the positions
-    `labelled`. An ordinary record has text or dates at `describing`, and some value at `key`.
+    Labels are sought at the positions `labelled`. An ordinary record has text or dates at `describing`, and some
+    value at `key`.
     """
-    bare = np.flatnonzero(batch.empty_in([key, *describing]))
-    found: dict[int, tuple[Clue, str]] = dict.fromkeys(bare.tolist(), ("bare", ""))
+    possible = batch.empty_in([key, *describing])
     certain = np.zeros(len(batch.rows), bool)
     most_repeats = max(_MAX_REPEATS, _MAX_REPEATED_SHARE * len(batch.rows))
-    for position in reversed(labelled):
+    for position in labelled:
         column = batch.distinct(position)
         if not len(places := _rows_with_stems(column)):
             continue
         encoded = decode_column(column.to_rows(column.cells.text()).take(to_arrow(places))).dictionary_encode()
-        texts, ids = encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32)
-        clues = [_clue_of(text) if len(text) <= _MAX_LABEL_LENGTH else None for text in texts]
-        labels, words = (np.array([each == clue for each in clues]) for clue in ("label", "word"))
-        settled = labels[ids] & (batch.rows[places] < closing)
-        certain[places[settled]] = True
+        ids = to_numpy(encoded.indices, np.int32)
+        wordings = np.array([wording_of(text) for text in encoded.dictionary.to_pylist()])[ids]
+        certain[places[wordings == Wording.TOTAL]] = True
         unusual = (np.bincount(ids) <= most_repeats)[ids]
         if not unusual.all():
             unusual |= _described(batch, describing)[places] <= 1
-        to_check = (labels[ids] | (words[ids] & unusual)) & ~settled
-        for place, index in zip(places[to_check].tolist(), ids[to_check].tolist(), strict=True):
-            found[place] = ("label" if labels[index] else "word", texts[index])
-    if len(found) > max(_MAX_REPEATS, _MAX_CANDIDATE_SHARE * len(batch.rows)):
-        found = {place: each for place, each in found.items() if batch.rows[place] >= closing}
-    described = _described(batch, describing) if found else bare
-    return batch.rows[certain], [
-        TotalCandidate(int(batch.rows[place]), clue, label, int(described[place]))
-        for place, (clue, label) in sorted(found.items())
-        if not certain[place]
-    ]
+        possible[places[(wordings >= Wording.TOTAL_WORD) & unusual]] = True
+    possible &= ~certain
+    if np.count_nonzero(possible) > max(_MAX_REPEATS, _MAX_CANDIDATE_SHARE * len(batch.rows)):
+        possible[:] = False
+    return batch.rows[certain], batch.rows[possible]
 
 
 def _described(batch: BodyBatch, describing: Sequence[int]) -> Integers:
     """Return, for each row, how many of the `describing` columns it fills."""
     counts: Integers = np.sum([each.by_row(each.cells.filled) for each in map(batch.distinct, describing)], axis=0)
     return counts
-
-
-@lru_cache(maxsize=1 << 12)
-def _clue_of(text: str) -> Clue | None:
-    return "label" if fold(text).strip(" :*.") in TOTAL_WORDS else "word" if has_total_word(text) else None
 
 
 def _rows_with_stems(column: DistinctCells) -> Integers:

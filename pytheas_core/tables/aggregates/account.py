@@ -1,0 +1,300 @@
+"""Give one account of a table's aggregates: which close it, which are flagged, and which are in doubt."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+import numpy as np
+
+from pytheas_core.arrays import Integers, Mask, decode_column
+from pytheas_core.model import NUMERIC_TYPES, Doubt, Hints, Total
+from pytheas_core.tables.aggregates.candidates import find_candidates
+from pytheas_core.tables.aggregates.derived import find_differences, find_statistics, find_total_categories
+from pytheas_core.tables.aggregates.doubts import aggregate_doubt, excess_doubt, mismatch_doubt
+from pytheas_core.tables.aggregates.figures import FigureColumns, Figures, grouped_by, read_floats
+from pytheas_core.tables.aggregates.sums import MAX_CLOSING_ROWS, Clue, SumFinder
+from pytheas_core.tables.aggregates.words import Wording
+from pytheas_core.tables.arrow_types import arrow_type
+from pytheas_core.tables.body import BodyBatch, TableBody
+from pytheas_core.tables.labels import RowOutline
+from pytheas_core.tables.values import ColumnPlan, ColumnProfile, ConvertedCells
+
+# Every row of a table up to this length is tried. So is every row of a longer one whose first rows have aggregates
+# that no word marks, up to a number of figures that fits in memory.
+_SHORT_TABLE_ROWS, _FIRST_ROWS, _MAX_FIGURES = 5_000, 1_000, 2_000_000
+# Of a long table's rows that say just "Total", only the last are compared with sums. All are flagged.
+_MAX_COMPARED_LABELS = 20_000
+# Where some columns add up, another must be off by more than this share to raise a doubt.
+_MISMATCH_SHARE = 0.01
+# A row with a clue is taken for the total of its neighbours if it is within this share, as when cells are withheld.
+_ROUGHLY = 0.05
+# A label that comes more often than this, and seldom adds up, is a name such as "Total Gas".
+_MAX_UNPROVED_REPEATS = 3
+_NO_ROWS = np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Aggregates:
+    """A table's closing totals, the ascending numbers of the rows to flag in `_total`, and the doubts about either."""
+
+    closing: tuple[Total, ...] = ()
+    flagged: Integers = field(default_factory=lambda: _NO_ROWS)
+    doubts: tuple[Doubt, ...] = ()
+    # For each aggregate that arithmetic explains, the first and last row that it rests on.
+    spans: dict[int, tuple[int, int]] = field(default_factory=dict)
+
+
+def find_aggregates(
+    body: TableBody,
+    row_count: int,
+    plans: Sequence[ColumnPlan],
+    profiles: Mapping[int, ColumnProfile],
+    outline: RowOutline,
+    hints: Hints,
+) -> Aggregates:
+    """Return the aggregates of a table. Its hints about totals and aggregates overrule the arithmetic."""
+    columns = FigureColumns.of(plans)
+    if not columns.numeric or not row_count:
+        return Aggregates()
+
+    def account_of(figures: Figures) -> _Account:
+        return _Account(figures, outline, hints)
+
+    if row_count <= _SHORT_TABLE_ROWS:
+        return account_of(Figures.read(body, columns, None, _NO_ROWS)).result(body, plans, profiles, _NO_ROWS)
+
+    head = account_of(Figures.read(body.first_rows(_FIRST_ROWS), columns, None, _NO_ROWS))
+    unmarked = head.figures.rows[head.sums.is_aggregate & (head.sums.clues < Clue.WORD)].tolist()
+    if unmarked and row_count * len(columns.numeric) <= _MAX_FIGURES:
+        return account_of(Figures.read(body, columns, None, _NO_ROWS)).result(body, plans, profiles, _NO_ROWS)
+
+    labelled = [at for at, profile in profiles.items() if profile.is_prose or profile.count("label", "word")]
+    key, describing = (
+        next(plan.position for plan in plans if plan.format.type),
+        [each.position for each in columns.describing],
+    )
+    found = list(body.map(lambda batch: find_candidates(batch, labelled, describing, key)))
+    certain, possible = (np.concatenate(each) for each in zip(*found, strict=True))
+    tail = body.last_batch()
+    assert tail
+    hinted = [*hints.totals, *hints.aggregates, *unmarked]
+    if not (len(certain) or len(possible) or hinted or _has_large_edge(head.figures, tail)):
+        return Aggregates()
+    ends = [head.figures.rows[:1], tail.rows[-2 * MAX_CLOSING_ROWS :]]
+    singled = np.unique(np.concatenate([certain[-_MAX_COMPARED_LABELS:], possible, *ends, np.array(hinted, np.int64)]))
+    uncompared = certain[:-_MAX_COMPARED_LABELS]
+    account = account_of(Figures.read(body, columns, singled, uncompared))
+    if unmarked:
+        reason = "is a total that no word marks, and the table is too long to search for all the others"
+        account.ask(account.figures.places_of(unmarked), reason, is_likely=True)
+    return account.result(body, plans, profiles, uncompared)
+
+
+def _has_large_edge(head: Figures, tail: BodyBatch) -> bool:
+    """Return whether a long table's first row or one of its last could be an aggregate, by its look or its size."""
+    last = Figures.read(tail.only(tail.rows >= tail.rows[-MAX_CLOSING_ROWS:][0]), head.columns, None, _NO_ROWS)
+    if last.wordings.any() or (~last.filled[:, head.usual]).any():
+        return True
+    firsts, lasts = abs(head.values * head.units), abs(read_floats(tail, head.columns.numeric).T[-MAX_CLOSING_ROWS:])
+    edges = np.maximum(firsts[0], lasts.max(axis=0))
+    # Figures of both signs may add up to anything.
+    return bool((edges > firsts[1:].sum(axis=0)).any() or ((head.values < 0).any() and not head.dates.any()))
+
+
+class _Account:
+    """Finds the aggregates among some figures: by arithmetic, and then by words for the rows that are left."""
+
+    def __init__(self, figures: Figures, outline: RowOutline, hints: Hints) -> None:
+        self.figures, self._hints, self._outline = figures, hints, outline
+        self._doubts: list[Doubt] = []
+        ends = {row: last for row, last in outline.parents().items() if figures.single.all()}
+        starts, stops = figures.rows.searchsorted(list(ends)), figures.rows.searchsorted(list(ends.values()), "right")
+        parents = {start: stop for start, stop in zip(starts.tolist(), stops.tolist(), strict=True) if start < stop - 1}
+        self.sums = sums = SumFinder(figures, np.isin(figures.rows, outline.emphasised) & figures.single, parents)
+        said = {row: True for row, is_total in hints.totals.items() if is_total} | hints.aggregates
+        sums.is_record[figures.places_of(row for row, flag in said.items() if not flag)] = True
+        sums.is_aggregate[figures.places_of(said)] = True
+        sums.is_aggregate &= ~sums.is_record
+        sums.find(below=False)
+        self.ask(find_differences(sums), "is the difference of rows above, or else one of their parts", is_likely=True)
+        sums.find(below=True)
+        find_total_categories(sums)
+        self._statistics = find_statistics(sums)
+        if (by_words := self._by_words() & ~sums.is_aggregate & ~sums.is_record).any():
+            sums.is_aggregate |= by_words
+            sums.find(below=True)
+
+    def _by_words(self) -> Mask:
+        """Return the rows that their words or their indents show to be aggregates, though no sum is exact."""
+        figures, sums = self.figures, self.sums
+        wordings, labels = figures.wordings, figures.label_codes
+        worded = wordings >= Wording.TOTAL_WORD
+        alone = sums.clues == Clue.WORD
+        found: Mask = (worded | (wordings == Wording.STATISTIC)) & figures.has_label_alone
+        found |= alone & (wordings == Wording.TOTAL_PHRASE)
+        # A label that most often adds up is a total's wherever it stands.
+        proved = np.bincount(labels, sums.is_aggregate)
+        found |= (
+            figures.single & figures.filled.any(axis=1) & ((proved > 1) & (2 * proved > np.bincount(labels)))[labels]
+        )
+        # A weighted mean cannot be checked. In a table of statistics, they are the records.
+        is_statistic = (wordings == Wording.STATISTIC) & (figures.filled.sum(axis=1) == 1)
+        if 4 * is_statistic.sum() <= figures.counts.sum():
+            found[-MAX_CLOSING_ROWS:] |= np.logical_and.accumulate((is_statistic | sums.is_aggregate)[::-1])[::-1][
+                -MAX_CLOSING_ROWS:
+            ]
+        for place, start, stop in self._unproved():
+            values = figures.values[start:stop][~sums.is_aggregate[start:stop]][:, figures.values[place] != 0]
+            own = figures.values[place][figures.values[place] != 0]
+            if len(values) > 1 and len(own):
+                is_near = abs(values.sum(axis=0) - own) <= _ROUGHLY * abs(own)
+                found[place] |= is_near.mean() >= 0.5 and is_near.sum() + (place in sums.parents) > 1
+                # A rate of the whole lies among the rates of its parts.
+                is_among = (values.min(axis=0) <= own) & (own < values.max(axis=0))
+                found[place] |= sums.parents.get(place) == stop and np.mean(is_among) > 0.5
+        return found
+
+    def _unproved(self) -> Iterator[tuple[int, int, int]]:
+        """Yield each record that has indented rows or a word for a total, with each range that may hold its parts."""
+        sums, is_open = self.sums, ~(self.sums.is_aggregate | self.sums.is_record)
+        yield from ((place, place + 1, stop) for place, stop in sums.parents.items() if is_open[place])
+        is_rare = np.bincount(self.figures.label_codes)[self.figures.label_codes] <= _MAX_UNPROVED_REPEATS
+        places = np.flatnonzero(
+            is_open & is_rare & (sums.clues == Clue.WORD) & (self.figures.wordings >= Wording.TOTAL_WORD)
+        )
+        for place, start, stop in zip(
+            places.tolist(), *(each.tolist() for each in sums.neighbours(places)), strict=True
+        ):
+            yield from ((place, start, place), (place, place + 1, stop))
+
+    def ask(self, places: Sequence[int] | Integers, reason: str, is_likely: bool) -> None:
+        """Raise one doubt about these entries, less those that a hint or another doubt covers."""
+        covered = {*self._hints.aggregates, *self._hints.totals, *(row for each in self._doubts for row in each.rows)}
+        if places := [int(place) for place in places if self.figures.rows[place] not in covered]:
+            label = self.figures.label(places[0])
+            self._doubts.append(aggregate_doubt(self.figures.rows[places].tolist(), label, reason, is_likely))
+            self.sums.is_aggregate[places] = is_likely
+
+    def result(
+        self, body: TableBody, plans: Sequence[ColumnPlan], profiles: Mapping[int, ColumnProfile], flagged: Integers
+    ) -> Aggregates:
+        """Return the aggregates, with more rows that are `flagged`."""
+        figures, sums = self.figures, self.sums
+        self._weigh_rows_set_apart()
+        # A total may count cells that are withheld.
+        complete = np.array([not profiles[plan.position].count("marker") for plan in figures.columns.numeric])
+        closing = self._closing(complete)
+        self._ask_about_the_rest()
+        self._check_opening_total()
+        is_flagged = sums.is_aggregate.copy()
+        is_flagged[closing] = False
+        last_rows = figures.rows + figures.counts - 1
+        return Aggregates(
+            tuple(_total(body, plans, int(figures.rows[at]), figures.label(at)) for at in closing),
+            np.union1d(flagged, figures.rows[is_flagged]),
+            tuple(self._doubts),
+            {
+                int(figures.rows[place]): (int(figures.rows[start]), int(last_rows[stop - 1]))
+                for place, (start, stop) in sums.spans.items()
+            },
+        )
+
+    def _weigh_rows_set_apart(self) -> None:
+        """Flag the few rows under the table's one blank row, if one of them sums up all the rows above."""
+        figures, sums, layout_rows = self.figures, self.sums, self._outline.rows_apart
+        gaps = [place for place in figures.breaks.tolist() if figures.rows[place] - 1 not in layout_rows]
+        start = next((place for place in gaps if place >= len(figures) - MAX_CLOSING_ROWS), 0)
+        if not start or gaps[0] < start or figures.counts[:start].sum() < 2 * (len(figures) - start):
+            return
+        apart = np.arange(start, len(figures))
+        apart = apart[figures.single[apart] & ~figures.is_dated[apart] & ~sums.is_record[apart]]
+        if any(sums.spans.get(place, (start,))[0] <= 1 for place in range(start - 1, len(figures))):
+            sums.is_aggregate[apart] = True
+            return
+        is_large = (abs(figures.values[apart]) > abs(figures.values[:start]).max(axis=0)).any(axis=1)
+        is_odd = np.array([figures.says_derived(place) for place in apart.tolist()], bool)
+        if (is_open := (is_large | is_odd) & ~sums.is_aggregate[apart] & ~figures.is_bare[apart]).any():
+            self.ask(apart[is_open], "stands apart under the table, as a summary does", is_likely=True)
+
+    def _closing(self, complete: Mask) -> list[int]:
+        """Return the entries of the closing totals, and raise a doubt about each that does not add up."""
+        figures, sums, hinted = self.figures, self.sums, self._hints.totals
+        closing: list[int] = figures.places_of(row for row, is_total in hinted.items() if is_total).tolist()
+        # A row of numbers alone is no record where records have several other cells.
+        is_suspect = figures.is_bare & (figures.usual.sum() > 1)
+        is_suspect &= not (is_suspect & ~sums.is_aggregate)[:-MAX_CLOSING_ROWS].any()
+        is_suspect |= (sums.clues == Clue.LABEL) | (figures.has_label_alone & (figures.wordings >= Wording.TOTAL_WORD))
+        records = np.flatnonzero(~sums.is_aggregate & ~figures.is_bare)
+        if not len(records):
+            return closing
+        largest = abs(figures.values[records] / figures.counts[records, None]).max(axis=0)
+        for place in range(max(records[-1] + 1, len(figures) - MAX_CLOSING_ROWS), len(figures)):
+            row, own = int(figures.rows[place]), figures.values[place]
+            if row in hinted or row in self._hints.aggregates:
+                continue
+            found = sums.compare(np.array([place]), np.array([0]), np.array([place]))
+            (agreeing,), (added,) = found.agreement.agreeing, found.sums
+            start = sums.spans.get(place, (None,))[0]
+            sums_all = agreeing.any() and (sums.clues[place] == Clue.LABEL or start == found.starts[0])
+            sums_all = sums_all or (sums.clues[place] == Clue.LABEL and not (own.any() or added.any()))
+            # Too large to be an average or a rate, and not the sum either.
+            failed = ~agreeing & (abs(own) > largest) & (complete | figures.is_bare[place])
+            if sums_all:
+                failed &= abs(own - added) > _MISMATCH_SHARE * abs(own)
+            if is_suspect[place] and failed.any() and (sums_all or start is None):
+                at = int(failed.argmax())
+                column, unit = figures.columns.numeric[at].column, figures.units[at]
+                self._doubts.append(
+                    mismatch_doubt(row, bool(sums.is_aggregate[place]), column, own[at] * unit, added[at] * unit)
+                )
+            elif sums_all or (place in self._statistics and start == found.starts[0] and figures.wordings[place]):
+                closing.append(place)
+        return sorted(closing)
+
+    def _check_opening_total(self) -> None:
+        """Raise a doubt if the records add up to more than the total above them all, and no groups explain that."""
+        figures, sums, row = self.figures, self.sums, int(self.figures.rows[0])
+        is_alone = np.count_nonzero(sums.is_aggregate & (figures.wordings >= Wording.TOTAL_PHRASE)) == 1
+        is_open = not (self._doubts or self._outline.rows_apart or row in self._hints.totals or 0 in sums.spans)
+        if not (sums.is_aggregate[0] and figures.wordings[0] >= Wording.TOTAL_PHRASE and is_alone and is_open):
+            return
+        own, records = figures.values[0], figures.values[~sums.is_aggregate]
+        added, is_large = records.sum(axis=0), own > records.max(axis=0, initial=0)
+        if 2 * (exceeded := is_large & (added > (1 + _ROUGHLY) * own)).sum() > np.count_nonzero(own):
+            at = int(exceeded.argmax())
+            column, unit = figures.columns.numeric[at].column, figures.units[at]
+            self._doubts.append(excess_doubt(row, column, own[at] * unit, added[at] * unit))
+
+    def _ask_about_the_rest(self) -> None:
+        """Raise doubts about the records that have a sign of being aggregates, and figures large enough for it."""
+        figures, sums = self.figures, self.sums
+        self.ask(
+            [at for at in sorted(sums.possible) if not sums.is_aggregate[at]], "is the sum of the other rows", False
+        )
+        parents: list[int] = []
+        worded: list[int] = []
+        for place, start, stop in self._unproved():
+            given = figures.values[place] != 0
+            is_part = ~sums.is_aggregate[start:stop]
+            values = abs(figures.values[start:stop] / figures.counts[start:stop, None])[is_part][:, given]
+            is_parent = start > place and sums.parents.get(place) == stop
+            has_parts = values.any() and (is_parent or figures.counts[start:stop] @ is_part > 1)
+            if has_parts and np.mean(abs(figures.values[place][given]) > values.max(axis=0)) > 0.5:
+                (parents if is_parent else worded).append(place)
+        self.ask(parents, "has rows indented under it that do not add up to it", is_likely=False)
+        self.ask(
+            list(dict.fromkeys(worded)), "is named as a total, but is not the sum of the rows beside it", is_likely=True
+        )
+
+
+def _total(body: TableBody, plans: Sequence[ColumnPlan], row: int, label: str) -> Total:
+    """Return a closing total with its exact values."""
+    batch = BodyBatch.of(next(body.grid.batches(row, row)))
+    numeric = [plan for plan in plans if plan.format.type in NUMERIC_TYPES]
+    values: dict[int, object] = {}
+    for first, columns in grouped_by(numeric, lambda plan: (plan.format, arrow_type(plan.column))):
+        for positions, texts in batch.joined(columns):
+            converted = decode_column(texts.to_rows(ConvertedCells(texts.cells, first).values))
+            values.update(zip(positions, converted.to_pylist(), strict=True))
+    given = (plan for plan in numeric if values[plan.position] is not None)
+    return Total(row, label, {plan.column.name: f"{Decimal(str(values[plan.position])):f}" for plan in given})
