@@ -32,6 +32,7 @@ def text_hints(hints: Hints, *, repairs: bool = True) -> Hints:
     return replace(
         dialect_of(hints),
         stray_quotes=hints.stray_quotes,
+        zero_results=hints.zero_results,
         repairs=hints.repairs if repairs else {},
         parts={name: own for name, own in parts.items() if own != NO_HINTS},
     )
