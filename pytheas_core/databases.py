@@ -14,13 +14,21 @@ from pytheas_core.urls import explain, public
 Value = TypeVar("Value")
 
 
+def parse_url(location: str) -> URL:
+    """The parts of a database's URL."""
+    try:
+        return make_url(location)
+    except (ArgumentError, ValueError):
+        raise PytheasError(f"Cannot read {public(location)} as scheme://user:password@host:port/database.") from None
+
+
 def engine_for(location: str, wait_seconds: float, *, pooled: bool) -> Engine:
     """An engine for a URL or an SQLite file. On SQLite, the execution option `writing` takes the lock at once."""
     options: dict[str, Any] = {"hide_parameters": True} | (
         {"pool_pre_ping": True} if pooled else {"poolclass": NullPool}
     )
     try:
-        url = make_url(location) if "://" in location else URL.create("sqlite", database=location)
+        url = parse_url(location) if "://" in location else URL.create("sqlite", database=location)
         # From SQLAlchemy 2.1, a URL that names no driver means psycopg 3.
         if url.drivername in ("postgres", "postgresql"):
             url = url.set(drivername="postgresql+psycopg2")

@@ -1,6 +1,7 @@
 """Real servers on loopback, started once for each test process."""
 
 import base64
+import getpass
 import os
 import shutil
 import socket
@@ -117,6 +118,63 @@ def postgres_url(postgres):
     return postgres.new_database()
 
 
+@contextmanager
+def running_pgbouncer(server):
+    """A pooler in transaction mode, with few connections, so that clients share them. Yields its port."""
+    port = free_port()
+    Path(server.folder, "users").write_text(f'"pytheas" "{server.password}"\n')
+    Path(server.folder, "pgbouncer.ini").write_text(
+        f"[databases]\n* = host=127.0.0.1 port={server.port}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        "auth_type = plain\nauth_file = users\npool_mode = transaction\nserver_round_robin = 1\n"
+    )
+    with serving([find_program("pgbouncer"), "pgbouncer.ini"], port, cwd=server.folder, user=server.user):
+        yield port
+
+
+class MariaDB:
+    password = "kept-0ut-of-logs"
+
+    def __init__(self, port):
+        self.port = port
+
+    def run(self, statement):
+        import pymysql
+
+        with pymysql.connect(host="127.0.0.1", port=self.port, user="pytheas", password=self.password) as connection:
+            connection.query(statement)
+
+    def new_database(self):
+        """With the defaults that would lose the most: Latin-1, and a collation that ignores case."""
+        self.run(f"CREATE DATABASE {(name := f'test_{uuid.uuid4().hex}')} COLLATE latin1_swedish_ci")
+        return f"mysql://pytheas:{self.password}@127.0.0.1:{self.port}/{name}"
+
+
+@contextmanager
+def running_mariadb(*options):
+    with tempfile.TemporaryDirectory() as folder:
+        server = MariaDB(free_port())
+        shared = "--no-defaults", f"--datadir={folder}/data", f"--user={getpass.getuser()}", "--skip-name-resolve"
+        subprocess.run([find_program("mariadb-install-db"), *shared, "--skip-test-db"], check=True, capture_output=True)
+        Path(folder, "users.sql").write_text(
+            f"GRANT ALL ON *.* TO pytheas@'127.0.0.1' IDENTIFIED BY '{server.password}' WITH GRANT OPTION;\n"
+        )
+        own = f"--port={server.port}", "--bind-address=127.0.0.1", f"--socket={folder}/socket"
+        command = [find_program("mariadbd"), *shared, *own, f"--init-file={folder}/users.sql", *options]
+        with serving(command, server.port) as process:
+            yield server
+            # An orderly shutdown would first write out every table.
+            process.kill()
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with running_mariadb(
+        "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync", "--innodb-file-per-table=0"
+    ) as server:
+        yield server
+
+
 @pytest.fixture(scope="session")
 def s3_endpoint():
     port = free_port()
@@ -136,6 +194,8 @@ def s3_url(s3_endpoint, monkeypatch):
         "ACCESS_KEY_ID": "tests",
         "SECRET_ACCESS_KEY": "s3-kept-0ut-of-logs",
         "DEFAULT_REGION": "us-east-1",
+        "REGION": "us-east-1",
+        "ALLOW_HTTP": "true",
         "EC2_METADATA_DISABLED": "true",
     }.items():
         monkeypatch.setenv(f"AWS_{name}", value)

@@ -116,7 +116,7 @@ def _register(workspace: Workspace, location: Location, entries: Sequence[Entry]
                 drop = drop or Drop()
                 drop.url, drop.source, drop.path, drop.stamp = url, source, path, entry.stamp
                 if drop.sha256 != sha256:
-                    files.append(_new_version(drop, sha256, size))
+                    files.append(new_version(drop, sha256, size))
             if twins:
                 lifecycle.unprune(session, list(twins))
             session.add_all(files)
@@ -125,7 +125,8 @@ def _register(workspace: Workspace, location: Location, entries: Sequence[Entry]
     return result
 
 
-def _new_version(drop: Drop, sha256: str, size: int) -> File:
+def new_version(drop: Drop, sha256: str, size: int) -> File:
+    """A new version of a drop, keyed by its place and its bytes."""
     key = hashlib.sha256(f"{drop.url}\n{sha256}".encode()).hexdigest()[:32]
     return lifecycle.register(drop, key, sha256, size)
 

@@ -15,8 +15,6 @@ from pytheas_core.storage.store import Store
 _OPEN_LINE_FACTOR = 5
 # A clock may be ahead by a time zone. A later time than that was set on purpose, once the file was written.
 _MOST_CLOCK_SKEW_SECONDS = 24 * 3600
-# Writing a small object to a bucket is nearly all waiting.
-_WRITES_AT_ONCE = 16
 _CHANGED = "It is still being written. The next run takes it."
 
 
@@ -55,7 +53,7 @@ def copy_drops(
             result.unreadable[location.url(entry)] = str(error)
             return None
 
-    threads = _WRITES_AT_ONCE if location.is_local and not store.is_local else location.requests_at_once
+    threads = (store if location.is_local else location).requests_at_once
     copies = list(filter(None, on_threads(copy, entries, threads) if threads > 1 else map(copy, entries)))
     signs = _signs_of_a_pause(location, copies, listed, pause_seconds)
     # A bucket shows only whole objects, but one may be the upload of a file that was still growing.

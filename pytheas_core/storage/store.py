@@ -4,7 +4,7 @@ import hashlib
 import shutil
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import gettempdir
@@ -25,7 +25,7 @@ class Store:
         self._place = Location(url, "store")
         self._fs = self._place.fs
         self._fallback = fallback
-        self.is_local = self._place.is_local
+        self.is_local, self.requests_at_once = self._place.is_local, self._place.requests_at_once
 
     def put_file(self, blocks: Iterable[bytes]) -> tuple[str, int]:
         """Keep a copy of a file, and return its SHA-256 and its size."""
@@ -89,6 +89,11 @@ class Store:
     def has_staged(self, staged_id: str) -> bool:
         """Whether a table's staged rows are still there. Raises `Unavailable` if the store cannot say."""
         return self._has("spools", staged_id)
+
+    def lacks_staged(self, staged_ids: Collection[str]) -> set[str]:
+        """Those of many tables' staged rows that are not there."""
+        found = on_threads(self.has_staged, staged_ids, self.requests_at_once)
+        return {staged_id for staged_id, is_there in zip(staged_ids, found, strict=True) if not is_there}
 
     def _has(self, shelf: Shelf, name: str) -> bool:
         with self._place.reachable():

@@ -1,14 +1,24 @@
 """Where rows go.
 
 `warehouse_at` finds the backend for a URL. `publish` makes one table hold the loads that it should, on any backend,
-and keeps the `Ledger` of them in the same transaction.
+and keeps the `Ledger` of them in step with it.
 """
 
+from pytheas_core.warehouse.capabilities import Name
 from pytheas_core.warehouse.columns import LINEAGE, VISIBLE_NUL, widen
-from pytheas_core.warehouse.interface import LoadError, Name, Transaction, Warehouse
+from pytheas_core.warehouse.interface import LoadError, TableChange, Transaction, Warehouse
 from pytheas_core.warehouse.ledger import LOADS, Ledger, LedgerEntry, OwnedTable
-from pytheas_core.warehouse.publishing import Load, LoadSource, Published, WantedLoad, WantedTable, cast_to, publish
+from pytheas_core.warehouse.publishing import (
+    Load,
+    LoadSource,
+    Published,
+    UnreadableLoads,
+    WantedLoad,
+    WantedTable,
+    publish,
+)
 from pytheas_core.warehouse.registry import warehouse_at
+from pytheas_core.warehouse.rows import cast_to
 
 __all__ = [
     "LINEAGE",
@@ -22,7 +32,9 @@ __all__ = [
     "Name",
     "OwnedTable",
     "Published",
+    "TableChange",
     "Transaction",
+    "UnreadableLoads",
     "WantedLoad",
     "WantedTable",
     "Warehouse",

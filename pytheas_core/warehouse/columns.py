@@ -46,3 +46,8 @@ def converts_in_place(old: Column, new: Column) -> bool:
     return wide.type == new.type and (
         new.type != "decimal" or (wide.digits, wide.decimals) == (new.digits, new.decimals)
     )
+
+
+def keeps_values(old: Column, new: Column) -> bool:
+    """Whether a column's values are cast to its new type. Otherwise it has none, or its rows are loaded again."""
+    return old.type is not None and converts_in_place(old, new)

@@ -1,42 +1,83 @@
-"""The few operations that a database must offer. The ledger and every load are written once, on top of them."""
+"""What a warehouse must offer: a few reads, and one write. Every load and the ledger are built on them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
-from pytheas_core.errors import PytheasError
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.model import Column
-
-if TYPE_CHECKING:
-    import numpy as np
-    import pyarrow as pa
-    from numpy.typing import NDArray
+from pytheas_core.urls import explain, public
+from pytheas_core.warehouse.capabilities import Capabilities, Name
 
 # Databases pay for each batch. This is DuckDB's row group, and it copies once more any batch that does not fill one.
 ROWS_A_BATCH = 122_880
 
-
-class Name(NamedTuple):
-    """A warehouse table's name."""
-
-    schema: str
-    table: str
-
-    @classmethod
-    def parse(cls, dotted: str) -> "Name":
-        """The name that is written "schema.table"."""
-        return cls(*dotted.split("."))
-
-    def __str__(self) -> str:
-        return f"{self.schema}.{self.table}"
+# Some rows of a feed's table: for each `_load`, their numbers in `_row`.
+RowsByLoad = Mapping[str, NDArray[np.int64]]
+# It is given a mark just before a table's change commits apart from the ledger. See `Transaction.has_mark`.
+Announce = Callable[[str], None]
 
 
 class LoadError(PytheasError):
     """One table cannot be loaded. The warehouse still works, so other tables go on."""
 
 
+def outage(error: BaseException, url: str) -> Unavailable:
+    """The error for a warehouse that cannot be reached or written."""
+    return Unavailable(
+        f"The warehouse {public(url)} cannot be written: {explain(error, url)}. "
+        "Check that it is running, unlocked and has free space, and check the login. The next run tries again."
+    )
+
+
+def too_wide(error: BaseException, url: str) -> LoadError:
+    """The error for a table with more columns than the warehouse takes."""
+    return LoadError(
+        f"{explain(error, url)}. The table is too wide for this database. Split its columns over "
+        "several files and retract this one, or load it into DuckDB."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableChange:
+    """All that one load does to one table."""
+
+    name: Name
+    # The columns that Pytheas gave the table, or None to create it, and those that it is to have.
+    before: Sequence[Column] | None
+    columns: Sequence[Column]
+    # The comments on the table and on some columns. None leaves them all as they are.
+    comment: str | None = None
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    # The rows with a `deleted` value in the column `key` go, and so do the `trimmed` ones.
+    key: str = "_load"
+    deleted: Collection[str] = ()
+    trimmed: RowsByLoad = field(default_factory=dict)
+    # The new rows, and the values that they have in `key`.
+    rows: pa.RecordBatchReader | None = None
+    added: Collection[str] = ()
+
+    @property
+    def old_columns(self) -> dict[str, Column]:
+        """The columns from before, by name."""
+        return {column.name: column for column in self.before or ()}
+
+    @property
+    def dropped_columns(self) -> list[Column]:
+        """The columns from before that go."""
+        kept = {column.name for column in self.columns}
+        return [column for column in self.before or () if column.name not in kept]
+
+
 class Transaction(Protocol):
-    """The statements that a load is made of."""
+    """What a load is made of."""
+
+    capabilities: Capabilities
 
     def existing(self, names: Collection[Name]) -> set[Name]:
         """Those of the names that a table or view has, in any letter case."""
@@ -44,46 +85,28 @@ class Transaction(Protocol):
     def column_names(self, name: Name) -> list[str]:
         """The names of a table's columns, in order."""
 
-    def create(self, name: Name, columns: Sequence[Column]) -> None:
-        """Create a table, and its schema if need be."""
-
-    def add_column(self, name: Name, column: Column) -> None:
-        """Add a column after the others."""
-
-    def drop_column(self, name: Name, column: Column) -> None:
-        """Drop a column."""
-
-    def retype(self, name: Name, old: Column, new: Column, *, keep_values: bool) -> None:
-        """Change a column's type, and either cast its values or empty it."""
-
-    def comment(self, name: Name, text: str, columns: Mapping[str, str]) -> None:
-        """Set the comments on a table and on some of its columns."""
-
-    def append(self, name: Name, columns: Sequence[Column], rows: "pa.RecordBatchReader") -> None:
-        """Insert rows in bulk."""
-
     def select(self, name: Name, columns: Sequence[str], where: Mapping[str, str]) -> list[tuple[Any, ...]]:
         """Some columns of the rows that have all the given values."""
 
     def count(self, name: Name) -> int:
         """How many rows the table has."""
 
-    def count_by_load(self, name: Name) -> dict[str, int]:
-        """How many rows the table has of each `_load`."""
+    def count_by_load(self, name: Name, among: RowsByLoad | None = None) -> dict[str, int]:
+        """How many rows the table has of each `_load`, or how many of the rows `among`."""
 
-    def delete(self, name: Name, column: str, values: Collection[str]) -> None:
-        """Delete the rows that have any of these values in a column."""
+    def apply(self, change: TableChange, announce: Announce) -> None:
+        """Change a table, so that its readers see all of the change or none."""
 
-    def delete_rows(self, name: Name, load: str, rows: "NDArray[np.int64]") -> None:
-        """Delete the rows of one load that have these numbers in `_row`."""
+    def has_mark(self, name: Name, mark: str) -> bool:
+        """Whether the change that was announced with this mark has been committed."""
 
 
 class Warehouse(Protocol):
-    """A database that takes loads. It is open only within `with`, since DuckDB lets in one process at a time."""
+    """A place that takes loads. It is open only within `with`, since DuckDB lets in one process at a time."""
 
     def __enter__(self) -> "Warehouse": ...
 
     def __exit__(self, *error: object) -> None: ...
 
     def transaction(self) -> AbstractContextManager[Transaction]:
-        """Statements that all take effect or none, one load at a time. Raises `LoadError` or `Unavailable`."""
+        """Changes that commit together as far as `Capabilities.commits` allows. Raises `LoadError` or `Unavailable`."""

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -12,10 +13,13 @@ from pytheas_core.arrays import string_array
 from pytheas_core.errors import PytheasError
 from pytheas_core.model import Column, ColumnType
 from pytheas_core.tables import arrow_type
-from pytheas_core.warehouse.interface import Name, Transaction
+from pytheas_core.warehouse.capabilities import Name
+from pytheas_core.warehouse.interface import TableChange, Transaction
 
 FORMAT = 2
-FEEDS, LOADS, CSVW = (Name("_pytheas", table) for table in ("feeds", "loads", "csvw"))
+FEEDS, LOADS, CSVW, PENDING = (Name("_pytheas", table) for table in ("feeds", "loads", "csvw", "pending"))
+# A pending update is stored in pieces, since warehouses limit the size of a value.
+_CHARACTERS_A_PIECE = 500_000
 
 
 def _columns(kind: ColumnType, *names: str) -> list[Column]:
@@ -35,6 +39,8 @@ _TABLES = {
         *_columns("text", "selection"),
     ],
     CSVW: _columns("text", "load", "document"),
+    # Only where a table can commit apart from the ledger: the update that is due once the table has this mark.
+    PENDING: _columns("text", "feed", "mark", "piece") + _columns("integer", "place"),
 }
 
 
@@ -62,6 +68,25 @@ class LedgerEntry(NamedTuple):
     decision: str | None
 
 
+class LedgerUpdate(NamedTuple):
+    """What a load changes in the ledger, as plain JSON. Writing it twice is the same as writing it once."""
+
+    feed: dict[str, Any]
+    forgotten: list[str]
+    # Each has the columns of `loads`, and its CSVW as `document`.
+    entries: list[dict[str, Any]]
+
+    @classmethod
+    def of(
+        cls, feed: Name, owned: OwnedTable, forgotten: Collection[str], entries: Sequence[Mapping[str, Any]]
+    ) -> "LedgerUpdate":
+        """The update that records a table as it now is, forgets some of its loads and adds others."""
+        kept = ("name", "type", "digits", "decimals")
+        columns = json.dumps([{field: getattr(column, field) for field in kept} for column in owned.columns])
+        record = {**vars(owned), "feed": str(feed), "columns": columns, "format": FORMAT}
+        return cls(record, list(forgotten), [{**entry, "loaded_at": str(datetime.now(UTC))} for entry in entries])
+
+
 class Ledger:
     """The ledger, within one transaction."""
 
@@ -69,17 +94,19 @@ class Ledger:
         self._sql = transaction
 
     def set_up(self) -> None:
-        """Create the ledger's tables, or add the columns that an older format lacks."""
-        existing = self._sql.existing(_TABLES)
-        for name in sorted(_TABLES.keys() - existing):
-            self._sql.create(name, _TABLES[name])
+        """Create the ledger's tables or add the columns that an older format lacks, and finish what a crash left."""
+        tables = _TABLES.keys() - ({PENDING} if self._sql.capabilities.commits == "anything" else set())
+        existing = self._sql.existing(tables)
+        for name in sorted(tables - existing):
+            self._apply(TableChange(name=name, before=None, columns=_TABLES[name]))
         if any(int(version) > FORMAT for (version,) in self._sql.select(FEEDS, ["format"], {})):
             raise PytheasError("The warehouse's ledger was written by a newer Pytheas. Upgrade this one.")
         for name in sorted(existing & {FEEDS, LOADS}):
             present = self._sql.column_names(name)
-            for column in _TABLES[name]:
-                if column.name not in present:
-                    self._sql.add_column(name, column)
+            if (before := [column for column in _TABLES[name] if column.name in present]) != _TABLES[name]:
+                self._apply(TableChange(name=name, before=before, columns=_TABLES[name]))
+        if PENDING in existing:
+            self._recover()
 
     def revisions(self) -> dict[str, str]:
         """The revision of each feed whose table is there."""
@@ -107,28 +134,55 @@ class Ledger:
         """The CSVW document of a load."""
         return next((json.loads(text) for (text,) in self._sql.select(CSVW, ["document"], {"load": load})), {})
 
-    def own(self, feed: Name, owned: OwnedTable) -> None:
-        """Record a table as it now is."""
-        kept = ("name", "type", "digits", "decimals")
-        columns = json.dumps([{field: getattr(column, field) for field in kept} for column in owned.columns])
-        self._sql.delete(FEEDS, "feed", [str(feed)])
-        self._append(FEEDS, [{**vars(owned), "feed": str(feed), "columns": columns, "format": FORMAT}])
+    def commit(self, change: TableChange, update: LedgerUpdate) -> None:
+        """Change a table and the ledger. Where the two commit apart, a note of the update is committed first."""
+        feed, notes = str(change.name), []
+
+        def announce(mark: str) -> None:
+            text = json.dumps(update)
+            for start in range(0, len(text), _CHARACTERS_A_PIECE):
+                piece = text[start : start + _CHARACTERS_A_PIECE]
+                notes.append({"feed": feed, "mark": mark, "piece": piece, "place": start})
+            self._replace(PENDING, "feed", [feed], notes)
+
+        self._sql.apply(change, announce)
+        self._write(update)
+        if notes:
+            self._replace(PENDING, "feed", [feed], [])
 
     def forget(self, loads: Collection[str]) -> None:
         """Delete the entries and the CSVW of some loads."""
-        self._sql.delete(LOADS, "load", loads)
-        self._sql.delete(CSVW, "load", loads)
+        for name in (CSVW, LOADS):
+            self._replace(name, "load", loads, [])
 
-    def record(self, entries: Sequence[Mapping[str, Any]]) -> None:
-        """Add some loads. Each entry has the columns of `loads`, and its CSVW as `document`."""
-        stamped = [{**entry, "loaded_at": datetime.now(UTC)} for entry in entries]
-        self._append(LOADS, stamped)
-        self._append(CSVW, stamped)
+    def _recover(self) -> None:
+        """Write each pending update whose table has changed, and drop the others."""
+        notes = sorted(self._sql.select(PENDING, ["feed", "mark", "place", "piece"], {}))
+        for (feed, mark), pieces in groupby(notes, lambda note: note[:2]):
+            if self._sql.has_mark(Name.parse(feed), mark):
+                update = LedgerUpdate(*json.loads("".join(piece for *_, piece in pieces)))
+                # Some of its entries may have been written already.
+                self._write(update._replace(forgotten=[*update.forgotten, *(each["load"] for each in update.entries)]))
+        self._replace(PENDING, "feed", {feed for feed, *_ in notes}, [])
 
-    def _append(self, name: Name, rows: Sequence[Mapping[str, Any]]) -> None:
-        if rows:
-            columns = {column.name: _array([row.get(column.name) for row in rows], column) for column in _TABLES[name]}
-            self._sql.append(name, _TABLES[name], pa.Table.from_arrays([*columns.values()], [*columns]).to_reader())
+    def _write(self, update: LedgerUpdate) -> None:
+        for name in (LOADS, CSVW):
+            self._replace(name, "load", update.forgotten, update.entries)
+        self._replace(FEEDS, "feed", [update.feed["feed"]], [update.feed])
+
+    def _replace(self, name: Name, key: str, deleted: Collection[str], rows: Sequence[Mapping[str, Any]]) -> None:
+        if not (deleted or rows):
+            return
+        columns, added = _TABLES[name], {row[key] for row in rows}
+        arrays = [_array([row.get(column.name) for row in rows], column) for column in columns]
+        reader = pa.Table.from_arrays(arrays, [column.name for column in columns]).to_reader() if rows else None
+        self._apply(
+            TableChange(name=name, before=columns, columns=columns, key=key, deleted=deleted, rows=reader, added=added)
+        )
+
+    def _apply(self, change: TableChange) -> None:
+        # A change to the ledger itself needs no note, since it is safe to repeat.
+        self._sql.apply(change, lambda mark: None)
 
 
 def _array(values: Sequence[Any], column: Column) -> pa.Array:

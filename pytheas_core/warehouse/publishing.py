@@ -1,10 +1,10 @@
-"""Make a feed's table hold exactly the loads that it should, inside one transaction.
+"""Make a feed's table hold exactly the loads that it should.
 
 The ledger says what is there, so running this again after a crash, or twice, changes nothing.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -12,17 +12,30 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pytheas_core.arrays import constant_array
-from pytheas_core.errors import PytheasError
 from pytheas_core.model import Column, Meaning
-from pytheas_core.tables import arrow_type
+from pytheas_core.parallel import on_threads
+from pytheas_core.phrases import counted
+from pytheas_core.warehouse.capabilities import Name
 from pytheas_core.warehouse.columns import LINEAGE, VISIBLE_NUL, converts_in_place, widen
-from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, Name, Transaction
-from pytheas_core.warehouse.ledger import Ledger, OwnedTable
+from pytheas_core.warehouse.interface import LoadError, RowsByLoad, TableChange, Transaction
+from pytheas_core.warehouse.ledger import Ledger, LedgerUpdate, OwnedTable
+from pytheas_core.warehouse.rows import OF_THE_LOAD, conform, regrouped, schema_of, streamed
 
-_BYTES_A_BATCH = 32 << 20
-# The columns that repeat a field of the ledger's entry. As dictionaries they cost less to build and to store.
-_OF_THE_LOAD = {"_file": "file", "_load": "load"}
+# A load of up to so many cells may be read whole, ahead of its turn.
+_CELLS_READ_AHEAD = 500_000
+
+
+class UnreadableLoads(LoadError):
+    """A column's new type needs some loads to be read again, and their rows are gone from the store."""
+
+    def __init__(self, column: str, loads: Sequence["Load"]) -> None:
+        self.loads = [load.entry["load"] for load in loads]
+        first, *others = sorted({load.entry["file"] for load in loads})
+        more = f" and {counted(len(others), 'other file')}" if others else ""
+        super().__init__(
+            f"Its column {column} changes its type, which needs the rows of {first}{more}, whose copy was pruned or "
+            "is gone from the store. Drop each such file again under the same path, or `pytheas retract` it."
+        )
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,8 @@ class WantedTable:
     # By id, oldest first.
     loads: Mapping[str, WantedLoad]
     source: LoadSource
+    # How many small loads to read at once. More than one helps where each read is mostly waiting.
+    reads_at_once: int = 1
 
 
 @dataclass(frozen=True)
@@ -102,93 +117,108 @@ def publish(sql: Transaction, wanted: WantedTable) -> Published:
         if not wanted.loads:
             return Published()
     rows_before = sql.count(name) if exists else 0
-    columns, is_emptied = _alter(sql, wanted, owned.columns if owned and exists else None)
+    before = owned.columns if owned and exists else None
+    columns, emptied = _columns_after(wanted, before)
 
-    removed = present.keys() - wanted.loads.keys()
-    sql.delete(name, "_load", removed)
-    changed = {
-        load for load in present.keys() & wanted.loads.keys() if present[load][0] != wanted.loads[load].selection
-    }
-    trimmed = {load for load in changed if not is_emptied and _trim(sql, wanted, load, present[load][0])}
+    removed, staying = present.keys() - wanted.loads.keys(), present.keys() & wanted.loads.keys()
+    changed = {load for load in staying if present[load][0] != wanted.loads[load].selection}
+    trims = {} if emptied else _trims(wanted, {load: present[load][0] for load in changed})
     # The ledger is trusted while the table has as many rows as it says.
     recorded = [row_count for _, row_count in present.values()]
     is_intact = rows_before > 0 if None in recorded else rows_before == sum(filter(None, recorded))
-    damaged = set() if is_intact and not trimmed else _miscounted(sql, wanted, present.keys() - removed)
-    outdated = present.keys() - removed if is_emptied else (changed - trimmed) | damaged
+    counts = None if (is_intact and not trims) or not exists else _counts_after(sql, name, trims)
+    damaged = set() if counts is None else _miscounted(wanted, staying, counts)
+    outdated = staying if emptied else (changed - trims.keys()) | damaged
 
     due = [load for load in wanted.loads if load not in present or load in outdated]
     available = wanted.source.available(due)
-    if is_emptied and (lost := outdated - set(available)):
-        raise LoadError(f"A column of {name} changes its type, and {len(lost):,} of its loads can no longer be read.")
+    if emptied and (lost := [load for load in due if load in outdated and load not in available]):
+        raise UnreadableLoads(emptied[0], wanted.source.fetch(lost))
     added = [load for load in due if load in available]
-    sql.delete(name, "_load", outdated.intersection(added))
-    rows_kept = sql.count(name) if removed or trimmed or outdated else rows_before
+    trimmed, reloaded = trims.keys() - outdated, outdated.intersection(added)
     loads = wanted.source.fetch(added)
-    _insert(sql, name, columns, loads)
-
-    trimmed -= outdated
-    ledger.forget([*removed, *trimmed, *outdated.intersection(added)])
-    ledger.record([load.entry for load in (*loads, *wanted.source.fetch(sorted(trimmed)))])
-    ledger.own(name, OwnedTable(wanted.revision, columns, wanted.catalog, wanted.policy))
-    row_count = sql.count(name)
+    update = LedgerUpdate.of(
+        name,
+        OwnedTable(wanted.revision, columns, wanted.catalog, wanted.policy),
+        [*removed, *trimmed, *reloaded],
+        [load.entry for load in (*loads, *wanted.source.fetch(sorted(trimmed)))],
+    )
+    sizes: list[int] = []
+    schema = schema_of(columns)
+    with streamed(regrouped(_rows(wanted, loads, schema, sizes)), schema) as rows:
+        change = TableChange(
+            name=name,
+            before=before,
+            columns=columns,
+            comment=_without_nul(wanted.comment) if wanted.loads else None,
+            remarks={column.name: remark for column in columns if (remark := _remark(column))},
+            # A table that was restored from a later backup than the ledger has rows of loads that look new.
+            deleted=removed | reloaded | set(counts or ()).intersection(added),
+            trimmed={load: numbers for load, numbers in trims.items() if load not in reloaded},
+            rows=rows if loads else None,
+            added=added,
+        )
+        ledger.commit(change, update)
+    row_count, rows_added = sql.count(name), sum(sizes)
     repaired, missing = (damaged - changed).intersection(added), set(due) - set(added)
     return Published(
-        added, removed, trimmed, repaired, missing, row_count - rows_kept, rows_before - rows_kept, row_count
+        added, removed, trimmed, repaired, missing, rows_added, rows_before + rows_added - row_count, row_count
     )
 
 
-def _trim(sql: Transaction, wanted: WantedTable, load: str, had: str | None) -> bool:
-    """Delete the rows that a load now leaves out, unless it must be loaded again anyway. Returns whether it did."""
-    carried_before, carried_now = ((each or "-").partition("-")[0] for each in (had, wanted.loads[load].selection))
-    if carried_before != carried_now or (rows := wanted.source.omitted_rows(load)) is None:
-        return False
-    sql.delete_rows(wanted.name, load, rows)
-    return True
+def _columns_after(wanted: WantedTable, before: list[Column] | None) -> tuple[list[Column], list[str]]:
+    """The columns that the table is to have, and the names of those whose values cannot be cast to their new type."""
+    if before is not None and not wanted.loads:
+        return before, []
+    columns, emptied = [*wanted.columns, *LINEAGE], []
+    had = {column.name: column for column in before or ()}
+    for place, column in enumerate(columns):
+        if old := had.get(column.name):
+            if (wide := widen(old, column)) and (wide.type == column.type or column.type is None):
+                columns[place] = replace(column, type=wide.type, digits=wide.digits, decimals=wide.decimals)
+            if not converts_in_place(old, columns[place]):
+                emptied.append(column.name)
+    return columns, emptied
 
 
-def _miscounted(sql: Transaction, wanted: WantedTable, loads: Collection[str]) -> set[str]:
+def _trims(wanted: WantedTable, selections: Mapping[str, str | None]) -> RowsByLoad:
+    """The rows that some loads now leave out, given their old selections, unless a load must be read again anyway."""
+    trims = {}
+    for load, had in selections.items():
+        carried = {(each or "-").partition("-")[0] for each in (had, wanted.loads[load].selection)}
+        if len(carried) == 1 and (rows := wanted.source.omitted_rows(load)) is not None:
+            trims[load] = rows
+    return trims
+
+
+def _counts_after(sql: Transaction, name: Name, trims: RowsByLoad) -> Counter[str]:
+    """How many rows the table would have of each load, without the trimmed ones."""
+    return Counter(sql.count_by_load(name)) - Counter(sql.count_by_load(name, trims) if trims else {})
+
+
+def _miscounted(wanted: WantedTable, loads: Collection[str], counts: Counter[str]) -> set[str]:
     """Those of the loads of which the table has another number of rows than it should."""
-    counts = sql.count_by_load(wanted.name) if loads else {}
+    is_empty = counts.keys().isdisjoint(loads)
     return {
         load
         for load in loads
-        if (not counts if (expected := wanted.loads[load].row_count) is None else counts.get(load, 0) != expected)
+        if (is_empty if (expected := wanted.loads[load].row_count) is None else counts[load] != expected)
     }
 
 
-def _insert(sql: Transaction, name: Name, columns: Sequence[Column], loads: Sequence[Load]) -> None:
-    if loads:
-        schema = pa.schema((column.name, _arrow_type(column)) for column in columns)
-        rows = (_conform(batch, schema, load.entry) for load in loads for batch in load.batches)
-        with _streamed(_regrouped(rows), schema) as reader:
-            sql.append(name, columns, reader)
+def _rows(wanted: WantedTable, loads: Sequence[Load], schema: pa.Schema, sizes: list[int]) -> Iterator[pa.RecordBatch]:
+    """The rows of the loads, in order. The length of each batch is added to `sizes`."""
 
+    def read_ahead(load: Load) -> Load:
+        row_count = wanted.loads[load.entry["load"]].row_count
+        is_small = row_count is not None and row_count * len(schema) <= _CELLS_READ_AHEAD
+        return replace(load, batches=iter(list(load.batches))) if is_small else load
 
-def _alter(sql: Transaction, wanted: WantedTable, had: list[Column] | None) -> tuple[list[Column], bool]:
-    """Create or alter the table. Returns its columns, and whether a change of type emptied one of them."""
-    columns = [*wanted.columns, *LINEAGE]
-    is_emptied = False
-    if had is None:
-        sql.create(wanted.name, columns)
-    elif not wanted.loads:
-        return had, False
-    else:
-        old = {column.name: column for column in had}
-        for place, column in enumerate(columns):
-            if column.name not in old:
-                sql.add_column(wanted.name, column)
-                continue
-            before = old.pop(column.name)
-            if (wide := widen(before, column)) and (wide.type == column.type or column.type is None):
-                columns[place] = column = replace(column, type=wide.type, digits=wide.digits, decimals=wide.decimals)
-            in_place = converts_in_place(before, column)
-            sql.retype(wanted.name, before, column, keep_values=in_place and before.type is not None)
-            is_emptied |= not in_place
-        for column in old.values():
-            sql.drop_column(wanted.name, column)
-    remarks = {column.name: remark for column in columns if (remark := _remark(column))}
-    sql.comment(wanted.name, _without_nul(wanted.comment), remarks)
-    return columns, is_emptied
+    for load in on_threads(read_ahead, loads, wanted.reads_at_once) if wanted.reads_at_once > 1 else loads:
+        constants = {name: load.entry[field] for name, field in OF_THE_LOAD.items()}
+        for batch in load.batches:
+            sizes.append(len(batch))
+            yield conform(batch, schema, constants)
 
 
 def _remark(column: Column) -> str:
@@ -205,67 +235,3 @@ def _remark(column: Column) -> str:
 
 def _without_nul(text: str) -> str:
     return text.replace("\0", VISIBLE_NUL)
-
-
-def _arrow_type(column: Column) -> pa.DataType:
-    if column.name in _OF_THE_LOAD:
-        return pa.dictionary(pa.int32(), pa.string())
-    return arrow_type(column) if column.type else pa.string()
-
-
-def _conform(batch: pa.RecordBatch, schema: pa.Schema, entry: dict[str, Any]) -> pa.RecordBatch:
-    given = dict(zip(batch.schema.names, batch.columns, strict=True))
-    given |= {name: constant_array(entry[field], len(batch)) for name, field in _OF_THE_LOAD.items()}
-    arrays = [_cast(given.get(name), type, len(batch)) for name, type in zip(schema.names, schema.types, strict=True)]
-    return pa.RecordBatch.from_arrays(arrays, schema=schema)
-
-
-def cast_to(values: pa.Array, column: Column) -> pa.Array:
-    """The values in the type of a feed's column, which holds them all."""
-    return _cast(values, _arrow_type(column), len(values))
-
-
-def _cast(values: pa.Array | None, to: pa.DataType, length: int) -> pa.Array:
-    if values is None or values.null_count == length:
-        return pa.nulls(length, to)
-    if values.type == to:
-        return values
-    if pa.types.is_decimal(to) and pa.types.is_integer(values.type):
-        # Arrow casts directly only to a decimal that could hold every 64-bit integer.
-        values = values.cast(pa.decimal128(19, 0))
-    if pa.types.is_floating(to):
-        # Arrow's own cast from decimal can miss the nearest float.
-        values = values.cast(pa.string())
-    return values.cast(to)
-
-
-@contextmanager
-def _streamed(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.RecordBatchReader]:
-    """A database buries an error of the stream that it reads in one of its own. This ends the stream, and raises it."""
-    failures = []
-
-    def until_failure() -> Iterator[pa.RecordBatch]:
-        try:
-            yield from batches
-        except PytheasError as error:
-            failures.append(error)
-
-    yield pa.RecordBatchReader.from_batches(schema, until_failure())
-    if failures:
-        raise failures[0]
-
-
-def _regrouped(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Batches of `ROWS_A_BATCH`, or of fewer rows where those are long."""
-    waiting: list[pa.RecordBatch] = []
-    rows = size = 0
-    for batch in batches:
-        size += batch.get_total_buffer_size()
-        while len(batch):
-            waiting.append(batch.slice(0, ROWS_A_BATCH - rows))
-            rows, batch = rows + len(waiting[-1]), batch.slice(len(waiting[-1]))
-            if rows == ROWS_A_BATCH or size > _BYTES_A_BATCH:
-                yield pa.concat_batches(waiting)
-                waiting, rows, size = [], 0, 0
-    if rows:
-        yield pa.concat_batches(waiting)

@@ -1,19 +1,39 @@
 """Find the backend that a warehouse's URL names."""
 
+import re
 from importlib import import_module
-from pkgutil import iter_modules
 
-from pytheas_core.warehouse import backends
+from pytheas_core.errors import PytheasError
+from pytheas_core.urls import public
 from pytheas_core.warehouse.interface import Warehouse
 
-_OTHER_NAMES = {"postgres": "postgresql", "postgresql+psycopg2": "postgresql"}
+# Each has passed the contract suite and the kill test, and has a module of its name in `backends`.
+_BACKENDS = {
+    "duckdb": "a DuckDB file",
+    "postgresql": "postgresql://",
+    "sqlite": "sqlite:///",
+    "mysql": "mysql:// or mariadb://",
+    "delta": "delta+URL",
+    "iceberg": "iceberg+PATH or iceberg://CATALOG",
+}
+_OTHER_NAMES = {"postgres": "postgresql", "mariadb": "mysql"}
+# A single letter before a colon is a drive.
+_SCHEME = re.compile(r"(delta|iceberg)\+|([a-z]\w+)(?:[+-][\w+-]*)?:", re.IGNORECASE)
 
 
 def warehouse_at(url: str, wait_seconds: float) -> Warehouse:
     """The warehouse at a URL, not yet open. A plain path is a DuckDB file, and only the one backend is imported."""
-    scheme = url.partition("://")[0] if "://" in url else "duckdb"
-    name = _OTHER_NAMES.get(scheme, scheme)
-    known = {module.name for module in iter_modules(backends.__path__) if not module.name.startswith("_")}
-    backend = import_module(f"{backends.__name__}.{name if name in known else '_sqlalchemy'}")
+    # DuckDB's own prefixes, such as md: and ducklake:, name no file.
+    match = _SCHEME.match(url.removeprefix("duckdb:///"))
+    scheme = (match[1] or match[2]).lower() if match else "duckdb"
+    if (name := _OTHER_NAMES.get(scheme, scheme)) not in _BACKENDS:
+        raise PytheasError(
+            f"Pytheas cannot load {public(url)}, since it has not been tested on {scheme}. "
+            f"The warehouse can be {', '.join(_BACKENDS.values())}. For a local file of that name, start with ./"
+        )
+    try:
+        backend = import_module(f"pytheas_core.warehouse.backends.{name}")
+    except ModuleNotFoundError as error:
+        raise PytheasError(f"Cannot load {public(url)}: {error}. Install pytheas-dagster[{name}].") from None
     warehouse: Warehouse = backend.connect(url, wait_seconds)
     return warehouse

@@ -59,6 +59,7 @@ class FeedLoads:
             comment="\n".join(text for reading in readings for text in (*reading.context, *reading.footnotes)),
             loads=self.wanted,
             source=self,
+            reads_at_once=self._workspace.store.requests_at_once,
         )
 
     def tables(self, loads: Sequence[str]) -> list[SourceTable]:
@@ -77,9 +78,9 @@ class FeedLoads:
         earlier = (
             self._session.scalars(select(SourceTable).where(SourceTable.staged_id.in_(carried))) if carried else ()
         )
-        absent = [
-            table for table in (*tables, *earlier) if table.row_count and not store.has_staged(str(table.staged_id))
-        ]
+        needed = [table for table in (*tables, *earlier) if table.row_count]
+        lacking = store.lacks_staged({str(table.staged_id) for table in needed})
+        absent = [table for table in needed if table.staged_id in lacking]
         if jobs := [ReadFile(stored(table.file), table.hints) for table in absent if store.has_file(table.file.sha256)]:
             list(outputs_of(self._workspace, jobs))
         return set(loads) - {table.load for table in absent if not store.has_staged(str(table.staged_id))}

@@ -1,5 +1,5 @@
-"""One module for each kind of warehouse, named after the scheme of its URLs.
+"""One module for each kind of warehouse, named after the scheme of its URLs and after its extra.
 
-Each has `connect(url, wait_seconds)`, which returns a `Warehouse`, so a new kind is a new file here. A scheme with no
-module goes through `_sqlalchemy`.
+Each has `connect(url, wait_seconds)`, which returns a `Warehouse`, and builds on one of the `writers`. It is entered in
+the registry once it passes the contract suite and the kill test.
 """

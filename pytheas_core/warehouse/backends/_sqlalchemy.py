@@ -1,23 +1,22 @@
-"""Any database that SQLAlchemy can reach."""
+"""What PostgreSQL and SQLite share, through SQLAlchemy."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
-from numpy.typing import NDArray
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.schema import CreateSchema, SetColumnComment, SetTableComment
 from sqlalchemy.types import TypeEngine
 
 from pytheas_core.databases import engine_for, in_groups
-from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.model import Column
-from pytheas_core.urls import explain, public
-from pytheas_core.warehouse.columns import MAX_PRECISION
-from pytheas_core.warehouse.interface import LoadError, Name
+from pytheas_core.urls import explain
+from pytheas_core.warehouse.capabilities import Name
+from pytheas_core.warehouse.interface import LoadError, RowsByLoad, outage, too_wide
+from pytheas_core.warehouse.writers import InPlaceWriter
 
 if TYPE_CHECKING:
     from alembic.operations import BatchOperations
@@ -26,6 +25,8 @@ _TYPES: dict[str | None, TypeEngine[Any]] = {
     None: sa.Text(),
     "text": sa.Text(),
     "integer": sa.BigInteger(),
+    # Unbounded, so that more decimals never need an ALTER.
+    "decimal": sa.Numeric(),
     "float": sa.Double(),
     "boolean": sa.Boolean(),
     "date": sa.Date(),
@@ -35,19 +36,11 @@ _TYPES: dict[str | None, TypeEngine[Any]] = {
 }
 
 
-def connect(url: str, wait_seconds: float) -> "AnyDatabase":
-    """The database at an SQLAlchemy URL."""
-    if url.endswith(":memory:"):
-        raise PytheasError(f"The warehouse {public(url)} would forget every load. Name a file.")
-    return AnyDatabase(url, wait_seconds)
-
-
 class AnyDatabase:
     """A database at an SQLAlchemy URL as a `Warehouse`."""
 
-    def __init__(self, url: str, wait_seconds: float) -> None:
-        self._url = url
-        self._wait_seconds = wait_seconds
+    def __init__(self, url: str, wait_seconds: float, begin: Callable[[sa.Connection], "Statements"]) -> None:
+        self._url, self._begin = url, begin
         self._engine = engine_for(url, wait_seconds, pooled=True).execution_options(writing=True)
 
     def __enter__(self) -> Self:
@@ -63,19 +56,10 @@ class AnyDatabase:
                 yield self._begin(connection)
         except DBAPIError as error:
             if _is_too_wide(error):
-                raise LoadError(
-                    f"{explain(error, self._url)}. The table is too wide for this database. Split its columns over "
-                    "several files and retract this one, or load it into DuckDB."
-                ) from None
-            if not (error.connection_invalidated or isinstance(error, OperationalError | InterfaceError)):
-                raise LoadError(explain(error, self._url)) from None
-            raise Unavailable(
-                f"The warehouse {public(self._url)} cannot be written: {explain(error, self._url)}. "
-                "Check that it is running, unlocked and has free space. The next run tries again."
-            ) from None
-
-    def _begin(self, connection: sa.Connection) -> "Statements":
-        return SQLiteStatements(connection) if connection.dialect.name == "sqlite" else Statements(connection)
+                raise too_wide(error, self._url) from None
+            if error.connection_invalidated or isinstance(error, OperationalError | InterfaceError):
+                raise outage(error, self._url) from None
+            raise LoadError(explain(error, self._url)) from None
 
 
 def _is_too_wide(error: DBAPIError) -> bool:
@@ -83,28 +67,31 @@ def _is_too_wide(error: DBAPIError) -> bool:
     return str(getattr(error.orig, "pgcode", "")).startswith("54") or "too many columns" in str(error.orig)
 
 
-class Statements:
+class Statements(InPlaceWriter):
     """A `Transaction` in SQLAlchemy's portable SQL."""
+
+    # The query that turns `:rows`, a JSON object with a list of numbers for each load, into pairs.
+    rows_in_json: ClassVar[str]
 
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
 
     def existing(self, names: Collection[Name]) -> set[Name]:
         inspector = sa.inspect(self.connection)
-        schemas = {self.locate(name)[0] for name in names} & {None, *inspector.get_schema_names()}
+        schemas = {self.capabilities.locate(name)[0] for name in names} & {None, *inspector.get_schema_names()}
         found = {
             (schema, table.lower())
             for schema in schemas
             for table in (*inspector.get_table_names(schema), *inspector.get_view_names(schema))
         }
-        return {name for name in names if self.locate(name) in found}
+        return {name for name in names if self.capabilities.locate(name) in found}
 
     def column_names(self, name: Name) -> list[str]:
-        schema, table = self.locate(name)
+        schema, table = self.capabilities.locate(name)
         return [column["name"] for column in sa.inspect(self.connection).get_columns(table, schema)]
 
     def create(self, name: Name, columns: Sequence[Column]) -> None:
-        schema, _ = self.locate(name)
+        schema, _ = self.capabilities.locate(name)
         if schema and not sa.inspect(self.connection).has_schema(schema):
             self.connection.execute(CreateSchema(sa.quoted_name(schema, True)))
         self.table(name, *map(self._column, columns)).create(self.connection)
@@ -148,31 +135,27 @@ class Statements:
     def count(self, name: Name) -> int:
         return self.connection.execute(sa.select(sa.func.count()).select_from(self.table(name))).scalar_one()
 
-    def count_by_load(self, name: Name) -> dict[str, int]:
+    def count_by_load(self, name: Name, among: RowsByLoad | None = None) -> dict[str, int]:
         load = self.table(name, "_load").c["_load"]
-        return dict(self.connection.execute(sa.select(load, sa.func.count()).group_by(load)).tuples().all())
+        query = sa.select(load, sa.func.count()).where(sa.true() if among is None else self._is_among(among))
+        return dict(self.connection.execute(query.group_by(load)).tuples().all())
 
     def delete(self, name: Name, column: str, values: Collection[str]) -> None:
         table = self.table(name, column)
         for group in in_groups(values):
             self.connection.execute(table.delete().where(table.c[column].in_(group)))
 
-    def delete_rows(self, name: Name, load: str, rows: NDArray[np.int64]) -> None:
-        table = self.table(name, "_load", sa.Column("_row", sa.BigInteger))
-        for test in self.tests_for(table.c["_row"], rows.tolist()):
-            self.connection.execute(table.delete().where(table.c["_load"] == load, test))
+    def delete_rows(self, name: Name, rows: RowsByLoad) -> None:
+        self.connection.execute(self.table(name).delete().where(self._is_among(rows)))
 
-    def tests_for(self, column: sa.ColumnElement[int], values: list[int]) -> Iterator[sa.ColumnElement[bool]]:
-        """Conditions that between them hold where a column has any of many values."""
-        return (column.in_(group) for group in in_groups(values))
-
-    def locate(self, name: Name) -> tuple[str | None, str]:
-        """The schema and the table that a name has in this database."""
-        return name
+    def _is_among(self, rows: RowsByLoad) -> sa.TextClause:
+        """One condition for all the rows, since each statement scans the whole table."""
+        listed = json.dumps({load: numbers.tolist() for load, numbers in rows.items()})
+        return sa.text(f"(_load, _row) IN ({self.rows_in_json})").bindparams(rows=listed)
 
     def type(self, column: Column) -> TypeEngine[Any]:
         """The type that a column has in this database."""
-        return sa.Numeric(MAX_PRECISION, column.decimals) if column.type == "decimal" else _TYPES[column.type]
+        return _TYPES[column.type]
 
     def same_type(self, one: Column, other: Column) -> bool:
         """Whether this database stores two columns in one type."""
@@ -180,7 +163,7 @@ class Statements:
 
     def table(self, name: Name, *columns: "str | sa.Column[Any]") -> sa.Table:
         """The table with some of its columns. One that is only named is taken for text."""
-        schema, table = self.locate(name)
+        schema, table = self.capabilities.locate(name)
         typed = (sa.Column(column, sa.Text) if isinstance(column, str) else column for column in columns)
         return sa.Table(table, sa.MetaData(), *typed, schema=schema, quote=True, quote_schema=True)
 
@@ -192,30 +175,6 @@ class Statements:
         from alembic.migration import MigrationContext
         from alembic.operations import Operations
 
-        schema, table = self.locate(name)
+        schema, table = self.capabilities.locate(name)
         with Operations(MigrationContext.configure(self.connection)).batch_alter_table(table, schema) as operations:
             yield operations
-
-
-class AsText(sa.TypeDecorator[Any]):
-    """Stores a decimal, date or time as its exact text."""
-
-    impl = sa.Text
-    cache_ok = True
-
-    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
-        if value is None:
-            return None
-        return value.isoformat() if hasattr(value, "isoformat") else f"{value:f}"
-
-
-class SQLiteStatements(Statements):
-    """SQLite has no schemas, would round decimals to floats, and casts times to numbers when it changes a column."""
-
-    def locate(self, name: Name) -> tuple[str | None, str]:
-        return None, f"{name.schema}__{name.table}"
-
-    def type(self, column: Column) -> TypeEngine[Any]:
-        return (
-            AsText() if column.type in ("decimal", "date", "time", "timestamp", "timestamptz") else super().type(column)
-        )

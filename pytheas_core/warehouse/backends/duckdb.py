@@ -5,22 +5,22 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import duckdb
-import numpy as np
 import pyarrow as pa
 from filelock import FileLock, Timeout
-from numpy.typing import NDArray
 
-from pytheas_core.arrays import to_arrow
 from pytheas_core.errors import PytheasError, Unavailable
 from pytheas_core.model import Column
 from pytheas_core.reading import MIB
-from pytheas_core.tables import arrow_type
-from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, Name
+from pytheas_core.warehouse.capabilities import Name
+from pytheas_core.warehouse.interface import ROWS_A_BATCH, LoadError, RowsByLoad
+from pytheas_core.warehouse.rows import row_keys
+from pytheas_core.warehouse.writers import InPlaceWriter, SqlText
 
-_TYPES = {None: "VARCHAR", "text": "VARCHAR", "integer": "BIGINT", "float": "DOUBLE"}
+# A new file can be opened by the oldest DuckDB that Pytheas itself runs on.
+_STORAGE_VERSION = "v1.5.0"
 # Loads stream, so more memory would only become a cache that nothing reads. But each thread holds a few blocks of
 # every column that it writes, and fails without room for those.
 _MEGABYTES, _MEGABYTES_A_COLUMN = 512, 2
@@ -67,7 +67,7 @@ class DuckDB:
                 for create in statements.dropped_indexes:
                     self._connection.execute(create)
                 self._connection.commit()
-                self._session.tables |= statements.created.keys()
+                self._session.tables |= set(map(self._session.locate, statements.created))
             except (
                 duckdb.DataError,
                 duckdb.ProgrammingError,
@@ -83,9 +83,11 @@ class DuckDB:
     def _connect(self) -> duckdb.DuckDBPyConnection:
         """Any program that has the file open, even to read it, locks it."""
         deadline = time.monotonic() + self._wait_seconds
+        # Only for a new file, since a process may not open one file with two configurations.
+        config: dict[str, Any] = {} if self._path.exists() else {"storage_compatibility_version": _STORAGE_VERSION}
         while True:
             try:
-                return duckdb.connect(self._path)
+                return duckdb.connect(self._path, config=config)
             except duckdb.IOException as error:
                 if "lock" not in str(error) or time.monotonic() > deadline:
                     raise
@@ -107,14 +109,21 @@ class _Session:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._run = connection.execute
-        self.database = _quote(self._run("SELECT current_database()").fetchall()[0][0])
+        self.database: str = self._run("SELECT current_database()").fetchall()[0][0]
         found = self._run(
             "SELECT lower(table_schema), lower(table_name) FROM information_schema.tables "
             "WHERE table_catalog = current_database()"
         )
         self.tables = {Name(*row) for row in found.fetchall()}
+        # Release 0.3.1 made such a schema, and its tables stay there.
+        has_namesake = any(name.schema == self.database.lower() for name in self.tables)
+        self._stands_for_main = None if has_namesake else self.database.lower()
         self._widest, self._unordered = 0, False
         self.fit(self._run("SELECT coalesce(max(column_count), 1) FROM duckdb_tables()").fetchall()[0][0], False)
+
+    def locate(self, name: Name) -> Name:
+        """Where a table is. In shop.duckdb, a schema `shop` would make every query of `shop.sales` ambiguous."""
+        return name._replace(schema="main") if name.schema == self._stands_for_main else name
 
     def fit(self, columns: int, unordered: bool) -> None:
         """The memory limit fits the widest table, which a checkpoint may have to write again."""
@@ -127,8 +136,16 @@ class _Session:
             self._unordered = unordered
 
 
-class DuckDBStatements:
+class DuckDBStatements(SqlText, InPlaceWriter):
     """A `Transaction` on DuckDB."""
+
+    types: ClassVar = {
+        "text": "VARCHAR",
+        "integer": "BIGINT",
+        "decimal": "DECIMAL({precision}, {scale})",
+        "float": "DOUBLE",
+        **{kind: kind.upper() for kind in ("boolean", "date", "time", "timestamp", "timestamptz")},
+    }
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, session: _Session) -> None:
         self._session = session
@@ -138,35 +155,39 @@ class DuckDBStatements:
         # The statements that make them again.
         self.dropped_indexes: list[str] = []
 
+    def run(self, query: str) -> list[tuple[Any, ...]]:
+        return self._run(query).fetchall()
+
     def existing(self, names: Collection[Name]) -> set[Name]:
-        return {name for name in names if name in self._session.tables or name in self.created}
+        return {name for name in names if self._session.locate(name) in self._session.tables or name in self.created}
 
     def column_names(self, name: Name) -> list[str]:
-        return [column[0] for column in self._run(f"FROM {self._table(name)} LIMIT 0").description]
+        return [column[0] for column in self._run(f"FROM {self.table(name)} LIMIT 0").description]
 
     def create(self, name: Name, columns: Sequence[Column]) -> None:
-        self._run(f"CREATE SCHEMA IF NOT EXISTS {self._session.database}.{_quote(name.schema)}")
-        self._run(f"CREATE TABLE {self._table(name)} ({', '.join(f'{_quote(c.name)} {_type(c)}' for c in columns)})")
+        schema = self._session.database, self._session.locate(name).schema
+        self._run(f"CREATE SCHEMA IF NOT EXISTS {'.'.join(map(self.quote, schema))}")
+        self._run(f"CREATE TABLE {self.table(name)} ({self.definitions(columns)})")
         self.created[name] = columns
 
     def add_column(self, name: Name, column: Column) -> None:
-        self._run(f"ALTER TABLE {self._table(name)} ADD COLUMN {_quote(column.name)} {_type(column)}")
+        self._run(f"ALTER TABLE {self.table(name)} ADD COLUMN {self.definitions([column])}")
 
     def drop_column(self, name: Name, column: Column) -> None:
-        self._alter(name, f"DROP COLUMN {_quote(column.name)}")
+        self._alter(name, f"DROP COLUMN {self.quote(column.name)}")
 
     def retype(self, name: Name, old: Column, new: Column, *, keep_values: bool) -> None:
-        if _type(old) != _type(new):
+        if self.type(old) != self.type(new):
             using = "" if keep_values else "USING NULL"
-            self._alter(name, f"ALTER {_quote(new.name)} TYPE {_type(new)} {using}")
+            self._alter(name, f"ALTER {self.quote(new.name)} TYPE {self.type(new)} {using}")
 
     def comment(self, name: Name, text: str, columns: Mapping[str, str]) -> None:
-        table = self._table(name)
-        self._run(f"COMMENT ON TABLE {table} IS {_literal(text)}")
+        table = self.table(name)
+        self._run(f"COMMENT ON TABLE {table} IS {self.literal(text)}")
         now = self._comments(name)
         changed = [column for column, remark in now.items() if columns.get(column, remark) != remark]
         for column in changed[: _COPIED_FOR_COMMENTS // len(now)]:
-            self._run(f"COMMENT ON COLUMN {table}.{_quote(column)} IS {_literal(columns[column])}")
+            self._run(f"COMMENT ON COLUMN {table}.{self.quote(column)} IS {self.literal(columns[column])}")
 
     def append(self, name: Name, columns: Sequence[Column], rows: pa.RecordBatchReader) -> None:
         if (first := next(filter(len, rows), None)) is None:
@@ -175,63 +196,29 @@ class DuckDBStatements:
         unordered = size > MIB and size * ROWS_A_BATCH // len(first) in _LONG_GROUP_BYTES
         self._session.fit(len(columns), unordered)
         self._connection.register("_pytheas_rows", pa.RecordBatchReader.from_batches(rows.schema, chain([first], rows)))
-        self._run(f"INSERT INTO {self._table(name)} BY NAME FROM _pytheas_rows")
+        self._run(f"INSERT INTO {self.table(name)} BY NAME FROM _pytheas_rows")
         self._connection.unregister("_pytheas_rows")
 
-    def select(self, name: Name, columns: Sequence[str], where: Mapping[str, str]) -> list[tuple[Any, ...]]:
-        tests = " AND ".join(f"{_quote(column)} = {_literal(value)}" for column, value in where.items()) or "true"
-        return self._run(f"SELECT {', '.join(map(_quote, columns))} FROM {self._table(name)} WHERE {tests}").fetchall()
-
-    def count(self, name: Name) -> int:
-        return int(self._run(f"SELECT count(*) FROM {self._table(name)}").fetchall()[0][0])
-
-    def count_by_load(self, name: Name) -> dict[str, int]:
-        return dict(self._run(f"SELECT _load, count(*) FROM {self._table(name)} GROUP BY 1").fetchall())
-
-    def delete(self, name: Name, column: str, values: Collection[str]) -> None:
-        if values:
-            self._run(f"DELETE FROM {self._table(name)} WHERE {_quote(column)} IN ({', '.join(map(_literal, values))})")
-
-    def delete_rows(self, name: Name, load: str, rows: NDArray[np.int64]) -> None:
-        self._connection.register("_pytheas_rows", pa.Table.from_arrays([to_arrow(rows)], ["number"]))
-        self._run(f"DELETE FROM {self._table(name)} WHERE _load = {_literal(load)} AND _row IN (FROM _pytheas_rows)")
-        self._connection.unregister("_pytheas_rows")
+    def table_of(self, rows: RowsByLoad) -> str:
+        self._connection.register("_pytheas_listed", row_keys(rows).read_all())
+        return "_pytheas_listed"
 
     def _alter(self, name: Name, change: str) -> None:
         """DuckDB alters no table that has an index, so users' indexes are dropped and made again."""
-        indexes = self._run(
-            "SELECT index_name, sql FROM duckdb_indexes() WHERE database_name = current_database() "
-            f"AND lower(schema_name) = {_literal(name.schema)} AND lower(table_name) = {_literal(name.table)}"
-        ).fetchall()
+        indexes = self.run(f"SELECT index_name, sql FROM duckdb_indexes() WHERE {self._is_about(name)}")
         for index, _ in indexes:
-            self._run(f"DROP INDEX {self._table(Name(name.schema, index))}")
-        self._run(f"ALTER TABLE {self._table(name)} {change}")
+            self._run(f"DROP INDEX {self.table(Name(name.schema, index))}")
+        self._run(f"ALTER TABLE {self.table(name)} {change}")
         self.dropped_indexes += [create for _, create in indexes]
 
     def _comments(self, name: Name) -> dict[str, str | None]:
         if name in self.created:
             return dict.fromkeys(column.name for column in self.created[name])
-        found = self._run(
-            "SELECT column_name, comment FROM duckdb_columns() WHERE database_name = current_database() "
-            f"AND lower(schema_name) = {_literal(name.schema)} AND lower(table_name) = {_literal(name.table)}"
-        )
-        return dict(found.fetchall())
+        return dict(self.run(f"SELECT column_name, comment FROM duckdb_columns() WHERE {self._is_about(name)}"))
 
-    def _table(self, name: Name) -> str:
-        return f"{self._session.database}.{_quote(name.schema)}.{_quote(name.table)}"
+    def _is_about(self, name: Name) -> str:
+        schema, table = map(self.literal, self._session.locate(name))
+        return f"database_name = current_database() AND lower(schema_name) = {schema} AND lower(table_name) = {table}"
 
-
-def _type(column: Column) -> str:
-    if column.type == "decimal":
-        exact = arrow_type(column)
-        return f"DECIMAL({exact.precision}, {exact.scale})"
-    return _TYPES.get(column.type) or str(column.type).upper()
-
-
-def _quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def _literal(text: str) -> str:
-    """COMMENT takes no parameters, and binding one elsewhere makes DuckDB import pandas."""
-    return "'" + text.replace("'", "''") + "'"
+    def table(self, name: Name) -> str:
+        return ".".join(map(self.quote, (self._session.database, *self._session.locate(name))))
