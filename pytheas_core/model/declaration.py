@@ -85,6 +85,8 @@ class Conformance:
     # By declared column: how many of its values are invalid. Then how many rows are set aside for that.
     invalid: tuple[tuple[str, int], ...] = ()
     rejected_rows: int = 0
+    # How many of the file's own rows those come from. One may give several rows, of which only some are invalid.
+    rejected_source_rows: int = 0
 
 
 def match_key(spelling: str, name: str) -> str:

@@ -140,7 +140,7 @@ class TableSettings(BaseModel):
     def declared(self, name: str) -> Declaration:
         """The same as plain data, under its name."""
         columns = tuple(column.declared(each) for each, column in self.columns.items())
-        return Declaration(name=name, **dict(self) | {"columns": columns})
+        return Declaration(name=name, columns=columns, **self.model_dump(exclude={"columns"}))
 
 
 def _check_pattern(pattern: str, *, is_rule: bool) -> None:

@@ -104,6 +104,10 @@ class Route(BaseModel):
             raise ValueError(f"the key of {self.table} has {min(unknown)}, which is not among its declared columns")
         self._declaration = declaration
 
+    def undeclared(self) -> "Route":
+        """The same route, for reading its files as they are."""
+        return Route.model_validate(self.model_dump(exclude_unset=True, exclude={"labels"}))
+
     @property
     def hints(self) -> Hints:
         """What the route tells `interpret` about its files."""

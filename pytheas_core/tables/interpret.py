@@ -4,7 +4,7 @@ import reprlib
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain
 from numbers import Real
 from operator import or_
@@ -17,6 +17,7 @@ from pytheas_core.errors import PytheasError, Refused
 from pytheas_core.model import DEFAULT_THRESHOLD, NO_HINTS, Hints, PartReading, Reading
 from pytheas_core.reading import Grid, read_grids
 from pytheas_core.tables.builder import TableBuilder
+from pytheas_core.tables.conform import conform_tables, with_labels
 from pytheas_core.tables.questions import merge_alike
 from pytheas_core.tables.structure import Placement, count_rows, cover_sheet_lines, place_tables
 from pytheas_core.tables.table import Table
@@ -68,6 +69,8 @@ def interpret_grids(grids: list[Grid], hints: Hints, name: str, model: Model | N
         places = () if grid.part in covers else placed[grid.part]
         found = _tables_of(places, hints.for_part(grid.part), name, len(tables) + 1)
         accounting = count_rows(found[0].body.grid if found else grid, [table.reading for table in found])
+        if rejected := sum(each.reading.conformance.rejected_source_rows for each in found if each.reading.conformance):
+            accounting |= {"data": accounting["data"] - rejected, "rejected": rejected}
         if grid.part in covers:
             accounting["context"] = accounting.pop("other", 0)
         part = PartReading(
@@ -118,6 +121,17 @@ def _covers(grids: Sequence[Grid], placed: dict[str, list[Placement]], hints: Hi
 
 
 def _tables_of(places: Sequence[Placement], hints: Hints, name: str, first_number: int) -> list[Table]:
+    """Return the tables of one part, with the columns that the hints declare or add."""
+    build = partial(_build, name=name, first_number=first_number)
+    if hints.declaration:
+        return conform_tables(places, hints, name, first_number, build)
+    tables = build(places, hints)
+    return (
+        [with_labels(each, hints.for_table(each.reading.number), name) for each in tables] if hints.labels else tables
+    )
+
+
+def _build(places: Sequence[Placement], hints: Hints, name: str, first_number: int) -> list[Table]:
     """Return the tables of one part. All are profiled first, since one may show how another writes dates."""
     builders = [
         TableBuilder(place, number, hints.for_table(number), name) for number, place in enumerate(places, first_number)

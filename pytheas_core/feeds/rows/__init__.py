@@ -4,7 +4,7 @@ Nothing here decides what is loaded. The policies and the invariants both draw o
 """
 
 from pytheas_core.feeds.rows.comparison import Comparison, compared_columns, identity_columns
-from pytheas_core.feeds.rows.fingerprints import EMPTY_CELL, MICROSECONDS_A_DAY, Hashes, row_hashes
+from pytheas_core.feeds.rows.fingerprints import EMPTY_CELL, MICROSECONDS_A_DAY, Hashes, cell_codes, row_hashes
 from pytheas_core.feeds.rows.index import TableIndex
 from pytheas_core.feeds.rows.periods import period_of_header, without_status
 from pytheas_core.feeds.rows.profile import Profiler, RowProfile, StagedTable
@@ -24,6 +24,7 @@ __all__ = [
     "Vector",
     "VectorSource",
     "VectorsNeeded",
+    "cell_codes",
     "compared_columns",
     "count_repeats",
     "distinct",

@@ -180,7 +180,8 @@ class Profiler:
             for name in self._dates
             if name in constant and self._rows > 1 and (varying or (has_ids and self._columns[name].type != "date"))
         ]
-        return tuple(dict.fromkeys((*named, *unnamed)))
+        # A column from the path or the title is there because a user wants rows told apart by it.
+        return tuple(name for name in dict.fromkeys((*named, *unnamed)) if self._columns[name].position)
 
     def _is_within_a_day(self, name: str) -> bool:
         """Whether a column's dates could all be one export's. An "Export date" that spans days is the goods' own."""

@@ -25,7 +25,9 @@ class FeedHistory:
         route_policy: Policy | None = None,
     ) -> None:
         self.name, self.family, self.route_policy = name, family, route_policy
-        self.schema = FeedSchema(shapes)
+        # The distinct shapes of its tables, in order of arrival.
+        self.shapes = dict.fromkeys(shapes)
+        self.schema = FeedSchema(self.shapes)
         # The hints that each active decision gives the whole feed, by its id, and all of them as one.
         self.lessons = lessons or {}
         self.remembered = reduce(or_, self.lessons.values(), NO_HINTS)
@@ -41,5 +43,6 @@ class FeedHistory:
 
     def add(self, shape: TableSchema, staged_id: str) -> None:
         """Take in a table that fits."""
+        self.shapes[shape] = None
         self.schema.add(shape)
         self.latest, self.latest_staged_id = shape, staged_id
