@@ -68,6 +68,7 @@ def _heading(name: str, part: PartReading) -> Text:
     about = f"{counted(part.row_count, 'row')}: {', '.join(facts)}"
     if part.dialect:
         separator = f"separated by {part.dialect.delimiter!r}" if part.dialect.delimiter else "one column"
+        separator = "columns of fixed width" if part.dialect.widths else separator
         about = f"{part.dialect.encoding}, {separator}, {about}"
     title = f"{name} [{part.name}]" if part.name else name
     return Text.assemble((printable(title), "bold underline"), "\n", (about, "dim"))

@@ -2,6 +2,7 @@
 
 `find_tables(grid, load_model())` is the entry point. It goes through these parts in order:
 
+- `sections` answers at once for a file whose rows are marked as headers and records.
 - `outline` finds the rows that differ from their neighbours, and reduces a grid of any size to those rows.
 - `plain` answers at once for a file that is one header over regular rows.
 - `decoder` classifies the outline's lines with a trained network, and gives each table a confidence and alternatives.

@@ -7,6 +7,7 @@ from pytheas_core.discovery.model import Model
 from pytheas_core.discovery.outline import find_odd_rows, search_outline
 from pytheas_core.discovery.paper import RuleWeights, search_by_rules
 from pytheas_core.discovery.plain import plain_layout
+from pytheas_core.discovery.sections import STATED_CONFIDENCE, marked_layouts
 from pytheas_core.discovery.side_by_side import split_side_by_side
 from pytheas_core.model import Finding
 from pytheas_core.reading import Grid
@@ -16,6 +17,8 @@ def find_tables(grid: Grid, model: Model) -> list[Finding]:
     """Return the tables of a grid from top to bottom, each with its layout, confidence and alternatives."""
     if model.method == "paper":
         return find_by_paper(grid, model.weights)
+    if layouts := marked_layouts(grid):
+        return [Finding(layout, STATED_CONFIDENCE) for layout in layouts]
     odd = find_odd_rows(grid)
     if model.plain_confidence >= SURE_CONFIDENCE and (layout := plain_layout(grid, odd)):
         return [Finding(layout, model.plain_confidence)]

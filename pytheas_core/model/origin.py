@@ -15,6 +15,8 @@ class Dialect:
     delimiter: str
     quote: str = '"'
     escape: str = ""
+    # The widths at which text with no delimiter was cut. What lies past them is one more column.
+    widths: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,6 +35,10 @@ class ReadContext:
         """Return the full name of a sheet, table or member within the current part."""
         return f"{self.part}/{name}" if self.part else name
 
+    def hints_for_sheet(self, name: str) -> Hints:
+        """Return the hints that apply to a sheet of the current part."""
+        return self.hints.for_part(self.path_to(name))
+
     def new_part(self, name: str) -> str:
         """Return `path_to(name)`, made unique. An archive can hold one name twice, and hints must tell them apart."""
         part = self.path_to(name)

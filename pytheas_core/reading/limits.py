@@ -17,6 +17,8 @@ MAX_EXPANSION = 500
 ALWAYS_UNPACKED_BYTES = 128 * MIB
 # A sheet is held whole while it is read, at about 32 bytes for each cell of its rectangle.
 MAX_WORKBOOK_MEMORY = 4 * GIB
+# As many as a spreadsheet has rows, and as calamine allows cells.
+MAX_SHEET_ROWS, MAX_SHEET_CELLS = 1_048_576, 100_000_000
 # A sheet with more merged ranges, or more changes of look from one row to the next, is read without them.
 MAX_FORMATTING = 100_000
 

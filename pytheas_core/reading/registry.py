@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Enough for every signature. A tar archive has the latest one, at byte 257.
 _HEAD_BYTES = 512
+# Enough for the comments and declarations that may come before the first tag of HTML or XML.
+_OPENING_BYTES = 8192
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,11 @@ def signature(pattern: bytes) -> Callable[[IO[bytes]], bool]:
         return bool(re.match(pattern, head))
 
     return matches
+
+
+def opening_text(file: IO[bytes]) -> bytes:
+    """Return the start of a file as ASCII would have it, without a byte order mark, white space or UTF-16's zeros."""
+    return file.read(_OPENING_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
 
 
 def find_format(file: IO[bytes]) -> FileFormat:

@@ -9,10 +9,12 @@ from typing import IO
 
 import pyarrow as pa
 
-from pytheas_core.reading.grid import Chunk, RowBatch
+from pytheas_core.reading.grid import Chunk, Grid, RowBatch, rows_to_batch
 from pytheas_core.reading.limits import MIB
 
 IN_MEMORY_BYTES = 128 * MIB
+# Rows that come one at a time are stored in batches of about this many cells.
+_BATCH_CELLS = 200_000
 
 
 class SpillBuffer:
@@ -38,6 +40,35 @@ class SpillBuffer:
             stream.write_batch(rows.encoded)
         self.file.flush()
         return _SpilledChunk(rows.first, rows.last, self, offset, self.file.tell() - offset)
+
+
+class RowWriter:
+    """Collects rows that come one at a time into a grid."""
+
+    def __init__(self, spill: SpillBuffer) -> None:
+        self.row_count = self.width = 0
+        self._spill = spill
+        self._chunks: list[Chunk] = []
+        self._rows: list[list[str]] = []
+
+    def add(self, cells: list[str]) -> None:
+        """Add the next row."""
+        self._rows.append(cells)
+        self.row_count += 1
+        self.width = max(self.width, len(cells))
+        if len(self._rows) * self.width >= _BATCH_CELLS:
+            self._store()
+
+    def grid(self) -> Grid:
+        """Return the grid of the rows so far."""
+        self._store()
+        return Grid(chunks=self._chunks, row_count=self.row_count, width=self.width)
+
+    def _store(self) -> None:
+        if self._rows:
+            first = self.row_count - len(self._rows) + 1
+            self._chunks.append(self._spill.store(RowBatch(first, rows_to_batch(self._rows))))
+            self._rows = []
 
 
 @dataclass(frozen=True)

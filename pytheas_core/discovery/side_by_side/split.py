@@ -33,9 +33,10 @@ def split_side_by_side(grid: Grid, outline: Outline, findings: list[Finding], se
             if is_clear:
                 pieces[layout] = found
             else:
-                reason = f"these may be {len(found)} tables side by side"
-                alternative = Alternative(tuple(each.layout for each in found), 1 - UNDECIDED, reason, layout.header)
-                pieces[layout] = [Finding(layout, min(finding.confidence, UNDECIDED), (alternative,))]
+                reason = f"the columns were read as one table, but may be {len(found)} tables side by side"
+                confidence = min(finding.confidence, UNDECIDED)
+                alternative = Alternative(tuple(each.layout for each in found), confidence, reason, layout.header)
+                pieces[layout] = [Finding(layout, confidence, (alternative,))]
     if not pieces:
         return findings
 

@@ -57,7 +57,9 @@ class LayoutTemplate:
 
 def dialect_of(hints: Hints) -> Hints:
     """Those of the hints that say how to split bytes into cells."""
-    return Hints(encoding=hints.encoding, delimiter=hints.delimiter, quote=hints.quote, escape=hints.escape)
+    return Hints(
+        encoding=hints.encoding, delimiter=hints.delimiter, quote=hints.quote, escape=hints.escape, widths=hints.widths
+    )
 
 
 def part_words(part: str) -> tuple[str, ...]:

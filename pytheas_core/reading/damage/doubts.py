@@ -17,7 +17,12 @@ def row_doubts(grid: Grid, layout: Layout) -> tuple[Doubt, ...]:
     doubts = [
         doubt for doubt in grid.doubts if not doubt.rows or any(top - 1 <= row <= layout.last + 1 for row in doubt.rows)
     ]
-    if grid.dialect is None or layout.last < layout.first or (grid.rectangular and not grid.open_ended):
+    if (
+        grid.dialect is None
+        or grid.dialect.widths
+        or layout.last < layout.first
+        or (grid.rectangular and not grid.open_ended)
+    ):
         return tuple(doubts)
     checker = RowChecker(TableShape(grid, layout), grid.dialect.delimiter.replace(SPACES, " "))
     broken = sorted(checker.broken_rows(), key=lambda each: each.row)

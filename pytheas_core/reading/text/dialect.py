@@ -22,6 +22,8 @@ class SniffedDialect:
     # How many fields most rows have.
     width: int
     doubts: tuple[Doubt, ...] = ()
+    # Whether every sampled row has that many, and more than one.
+    splits_every_row: bool = False
 
 
 def take_sep_line(head: bytes) -> tuple[str | None, bytes]:
@@ -48,7 +50,10 @@ def sniff_dialect(head: bytes, encoding: str, hints: Hints, declared: str | None
     _check(trial.delimiter, trial.quote, escape)
     dialect = Dialect(encoding=encoding, delimiter=trial.delimiter, quote=trial.quote, escape=escape)
     return SniffedDialect(
-        dialect, min(trial.width, MAX_COLUMNS), () if alternative is None else (_doubt(trial.delimiter, alternative),)
+        dialect,
+        min(trial.width, MAX_COLUMNS),
+        () if alternative is None else (_doubt(trial.delimiter, alternative),),
+        trial.width > 1 and len(trial.table) == len(trial.rows),
     )
 
 

@@ -1,4 +1,4 @@
-"""Recognise text that is not delimited, such as HTML or JSON, so that it is refused with a clear message."""
+"""Recognise text that is not delimited, such as XML or JSON, so that it is refused with a clear message."""
 
 import re
 
@@ -7,11 +7,6 @@ from pytheas_core.errors import Refused
 _HEAD_BYTES = 65_536
 # For each cause of refusal: how such a file starts, and the message.
 _OTHER_TEXT = {
-    "html": (
-        rb"(?is)(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?"
-        rb"<(?:!doctype html|html|head|body|table|meta|script|style|div)[\s>]",
-        "is a web page (HTML), perhaps an error page saved by a download. Fetch it again, or export its table as CSV.",
-    ),
     "xml": (
         rb"<\?xml|<!--|<!DOCTYPE|<([A-Za-z][\w:.-]*+)(?:\s[^<>]*+)?>\s*<[A-Za-z!/]",
         "is XML, not delimited text. Export it as CSV or as a workbook.",
@@ -25,7 +20,7 @@ _OTHER_TEXT = {
 
 
 def require_delimited(text: bytes) -> None:
-    """Raise `Refused` if the text starts like HTML, XML, JSON or RTF."""
+    """Raise `Refused` if the text starts like XML, JSON or RTF."""
     start = text[:_HEAD_BYTES].lstrip()
     for cause, (opening, message) in _OTHER_TEXT.items():
         if re.match(opening, start):

@@ -54,15 +54,18 @@ def _grid(sheet: dict[str, Any], batches: Iterator[list[tuple[bytes, bool]]], sp
         rectangular=True,
         formatting=_formatting(sheet),
     )
+    return replace(grid, doubts=formula_doubts(grid, sheet["without_result"], sheet["placeholders"], hints))
+
+
+def formula_doubts(grid: Grid, without_result: list[int], placeholders: list[int], hints: Hints) -> tuple[Doubt, ...]:
+    """Return the doubts about the rows whose formulas have no result or a stand-in, less those that hints answer."""
     # A row that has nothing but such formulas may lie past the last value.
-    lacking, zeros = (
-        sorted({min(row, row_count) for row in sheet[name]}) for name in ("without_result", "placeholders")
-    )
+    lacking, zeros = (sorted({min(row, grid.row_count) for row in rows}) for rows in (without_result, placeholders))
     doubts = [_formula_doubt(grid, lacking)] if lacking and lacking[0] not in hints.repairs else []
     # A repair of the first row is how version 0.3.1 recorded that the zeros are no results.
     if zeros and hints.zero_results is None and zeros[0] not in hints.repairs:
         doubts.append(_placeholder_doubt(zeros))
-    return replace(grid, doubts=tuple(doubts))
+    return tuple(doubts)
 
 
 def _formatting(sheet: dict[str, Any]) -> Formatting:

@@ -33,7 +33,7 @@ def test_tables_under_the_same_first_heading_are_split():
 def test_what_may_be_one_table_or_two_is_held():
     [found] = find(FRUIT, VANS)
     assert found.confidence <= 0.5
-    assert found.rivals[0].reason == "these may be 2 tables side by side"
+    assert found.rivals[0].reason == "the columns were read as one table, but may be 2 tables side by side"
     assert places(found.rivals[0].layouts) == [((1, 3), (1,), 2, 6), ((5, 6), (1,), 2, 6)]
 
 

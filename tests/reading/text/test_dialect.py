@@ -71,8 +71,8 @@ def test_a_pinned_delimiter_that_the_file_lacks_is_a_doubt(grid_of):
 
 def test_columns_of_fixed_width_with_empty_cells_do_not_pass_as_one_column(grid_of):
     rows = [("Item", "Ref", "Price"), *((f"Door stop {n}", f"R{n}" * (n % 2), f"{n}.50") for n in range(8))]
-    (doubt,) = grid_of("".join(f"{item:14}{ref:6}{price:>8}\n" for item, ref, price in rows)).doubts
-    assert [option.hints.delimiter for option in doubt.options] == ["", " +"]
+    grid = grid_of("".join(f"{item:14}{ref:6}{price:>8}\n" for item, ref, price in rows))
+    assert (grid.rows(), grid.doubts) == (list(map(list, rows)), ())
 
 
 @pytest.mark.parametrize("form", ['"{}"\t', "{}\t", '"{}\t"', "\t{}"])

@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import xlwt
 
 from pytheas_core.reading.workbook import process
 from tests.reading.files import open_document, workbook, zipped
@@ -157,3 +158,43 @@ def test_a_hidden_sheet_is_read_and_a_very_hidden_one_is_not(grids_of):
 
     content = workbook(hide, May={"A1": 1}, June={"A1": 2}, Lookup={"A1": 3})
     assert [grid.part for grid in grids_of(content)] == ["May", "June"]
+
+
+def test_a_workbook_whose_main_part_has_another_name(grid_of):
+    def pad(sheet):
+        sheet["A1"].number_format = "000"
+
+    with zipfile.ZipFile(io.BytesIO(workbook(pad, May={"A1": 7}))) as saved:
+        members = [(name, saved.read(name)) for name in saved.namelist()]
+    renamed = (
+        (name.replace("workbook.xml", "book2.xml"), xml.replace(b"workbook.xml", b"book2.xml")) for name, xml in members
+    )
+    assert grid_of(zipped(*renamed)).rows() == [["007"]]
+
+
+def locked_xlsx():
+    # An encrypted workbook is a compound file with one stream of this name, whatever that holds.
+    entry = "Workbook".encode("utf-16-le").ljust(64, b"\0") + b"\x12\0"
+    return empty_xls().replace(entry, "EncryptedPackage".encode("utf-16-le").ljust(64, b"\0") + b"\x22\0")
+
+
+def locked_xls():
+    # Give the record after the first the number of the one that holds a password's hash.
+    return empty_xls().replace(b"\xe1\0\x02\0\xb0\x04", b"\x2f\0\x02\0\x01\0")
+
+
+def empty_xls():
+    book = xlwt.Workbook()
+    book.add_sheet("May")
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def locked_ods():
+    manifest = "<manifest:manifest><manifest:encryption-data/></manifest:manifest>"
+    return zipped(("mimetype", "spreadsheet"), ("META-INF/manifest.xml", manifest), ("content.xml", "?"))
+
+
+@pytest.mark.parametrize("locked", [locked_xlsx, locked_xls, locked_ods])
+def test_a_locked_workbook_is_refused_as_encrypted(refusal_of, locked):
+    assert refusal_of(locked()).cause == "encrypted"

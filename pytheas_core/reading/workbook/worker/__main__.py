@@ -13,7 +13,7 @@ from itertools import islice
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from . import CELL_END, LOCKED, UNREADABLE, ods, xlsx
+from . import CELL_END, LOCKED, UNREADABLE, ods, xls, xlsx
 from .cells import cell_texts, has_numbers_as_text, sheet_rows
 from .markup import SheetMarkup
 
@@ -22,6 +22,8 @@ _BATCH_CELLS = 200_000
 
 def answers(content: bytes, true_zeros: list[str]) -> Iterator[object]:
     """Yield the answers for one workbook, as the package's docstring describes them."""
+    if _is_locked(content):
+        raise PasswordError
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     markups = _read_markup(content, workbook.sheet_names)
     for index, about in enumerate(workbook.sheets_metadata):
@@ -51,11 +53,14 @@ def answers(content: bytes, true_zeros: list[str]) -> Iterator[object]:
     yield None
 
 
+def _is_locked(content: bytes) -> bool:
+    """Return whether a workbook needs a password. Given only bytes, calamine says that it cannot tell the format."""
+    return ods.is_locked(zipfile.ZipFile(io.BytesIO(content))) if content.startswith(b"PK") else xls.is_locked(content)
+
+
 def _read_markup(content: bytes, names: list[str]) -> dict[str, SheetMarkup]:
     """Return the markup of each sheet by its name. That of an .xlsb file is not read."""
     if not content.startswith(b"PK"):
-        from . import xls
-
         return dict(zip(names, xls.read_markup(content), strict=False))
     archive = zipfile.ZipFile(io.BytesIO(content))
     if "content.xml" in archive.namelist():

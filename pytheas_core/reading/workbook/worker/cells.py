@@ -40,9 +40,9 @@ def sheet_rows(sheet: CalamineSheet, markup: SheetMarkup, emptied: list[CellPosi
         for column, style in styles:
             at = column - left
             if (shown := parse_format(style.code)) and 0 <= at < len(cells) and type(cells[at]) in (int, float):
-                cells[at] = _Shown(shown.show(_number(cells[at])))
+                cells[at] = _Shown(shown.show(number_text(cells[at])))
         if spanning := spanning and {at: each for at, each in spanning.items() if row <= each[1]}:
-            _fill_merged(cells, spanning)
+            fill_merged(cells, spanning, _is_number)
         if row in merges:
             spanning |= {at: (cells[at], bottom) for at, bottom in merges[row].items() if 0 <= at < len(cells)}
         yield cells
@@ -59,7 +59,7 @@ def has_numbers_as_text(values: tuple[Any, ...]) -> bool:
     return bool(_NUMBER_AS_TEXT.search("\n".join(texts)))
 
 
-def _fill_merged(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None:
+def fill_merged(cells: list[Any], spanning: dict[int, tuple[Any, int]], is_number: Callable[[Any], object]) -> None:
     """Repeat the values of cells that are merged downwards.
 
     A label applies to each row that it covers. An amount must count once, so a number is repeated only if it stands to
@@ -67,12 +67,15 @@ def _fill_merged(cells: list[Any], spanning: dict[int, tuple[Any, int]]) -> None
     """
     first = next((at for at, value in enumerate(cells) if value != ""), None)
     for at, (value, _) in spanning.items():
-        is_number = type(value) in (int, float, timedelta, _Shown) or has_numbers_as_text((value,))
-        if first is not None and cells[at] == "" and (at < first or not is_number):
+        if first is not None and cells[at] == "" and (at < first or not is_number(value)):
             cells[at] = value
 
 
-def _number(value: float) -> str:
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float, timedelta, _Shown) or has_numbers_as_text((value,))
+
+
+def number_text(value: float) -> str:
     """Return a number to the 15 digits that a spreadsheet keeps. Any more are the noise of binary fractions."""
     if "e" not in (text := "%.15g" % (value + 0.0)):
         return text
@@ -89,5 +92,5 @@ def _duration(value: timedelta) -> str:
 
 _TEXT: dict[type, Callable[[Any], str]] = defaultdict(
     lambda: str,
-    {float: _number, bool: ("FALSE", "TRUE").__getitem__, timedelta: _duration, CellError: attrgetter("value")},
+    {float: number_text, bool: ("FALSE", "TRUE").__getitem__, timedelta: _duration, CellError: attrgetter("value")},
 )

@@ -71,6 +71,11 @@ def _format_part(part: ElementTree.Element) -> str:
     return "#," * (attributes.get("grouping") == "true") + "".join(digits) + decimals + "," * thousands
 
 
+def is_locked(archive: ZipFile) -> bool:
+    """Return whether a document's manifest says that its parts are encrypted."""
+    return "META-INF/manifest.xml" in archive.namelist() and b"encryption-data" in archive.read("META-INF/manifest.xml")
+
+
 def read_markup(archive: ZipFile) -> dict[str, SheetMarkup]:
     """Return the markup of each sheet by its name."""
     names, styles = archive.namelist(), _Styles()

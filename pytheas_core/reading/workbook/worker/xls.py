@@ -13,6 +13,7 @@ from .number_formats import BUILT_IN_FORMATS, is_clock, telling
 
 _BOF, _EOF, _USER, _SHEET, _FONT, _FORMAT, _STYLE = 0x809, 0xA, 0x5C, 0x85, 0x31, 0x41E, 0xE0
 _ROW, _MERGES, _FORMULA, _NUMBER, _NUMBERS, _ENGINE = 0x208, 0xE5, 0x6, 0x203, 0xBD, 0x1C1
+_PASSWORD = 0x2F
 # The records of one cell, which all start with its row, column and style.
 _CELLS = {_FORMULA, _NUMBER, 0x27E, 0xFD, 0x204, 0xD6}
 _EXCEL_97 = 0x600
@@ -21,10 +22,20 @@ _BOLD_WEIGHT = 600
 _PLACEHOLDERS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")
 
 
+def is_locked(content: bytes) -> bool:
+    """Return whether a compound file is an encrypted .xls, or the wrapper of an encrypted .xlsx."""
+    with olefile.OleFileIO(io.BytesIO(content)) as file:
+        return bool(file.exists("EncryptedPackage")) or any(kind == _PASSWORD for kind, _ in _records(_stream(file), 0))
+
+
+def _stream(file: olefile.OleFileIO) -> bytes:
+    return bytes(file.openstream("Workbook" if file.exists("Workbook") else "Book").read())
+
+
 def read_markup(content: bytes) -> list[SheetMarkup]:
     """Return the markup of each sheet, in the workbook's order."""
     with olefile.OleFileIO(io.BytesIO(content)) as file:
-        stream = file.openstream("Workbook" if file.exists("Workbook") else "Book").read()
+        stream = _stream(file)
     book = defaultdict(list)
     for kind, data in _records(stream, 0):
         book[kind].append(data)
