@@ -9,6 +9,15 @@
 
 from pytheas_core.feeds.ids import load_id, staging_text
 from pytheas_core.feeds.names import default_name
-from pytheas_core.feeds.routing import FeedDirectory, FileRoute, choose_feeds, subjects_of
+from pytheas_core.feeds.routing import UPLOADS, FeedDirectory, FileRoute, choose_feeds, subjects_of
 
-__all__ = ["FeedDirectory", "FileRoute", "choose_feeds", "default_name", "load_id", "staging_text", "subjects_of"]
+__all__ = [
+    "UPLOADS",
+    "FeedDirectory",
+    "FileRoute",
+    "choose_feeds",
+    "default_name",
+    "load_id",
+    "staging_text",
+    "subjects_of",
+]

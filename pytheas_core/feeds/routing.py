@@ -13,8 +13,12 @@ from pytheas_core.feeds.names import default_name, joined, numbered, stem, words
 from pytheas_core.feeds.planning import Policy
 from pytheas_core.feeds.schema import FeedHistory, apart_key, header_of
 from pytheas_core.model import NO_HINTS, Hints, TableReading
-from pytheas_core.settings import Settings
+from pytheas_core.settings import Route, Settings
 from pytheas_core.tables import without_dates
+
+# A file that was added to a feed by hand has a path such as `upload://shop.sales/shop/march.csv`, which no drop can
+# have. The feed's name is followed by the path that the file would have among that feed's drops.
+UPLOADS = "upload://"
 
 _TITLE_WORDS_IN_A_NAME = 6
 # An amount, a share or a range in a title. Unlike a serial number, it says what the table covers.
@@ -36,9 +40,14 @@ class FileRoute:
     @classmethod
     def of(cls, settings: Settings, path: str) -> "FileRoute":
         """What the settings say of a path today."""
+        table = None
+        if path.startswith(UPLOADS):
+            table, _, path = path.removeprefix(UPLOADS).partition("/")
         route = settings.route(path)
+        if table and route.table != table:
+            route = next((each for each in settings.routes if each.table == table), Route() if route.table else route)
         policy = Policy(route.mode, route.key, True) if "mode" in route.model_fields_set else None
-        return cls(table=route.table, policy=policy, threshold=settings.threshold_for(path), hints=route.hints)
+        return cls(table=table or route.table, policy=policy, threshold=settings.threshold_for(path), hints=route.hints)
 
     def family(self, path: str) -> str:
         """The name that the file's layout templates go by. A misread header may lead its table to another feed."""

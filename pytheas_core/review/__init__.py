@@ -1,8 +1,8 @@
 """The web app in which people decide on held tables. It gets its data from `pipeline.reviewing`.
 
 `app` builds and serves it. Every request first passes `guard`, which asks `access` who sent it. `pages` answers with
-HTML, through `render`. `api` answers the table page's script with JSON, which `preview` builds and `editing` changes.
-The app never opens the warehouse.
+HTML, through `render`. `api` answers the pages' scripts with JSON, which `preview` and `wording` build. `actions` has
+all that a reviewer can do to a table, with `editing` and `joining` for its rows. The app never opens the warehouse.
 """
 
 from pytheas_core.review.access import Access, Reviewers

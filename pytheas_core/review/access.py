@@ -6,6 +6,7 @@ import os
 import secrets
 import time
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network, ip_address
@@ -16,11 +17,12 @@ from urllib.parse import urlsplit
 from starlette.requests import Request
 
 from pytheas_core.errors import PytheasError
+from pytheas_core.pipeline.decisions import check_name
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 SESSION_SECONDS = 12 * 3600
 MIN_PASSWORD_LENGTH = 10
-# Each name and each address may get this many passwords wrong in a minute.
+# Each name may get this many passwords wrong in a minute. Addresses do not count, since a proxy gives everyone its own.
 _MAX_FAILURES = 5
 
 
@@ -36,6 +38,7 @@ class Reviewers:
 
     def add(self, name: str, password: str) -> None:
         """Add a reviewer, or set their password."""
+        check_name(name)
         if len(password) < MIN_PASSWORD_LENGTH:
             raise PytheasError(f"A password needs at least {MIN_PASSWORD_LENGTH} characters.")
         self._save(self.all() | {name: _hashed(password, secrets.token_hex(16))})
@@ -66,10 +69,11 @@ class Access:
 
     # By cookie: the reviewer's name, their password hash and when the session ends.
     _sessions: dict[str, tuple[str, str, float]] = field(default_factory=dict, init=False)
-    # The time, name and address of each failed sign-in.
-    _failures: deque[tuple[float, str, str]] = field(default_factory=lambda: deque(maxlen=10_000), init=False)
+    # The time and name of each failed sign-in.
+    _failures: deque[tuple[float, str]] = field(default_factory=lambda: deque(maxlen=10_000), init=False)
 
     def __post_init__(self) -> None:
+        check_name(self.owner)
         if bool(self.proxies) != bool(self.identity_header):
             raise PytheasError("--proxy and --identity-header go together.")
         if self.url and not (urlsplit(self.url).scheme in ("http", "https") and not urlsplit(self.url).path.strip("/")):
@@ -134,18 +138,17 @@ class Access:
             names = request.headers.getlist(self.identity_header)
             peer = request.client and ip_address(request.client.host)
             trusted = peer and any(peer in proxy for proxy in self.proxies)
-            return names[0].strip() or None if trusted and len(names) == 1 else None
+            return _header_text(names[0]) if trusted and len(names) == 1 else None
         name, hashed, until = self._sessions.get(cookie, ("", "", 0.0))
         # Removing a reviewer, or changing their password, ends their sessions.
         return name if time.time() < until and Reviewers(self.home).all().get(name) == hashed else None
 
-    def sign_in(self, name: str, password: str, peer: str) -> str:
-        """Check a password, and return the new session's cookie. `peer` is the client's address."""
+    def sign_in(self, name: str, password: str) -> str:
+        """Check a password, and return the new session's cookie."""
         now = time.time()
-        recent = [each for each in list(self._failures) if each[0] > now - 60]
-        if max(sum(each[1] == name for each in recent), sum(each[2] == peer for each in recent)) >= _MAX_FAILURES:
-            raise PytheasError("Too many wrong passwords. Wait a minute, and try again.")
-        self._failures.append(attempt := (now, name, peer))
+        if sum(who == name and when > now - 60 for when, who in list(self._failures)) >= _MAX_FAILURES:
+            raise PytheasError("Too many wrong passwords for this name. Wait a minute, and try again.")
+        self._failures.append(attempt := (now, name))
         hashed = Reviewers(self.home).all().get(name, "")
         if not secrets.compare_digest(_hashed(password, hashed.partition(":")[0]), hashed):
             raise PytheasError("The name or the password is wrong.")
@@ -157,6 +160,13 @@ class Access:
     def sign_out(self, request: Request) -> None:
         """End the session that the request's cookie names."""
         self._sessions.pop(request.cookies.get(self.cookie, ""), None)
+
+
+def _header_text(value: str) -> str | None:
+    """Return a header's text, or None if it is blank. Servers decode it as Latin-1, but most proxies send UTF-8."""
+    with suppress(UnicodeDecodeError):
+        value = value.encode("latin-1").decode()
+    return value.strip() if any(map(str.isalnum, value)) else None
 
 
 def _hashed(password: str, salt: str) -> str:

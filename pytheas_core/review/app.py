@@ -21,6 +21,7 @@ from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.review import api, pages
 from pytheas_core.review.access import Access
 from pytheas_core.review.guard import Guard, sign_out
+from pytheas_core.review.reloading import SettingsWatcher
 from pytheas_core.review.render import problem
 
 _STATUSES = {NotFound: 404, Conflict: 409, Unavailable: 503}
@@ -47,6 +48,7 @@ def create_app(workspace: Workspace, access: Access) -> Starlette:
         lifespan=lifespan,
     )
     app.state.workspace, app.state.access = workspace, access
+    app.state.settings_watcher = SettingsWatcher(workspace)
     app.state.cache, app.state.settler = cache, settler
     return app
 

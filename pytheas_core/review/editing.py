@@ -16,12 +16,13 @@ from pytheas_core.errors import BadHint
 from pytheas_core.feeds.templates import extent
 from pytheas_core.model import Layout
 from pytheas_core.reading import Grid
+from pytheas_core.review.joining import tables_to_join
 from pytheas_core.tables import BodyBatch
 
 Role = Literal["other", "context", "header", "data", "subheaders", "footnotes", "skipped"]
 Verb = Literal[Role, "split", "join", "add", "columns"]
 
-_ROLES: tuple[Role, ...] = get_args(Role)
+ROLES: tuple[Role, ...] = get_args(Role)
 _LISTED: tuple[Role, ...] = ("context", "header", "subheaders", "footnotes", "skipped")
 # A layout lists these rows one by one, and it is stored and sent as JSON.
 _MAX_LISTED_ROWS = 100_000
@@ -51,9 +52,11 @@ def apply_edit(grid: Grid, layouts: Sequence[Layout], focus: Layout | None, edit
 
     columns = chosen if edit.verb == "add" else focus.columns if focus else None
     same_columns = [each for each in layouts if each.columns == columns]
-    roles, filled = _roles(grid.row_count, same_columns), _filled(grid, columns)
+    if edit.verb == "join":
+        focus, _ = tables_to_join(same_columns, edit.first)
+    roles, filled = roles_of(grid.row_count, same_columns), rows_with_text(grid, columns)
     breaks = {each.first for each in same_columns if not each.header}
-    touched = _assign_roles(roles, filled, breaks, same_columns, focus, edit)
+    touched = _assign_roles(roles, filled, breaks, same_columns, edit)
     # A table that the edit did not reach stays exactly as it was.
     before = {extent(each): each for each in same_columns if not _lists_any(each, touched)}
     regrouped = [replace(each, columns=columns) for each in _layouts_from_roles(roles, filled, breaks)]
@@ -73,19 +76,16 @@ def _assign_roles(
     filled: NDArray[np.bool_],
     breaks: set[int],
     same_columns: Sequence[Layout],
-    focus: Layout | None,
     edit: Edit,
 ) -> range:
     """Update `roles`, and `breaks`, the rows at which a table starts with no header. Return the rows that changed."""
     rows = range(edit.first, edit.last + 1)
     with_text = np.flatnonzero(filled[rows.start : rows.stop]) + rows.start
     if edit.verb == "join":
-        later = min((each for each in same_columns if focus and each.first > focus.first), key=_first, default=None)
-        if not (focus and later):
-            raise BadHint("There is no table below this one to join it with.")
-        breaks.discard(later.first)
-        rows = range(focus.last + 1, later.first)
-        roles[rows.start : rows.stop] = _ROLES.index("skipped")
+        upper, lower = tables_to_join(same_columns, edit.first)
+        breaks.discard(lower.first)
+        rows = range(upper.last + 1, lower.first)
+        roles[rows.start : rows.stop] = ROLES.index("skipped")
     elif not len(with_text):
         raise BadHint("Those rows are blank. Choose rows with text.")
     elif edit.verb == "split":
@@ -93,10 +93,10 @@ def _assign_roles(
             raise BadHint("Choose the row inside a table at which the second table starts.")
         breaks.add(int(with_text[0]))
     elif edit.verb in ("add", "columns"):
-        roles[with_text] = _ROLES.index("data")
-        roles[with_text[0]] = _ROLES.index("header")
+        roles[with_text] = ROLES.index("data")
+        roles[with_text[0]] = ROLES.index("header")
     else:
-        roles[with_text] = _ROLES.index(edit.verb)
+        roles[with_text] = ROLES.index(edit.verb)
     return rows
 
 
@@ -105,7 +105,7 @@ def _layouts_from_roles(roles: NDArray[np.uint8], filled: NDArray[np.bool_], bre
     changes = (np.diff(roles[rows]) != 0) | np.isin(rows[1:], list(breaks))
     tables = [_LayoutBuilder()]
     for start, stop in pairwise([0, *(np.flatnonzero(changes) + 1).tolist(), len(rows)] if len(rows) else []):
-        run, role, table = rows[start:stop], _ROLES[roles[rows[start]]], tables[-1]
+        run, role, table = rows[start:stop], ROLES[roles[rows[start]]], tables[-1]
         in_body = role in ("data", "subheaders")
         if (role == "header" and table.is_closed) or (in_body and table.body and run[0] in breaks):
             tables.append(table := table.successor())
@@ -120,7 +120,7 @@ class _LayoutBuilder:
     """Collects the rows of one table, from the top down."""
 
     def __init__(self) -> None:
-        self.listed: dict[Role, list[int]] = {role: [] for role in _ROLES}
+        self.listed: dict[Role, list[int]] = {role: [] for role in ROLES}
         self.body: tuple[int, int] | None = None
         # The rows below the body so far. They may turn out to be skipped rows, footnotes or the next table's title.
         self._trailing: list[tuple[Role, list[int]]] = []
@@ -163,17 +163,17 @@ class _LayoutBuilder:
         )
 
 
-def _roles(row_count: int, layouts: Sequence[Layout]) -> NDArray[np.uint8]:
-    """Return each row's role as an index into `_ROLES`. Entry 0 is unused, so that row numbers index it."""
+def roles_of(row_count: int, layouts: Sequence[Layout]) -> NDArray[np.uint8]:
+    """Return each row's role as an index into `ROLES`. Entry 0 is unused, so that row numbers index it."""
     roles = np.zeros(row_count + 1, np.uint8)
     for layout in layouts:
-        roles[layout.first : layout.last + 1] = _ROLES.index("data")
+        roles[layout.first : layout.last + 1] = ROLES.index("data")
         for role in _LISTED:
-            roles[list(getattr(layout, role))] = _ROLES.index(role)
+            roles[list(getattr(layout, role))] = ROLES.index(role)
     return roles
 
 
-def _filled(grid: Grid, columns: tuple[int, int] | None) -> NDArray[np.bool_]:
+def rows_with_text(grid: Grid, columns: tuple[int, int] | None) -> NDArray[np.bool_]:
     """Return whether each row has text in these columns. Entry 0 is unused."""
     first, last = columns or (1, grid.width)
     return np.concatenate([[False], *(~BodyBatch.of(rows).empty_in(range(first, last + 1)) for rows in grid.batches())])
@@ -181,7 +181,3 @@ def _filled(grid: Grid, columns: tuple[int, int] | None) -> NDArray[np.bool_]:
 
 def _lists_any(layout: Layout, rows: range) -> bool:
     return any(row in rows for role in _LISTED for row in getattr(layout, role))
-
-
-def _first(layout: Layout) -> int:
-    return layout.first

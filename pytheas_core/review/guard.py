@@ -9,9 +9,10 @@ from starlette.responses import RedirectResponse, Response
 
 from pytheas_core.errors import PytheasError
 from pytheas_core.review.access import SESSION_SECONDS, Access
-from pytheas_core.review.render import page, problem
+from pytheas_core.review.render import MAX_UPLOAD_BYTES, page, problem
 
-_MAX_BODY_BYTES, _MAX_SIGN_IN_BYTES = 16 << 20, 4 << 10
+_MAX_BODY_BYTES = 16 << 20
+_LIMITS = {"/sign-in": 4 << 10, "/api/upload/": MAX_UPLOAD_BYTES}
 _TOKEN_SECONDS = 30 * 24 * 3600
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -47,8 +48,9 @@ async def _intercept(request: Request, access: Access) -> Response | None:
         length = request.headers.get("content-length", "")
         if not access.is_same_origin(request):
             return problem(request, "This request came from another site, so nothing was changed.", 403)
-        if not length.isdecimal() or int(length) > (_MAX_SIGN_IN_BYTES if path == "/sign-in" else _MAX_BODY_BYTES):
-            return problem(request, "The request is too large, or does not give its length.", 413)
+        limit = next((size for start, size in _LIMITS.items() if path.startswith(start)), _MAX_BODY_BYTES)
+        if not length.isdecimal() or int(length) > limit:
+            return problem(request, f"The request is over {limit:,} bytes, or does not give its length.", 413)
         if access.mode == "password" and path == "/sign-in":
             return await _sign_in(request, access)
     if is_read and access.is_token(request.query_params.get("token", "")):
@@ -57,17 +59,26 @@ async def _intercept(request: Request, access: Access) -> Response | None:
 
     request.state.who = access.who(request)
     if request.state.who:
-        return None
+        return RedirectResponse("/", 303) if path == "/sign-in" else _refresh_settings(request)
     if access.mode == "password" and is_read:
         return page(request, "sign_in.html", status=401, back=f"{path}?{request.url.query}".rstrip("?"))
     return problem(request, _HOW_TO_SIGN_IN[access.mode], 401)
 
 
+def _refresh_settings(request: Request) -> Response | None:
+    """Take in any change to the settings. While they are not valid, return a response that says why."""
+    try:
+        request.app.state.settings_watcher.refresh()
+    except PytheasError as error:
+        return problem(request, str(error), 503)
+    return None
+
+
 async def _sign_in(request: Request, access: Access) -> Response:
     form = dict(parse_qsl((await request.body()).decode(errors="replace")))
-    back, peer = form.get("back", "/"), request.client.host if request.client else ""
+    back = form.get("back", "/")
     try:
-        cookie = await run_in_threadpool(access.sign_in, form.get("name", "").strip(), form.get("password", ""), peer)
+        cookie = await run_in_threadpool(access.sign_in, form.get("name", "").strip(), form.get("password", ""))
     except PytheasError as error:
         return page(request, "sign_in.html", status=401, back=back, error=str(error))
     return _redirect_with_cookie(access, back, cookie, SESSION_SECONDS)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import PurePosixPath
-from typing import IO, get_args
+from typing import IO, Any, get_args
 from urllib.parse import quote
 
 from starlette.requests import Request
@@ -14,7 +14,8 @@ from pytheas_core.model import ColumnType
 from pytheas_core.pipeline import reviewing
 from pytheas_core.pipeline.reviewing import ListFilters
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.review.render import page
+from pytheas_core.review.render import kept_filters, page
+from pytheas_core.review.wording import TYPE_NAMES
 
 View = Callable[[Request, Workspace, ListFilters], Response]
 
@@ -40,7 +41,7 @@ def queue(request: Request, workspace: Workspace, filters: ListFilters) -> Respo
     """Show the held tables in groups."""
     queue = reviewing.review_queue(workspace, filters)
     upcoming = queue.page.rows[0].first if queue.page.rows else None
-    return page(request, "queue.html", queue=queue, page=queue.page, filters=filters, upcoming=upcoming)
+    return page(request, "queue.html", queue=queue, page=queue.page, upcoming=upcoming, **_filtered(workspace, filters))
 
 
 @_route("/held")
@@ -50,7 +51,7 @@ def tables(request: Request, workspace: Workspace, filters: ListFilters) -> Resp
     """List the tables in the state that the path names."""
     state = request.scope["path"].strip("/")
     listed = reviewing.list_tables(workspace, state, filters)
-    return page(request, "tables.html", state=state, page=listed, filters=filters)
+    return page(request, "tables.html", state=state, page=listed, **_filtered(workspace, filters))
 
 
 @_route("/refused")
@@ -80,9 +81,11 @@ def feed(request: Request, workspace: Workspace, filters: ListFilters) -> Respon
 
 @_route("/next/{id:int}")
 def next_table(request: Request, workspace: Workspace, filters: ListFilters) -> Response:
-    """Redirect to the held table after this one, or to the queue if nothing is held."""
-    following = reviewing.next_held(workspace, request.path_params["id"] + 1)
-    return RedirectResponse(f"/tables/{following.id}" if following else "/", 303)
+    """Redirect to the held table after this one, or with `?again` to this one if it is held, or else to the queue."""
+    following = reviewing.next_held(
+        workspace, filters, request.path_params["id"], skip="again" not in request.query_params
+    )
+    return RedirectResponse((f"/tables/{following.id}" if following else "/") + kept_filters(filters), 303)
 
 
 @_route("/tables/{id:int}")
@@ -91,8 +94,15 @@ def table(request: Request, workspace: Workspace, filters: ListFilters) -> Respo
     table = reviewing.table_details(workspace, request.path_params["id"])
     if table.file.is_pending:
         request.app.state.settler.settle(timeout=0)
-    upcoming = reviewing.next_held(workspace, table.id + 1)
-    return page(request, "table.html", table=table, types=get_args(ColumnType), upcoming=upcoming)
+    return page(
+        request,
+        "table.html",
+        table=table,
+        types={name: TYPE_NAMES.get(name, name) for name in get_args(ColumnType)},
+        overlaps=[] if table.file.is_pending else reviewing.overlaps_of(workspace, table.id),
+        upcoming=reviewing.next_held(workspace, filters, table.id, skip=True),
+        filters=filters,
+    )
 
 
 @_route("/tables/{id:int}/pictures/{index:int}")
@@ -107,12 +117,25 @@ def picture(request: Request, workspace: Workspace, filters: ListFilters) -> Res
 def original(request: Request, workspace: Workspace, filters: ListFilters) -> Response:
     """Send the file as it arrived. It is a download, so that a browser never runs it as one of the app's pages."""
     path, source = reviewing.open_original(workspace, request.path_params["id"])
-    name = quote(PurePosixPath(path).name, safe="", errors="replace")
     return StreamingResponse(
-        _blocks(source),
-        headers={"content-disposition": f"attachment; filename*=utf-8''{name}"},
-        media_type="application/octet-stream",
+        _blocks(source), headers=_download(PurePosixPath(path).name), media_type="application/octet-stream"
     )
+
+
+@_route("/files/{id:int}/report")
+def report(request: Request, workspace: Workspace, filters: ListFilters) -> Response:
+    """Send a short report of a file's problems, to pass on to its sender."""
+    name, text = reviewing.problem_report(request.app.state.cache, request.path_params["id"])
+    return Response(text, headers=_download(f"Problems with {name}.txt"), media_type="text/plain")
+
+
+def _filtered(workspace: Workspace, filters: ListFilters) -> dict[str, Any]:
+    """Return the values from which a list shows its filters."""
+    return {"filters": filters, "feed_name": reviewing.feed_name(workspace, filters.feed) if filters.feed else None}
+
+
+def _download(name: str) -> dict[str, str]:
+    return {"content-disposition": f"attachment; filename*=utf-8''{quote(name, safe='', errors='replace')}"}
 
 
 def _blocks(source: IO[bytes]) -> Iterator[bytes]:

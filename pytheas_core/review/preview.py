@@ -5,13 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from pydantic import TypeAdapter
-
-from pytheas_core.model import Layout
-from pytheas_core.pipeline.decisions import in_words
-from pytheas_core.pipeline.reviewing import TablePreview, UnsavedChanges
-from pytheas_core.review.editing import Edit, apply_edit
-from pytheas_core.review.render import sentence
+from pytheas_core.model import NO_HINTS
+from pytheas_core.pipeline.reviewing import TablePreview
+from pytheas_core.review.wording import changes_in_words, reading_in_words
 from pytheas_core.tables import Table, TableBody, row_classes
 
 # The most that one response holds.
@@ -25,43 +21,31 @@ _TYPED_ROWS_ABOVE_END = 4
 # Blank rows and subheaders load nothing, so more rows are read than are shown.
 _TYPED_WINDOW = 4 * _MAX_TYPED_ROWS
 
-_LAYOUTS = TypeAdapter(tuple[Layout, ...])
-
 
 class PreviewJson:
     """The parts of a `TablePreview` that the page asks for."""
 
     def __init__(self, preview: TablePreview) -> None:
         self._preview = preview
-        # The tables of the sheet or member that is shown.
-        self._tables = [each for each in preview.file.tables if each.reading.part == preview.part]
-
-    def changes_after(self, edit: Edit) -> UnsavedChanges:
-        """Return the unsaved changes with one more edit of the rows. The answers to doubts are dropped."""
-        preview, file = self._preview, self._preview.file
-        layouts = [each.place.finding.layout for each in self._tables]
-        shown = preview.table.place.finding.layout if preview.table else None
-        layouts, focus = apply_edit(file.grids[preview.part], layouts, shown, edit)
-        parts = list(file.grids)
-        in_earlier_parts = sum(parts.index(each.part) < parts.index(preview.part) for each in file.reading.tables)
-        corrections = replace(preview.changes.corrections, layouts=tuple(layouts))
-        return UnsavedChanges(corrections=corrections, part=preview.changes.part, number=in_earlier_parts + focus + 1)
 
     def summary(self) -> dict[str, Any]:
         """Return everything but the rows: the changes, the doubts, the alternative layouts, the tables and columns."""
-        preview, grid, changes = self._preview, self._preview.grid, self._preview.changes
+        preview, grid, corrections = self._preview, self._preview.grid, self._preview.changes.sheet.corrections
         reading = preview.table.reading if preview.table else None
         stored = preview.stored if preview.stored and preview.stored.part == preview.part else None
-        if reading and changes.corrections.columns.keys() - (keys := {column.key for column in reading.columns}):
-            # A change of header has removed some columns, so their corrections go too.
-            columns = {key: hint for key, hint in changes.corrections.columns.items() if key in keys}
-            changes = changes.model_copy(update={"corrections": replace(changes.corrections, columns=columns)})
+        only_outcome = preview.outcomes[0] if len(preview.outcomes) == 1 else None
         return {
-            "draft": changes.model_dump(mode="json", exclude_defaults=True),
-            "changes": list(in_words(changes.corrections)),
+            "draft": preview.changes.model_dump(mode="json", exclude_defaults=True),
+            "changes": changes_in_words(preview.outcomes),
+            "lapsed": [answer.option.label for sheet in preview.outcomes for answer in sheet.lapsed],
+            "canAccept": bool(preview.outcomes),
+            # Other files can be given this table's answers and columns, but not its rows.
+            "canShare": bool(preview.is_own and only_outcome and len(only_outcome.tables) == 1)
+            and corrections == NO_HINTS,
             "grid": {"rows": grid.row_count, "width": grid.width, "dialect": grid.dialect and vars(grid.dialect)},
             "part": preview.part,
-            "isOwn": bool(stored and reading and stored.number == reading.number),
+            "isOwn": preview.is_own,
+            "isMarked": corrections.layouts is not None,
             "parts": [name for name, each in preview.file.grids.items() if each.row_count],
             "doubts": [
                 {
@@ -70,20 +54,20 @@ class PreviewJson:
                     "rows": doubt.rows[:_MAX_ROWS_IN_DOUBT],
                     "column": doubt.column,
                     "options": [option.label for option in doubt.options],
+                    "choice": choice,
                 }
-                for doubt in preview.doubts
+                for doubt, choice, _ in preview.doubts
             ],
             "alternatives": [
                 {
-                    "label": sentence(alternative.reason),
+                    "label": reading_in_words(alternative.reason),
                     "probability": alternative.probability,
                     "rows": alternative.rows[:_MAX_ROWS_IN_DOUBT],
-                    "chosen": alternative.layouts == changes.corrections.layouts,
-                    "layouts": _LAYOUTS.dump_python(alternative.layouts, mode="json"),
+                    "chosen": alternative.layouts == corrections.layouts,
                 }
                 for alternative in (stored.rivals if stored else ())
             ],
-            "tables": [_outline(each) for each in self._tables],
+            "tables": [_outline(each) for each in preview.tables],
             "table": preview.table and _outline(preview.table),
             "columns": [vars(column) for column in reading.columns] if reading else [],
         }
@@ -92,8 +76,8 @@ class PreviewJson:
         """Return rows as they stand in the file, with each one's class, from row `first` and column `left` on."""
         grid = self._preview.grid
         last = min(first + _MAX_ROWS - 1, grid.row_count)
-        repaired = self._tables[0].body.grid if self._tables else grid
-        classes = row_classes(repaired, [each.reading for each in self._tables], first, last)
+        repaired = self._preview.repaired_grid
+        classes = row_classes(repaired, [each.reading for each in self._preview.tables], first, last)
         return [
             {
                 "class": name,
@@ -105,8 +89,7 @@ class PreviewJson:
 
     def row(self, number: int) -> list[str]:
         """Return the cells of one row in full, after any repair."""
-        grid = self._tables[0].body.grid if self._tables else self._preview.file.grids[self._preview.part]
-        return next(iter(grid.rows(number, number)), [])
+        return next(iter(self._preview.repaired_grid.rows(number, number)), [])
 
     def typed(self, first: int, left: int) -> list[dict[str, Any]]:
         """Return the values that would be loaded, from the first data row at or after row `first` of the file."""

@@ -2,33 +2,17 @@
 
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from pytheas_core.phrases import counted, percent
+from pytheas_core.pipeline.reviewing import ListFilters, cause_label
 
-_CAUSES = {
-    "layout": "Unsure of the rows",
-    "no_table": "No table found",
-    "date_order": "Day or month first",
-    "swapped_dates": "Day and month swapped",
-    "incomplete": "May be incomplete",
-    "rename": "Renamed column",
-    "type_change": "Changed type",
-    "unit_change": "Changed unit",
-    "duplicate": "Already loaded",
-    "overlap": "Partly loaded",
-    "shortened": "File cut short",
-    "overwritten": "File overwritten",
-    "missing_rows": "Rows missing",
-    "release": "New release",
-    "merge_key": "Key missing or repeated",
-    "reused_ids": "Ids used again",
-    "unverified": "Cannot be compared",
-    "alias": "Column under two names",
-}
+# The largest file that can be added on a page. A proxy in front of the app must let as much through.
+MAX_UPLOAD_BYTES = 100 << 20
 
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
@@ -47,11 +31,6 @@ def problem(request: Request, message: str, status: int) -> Response:
     return page(request, "problem.html", status, message=message)
 
 
-def cause_in_words(cause: str | None) -> str:
-    """Return the label for the cause of a hold or a refusal."""
-    return _CAUSES.get(cause or "", (cause or "").replace("_", " ").capitalize())
-
-
 def sentence(text: str | None) -> str:
     """Return a clause as a sentence. Text that ends like a sentence is kept, because it may start with a name."""
     return text[0].upper() + text[1:] + "." if text and text[-1] not in ".?" else text or ""
@@ -66,15 +45,23 @@ def _ago(moment: datetime) -> str:
 
 
 def _link(request: Request, **changes: object) -> str:
-    """Return this page's query string with some parameters changed."""
-    return f"?{request.url.include_query_params(**changes).query}"
+    """Return this page's query string with some parameters changed, or left out where they are None."""
+    return f"?{urlencode({name: value for name, value in {**request.query_params, **changes}.items() if value})}"
+
+
+def kept_filters(filters: ListFilters) -> str:
+    """Return the query string that keeps a reviewer within the part of the queue that they chose, or "" for all."""
+    query = urlencode(filters.model_dump(exclude_defaults=True, exclude={"page"}))
+    return query and f"?{query}"
 
 
 _TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+_TEMPLATES.globals["max_upload"] = MAX_UPLOAD_BYTES
 _TEMPLATES.filters |= {
     "ago": _ago,
-    "cause": cause_in_words,
+    "cause": cause_label,
     "counted": counted,
+    "kept": kept_filters,
     "link": _link,
     "number": "{:,}".format,
     "percent": lambda confidence: f"{percent(confidence)}%",

@@ -20,7 +20,7 @@ def client():
 
 
 def reject(client, address, **headers):
-    verdict = {"table": 1, "version": 0, "reject": True}
+    verdict = {"table": 1, "version": 0, "verdict": {"reject": True}}
     return client.post(f"{address}/api/decide", json=verdict, headers=headers).status_code
 
 
@@ -86,3 +86,15 @@ def test_only_the_named_proxy_may_say_who_it_is(serve, client, proxy, status):
     access = serve(proxies=(ip_network(proxy),), identity_header="X-User")
     assert client.get(access.address, headers={"x-user": "first", "x-forwarded-for": proxy}).status_code == status
     assert client.get(access.address).status_code == 401
+
+
+def test_a_blank_name_is_refused(site):
+    site.ingest({"sales.csv": sales(range(5))})
+    for command in (
+        ["add-user", " ", "--password", PASSWORD],
+        ["accept", "1", "--as", " "],
+        ["--port", "0", "--as", "\t"],
+    ):
+        result = CliRunner().invoke(pytheas, ["review", "--home", str(site.home), *command])
+        assert result.exit_code == 1 and "cannot be blank" in result.output
+    assert len(site.held()) == 1

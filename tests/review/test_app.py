@@ -1,36 +1,15 @@
 import io
-import re
 
 import pytest
-import requests
 from openpyxl import Workbook
 from PIL import Image
 from reportlab import platypus
 
 from pytheas_core.pipeline.reviewing import listings
+from pytheas_core.review import guard
 from tests.reports import path, report
+from tests.review.calling import Reviewer
 from tests.site import sales
-
-
-class Reviewer:
-    def __init__(self, access):
-        self.address, self.session = access.address, requests.Session()
-        self.session.trust_env, self.session.headers["origin"] = False, access.address
-        self.session.get(access.entrance)
-
-    def get(self, path):
-        return self.session.get(self.address + path)
-
-    def post(self, name, table=1, version=0, **body):
-        return self.session.post(f"{self.address}/api/{name}", json={"table": table, "version": version, **body})
-
-    def listed(self, path):
-        return re.findall(r'class="main" href="[^"]*">([^<]*)', self.get(path).text)
-
-
-@pytest.fixture
-def reviewer(serve):
-    return Reviewer(serve())
 
 
 def deliveries(start):
@@ -60,7 +39,7 @@ def test_each_view_shows_its_own(site, serve, request, on_postgres):
     assert reviewer.listed("/?order=teach&q=csv") == reviewer.listed("/held") == ["a.csv", "b.csv"]
     assert "b.csv" in reviewer.get("/tables/2").text
     reviewer.post("decide", 1)
-    reviewer.post("decide", 2, reject=True)
+    reviewer.post("decide", 2, verdict={"reject": True})
     assert (reviewer.listed("/loaded"), reviewer.listed("/rejected")) == (["a.csv"], ["b.csv"])
     assert "web page" in reviewer.get("/refused").text
     assert (reviewer.listed("/feeds"), reviewer.listed("/feeds/1")) == (["drops.a", "drops.b"], ["a.csv"])
@@ -70,7 +49,9 @@ def test_each_view_shows_its_own(site, serve, request, on_postgres):
 def test_one_answer_for_all_of_a_layout_across_feeds(site, reviewer):
     site.ingest({f"{name}.csv": deliveries(10 * at) for at, name in enumerate(("north", "south", "late"))})
     options = reviewer.post("preview").json()["doubts"][0]["options"]
-    made = reviewer.post("decide", draft={"choices": {0: 1}}, alike=2).json()
+    made = reviewer.post(
+        "decide", draft=reviewer.act(do="answer", question=0, label=options[1]), verdict={"alike": 2}
+    ).json()
     assert (len(made["decisions"]), made["next"]) == (2, 3)
     site.ingest()
     (day,) = {str(site.query(f"SELECT min(delivered_on) FROM drops.{name}")[0][0]) for name in ("north", "south")}
@@ -82,7 +63,7 @@ def test_one_answer_for_all_of_a_layout_across_feeds(site, reviewer):
 def test_a_file_with_no_table_gets_one(site, reviewer):
     site.ingest({"note.txt": "No payments were made in this period.\n"})
     assert site.held()[0].cause == "no_table"
-    draft = reviewer.post("preview", edit={"verb": "data", "first": 1, "last": 1}).json()["draft"]
+    draft = reviewer.act(do="mark", edit={"verb": "data", "first": 1, "last": 1})
     assert reviewer.post("decide", draft=draft).json()["next"] is None
     assert site.ingest() == {"note.txt": "loaded"}
 
@@ -94,8 +75,8 @@ def test_a_sheet_that_gave_no_table_gets_one(site, reviewer):
     book.create_sheet("Notes").append(["Nothing much happened this week, and we hope that it stays so."])
     book.save(file)
     site.ingest({"book.xlsx": file.getvalue()})
-    shown = reviewer.post("preview", draft={"part": "Notes"}, edit={"verb": "data", "first": 1, "last": 1}).json()
-    assert reviewer.post("decide", draft=shown["draft"]).ok
+    draft = reviewer.act({"part": "Notes"}, do="mark", edit={"verb": "data", "first": 1, "last": 1})
+    assert reviewer.post("decide", draft=draft).ok
     site.ingest()
     assert [table.state for table in site.report.files[0].tables] == ["held", "loaded"]
 
@@ -135,7 +116,7 @@ def test_a_pdf_table_comes_with_its_page(site, reviewer):
     assert 'src="/tables/1/pictures/0"' in reviewer.get("/tables/1").text
     near, whole = (Image.open(io.BytesIO(reviewer.get(f"/tables/1/pictures/0{how}").content)) for how in ("", "?whole"))
     assert near.width < whole.width / 2 and near.height < whole.height / 2
-    draft = reviewer.post("preview", edit={"verb": "footnotes", "first": 7, "last": 7}).json()["draft"]
+    draft = reviewer.act(do="mark", edit={"verb": "footnotes", "first": 7, "last": 7})
     reviewer.post("decide", draft=draft)
     site.ingest()
     assert site.orders("drops.sales") == [0, 1, 2, 3, 4]
@@ -149,10 +130,74 @@ def test_mistakes_get_a_sentence_and_change_nothing(site, reviewer):
         {"repairs": {99: None}},
         {"columns": {"nothing": {"type": "date"}}},
     ):
-        answer = reviewer.post("decide", draft={"corrections": corrections})
+        answer = reviewer.post("decide", draft={"sheets": {"": {"corrections": corrections}}})
         assert answer.status_code == 422 and answer.json()["error"].endswith(".")
     assert reviewer.post("decide", version=7).status_code == reviewer.post("rows", version=7).status_code == 409
     assert reviewer.post("rows", first=0).status_code == reviewer.get("/?page=x").status_code == 400
     assert reviewer.post("rows", first=10**6).json() == []
     assert {reviewer.get(f"/tables/{id}").status_code for id in (9, 10**30)} == {404}
     assert reviewer.listed("/decisions") == []
+
+
+@pytest.mark.parametrize("on_postgres", [False, True])
+def test_search_finds_what_is_shown_in_any_case_and_spelling(site, serve, request, on_postgres):
+    site.configure(catalog=request.getfixturevalue("postgres_url") if on_postgres else None)
+    reviewer, decomposed = Reviewer(serve()), "U\u0308berweisungen (1).csv"
+    site.ingest({decomposed: deliveries(0), "ΠΩΛΗΣΕΙΣ.csv": sales(range(5))})
+    for words in ("überweisungen", "ÜBER (1)", "day or month", "date_order"):
+        assert reviewer.listed(f"/?q={words}") == reviewer.listed(f"/held?q={words}") == [decomposed]
+    assert reviewer.listed("/?q=πωλησεις") == reviewer.listed("/?q=unsure rows") == ["ΠΩΛΗΣΕΙΣ.csv"]
+    assert reviewer.listed("/?q=.*") == reviewer.listed("/?q=[\\") == []
+
+
+@pytest.mark.parametrize("on_postgres", [False, True])
+def test_the_effect_is_of_the_feed_alone_and_changes_nothing(site, serve, request, on_postgres):
+    site.configure(catalog=request.getfixturevalue("postgres_url") if on_postgres else None)
+    reviewer = Reviewer(serve())
+    site.ingest({"fees.csv": sales(range(30)).replace(",7.25", ",waived"), "other.csv": deliveries(0)})
+    site.answer(table=site.held()[1])
+    lines = [line["text"] for line in reviewer.post("effect").json()["lines"]]
+    assert lines == ["drops.fees: 30 rows in, 0 out.", "1 value made null, with the text kept in _marks."]
+    assert (site.ingest(), len(site.held())) == ({}, 1)
+
+
+def test_skipping_follows_the_chosen_order(site, reviewer):
+    site.ingest({"days.csv": deliveries(0), "a.csv": sales(range(5)), "b.csv": sales(range(5, 12))})
+    following = [reviewer.get(f"/next/{id}?order=largest").url.partition("/tables/")[2] for id in (2, 3, 1)]
+    assert following == ["3?order=largest", "1?order=largest", "2?order=largest"]
+
+
+def test_an_added_file_meets_its_feeds_route_and_bad_ones_get_a_sentence(site, serve):
+    site.configure(threshold=0, routes=[{"glob": "Depot A/in_*", "table": "depot.days", "date_order": "mdy"}])
+    reviewer = Reviewer(serve())
+    site.ingest({"Depot A/in_1.csv": deliveries(0)})
+
+    def add(name, content, feed=1):
+        return reviewer.session.post(f"{reviewer.address}/api/upload/{feed}", content, params={"name": name})
+
+    assert add("C:\\Downloads\\late.csv", deliveries(10)).json() == {"refusal": None, "isPending": False, "held": []}
+    assert site.ingest() == {"upload://depot.days/Depot A/late.csv": "loaded"}
+    assert [str(day) for (day,) in site.query("SELECT delivered_on FROM depot.days WHERE pallets = 13")] == [
+        "2026-03-02"
+    ]
+    assert "already" in add("late.csv", deliveries(10)).json()["error"]
+    assert [add(name, "a,b").status_code for name in ("", "..", "a\n.csv")] == [422] * 3
+    assert add("a.csv", "a,b", feed=9).status_code == 404
+    assert "web page" in add("page.csv", "<html><body>Down</body></html>").json()["refusal"]
+    assert "web page" in reviewer.get("/files/3/report").text
+    assert reviewer.get("/files/1/report").status_code == 404
+
+
+def test_a_file_over_the_stated_size_is_refused(site, reviewer, monkeypatch):
+    site.ingest({"a.csv": sales(range(5))})
+    assert "up to 100 MiB" in reviewer.get("/feeds/1").text
+    monkeypatch.setitem(guard._LIMITS, "/api/upload/", 10)
+    assert reviewer.session.post(f"{reviewer.address}/api/upload/1?name=b.csv", sales(range(5))).status_code == 413
+
+
+def test_settings_that_become_invalid_stop_decisions_until_they_are_mended(site, reviewer):
+    site.ingest({"a.csv": sales(range(5))})
+    (site.home / "pytheas.toml").write_text("threshold = [")
+    assert "not valid TOML" in reviewer.post("decide").json()["error"]
+    (site.home / "pytheas.toml").write_text("threshold = 1")
+    assert reviewer.post("decide").ok

@@ -81,7 +81,10 @@ def within_route_types(doubt: Doubt, route: Hints) -> Doubt:
 def drift_doubts(table: TableReading, history: FeedHistory, hints: Hints) -> Iterator[Doubt]:
     """A doubt for each column whose type, unit, scale or currency is not the feed's."""
     # A column's own doubt comes first, since its answer decides the type.
-    unsettled = {doubt.column for doubt in table.doubts}
+    asked = {key for doubt in table.doubts for option in doubt.options for key in option.hints.columns}
+    unsettled = {doubt.column for doubt in table.doubts} | {
+        each.position for each in table.columns if each.key in asked
+    }
     changes: dict[str, Doubt] = {}
     for column in own_columns(table.columns):
         known = history.schema.columns.get(column.name)

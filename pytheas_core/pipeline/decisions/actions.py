@@ -27,10 +27,13 @@ from pytheas_core.feeds.planning import POLICY, is_for_planner
 from pytheas_core.feeds.templates import decision_on
 from pytheas_core.model import NO_HINTS
 from pytheas_core.pipeline.decisions.drafts import DecisionDraft, ReadWithHints, ReviewRequest
+from pytheas_core.pipeline.decisions.renaming import Renaming, renaming_for
 from pytheas_core.pipeline.discover import discover
 from pytheas_core.pipeline.gate import gate
 from pytheas_core.pipeline.rereading import reread
 from pytheas_core.pipeline.workspace import Workspace
+
+_OVERRULING = ("correct", "reject")
 
 
 def decide(
@@ -43,17 +46,23 @@ def decide(
 ) -> list[int]:
     """Record some requests as one action, all or none, and return the id of each one's decision.
 
-    `group` is the first decision of an action that these continue. `settle` or the next run acts on them.
+    `group` is the first decision of an action that these continue. `settle` or the next run acts on them. The
+    action also has a decision for each other table that needs one to follow a renamed column.
     """
-    drafted = [_draft(workspace, request, read or partial(reread, workspace)) for request in requests]
+    check_name(who)
+    read = read or partial(reread, workspace)
+    drafted = [_draft(workspace, request, read) for request in requests]
+    renamings = _spread_renames(workspace, drafted)
+    decided = {request.table for request in requests if not request.hold}
+    following = (request for each in renamings for request in each.requests if request.table not in decided)
+    drafted += [_draft(workspace, request, read) for request in following]
     decisions = [decision for _, decision in drafted]
     with workspace.catalog.write() as session:
         tables = [_unchanged(session, request) for request, _ in drafted]
         turn = next_turn(session)
         for table, decision in zip(tables, decisions, strict=True):
             lifecycle.check_stored(table.file)
-            # Releases that were loaded side by side must become one row for each label, so that policy reaches back.
-            decision.who, decision.turn = who, 0 if _chooses_releases(decision) else turn
+            decision.who, decision.turn = who, starting_turn(decision, turn)
             table.version += 1
         session.add_all(decisions)
         session.flush()
@@ -61,21 +70,22 @@ def decide(
             decision.group_id = group or decisions[0].id
 
         overruled = [
-            table for table, each in zip(tables, decisions, strict=True) if table.turn and each.action != "accept"
+            table for table, each in zip(tables, decisions, strict=True) if table.turn and each.action in _OVERRULING
         ]
-        for ids in in_groups(table.id for table in tables):
+        for ids in in_groups({table.id for table in tables}.union(*(each.table_ids for each in renamings))):
             lifecycle.refit(session, SourceTable.id.in_(ids))
         # What leaned on a table, or on the earlier decision about it, follows its correction.
         lifecycle.refit(
             session, SourceTable.feed_id.in_({table.feed_id for table in overruled}), SourceTable.guided.is_(True)
         )
         lifecycle.refit(session, SourceTable.decision_id.in_({table.decision_id for table in overruled} - {None}))
-        _refit_affected(session, decisions)
-        return [decision.id for decision in decisions]
+        refit_affected(session, decisions)
+        return [decision.id for decision in decisions[: len(requests)]]
 
 
 def undo(workspace: Workspace, decision_id: int, who: str) -> list[int]:
     """Undo the whole action that a decision is part of, and return the ids of its decisions."""
+    check_name(who)
     with workspace.catalog.write() as session:
         named = session.get(Decision, decision_id)
         if named is None or named.action in ("retract", "restore"):
@@ -98,7 +108,7 @@ def undo(workspace: Workspace, decision_id: int, who: str) -> list[int]:
         lifecycle.refit(session, SourceTable.feed_id.in_(taught), SourceTable.guided.is_(True))
         for feed in {decision.feed_id for decision in decisions}:
             lifecycle.need_planning(session.get_one(Feed, feed), "replay")
-        _refit_affected(session, decisions)
+        refit_affected(session, decisions)
         return [decision.id for decision in decisions]
 
 
@@ -117,7 +127,18 @@ def decision_summaries(workspace: Workspace, ids: Sequence[int]) -> list[tuple[s
         return [(each.summary, each.scope) for each in (session.get_one(Decision, id) for id in ids)]
 
 
-def _refit_affected(session: Session, decisions: Sequence[Decision]) -> None:
+def check_name(who: str) -> None:
+    """Raise `PytheasError` if a decision could not be traced to a person by this name."""
+    if not any(map(str.isalnum, who)):
+        raise PytheasError("A decision is recorded under a reviewer's name, which cannot be blank.")
+
+
+def starting_turn(decision: Decision, next_turn: int) -> int:
+    """The turn from which a decision holds. Releases that were loaded side by side must merge, so that is 0."""
+    return 0 if _chooses_releases(decision) else next_turn
+
+
+def refit_affected(session: Session, decisions: Sequence[Decision]) -> None:
     """Any decision may settle the feed's held tables, and the policy "release" renames the periods' columns."""
     lifecycle.refit(session, SourceTable.feed_id.in_({decision.feed_id for decision in decisions}), HELD)
     for family in {decision.family for decision in decisions if decision.template}:
@@ -162,6 +183,19 @@ def _draft(workspace: Workspace, request: ReviewRequest, read: ReadWithHints) ->
         request = replace(request, version=table.version if request.version is None else request.version)
         route = table.file.route or FileRoute.of(workspace.settings, table.file.path)
         return request, DecisionDraft(_unchanged(session, request), request, read).decision(route)
+
+
+def _spread_renames(workspace: Workspace, drafted: Sequence[tuple[ReviewRequest, Decision]]) -> list[Renaming]:
+    """Extend each decision's names to the other headers of the same columns, and return what else must follow."""
+    renamings = []
+    with workspace.catalog.read() as session:
+        for request, decision in drafted:
+            if decision.feed_hints.columns:
+                renamings.append(renaming_for(session, table_by_id(session, request.table), decision.feed_hints))
+                decision.feed_hints = renamings[-1].feed_hints
+                if decision.feed_hints == NO_HINTS:
+                    decision.scope = "layout" if decision.template else "table"
+    return renamings
 
 
 def _unchanged(session: Session, request: ReviewRequest) -> SourceTable:

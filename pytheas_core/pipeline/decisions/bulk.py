@@ -1,17 +1,18 @@
 """One action on many held tables: all that match a filter, or all that share a layout and a reason."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, contains_eager, undefer_group
 
 from pytheas_core.catalog import Feed, File, SourceTable, queue
-from pytheas_core.errors import BadHint, PytheasError
-from pytheas_core.feeds import FileRoute
-from pytheas_core.model import NO_HINTS, Doubt, Hints, Option
+from pytheas_core.errors import PytheasError
+from pytheas_core.feeds.planning import is_for_planner
+from pytheas_core.model import NO_HINTS, Hints
 from pytheas_core.pipeline.decisions.actions import decide, settle
+from pytheas_core.pipeline.decisions.answers import AnsweredDoubt, rows_named
 from pytheas_core.pipeline.decisions.drafts import ReviewRequest
 from pytheas_core.pipeline.gating.directory import feed_schema
 from pytheas_core.pipeline.workspace import Workspace
@@ -103,64 +104,30 @@ def held_alike(table: SourceTable) -> Select[tuple[SourceTable]]:
     return queue().where(*same, File.state.in_(("gated", "discovered")))
 
 
-def requests_alike(
-    workspace: Workspace, session: Session, table: SourceTable, request: ReviewRequest, last: int
-) -> Iterator[ReviewRequest]:
-    """The same request for the tables of `held_alike`, up to the id `last`.
+def request_alike(request: ReviewRequest, chosen: Sequence[AnsweredDoubt], other: SourceTable) -> ReviewRequest | None:
+    """The same request for a table of `held_alike`. None if it lacks a column that was set, or asks something else.
 
-    A table that lacks an answer which the reviewer chose, or a column which they set, stays held.
+    `chosen` has the answers that the reviewer saw. They go by what they say, since each file has its own first option.
     """
-    said = request.corrections
-    if not request.reject and said != Hints(columns=said.columns):
-        raise BadHint("Changes to rows or to the dialect reach other files only by being remembered. Accept this one.")
-    doubts = table.reading.doubts if table.reading else ()
-    picked = ((doubt, (request.choices or {}).get(at, 0)) for at, doubt in enumerate(doubts))
-    chosen = {doubt.kind: doubt.options[option] for doubt, option in picked if 0 <= option < len(doubt.options)}
-
-    def family_of(file: File) -> str:
-        return (file.route or FileRoute.of(workspace.settings, file.path)).family(file.path)
-
-    taught = {family_of(table.file)}
-    query = (
-        held_alike(table)
-        .where(SourceTable.id <= last)
-        .options(contains_eager(SourceTable.file), undefer_group("reading"))
+    if request.reject:
+        return ReviewRequest(table=other.id, version=other.version, reject=True, unseen=True)
+    columns = next(iter(request.corrections.parts.values()), request.corrections).columns
+    if not other.reading or columns.keys() - {column.key for column in other.reading.columns}:
+        return None
+    options = [(each.doubt.kind, each.doubt.options[each.choice].hints) for each in chosen if each.doubt.options]
+    # An answer about one file's row says nothing of the row with that number in another.
+    said = [(kind, hints) for kind, hints in options if not rows_named(hints)]
+    choices = {
+        at: choice
+        for at, doubt in enumerate(other.reading.doubts)
+        for choice, option in enumerate(doubt.options)
+        if (doubt.kind, option.hints) in said
+    }
+    if len(choices) < len(other.reading.doubts):
+        return None
+    return ReviewRequest(
+        table=other.id, version=other.version, choices=choices, corrections=Hints(columns=columns), unseen=True
     )
-    for other in session.scalars(query):
-        family, choices = family_of(other.file), None
-        if not request.reject:
-            if not other.reading or said.columns.keys() - {column.key for column in other.reading.columns}:
-                continue
-            if (choices := _same_choices(other.reading.doubts, chosen, request.choices or {})) is None:
-                continue
-        # A feed needs to learn it only once.
-        remember = request.remember and family not in taught
-        taught.add(family)
-        yield ReviewRequest(
-            table=other.id,
-            version=other.version,
-            reject=request.reject,
-            choices=choices,
-            corrections=Hints(columns=said.columns),
-            remember=remember,
-            unseen=True,
-        )
-
-
-def _same_choices(
-    doubts: Sequence[Doubt], chosen: Mapping[str, Option], given: Mapping[int, int]
-) -> dict[int, int] | None:
-    """The options of another table that say what the chosen ones do. None if it has a doubt that they do not answer."""
-    choices = {}
-    for index, doubt in enumerate(doubts):
-        if (option := chosen.get(doubt.kind)) is None:
-            return None
-        same = [at for at, each in enumerate(doubt.options) if each.hints == option.hints or each.label == option.label]
-        # The first repair of a broken row is each file's own, and is the same answer as long as no other was chosen.
-        if not same and (any(given.values()) or not option.hints.repairs):
-            return None
-        choices[index] = same[0] if same else 0
-    return choices
 
 
 def _has_safe_answers(session: Session, table: SourceTable, choices: Mapping[int, int], corrections: Hints) -> bool:
@@ -177,6 +144,9 @@ def _has_safe_answers(session: Session, table: SourceTable, choices: Mapping[int
         if doubt.kind in _EVEN_DOUBTS or not doubt.options:
             return False
         hints = doubt.options[0].hints
+        if any(map(is_for_planner, hints.answers)):
+            # The planner asked this before a reviewer kept the table held, and has not looked at it since.
+            return False
         is_corrected = bool(hints.columns) and hints.columns.keys() <= corrections.columns.keys()
         if not is_corrected and _loses_something(session, table, hints):
             return False

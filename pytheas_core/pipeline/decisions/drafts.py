@@ -1,6 +1,6 @@
 """What a reviewer says of a table, and what the table becomes if that is recorded."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import or_
@@ -9,8 +9,9 @@ from pytheas_core.catalog import Decision, SourceTable
 from pytheas_core.errors import BadHint, PytheasError
 from pytheas_core.feeds import FileRoute
 from pytheas_core.feeds.planning import TABLE_ANSWERS
-from pytheas_core.feeds.templates import LayoutTemplate, dialect_of, extent
-from pytheas_core.model import NO_HINTS, ColumnHint, Doubt, Hints, Layout, Option
+from pytheas_core.feeds.templates import LayoutTemplate, dialect_of, extent, overlaps
+from pytheas_core.model import NO_HINTS, ColumnHint, Hints, Layout, Option, TableReading, safe_name
+from pytheas_core.pipeline.decisions.answers import Answer, AnsweredDoubt, answered
 from pytheas_core.reading import describe_rows
 from pytheas_core.tables import Interpretation, Table
 
@@ -26,8 +27,12 @@ class ReviewRequest:
     # The `SourceTable.version` that they saw. The request is refused if the table has changed since.
     version: int | None = None
     reject: bool = False
+    # Keep it in the queue as it is, whatever is decided on other tables, until it has a decision of its own.
+    hold: bool = False
     # The option chosen for each doubt, both counted from 0. The other doubts take their first. None answers no doubt.
     choices: Mapping[int, int] | None = None
+    # Choices that were made before some of the corrections, the latest last. Each outweighs its doubt's first option.
+    answers: Sequence[Answer] = ()
     corrections: Hints = NO_HINTS
     # The table's number in the file once corrected, if they saw a preview of it.
     seen: int | None = None
@@ -45,17 +50,22 @@ class DecisionDraft:
         self._table, self._request, self._read = table, request, read
         self.part = next(iter(request.corrections.parts), table.reading.part if table.reading else "")
         self.number = request.seen or table.number or 1
-        self._corrections = replace(request.corrections.for_part(self.part), parts={})
+        self.corrections = replace(request.corrections.for_part(self.part), parts={})
 
     @cached_property
-    def doubts(self) -> tuple[Doubt, ...]:
-        """The doubts that the choices answer. Other rows or another dialect raise other doubts."""
-        said, reading = self._corrections, self._table.reading
-        same_rows = dialect_of(said) == NO_HINTS and said.layouts is None and not said.repairs
-        if reading and same_rows and (reading.part, reading.number) == (self.part, self.number):
-            return reading.doubts
-        table = self._table_in(self._read(self._table, said.only_for(self.part, self.number)))
-        return table.doubts if table else ()
+    def questions(self) -> list[AnsweredDoubt]:
+        """The doubts, each with the option that it takes. Other rows or another dialect raise other doubts."""
+        said, reading = self.corrections, self._table.reading
+        same_rows = dialect_of(said) == NO_HINTS and said.layouts is None and not (said.repairs or said.totals)
+        if not (reading and same_rows and (reading.part, reading.number) == (self.part, self.number)):
+            table = self._table_in(self._read(self._table, replace(said, columns={}).only_for(self.part, self.number)))
+            reading = table.reading if table else None
+        found = answered(reading, self._request.answers, said) if reading else []
+        for at, choice in (self._request.choices or {}).items():
+            if not (0 <= at < len(found) and 0 <= choice < len(found[at].doubt.options)):
+                raise BadHint(f"The table has no doubt {at + 1} with an answer {choice + 1}.")
+            found[at] = found[at]._replace(choice=choice)
+        return found
 
     @property
     def file_hints(self) -> Hints:
@@ -87,16 +97,20 @@ class DecisionDraft:
             feed_hints=NO_HINTS,
         )
         remember = request.remember
-        if request.reject:
+        if request.hold:
+            decision.action, decision.summary, remember = "hold", "Kept for a decision of its own", False
+        elif request.reject:
             decision.action, decision.summary = "reject", "Rejected"
             remember = (
                 table.verdict == "held" and table.cause in ("layout", "no_table") if remember is None else remember
             )
         else:
-            _check_route_types(self._corrections, route)
+            _check_route_types(self.corrections, route)
             self._accept(decision)
         if remember is not False:
-            decision.feed_hints = _lessons(self._hints)
+            # A table that was added or split off may go to another feed than the one that was opened.
+            is_of_the_feed = not (request.seen and table.reading) or self._is_successor(table.reading)
+            decision.feed_hints = _lessons(self._hints) if is_of_the_feed else NO_HINTS
             # An answer about rows says nothing of a layout that had passed.
             if table.outcome != "held" or decision.action != "accept":
                 template = LayoutTemplate.of(decision.on_its_file, self.found, table.hints | decision.file_hints)
@@ -104,13 +118,38 @@ class DecisionDraft:
         decision.scope = "feed" if decision.feed_hints != NO_HINTS else "layout" if decision.template else "table"
         return decision
 
+    @property
+    def name_clash(self) -> str | None:
+        """A sentence if a column is given a name that another has, since one would then take the other's values."""
+        given = {key: safe_name(hint.name) for key, hint in self.corrections.columns.items() if hint.name}
+        if not (given and self.result):
+            return None
+        hints = (self._table.hints | self.file_hints).for_part(self.part).for_table(self.number).columns
+        for column in self.result.reading.columns:
+            wanted = safe_name(hints.get(column.key, ColumnHint()).name or "") or column.key
+            if any(name == wanted for key, name in given.items() if key != column.key):
+                return f"Another column is named {wanted} already. Give that one another name first."
+        return None
+
+    def is_in_force(self, option: Option) -> bool:
+        """Whether the table is read as an option says, which a correction or another answer may overrule."""
+        return self._hints | option.hints == self._hints
+
+    def _is_successor(self, before: TableReading) -> bool:
+        """Whether the result is the first of the tables that have taken over another's rows, if any has."""
+        same_part = (each.reading for each in self.found.tables if each.reading.part == before.part)
+        successor = next((each for each in same_part if overlaps(each.layout, before.layout)), None)
+        return self.part == before.part and (successor is None or successor.number == self.number)
+
     def _accept(self, decision: Decision) -> None:
-        table, said = self._table, self._corrections
+        table, said = self._table, self.corrections
         if said == NO_HINTS and table.reading is None:
             raise PytheasError(f"{table.file.path} has no table to accept. Mark one in the review app, or reject it.")
+        if clash := self.name_clash:
+            raise BadHint(clash)
         decision.action = "accept" if said == NO_HINTS else "correct"
-        active = (each.label for each in reversed(self._options) if self._hints | each.hints == self._hints)
-        decision.summary = "; ".join([*dict.fromkeys(active), *in_words(said)]) or "Accepted"
+        active = (each.label for each in reversed(self._options) if self.is_in_force(each))
+        decision.summary = "; ".join([*dict.fromkeys(active), *_in_words(said)]) or "Accepted"
         # A dialect that came from memory stays, even if the layout no longer fits that memory.
         recalled = dialect_of(table.hints.parts.get(self.part, NO_HINTS))
         decision.file_hints = (recalled | self._hints).only_for(self.part, self.number)
@@ -136,20 +175,16 @@ class DecisionDraft:
     @cached_property
     def _options(self) -> list[Option]:
         """The chosen options, the weakest first: a choice outweighs a default, and an earlier doubt a later one."""
-        choices = self._request.choices
-        if choices is None:
+        if self._request.choices is None:
             return []
-        for doubt, option in choices.items():
-            if not (0 <= doubt < len(self.doubts) and 0 <= option < len(self.doubts[doubt].options)):
-                raise BadHint(f"The table has no doubt {doubt + 1} with an answer {option + 1}.")
-        order = sorted(range(len(self.doubts)), key=lambda at: (bool(choices.get(at)), -at))
-        return [self.doubts[at].options[choices.get(at, 0)] for at in order if self.doubts[at].options]
+        order = sorted(self.questions, key=lambda each: not (each.answer or each.choice))
+        return [each.doubt.options[each.choice] for each in reversed(order) if each.doubt.options]
 
     @cached_property
     def _hints(self) -> Hints:
-        if self._request.reject:
+        if self._request.reject or self._request.hold:
             return NO_HINTS
-        said, answers = self._corrections, reduce(or_, (option.hints for option in self._options), NO_HINTS)
+        said, answers = self.corrections, reduce(or_, (option.hints for option in self._options), NO_HINTS)
         # A spelling that was set for the whole table outweighs an answer for one of its columns.
         spelled = {
             key: replace(
@@ -174,7 +209,7 @@ def _check_route_types(corrections: Hints, route: FileRoute) -> None:
             )
 
 
-def in_words(hints: Hints) -> Iterator[str]:
+def _in_words(hints: Hints) -> Iterator[str]:
     """A sentence for each correction among the hints."""
     for name in ("encoding", "delimiter", "quote", "escape", "date_order", "decimal"):
         if (value := getattr(hints, name)) is not None:
@@ -183,6 +218,8 @@ def in_words(hints: Hints) -> Iterator[str]:
         yield "Marked " + (" and ".join(map(_table_in_words, hints.layouts)) or "no table")
     for row, cells in hints.repairs.items():
         yield f"{'Left out' if cells is None else 'Repaired'} row {row}"
+    for row, is_total in hints.totals.items():
+        yield f"Marked row {row} as {'a total' if is_total else 'data, not a total'}"
     for key, column in hints.columns.items():
         said = (f"{name.replace('_', ' ')} {value}" for name, value in vars(column).items() if value)
         yield f"Set {key}: {', '.join(said)}"

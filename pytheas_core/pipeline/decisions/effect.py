@@ -2,17 +2,19 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, column, false, select
 
-from pytheas_core.catalog import HELD, Feed, File, SourceTable, StagedRows
+from pytheas_core.catalog import HELD, Decision, Drop, Feed, File, JobResult, Revision, SourceTable, StagedRows
+from pytheas_core.databases import in_groups
+from pytheas_core.feeds import FileRoute, default_name
 from pytheas_core.feeds.rows import Mask
 from pytheas_core.pipeline.decisions.actions import settle
-from pytheas_core.pipeline.gating.deliveries import unpacked
+from pytheas_core.pipeline.gating.deliveries import connected_feeds, unpacked
 from pytheas_core.pipeline.gating.directory import feed_schema
 from pytheas_core.pipeline.loading.feed_loads import rows_of
 from pytheas_core.pipeline.workspace import Workspace
@@ -29,6 +31,9 @@ class FeedEffect:
     values_made_null: int = 0
     # By column: its type before and after.
     retyped: dict[str, tuple[str, str]] = field(default_factory=dict)
+    # The columns that a feed with rows would gain and lose. A renamed one is in both.
+    columns_added: list[str] = field(default_factory=list)
+    columns_removed: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,15 @@ class Effect(Generic[Result]):
     settled: dict[int, str]
     newly_held: dict[int, str]
     still_held: int
+    # Why each table would be held afterwards, by id.
+    reasons: dict[int, str]
+    # By id, the path of each table that has rows now and would have others, or none.
+    reloaded: dict[int, str]
 
 
 class _KeptTable(NamedTuple):
     id: int
+    path: str
     rows: Mask
 
 
@@ -52,51 +62,99 @@ class _State(NamedTuple):
     # By feed and staged rows.
     kept: dict[tuple[str, str, int], _KeptTable]
     held: dict[int, str]
-    types: dict[tuple[str, str], str]
+    reasons: dict[int, str]
+    # By feed and column.
+    types: dict[tuple[str, str], str | None]
 
 
-def effect_of(workspace: Workspace, action: Callable[[Workspace], Result]) -> Effect[Result]:
-    """What `action` would do to the feeds and the queue. Nothing is changed."""
-    with workspace.scratch_copy() as copy:
+def effect_of(
+    workspace: Workspace, action: Callable[[Workspace], Result], tables: Collection[int] | None = None
+) -> Effect[Result]:
+    """What `action` would do to the feeds and the queue. Nothing is changed.
+
+    Given the ids of the `tables` that it decides, only the feeds that it can reach are copied and counted.
+    """
+    with workspace.scratch_copy(None if tables is None else _within_reach(workspace, tables)) as copy:
         settle(copy)
         before = _state(copy)
         result = action(copy)
         settle(copy)
         after = _state(copy)
         feeds: dict[str, FeedEffect] = defaultdict(FeedEffect)
+        reloaded: dict[int, str] = {}
         for key in before.kept.keys() | after.kept.keys():
             old, new = (state.kept[key].rows if key in state.kept else np.False_ for state in (before, after))
             if np.any(old != new):
                 feeds[key[0]].rows_in += int(np.sum(new & ~old))
                 feeds[key[0]].rows_out += int(np.sum(old & ~new))
+                reloaded |= {before.kept[key].id: before.kept[key].path} if key in before.kept else {}
             if key not in before.kept:
                 feeds[key[0]].values_made_null += _values_made_null(copy, after.kept[key].id)
-    for (feed, column), old_type in before.types.items():
-        if (new_type := after.types.get((feed, column), old_type)) != old_type:
-            feeds[feed].retyped[column] = old_type, new_type
+    _compare_columns(before, after, feeds)
     settled = {id: path for id, path in before.held.items() if id not in after.held}
     newly_held = {id: path for id, path in after.held.items() if id not in before.held}
-    return Effect(result, dict(sorted(feeds.items())), settled, newly_held, len(after.held))
+    in_order = dict(sorted(feeds.items()))
+    return Effect(result, in_order, settled, newly_held, len(after.held), after.reasons, dict(sorted(reloaded.items())))
+
+
+def _within_reach(workspace: Workspace, table_ids: Collection[int]) -> dict[str, ColumnElement[bool]]:
+    """The conditions for `Workspace.scratch_copy` on the rows that decisions on some tables can bear on."""
+    with workspace.catalog.read() as session:
+        families = set()
+        for ids in in_groups(table_ids):
+            for file, feed in session.execute(
+                select(File, Feed).join(File.tables).join(Feed).where(SourceTable.id.in_(ids))
+            ):
+                route = file.route or FileRoute.of(workspace.settings, file.path)
+                families |= {feed.family, route.family(file.path), str(default_name(file.path))}
+        relatives = session.scalars(select(Feed).where(Feed.family.in_(families) | Feed.name.in_(families))).all()
+        feeds = [feed.id for feed in connected_feeds(session, relatives)]
+    tables = select(SourceTable).where(SourceTable.feed_id.in_(feeds)).subquery()
+    drops = select(File.drop_id).where(File.id.in_(select(tables.c.file_id))).correlate(None)
+    files = select(File.id, File.key).where(File.drop_id.in_(drops)).subquery()
+    is_used = Decision.id.in_(select(tables.c.decision_id)) | Decision.file_key.in_(select(files.c.key))
+    return {
+        Drop.__tablename__: Drop.id.in_(drops),
+        File.__tablename__: File.drop_id.in_(drops),
+        JobResult.__tablename__: JobResult.file_id.in_(select(files.c.id)),
+        SourceTable.__tablename__: SourceTable.feed_id.in_(feeds),
+        Decision.__tablename__: is_used | Decision.feed_id.in_(feeds) | Decision.family.in_(families),
+        "vector_chunks": column("staged_id").in_(select(tables.c.spool_id)),
+        Revision.__tablename__: false(),
+    }
 
 
 def _state(workspace: Workspace) -> _State:
-    tables = select(SourceTable.id, Feed.name, StagedRows.id, File.id, StagedRows.row_count, SourceTable.omitted)
+    own = SourceTable.id, SourceTable.omitted
+    tables = select(*own, Feed.name, StagedRows.id, StagedRows.row_count, File.id, File.path)
     tables = tables.select_from(SourceTable).join(Feed).join(File).join(StagedRows).where(SourceTable.outcome == "kept")
     with workspace.catalog.read() as session:
         kept = {
             (feed, staged_id, file): _KeptTable(
-                id, ~unpacked(omitted, count) if omitted else np.broadcast_to(True, count)
+                id, path, ~unpacked(omitted, count) if omitted else np.broadcast_to(True, count)
             )
-            for id, feed, staged_id, file, count, omitted in session.execute(tables)
+            for id, omitted, feed, staged_id, count, file, path in session.execute(tables)
         }
-        held = dict(session.execute(select(SourceTable.id, File.path).join(File).where(HELD)).tuples().all())
-        types = {
-            (feed.name, name): str(column.type)
-            for feed in session.scalars(select(Feed)).all()
-            for name, column in feed_schema(session, feed).columns.items()
-            if column.type
+        held = session.execute(select(SourceTable.id, File.path, SourceTable.reason).join(File).where(HELD)).all()
+        types: dict[tuple[str, str], str | None] = {
+            (feed.name, name): each.type
+            for feed in session.scalars(select(Feed).where(Feed.id.in_(select(SourceTable.feed_id)))).all()
+            for name, each in feed_schema(session, feed).columns.items()
+            if not name.startswith("_")
         }
-    return _State(kept, held, types)
+    return _State(kept, {id: path for id, path, _ in held}, {id: reason for id, _, reason in held}, types)
+
+
+def _compare_columns(before: _State, after: _State, feeds: dict[str, FeedEffect]) -> None:
+    lasting = {feed for feed, _ in before.types} & {feed for feed, _ in after.types}
+    for feed, name in before.types | after.types:
+        old, new = (state.types.get((feed, name)) for state in (before, after))
+        if old and new and old != new:
+            feeds[feed].retyped[name] = old, new
+        elif feed in lasting and (feed, name) not in before.types:
+            feeds[feed].columns_added.append(name)
+        elif feed in lasting and (feed, name) not in after.types:
+            feeds[feed].columns_removed.append(name)
 
 
 def _values_made_null(workspace: Workspace, table_id: int) -> int:

@@ -109,9 +109,14 @@ class FileFitter:
         return fitted
 
     def _guidance_for(self, table: TableReading, feed: FeedHistory) -> Hints:
-        if row := self._unchanged.get(table.number):
+        if row := self._unchanged.get(table.number) or self._kept_held(table):
             return row.hints.tables.get(row.number, NO_HINTS)
         return hints_from_feed(table, feed, self._route.hints)
+
+    def _kept_held(self, table: TableReading) -> SourceTable | None:
+        """The row of a table that a reviewer kept held. Its reading and doubts stay, whatever the feed learns."""
+        row = self._earlier.get(table.number)
+        return row if row and _is_same(row, table) and self._structure.is_kept_held(table) else None
 
     def _fit_table(
         self, table: TableReading, staged_id: str, feed: FeedHistory, subject: tuple[str, ...]
@@ -130,6 +135,9 @@ class FileFitter:
             shape = TableSchema(_own_spellings(table.columns, guidance), subject)
             leans_on = self._structure.template_used(table.part) or _lesson_used(feed, guidance)
             is_guided = guidance != NO_HINTS or not all(map(is_for_planner, feed.remembered.answers))
+        if (held := self._kept_held(table)) and held.reading:
+            doubts = list(held.reading.doubts)
+        is_sure = bool(decision or row) or table.layout_confidence >= self._route.threshold
         return FittedTable(
             reading=replace(table, doubts=tuple(doubts)),
             staged_id=staged_id,
@@ -141,7 +149,7 @@ class FileFitter:
             answers={name: value for name, value in self._decided[number].answers.items() if is_for_planner(name)},
             notices=notices,
             is_guided=is_guided,
-            is_layout_sure=bool(decision or row) or table.layout_confidence >= self._route.threshold,
+            is_layout_sure=is_sure and not self._structure.is_kept_held(table),
         )
 
     def _feed_doubts(self, table: TableReading, staged_id: str, feed: FeedHistory) -> Iterator[Doubt]:

@@ -7,12 +7,14 @@ from pytheas_core.catalog import Decision, File
 from pytheas_core.feeds.templates import (
     Extent,
     LayoutTemplate,
+    TableDecision,
     TemplateMatch,
     decisions_from,
     extent,
+    overlaps,
     structure_hints,
 )
-from pytheas_core.model import NO_HINTS, Reading
+from pytheas_core.model import NO_HINTS, Reading, TableReading
 from pytheas_core.pipeline.gating.jobs import MatchTemplates, ReadFile
 from pytheas_core.pipeline.gating.work import JobResults, stored
 
@@ -25,19 +27,27 @@ class FileStructure:
     ) -> None:
         assert file.route
         # The decisions that were made on the file, and with them those that its layout brings from other files.
-        self.own = [decision.on_its_file for decision in made]
+        self.own = [decision.on_its_file for decision in made if decision.action != "hold"]
         self.decisions = self.own
+        self._holds = [each for each in made if each.action == "hold" and not _is_lifted(each, self.own)]
         self._matches: Sequence[TemplateMatch] = ()
         if templates:
             discovered = results.get(file, ReadFile(stored(file), file.route.hints)).reading
             assert discovered
             if not _is_settled(discovered, file.route.threshold, templates):
-                self._matches = results.get(file, self._matching_job(file, discovered, templates)).matches
+                matches = results.get(file, self._matching_job(file, discovered, templates)).matches
+                self._matches = [match for match in matches if not self._is_declined(match)]
                 self.decisions = [*decisions_from(self._matches, discovered, self.own, _let_in(file)), *self.own]
         self.job = ReadFile(stored(file), file.route.hints | structure_hints(self.decisions))
         self.result = results.get(file, self.job)
         assert self.result.reading
         self.reading: Reading = self.result.reading
+
+    def is_kept_held(self, table: TableReading) -> bool:
+        """Whether a reviewer has kept this table for a decision of its own, which nobody has made yet."""
+        return any(
+            each.part == table.part and each.layout and overlaps(each.layout, table.layout) for each in self._holds
+        )
 
     def template_used(self, part: str) -> int | None:
         """The last decision on another file that changes how this sheet or member is read."""
@@ -57,6 +67,10 @@ class FileStructure:
                 return dialect.encoding, match.disputed_encoding
         return None
 
+    def _is_declined(self, match: TemplateMatch) -> bool:
+        """A table that is kept held stays as it was, so only the templates from before then apply to its part."""
+        return any(each.part == match.part and match.decision_id >= (each.group_id or each.id) for each in self._holds)
+
     def _matching_job(self, file: File, discovered: Reading, templates: Sequence[Decision]) -> MatchTemplates:
         assert file.route
         offered = tuple(
@@ -66,6 +80,12 @@ class FileStructure:
         )
         parts = tuple(part.name for part in discovered.parts)
         return MatchTemplates(stored(file), file.route.hints, structure_hints(self.own), parts, offered)
+
+
+def _is_lifted(hold: Decision, decisions: Sequence[TableDecision]) -> bool:
+    """Whether there has been a decision on the table since it was kept held."""
+    later = (each for each in decisions if each.id > hold.id and each.part == hold.part)
+    return any(not (hold.layout and each.layout) or overlaps(hold.layout, each.layout) for each in later)
 
 
 def _is_settled(reading: Reading, threshold: float, templates: Sequence[Decision]) -> bool:

@@ -1,10 +1,21 @@
 """What a reviewer's interface shows and does, as plain data, so that no interface touches the catalog.
 
-`listings` has the paged lists, and `details` everything about one table or feed. `previews` tries a reviewer's unsaved
-changes on a file that `cache` keeps parsed. `submitting` records them through `pipeline.decisions`.
+`listings` has the paged lists, `details` everything about one table or feed, and `overlaps` the rows that a table
+shares with its feed. `changes` is the model of a reviewer's unsaved work, which `sheets` turns into requests.
+`previews` tries those on a file that `cache` keeps parsed, and `submitting` records them through `pipeline.decisions`,
+for `settling` to act on. `senders` takes in a file by hand, and reports its problems.
 """
 
 from pytheas_core.pipeline.reviewing.cache import PreviewCache
+from pytheas_core.pipeline.reviewing.causes import cause_label
+from pytheas_core.pipeline.reviewing.changes import (
+    ColumnChange,
+    PlacedAnswer,
+    Position,
+    SheetChanges,
+    UnsavedChanges,
+    outline,
+)
 from pytheas_core.pipeline.reviewing.details import (
     FeedDetails,
     FileDetails,
@@ -12,6 +23,7 @@ from pytheas_core.pipeline.reviewing.details import (
     TableBrief,
     TableDetails,
     feed_details,
+    file_details,
     open_original,
     reread_table,
     table_details,
@@ -28,6 +40,7 @@ from pytheas_core.pipeline.reviewing.listings import (
     ReviewQueue,
     TableSummary,
     TableVersion,
+    feed_name,
     list_decisions,
     list_feeds,
     list_refused,
@@ -35,17 +48,30 @@ from pytheas_core.pipeline.reviewing.listings import (
     next_held,
     review_queue,
 )
-from pytheas_core.pipeline.reviewing.previews import Position, TablePreview, UnsavedChanges, preview_table
-from pytheas_core.pipeline.reviewing.submitting import BackgroundSettler, ReviewResult, submit_review, undo_reviews
+from pytheas_core.pipeline.reviewing.overlaps import FileOverlap, overlaps_of
+from pytheas_core.pipeline.reviewing.previews import SheetOutcome, TableOutcome, TablePreview, preview_table
+from pytheas_core.pipeline.reviewing.senders import add_file, problem_report
+from pytheas_core.pipeline.reviewing.settling import BackgroundSettler
+from pytheas_core.pipeline.reviewing.submitting import (
+    ReviewResult,
+    Verdict,
+    VerdictEffect,
+    submit_review,
+    undo_reviews,
+    verdict_effect,
+)
 
 __all__ = [
     "BackgroundSettler",
+    "ColumnChange",
     "DecisionSummary",
     "FeedDetails",
     "FeedSummary",
     "FileDetails",
+    "FileOverlap",
     "ListFilters",
     "ListPage",
+    "PlacedAnswer",
     "Position",
     "PreviewCache",
     "QueueGroup",
@@ -53,20 +79,32 @@ __all__ = [
     "RereadTable",
     "ReviewQueue",
     "ReviewResult",
+    "SheetChanges",
+    "SheetOutcome",
     "TableBrief",
     "TableDetails",
+    "TableOutcome",
     "TablePreview",
     "TableSummary",
     "TableVersion",
     "UnsavedChanges",
+    "Verdict",
+    "VerdictEffect",
+    "add_file",
+    "cause_label",
     "feed_details",
+    "feed_name",
+    "file_details",
     "list_decisions",
     "list_feeds",
     "list_refused",
     "list_tables",
     "next_held",
     "open_original",
+    "outline",
+    "overlaps_of",
     "preview_table",
+    "problem_report",
     "reread_table",
     "review_queue",
     "submit_review",
@@ -74,4 +112,5 @@ __all__ = [
     "table_picture",
     "table_reading",
     "undo_reviews",
+    "verdict_effect",
 ]

@@ -1,10 +1,12 @@
 """Keep recently previewed files parsed, so that each of a reviewer's edits does not parse the file again."""
 
 from collections import OrderedDict
+from dataclasses import replace
 from threading import Lock, RLock
 
 from pytheas_core.catalog import File, SourceTable
-from pytheas_core.model import Hints
+from pytheas_core.feeds.templates import overlaps
+from pytheas_core.model import NO_HINTS, Hints
 from pytheas_core.pipeline.rereading import grids_of, part_of, text_hints
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading import Grid
@@ -53,8 +55,20 @@ class PreviewCache:
 
     def read(self, table: SourceTable, hints: Hints) -> Interpretation:
         """Return what `reread` would, without parsing the file again when only a layout or a column has changed."""
-        hints = table.hints | hints
-        return self._parsed(table.file, text_hints(hints)).reading(table.file, hints)
+        file, stored = table.file, table.hints
+        parsed = self._parsed(file, text_hints(stored | hints))
+        if stored.tables and any(each.layouts is not None for each in hints.parts.values()):
+            # Splitting or joining renumbers the tables, and what is known of each follows its rows, as at the gate.
+            tables = parsed.reading(file, _without_empty(replace(stored | hints, tables={}))).reading.tables
+            followed = {
+                new.number: stored.tables[old.number]
+                for new in tables
+                for old in reversed(file.tables)
+                if old.number in stored.tables and old.reading and old.part == new.part
+                if overlaps(old.reading.layout, new.layout)
+            }
+            stored = replace(stored, tables=followed)
+        return parsed.reading(file, _without_empty(stored | hints))
 
     def unrepaired_grid(self, table: SourceTable, hints: Hints, part: str) -> Grid:
         """Return the grid of one sheet or member with no row repaired, which is what a reviewer has to judge."""
@@ -69,3 +83,11 @@ class PreviewCache:
             while len(self._files) > _MAX_FILES or sum(each.size for each in self._files.values()) > _MAX_BYTES:
                 self._files.popitem(last=False)
         return parsed
+
+
+def _without_empty(hints: Hints) -> Hints:
+    """Return the same hints in one spelling, so that they find the same cached reading."""
+    parts = {name: each for name, each in hints.parts.items() if each != NO_HINTS}
+    return replace(
+        hints, parts=parts, tables={number: each for number, each in hints.tables.items() if each != NO_HINTS}
+    )

@@ -27,7 +27,7 @@ from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading import Grid
 from pytheas_core.settings import Mode
 
-Stored = TypeVar("Stored", SourceTable, Feed)
+Stored = TypeVar("Stored", SourceTable, Feed, File)
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class TableBrief:
     path: str
     arrived_at: datetime
     state: TableState
+    cause: str | None
     row_count: int
     confidence: float
     notices: tuple[str, ...]
@@ -48,6 +49,7 @@ class TableBrief:
 class FileDetails:
     """The file that a table came from."""
 
+    id: int
     key: str
     path: str
     arrived_at: datetime
@@ -95,6 +97,8 @@ class FeedDetails:
     name: str
     mode: Mode
     key: tuple[str, ...]
+    # Whether a route names its policy, which no decision can then change.
+    has_route_policy: bool
     row_count: int
     has_unloaded_changes: bool
     error: str | None
@@ -119,7 +123,7 @@ class RereadTable:
 def table_details(workspace: Workspace, table_id: int) -> TableDetails:
     """Return the details of a table. Raises `NotFound` if there is none with this id."""
     with workspace.catalog.read() as session:
-        table = _get(session, SourceTable, table_id)
+        table = stored_by_id(session, SourceTable, table_id)
         counted = held_alike(table).with_only_columns(func.count(), func.max(SourceTable.id)).order_by(None)
         alike, last_alike = session.execute(counted).one() if table.state == "held" else (0, None)
         is_about_it = (Decision.file_key == table.file.key) | (Decision.id == table.decision_id)
@@ -147,7 +151,7 @@ def table_details(workspace: Workspace, table_id: int) -> TableDetails:
 def feed_details(workspace: Workspace, feed_id: int, filters: ListFilters) -> FeedDetails:
     """Return the details of a feed, with its newest tables first. Raises `NotFound` if there is none with this id."""
     with workspace.catalog.read() as session:
-        feed = _get(session, Feed, feed_id)
+        feed = stored_by_id(session, Feed, feed_id)
         tables = (
             select(SourceTable)
             .join(File)
@@ -160,12 +164,19 @@ def feed_details(workspace: Workspace, feed_id: int, filters: ListFilters) -> Fe
             name=feed.name,
             mode=feed.mode,
             key=feed.key,
+            has_route_policy=bool(feed.route_policy and feed.route_policy.mode != "append"),
             row_count=feed.row_count,
             has_unloaded_changes=feed.revision != feed.loaded_revision,
             error=feed.error,
             columns=tuple(feed_schema(session, feed).columns.values()),
             tables=fetch_page(session, tables, filters, _brief),
         )
+
+
+def file_details(workspace: Workspace, file_id: int) -> FileDetails:
+    """Return the details of a file. Raises `NotFound` if there is none with this id."""
+    with workspace.catalog.read() as session:
+        return _file_details(stored_by_id(session, File, file_id))
 
 
 def table_reading(workspace: Workspace, table_id: int) -> TableReading | None:
@@ -186,7 +197,7 @@ def reread_table(workspace: Workspace, table_id: int) -> RereadTable:
 def table_picture(workspace: Workspace, table_id: int, index: int, *, close_up: bool) -> bytes:
     """Return a PNG of one of the PDF pages that a table is printed on, counted from 0, or of just the table on it."""
     with workspace.catalog.read() as session:
-        table = _get(session, SourceTable, table_id)
+        table = stored_by_id(session, SourceTable, table_id)
         if not table.reading or index >= len(table.reading.regions):
             raise NotFound("The table has no such page.")
         # The pdf extra is optional.
@@ -202,21 +213,24 @@ def table_picture(workspace: Workspace, table_id: int, index: int, *, close_up: 
 def open_original(workspace: Workspace, table_id: int) -> tuple[str, IO[bytes]]:
     """Return the path that a table's file arrived under, and its stored copy, open. The caller closes it."""
     with workspace.catalog.read() as session:
-        file = _get(session, SourceTable, table_id).file
+        file = stored_by_id(session, SourceTable, table_id).file
         # The temporary copy of a file in a bucket may be deleted once it is open.
         with stored_copy(workspace, file) as path:
             return file.path, path.open("rb")
 
 
-def _get(session: Session, kind: type[Stored], id: int) -> Stored:
+def stored_by_id(session: Session, kind: type[Stored], id: int) -> Stored:
+    """Return the table, feed or file with an id. Raises `NotFound` if there is none."""
     if id <= MAX_ID and (found := session.get(kind, id)):
         return found
-    noun = "feed" if kind is Feed else "table"
-    raise NotFound(f"There is no {noun} {id}. A correction may have joined it to another.")
+    if kind is SourceTable:
+        raise NotFound(f"There is no table {id}. A correction may have joined it to another.")
+    raise NotFound(f"There is no {kind.__name__.lower()} {id}.")
 
 
 def _file_details(file: File) -> FileDetails:
     return FileDetails(
+        id=file.id,
         key=file.key,
         path=file.path,
         arrived_at=file.arrived_at,
@@ -235,6 +249,7 @@ def _brief(table: SourceTable) -> TableBrief:
         path=table.file.path,
         arrived_at=table.file.arrived_at,
         state=table.state,
+        cause=table.cause,
         row_count=table.row_count,
         confidence=table.confidence,
         notices=table.notices,

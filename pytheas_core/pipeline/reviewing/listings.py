@@ -1,5 +1,7 @@
 """The lists that reviewers page through. No query here loads a stored reading, which keeps them quick."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,9 +10,10 @@ from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Select, case, func, or_, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from pytheas_core.catalog import ACTIVE, HELD, Decision, Feed, File, SourceTable, queue, stopped
+from pytheas_core.pipeline.reviewing.causes import CAUSE_LABELS
 from pytheas_core.pipeline.workspace import Workspace
 
 PAGE_SIZE = 50
@@ -96,8 +99,9 @@ class ReviewQueue:
     page: ListPage[QueueGroup]
     # How many tables each cause holds, most first. The filter on the cause does not narrow this.
     causes: dict[str, int]
-    # The name of the feed that the filters select.
-    feed: str | None
+    # How many held tables the filters select, and how many there are in all.
+    selected: int
+    total: int
     # How many feeds the next run has changes for.
     unloaded_feeds: int
     has_files: bool
@@ -107,6 +111,7 @@ class ReviewQueue:
 class RefusedFile:
     """A file that was refused, or whose reading failed."""
 
+    id: int
     path: str
     cause: str | None
     message: str | None
@@ -141,6 +146,8 @@ class DecisionSummary:
     # The file that it was made on, and the table of that file to link to.
     path: str | None
     table_id: int | None
+    # How many decisions were made in the same action, and are undone with it.
+    action_size: int
 
 
 def review_queue(workspace: Workspace, filters: ListFilters) -> ReviewQueue:
@@ -161,7 +168,8 @@ def review_queue(workspace: Workspace, filters: ListFilters) -> ReviewQueue:
         return ReviewQueue(
             page=ListPage(rows, filters.page, len(groups) > filters.page * PAGE_SIZE),
             causes=dict(causes.most_common()),
-            feed=session.scalar(select(Feed.name).where(Feed.id == filters.feed)),
+            selected=sum(group.size for group in groups),
+            total=session.execute(queue().with_only_columns(func.count()).order_by(None)).scalar_one(),
             unloaded_feeds=session.execute(unloaded).scalar_one(),
             has_files=session.scalar(select(File.id).limit(1)) is not None,
         )
@@ -177,9 +185,11 @@ def list_tables(workspace: Workspace, state: str, filters: ListFilters) -> ListP
 
 def list_refused(workspace: Workspace, filters: ListFilters) -> ListPage[RefusedFile]:
     """Return a page of the refused and failed files, newest first."""
-    query = stopped().with_only_columns(File.path, File.cause, File.message, File.arrived_at)
+    query = stopped().with_only_columns(File.id, File.path, File.cause, File.message, File.arrived_at)
     with workspace.catalog.read() as session:
-        return fetch_page(session, query.where(*search(filters, File.path, File.message)), filters, RefusedFile)
+        return fetch_page(
+            session, query.where(*search(filters, File.path, File.message, cause=File.cause)), filters, RefusedFile
+        )
 
 
 def list_feeds(workspace: Workspace, filters: ListFilters) -> ListPage[FeedSummary]:
@@ -210,17 +220,36 @@ def list_decisions(workspace: Workspace, filters: ListFilters) -> ListPage[Decis
         return fetch_page(session, query, filters, DecisionSummary)
 
 
-def next_held(workspace: Workspace, start: int) -> TableVersion | None:
-    """Return the first held table whose id is at least `start`, or else the first of all.
-
-    Tables that are waiting to pass the gate again are left out, because a decision may have settled them.
-    """
-    ready = queue().with_only_columns(SourceTable.id, SourceTable.version).where(File.state == "gated")
-    ready = ready.order_by(None).order_by(SourceTable.id).limit(1)
+def feed_name(workspace: Workspace, feed_id: int) -> str | None:
+    """Return the name of the feed with this id, if there is one."""
     with workspace.catalog.read() as session:
-        later = session.execute(ready.where(SourceTable.id >= min(start, MAX_ID))).first()
-        found = later or session.execute(ready).first()
-    return TableVersion(*found) if found else None
+        return session.scalar(select(Feed.name).where(Feed.id == feed_id))
+
+
+def next_held(workspace: Workspace, filters: ListFilters, table_id: int, *, skip: bool) -> TableVersion | None:
+    """Return the held table to review after this one, among those that the filters select and in their order.
+
+    Unless it is to `skip` the table, that is the table itself while it is held. Tables that are waiting to pass the
+    gate again are left out, because a decision may have settled them.
+    """
+    ready = select(SourceTable.id, SourceTable.version).join(File).where(HELD, File.state == "gated")
+    itself = ready.where(SourceTable.id == min(table_id, MAX_ID))
+    ready = ready.where(*_table_conditions(filters))
+    with workspace.catalog.read() as session:
+        if not skip and (found := session.execute(itself).first()):
+            return TableVersion(*found)
+        if filters.order == "oldest":
+            ready = ready.order_by(SourceTable.id <= min(table_id, MAX_ID), SourceTable.id).limit(1)
+            return next((TableVersion(*row) for row in session.execute(ready)), None)
+        groups = session.execute(_select_groups(filters))
+        ranks = {(group.layout_key, group.cause): rank for rank, group in enumerate(groups)}
+        rows = session.execute(ready.add_columns(SourceTable.layout_key, SourceTable.cause)).all()
+    tables = [
+        TableVersion(*row[:2])
+        for row in sorted(rows, key=lambda row: (ranks.get((row.layout_key, row.cause), 0), row.id))
+    ]
+    place = next((at + 1 for at, table in enumerate(tables) if table.id == table_id), 0)
+    return tables[place % len(tables)] if tables else None
 
 
 def fetch_page(
@@ -231,9 +260,16 @@ def fetch_page(
     return ListPage([build(*row) for row in rows[:PAGE_SIZE]], filters.page, len(rows) > PAGE_SIZE)
 
 
-def search(filters: ListFilters, *columns: Any) -> list[ColumnElement[bool]]:
-    """Return the conditions under which every search word occurs in one of the columns."""
-    return [or_(*(each.icontains(word, autoescape=True) for each in columns)) for word in filters.q.split()]
+def search(filters: ListFilters, *columns: Any, cause: Any = None) -> list[ColumnElement[bool]]:
+    """Return the conditions under which every search word occurs in one of the columns, or in the label of `cause`."""
+    conditions = []
+    for pattern in map(_any_spelling, filters.q.split()):
+        found = [column.regexp_match(pattern) for column in columns]
+        if cause is not None:
+            labelled = [name for name, label in CAUSE_LABELS.items() if re.search(pattern, label)]
+            found += [cause.in_(labelled), cause.regexp_match(pattern)]
+        conditions.append(or_(*found))
+    return conditions
 
 
 def select_decisions() -> Select[Any]:
@@ -241,6 +277,8 @@ def select_decisions() -> Select[Any]:
     path = select(func.min(File.path)).where(File.key == Decision.file_key).scalar_subquery()
     of_file = select(func.min(SourceTable.id)).join(File).where(File.key == Decision.file_key)
     decided = of_file.where(SourceTable.decision_id == Decision.id)
+    other = aliased(Decision)
+    together = select(func.count()).where(other.group_id == Decision.group_id).scalar_subquery()
     return select(
         Decision.id,
         Decision.action,
@@ -252,7 +290,22 @@ def select_decisions() -> Select[Any]:
         Decision.file_key,
         path.label("path"),
         func.coalesce(decided.scalar_subquery(), of_file.scalar_subquery()).label("table_id"),
+        together.label("action_size"),
     ).order_by(Decision.id.desc())
+
+
+def _any_spelling(word: str) -> str:
+    """Return a regular expression for a word in either letter case, with its accents joined to the letters or not.
+
+    SQLite, and PostgreSQL in some locales, know the cases of ASCII letters only.
+    """
+
+    def spellings(letter: str) -> str:
+        cases = {letter, letter.lower(), letter.upper(), letter.casefold()}
+        forms = {unicodedata.normalize(form, each) for each in cases for form in ("NFC", "NFD")}
+        return f"(?:{'|'.join(map(re.escape, sorted(forms)))})"
+
+    return "".join(map(spellings, unicodedata.normalize("NFC", word)))
 
 
 def _select_tables() -> Select[Any]:
@@ -302,5 +355,5 @@ def _table_conditions(filters: ListFilters) -> list[ColumnElement[bool]]:
     feed = select(Feed.name).where(Feed.id == SourceTable.feed_id).correlate(SourceTable).scalar_subquery()
     return [
         *(column == value for column, value in exact if value),
-        *search(filters, File.path, feed, SourceTable.reason),
+        *search(filters, File.path, feed, SourceTable.reason, cause=SourceTable.cause),
     ]

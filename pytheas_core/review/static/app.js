@@ -1,8 +1,7 @@
 // Keys, filters and undo. A control with `data-key` is pressed, or entered, by that key.
 
-import { $, readAhead, toast, undoAndShow } from "./common.js";
-
-const TYPED_IN = "input:not([type=radio], [type=checkbox]), select, textarea";
+import { $, readAhead, toast, TYPED_IN, undoAndShow } from "./common.js";
+import "./feed.js";
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || $("dialog[open]")) return;

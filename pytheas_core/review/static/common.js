@@ -1,5 +1,8 @@
 // What every page uses. Text reaches the page only as text nodes, never as markup.
 
+// The controls that keep the keys for themselves.
+export const TYPED_IN = "input:not([type=radio], [type=checkbox]), select, textarea";
+
 export const $ = (selector) => document.querySelector(selector);
 
 export function element(tag, properties = {}, ...children) {
@@ -16,11 +19,16 @@ export function reveal(box, cell) {
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-export async function post(name, body) {
-  const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`/api/${name}`, request).catch(() => {
-    throw new Error("The review app does not answer. Check that it is still running.");
-  });
+export class Offline extends Error {}
+
+export const post = (name, body) => send(name, JSON.stringify(body), "application/json");
+
+export async function send(name, body, type = "application/octet-stream") {
+  const response = await fetch(`/api/${name}`, { method: "POST", headers: { "content-type": type }, body }).catch(() => null);
+  // These come from a proxy that cannot reach the app.
+  if (!response || [502, 504].includes(response.status))
+    throw new Offline("The review app does not answer, so your last step was not taken. Check that it is still running.");
+  if (response.status === 413) throw new Error("That is more than the review app, or a proxy before it, takes at once.");
   if (response.ok) return response.json();
   const problem = await response.json().catch(() => ({ error: "The review app failed. Its log says why." }));
   throw new Error(problem.error);
@@ -57,6 +65,7 @@ export function leave(address, message, options) {
 }
 
 export function undoAndShow(decisions, address = location.pathname + location.search) {
-  const message = "Undone. The next run brings the warehouse in line.";
-  return post("undo", { decisions }).then(() => leave(address, message), complain);
+  const said = (held) => `Undone${held ? `, with ${counted(held, "table")} back in the queue` : ""}.`;
+  const show = ({ held }) => leave(address, `${said(held)} The next run brings the warehouse in line.`);
+  return post("undo", { decisions }).then(show, complain);
 }

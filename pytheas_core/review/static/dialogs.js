@@ -1,6 +1,6 @@
 // Each dialog gives a promise of the reviewer's answer, or of undefined if they cancel.
 
-import { $, element } from "./common.js";
+import { $, complain, element } from "./common.js";
 
 export function ask(dialog) {
   dialog.returnValue = "";
@@ -10,9 +10,18 @@ export function ask(dialog) {
   );
 }
 
-// The row's new cells, or null to leave it out.
-export async function askRepair(row, cells, view) {
+// The row's new cells, or null to leave it out. `found` promises its present cells, and the view that they are from.
+export async function askRepair(row, found) {
   const dialog = $("#repair-dialog");
+  const verdicts = dialog.querySelectorAll("[value=save], [value=omit]");
+  dialog.querySelector("h2").textContent = `Repair row ${row}`;
+  dialog.querySelector(".cells").replaceChildren();
+  for (const button of verdicts) button.disabled = true;
+  const answer = ask(dialog);
+  const { cells, view } = (await Promise.race([found, answer]).catch((error) => (dialog.close(), complain(error)))) ?? {};
+  if (!cells) return;
+  for (const button of verdicts) button.disabled = false;
+
   const names = new Map(view.columns.map((column) => [column.position, column.name]));
   const width = Math.max(0, ...view.columns.map((column) => column.position ?? 0));
   while (cells.length < width) cells.push("");
@@ -28,14 +37,18 @@ export async function askRepair(row, cells, view) {
       element(
         "div",
         {},
-        element("code", {}, names.get(at + 1) ?? `column ${at + 1}`),
+        element("code", { title: names.get(at + 1) ?? "" }, names.get(at + 1) ?? `column ${at + 1}`),
         element("textarea", {
           value,
           rows: 1,
           ariaLabel: `Cell ${at + 1}`,
           oninput: (event) => (cells[at] = event.target.value),
-          onkeydown: (event) =>
-            event.key === "Enter" && !event.shiftKey && (event.preventDefault(), dialog.close("save")),
+          onfocus: (event) => event.target.select(),
+          onkeydown(event) {
+            if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+            event.preventDefault();
+            dialog.close("save");
+          },
         }),
         change("Insert", "Put an empty cell here, and move the rest along", at, 0, ""),
         change("Remove", "Take this cell out, and move the rest back", at, 1),
@@ -44,8 +57,6 @@ export async function askRepair(row, cells, view) {
     dialog.querySelector(".cells").replaceChildren(...lines);
     dialog.querySelectorAll("textarea")[Math.min(focus, cells.length - 1)]?.focus();
   };
-  dialog.querySelector("h2").textContent = `Repair row ${row}`;
-  const answer = ask(dialog);
   draw();
   return { save: cells, omit: null }[await answer];
 }

@@ -1,6 +1,6 @@
 // The file as a grid. Only the rows in view are fetched and drawn, so a million rows cost no more than a hundred.
 
-import { $, complain, element, reveal } from "./common.js";
+import { $, element, reveal, TYPED_IN } from "./common.js";
 
 const ROW_HEIGHT = 26;
 // As many as the server sends at once.
@@ -25,13 +25,14 @@ export class Grid {
   cursor = 1;
   #anchor = 1;
   #blocks = new Map();
+  #stale = new Map();
+  #fetching = new Map();
   #widths = [];
   #table = element("table");
   #spacer = element("div", {}, this.#table);
 
-  constructor(box, { onScroll, onOpen }) {
-    this.box = box;
-    this.onScroll = onScroll;
+  constructor(box, { onScroll, onOpen, onFailure }) {
+    Object.assign(this, { box, onScroll, onFailure });
     box.addEventListener("scroll", () => this.#scrolled());
     box.addEventListener("mousedown", (event) => this.#point(event, event.shiftKey));
     box.addEventListener("mousemove", (event) => event.buttons === 1 && this.#point(event, true));
@@ -47,11 +48,15 @@ export class Grid {
   // `doubted` has the rows and columns to highlight, and `fetchRows` gives a block of rows from its first.
   async show(view, doubted, fetchRows, row) {
     Object.assign(this, { view, doubted, fetchRows });
+    // The rows that are drawn stay until the new ones have come.
+    this.#stale = this.#blocks.size ? this.#blocks : this.#stale;
     this.#blocks = new Map();
     if (row) this.#anchor = this.cursor = row;
     if (row) this.top = row < this.#height - 2 ? 1 : row - Math.floor(this.#height / 2);
     this.top = clamp(this.top, this.#lastTop);
+    this.#fetching = new Map();
     await Promise.all(this.#wanted().map((block) => this.#fetch(block)));
+    this.#stale = new Map();
     this.#widths = this.#measure();
     if (!this.#spacer.isConnected) this.box.replaceChildren(this.#spacer);
     this.box.ariaRowCount = view.grid.rows;
@@ -60,6 +65,7 @@ export class Grid {
   }
 
   goTo(row, extend = false) {
+    if (!this.view) return;
     this.cursor = clamp(row, this.view.grid.rows);
     if (!extend) this.#anchor = this.cursor;
     const far = Math.abs(this.cursor - this.top) > 2 * this.#height;
@@ -102,10 +108,11 @@ export class Grid {
   }
 
   #key(event) {
-    if (!this.view || $("dialog[open]") || event.target.matches("input, select, textarea") || event.altKey) return;
+    if (!this.view || $("dialog[open]") || event.target.matches(TYPED_IN) || event.altKey) return;
     const page = this.#height;
     const steps = { ArrowDown: 1, ArrowUp: -1, j: 1, k: -1, J: 1, K: -1, PageDown: page, PageUp: -page };
     const step = { ...steps, Home: -Infinity, End: Infinity }[event.key];
+    // Up and Down are the grid's even on an answer, which they would otherwise change.
     if (!step || (event.key.length === 1 && (event.ctrlKey || event.metaKey))) return;
     event.preventDefault();
     this.goTo(this.cursor + step, event.shiftKey);
@@ -118,10 +125,11 @@ export class Grid {
 
   async #fetch(block) {
     const blocks = this.#blocks;
+    const fetching = this.#fetching;
     if (blocks.has(block)) return;
     if (blocks.size > 50) blocks.delete(blocks.keys().next().value);
-    blocks.set(block, []);
-    blocks.set(block, await this.fetchRows(block * BLOCK + 1));
+    if (!fetching.has(block)) fetching.set(block, this.fetchRows(block * BLOCK + 1));
+    blocks.set(block, await fetching.get(block).finally(() => fetching.delete(block)));
   }
 
   #measure() {
@@ -142,7 +150,7 @@ export class Grid {
     clearTimeout(this.resting);
     const missing = this.#wanted().filter((block) => !this.#blocks.has(block));
     const fetchMissing = () =>
-      Promise.all(missing.map((block) => this.#fetch(block))).then(() => this.#draw(), complain);
+      Promise.all(missing.map((block) => this.#fetch(block))).then(() => this.#draw(), this.onFailure);
     if (missing.length) this.resting = setTimeout(fetchMissing, 25);
 
     const digits = String(this.view.grid.rows).length;
@@ -169,10 +177,9 @@ export class Grid {
   }
 
   #row(number) {
-    const row = this.#blocks.get(Math.floor((number - 1) / BLOCK))?.[(number - 1) % BLOCK] ?? {
-      class: "blank",
-      cells: [],
-    };
+    const block = Math.floor((number - 1) / BLOCK);
+    const rows = this.#blocks.get(block) ?? this.#stale.get(block);
+    const row = rows?.[(number - 1) % BLOCK] ?? { class: "blank", cells: [] };
     const { first, last } = this.selection;
     const table = this.view.table;
     const label = row.repair ? row.repair[0].toUpperCase() + row.repair.slice(1) : LABELS[row.class];

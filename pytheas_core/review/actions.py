@@ -1,0 +1,218 @@
+"""Everything that a reviewer can do on a table's page. Each action gives the next unsaved changes from the last.
+
+An action that sets something to what it would be anyway takes the setting away, so only real changes are kept.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from pytheas_core.errors import BadHint
+from pytheas_core.feeds.templates import overlaps
+from pytheas_core.model import NO_HINTS, ColumnHint, Layout, safe_name
+from pytheas_core.pipeline.decisions import Answer
+from pytheas_core.pipeline.reviewing import (
+    ColumnChange,
+    PlacedAnswer,
+    Position,
+    SheetChanges,
+    TablePreview,
+    UnsavedChanges,
+    outline,
+)
+from pytheas_core.review.editing import Edit, apply_edit
+from pytheas_core.review.joining import aligned_rows, tables_to_join
+
+# Gives the preview of some changes to the same page.
+Previewer = Callable[[UnsavedChanges], TablePreview]
+
+
+class MarkRows(BaseModel):
+    """Give some rows a role, or split, join, add or narrow a table."""
+
+    do: Literal["mark"]
+    edit: Edit
+
+    def apply(self, preview: TablePreview, previewer: Previewer) -> UnsavedChanges:
+        """Return the changes with the new layouts."""
+        edit, sheet, grid = self.edit, preview.changes.sheet, preview.repaired_grid
+        before = [each.place.finding.layout for each in preview.tables]
+        focus = preview.table.place.finding.layout if preview.table else None
+        layouts, shown = apply_edit(grid, before, focus, edit)
+        if edit.verb == "join" and focus:
+            pair = tables_to_join([each for each in before if each.columns == focus.columns], edit.first)
+            sheet = _corrected(sheet, repairs=sheet.corrections.repairs | aligned_rows(grid, *pair))
+        marked = range(edit.first, edit.last + 1)
+        totals = {
+            row: flag for row, flag in sheet.corrections.totals.items() if row not in marked or edit.verb == "data"
+        }
+        if edit.verb == "data":
+            # A closing total is in its table's body already, and is left out for another reason.
+            totals |= {
+                each.row: False for table in preview.tables for each in table.reading.totals if each.row in marked
+            }
+        sheet = _corrected(sheet.showing(layouts[shown]) if layouts else sheet, totals=totals)
+        return _with_layouts(preview.changes.with_sheet(sheet), tuple(layouts), previewer)
+
+
+class TakeReading(BaseModel):
+    """Take one of the other ways to read the rows, counted from 0, or with None go back to the first."""
+
+    do: Literal["reading"]
+    rival: Annotated[int, Field(ge=0)] | None = None
+
+    def apply(self, preview: TablePreview, previewer: Previewer) -> UnsavedChanges:
+        """Return the changes with that reading's layouts."""
+        rivals = preview.stored.rivals if preview.stored and preview.stored.part == preview.part else ()
+        if self.rival is not None and self.rival >= len(rivals):
+            raise BadHint("This sheet has no such other reading.")
+        layouts = None if self.rival is None else rivals[self.rival].layouts
+        return preview.changes.with_sheet(_corrected(preview.changes.sheet, layouts=layouts))
+
+
+class ChooseAnswer(BaseModel):
+    """Answer a question. The answer goes by its label, since an earlier action may have changed the questions."""
+
+    do: Literal["answer"]
+    question: int
+    label: str
+
+    def apply(self, preview: TablePreview, previewer: Previewer) -> UnsavedChanges:
+        """Return the changes with the answer, and without the corrections that it would not outweigh."""
+        offered = {
+            at: Answer(shown.doubt, choice)
+            for at, shown in enumerate(preview.doubts)
+            for choice, option in enumerate(shown.doubt.options)
+            if option.label == self.label
+        }
+        if not preview.table or not (self.question in offered or len(offered) == 1):
+            raise BadHint("The questions have changed with the rows. Choose your answer again.")
+        answer, table = offered.get(self.question) or next(iter(offered.values())), preview.table.reading
+        hints, sheet = answer.option.hints, preview.changes.sheet
+        is_about_values = hints.only_for("", 1).tables[1] != NO_HINTS
+        placed = PlacedAnswer(answer=answer, table=outline(table.layout) if is_about_values else None)
+        kept = [each for each in sheet.answers if each.table != placed.table or not each.answer.is_about(answer.doubt)]
+        sheet = sheet.but(answers=(*kept, placed))
+        for column in table.columns:
+            said = (option.hints.columns.get(column.key, ColumnHint()) for option in answer.doubt.options)
+            for field in {name for hint in said for name, value in vars(hint).items() if value is not None}:
+                sheet = _unset(sheet, table.layout, column.position, field)
+        return preview.changes.with_sheet(sheet)
+
+
+class SetColumn(BaseModel):
+    """Set the name, type, date order or decimal mark of a column. An empty value sets nothing."""
+
+    do: Literal["column"]
+    position: Position
+    field: Literal["name", "type", "date_order", "decimal"]
+    value: str
+
+    def apply(self, preview: TablePreview, previewer: Previewer) -> UnsavedChanges:
+        """Return the changes with that setting in place of any earlier one."""
+        if not preview.table:
+            raise BadHint("There is no table to set a column of.")
+        layout, value = preview.table.reading.layout, self.value.strip()
+        sheet = _unset(preview.changes.sheet, layout, self.position, self.field)
+        unset = previewer(preview.changes.with_sheet(sheet)).table
+        column = (
+            next((each for each in unset.reading.columns if each.position == self.position), None) if unset else None
+        )
+        if column is None:
+            raise BadHint(f"The table has no column {self.position} any more.")
+        if value and getattr(column, self.field) != (safe_name(value) if self.field == "name" else value):
+            fields: dict[str, Any] = {self.field: value}
+            change = ColumnChange(table=outline(layout), position=self.position, hint=ColumnHint(**fields))
+            sheet = sheet.but(columns=(*sheet.columns, change))
+        return preview.changes.with_sheet(sheet)
+
+
+class RepairRow(BaseModel):
+    """Give a row other cells, or with None leave it out."""
+
+    do: Literal["repair"]
+    row: Position
+    cells: tuple[str, ...] | None
+
+    def apply(self, preview: TablePreview, previewer: Previewer) -> UnsavedChanges:
+        """Return the changes with that repair in place of any earlier one."""
+        sheet = preview.changes.sheet
+        others = {row: cells for row, cells in sheet.corrections.repairs.items() if row != self.row}
+        unrepaired = previewer(preview.changes.with_sheet(_corrected(sheet, repairs=others)))
+        grid = unrepaired.repaired_grid
+        now = None if grid.repairs.get(self.row, ()) is None else next(iter(grid.rows(self.row, self.row)), [])
+        if _trimmed(now) == _trimmed(self.cells):
+            return unrepaired.changes
+        return preview.changes.with_sheet(_corrected(sheet, repairs=others | {self.row: self.cells}))
+
+
+class SetDialect(BaseModel):
+    """Set the encoding or the delimiter."""
+
+    do: Literal["dialect"]
+    field: Literal["encoding", "delimiter"]
+    value: str
+
+    def apply(self, preview: TablePreview, previewer: Previewer) -> UnsavedChanges:
+        """Return the changes with that setting. Another delimiter gives other cells, so changes to those go."""
+        if getattr(preview.grid.dialect, self.field, None) == self.value:
+            return preview.changes
+        sheet = preview.changes.sheet
+        sheet = sheet.but(answers=tuple(each for each in sheet.answers if each.answer.doubt.kind != self.field))
+        if self.field == "delimiter":
+            sheet = _corrected(sheet.but(columns=()), repairs={})
+        unset = previewer(preview.changes.with_sheet(_corrected(sheet, **{self.field: None})))
+        if getattr(unset.grid.dialect, self.field, None) == self.value:
+            return unset.changes
+        return preview.changes.with_sheet(_corrected(sheet, **{self.field: self.value}))
+
+
+class Show(BaseModel):
+    """Show another sheet or member, or another of its tables by its number."""
+
+    do: Literal["show"]
+    part: str | None = None
+    number: Position | None = None
+
+    def apply(self, preview: TablePreview, previewer: Previewer) -> UnsavedChanges:
+        """Return the same changes with that one shown."""
+        changes = preview.changes
+        for table in preview.tables:
+            if table.reading.number == self.number:
+                return changes.with_sheet(changes.sheet.showing(table.reading.layout))
+        return changes if self.part is None else changes.but(part=self.part)
+
+
+PageAction = Annotated[
+    MarkRows | TakeReading | ChooseAnswer | SetColumn | RepairRow | SetDialect | Show, Field(discriminator="do")
+]
+
+
+def _corrected(sheet: SheetChanges, **corrections: Any) -> SheetChanges:
+    return sheet.but(corrections=replace(sheet.corrections, **corrections))
+
+
+def _with_layouts(changes: UnsavedChanges, layouts: tuple[Layout, ...], previewer: Previewer) -> UnsavedChanges:
+    unmarked = changes.with_sheet(_corrected(changes.sheet, layouts=None))
+    if tuple(each.place.finding.layout for each in previewer(unmarked).tables) == layouts:
+        return unmarked
+    return changes.with_sheet(_corrected(changes.sheet, layouts=layouts))
+
+
+def _unset(sheet: SheetChanges, table: Layout, position: int | None, field: str) -> SheetChanges:
+    """Return the changes without what was set for one field of a column."""
+
+    def sets_it(change: ColumnChange) -> bool:
+        is_that_column = change.position == position and overlaps(change.table, outline(table))
+        return is_that_column and getattr(change.hint, field) is not None
+
+    return sheet.but(columns=tuple(each for each in sheet.columns if not sets_it(each)))
+
+
+def _trimmed(cells: tuple[str, ...] | list[str] | None) -> list[str] | None:
+    """Return a row's cells without the empty ones at its end."""
+    if cells is None:
+        return None
+    return list(cells[: max((at + 1 for at, cell in enumerate(cells) if cell), default=0)])

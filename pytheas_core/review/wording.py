@@ -1,0 +1,137 @@
+"""Put unsaved changes, and what a verdict would do, into sentences. Both come from the outcome, not from the keys."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from pytheas_core.model import Layout
+from pytheas_core.phrases import counted
+from pytheas_core.pipeline.reviewing import SheetOutcome, TableOutcome, VerdictEffect
+from pytheas_core.reading import Grid
+from pytheas_core.review.editing import ROLES, Role, roles_of, rows_with_text
+from pytheas_core.review.render import sentence
+
+TYPE_NAMES = {
+    "integer": "whole number",
+    "float": "approximate number",
+    "timestamp": "date and time",
+    "timestamptz": "date, time and zone",
+    "boolean": "yes or no",
+}
+_SPELLINGS = {"dmy": "day first", "mdy": "month first", "ymd": "year first", ".": "1,234.5", ",": "1.234,5"}
+_ROLE_NAMES: dict[Role, str] = {
+    "other": "unused",
+    "context": "title",
+    "header": "header",
+    "data": "data",
+    "subheaders": "group",
+    "footnotes": "note",
+    "skipped": "not data",
+}
+_ITEMS_NAMED = 5
+
+
+def changes_in_words(outcomes: Sequence[SheetOutcome]) -> list[str]:
+    """Return a sentence for each thing that accepting would change."""
+    sentences = []
+    for sheet in outcomes:
+        lines = list(_sheet_changes(sheet))
+        for table in sheet.tables:
+            layout = table.reading.layout
+            where = f" (rows {layout.first} to {layout.last})" if len(sheet.tables) > 1 else ""
+            lines += [line + where for line in _table_changes(table)]
+        sentences += [f"{sheet.part}: {line}" if sheet.part else line for line in dict.fromkeys(lines)]
+    return sentences
+
+
+def reading_in_words(reason: str) -> str:
+    """Return the reason to doubt a layout as the label of the option that acts on it."""
+    match = re.fullmatch(r"(rows? [^;]+?) (?:was|were) read as [^;]+, but may be ([^;]+)", reason)
+    return f"Read {match[1]} as {match[2]}" if match else sentence(reason)
+
+
+def effect_in_words(effect: VerdictEffect) -> Iterator[tuple[str, bool]]:
+    """Yield a sentence for each thing that a verdict would do, and whether it calls for a second look."""
+    for feed, change in effect.feeds.items():
+        yield f"{feed}: {counted(change.rows_in, 'row')} in, {change.rows_out:,} out.", change.rows_out > change.rows_in
+        if change.values_made_null:
+            yield f"{counted(change.values_made_null, 'value')} made null, with the text kept in _marks.", True
+        for name, types in change.retyped.items():
+            yield "{} turns from {} to {}.".format(name, *(TYPE_NAMES.get(each, each) for each in types)), True
+        if change.columns_added:
+            yield f"The feed gains {_listed(change.columns_added)}.", False
+        if change.columns_removed:
+            yield f"The feed loses {_listed(change.columns_removed)}.", not change.columns_added
+    if not effect.feeds:
+        yield "No row goes in or out.", False
+    if effect.reloaded:
+        yield f"It changes loaded rows of {_listed(effect.reloaded)}.", False
+    if effect.newly_held:
+        yield f"It puts {_listed(effect.newly_held)} back in the queue.", True
+    for question in effect.questions_left[:_ITEMS_NAMED]:
+        yield f"Still to answer: {question}", True
+    if effect.asking_otherwise:
+        yield f"{counted(effect.asking_otherwise, 'table')} with another question will stay held.", False
+
+
+def _sheet_changes(sheet: SheetOutcome) -> Iterator[str]:
+    said = sheet.corrections
+    if said.encoding is not None:
+        yield f"Set the encoding to {said.encoding}"
+    if said.delimiter is not None:
+        yield f"Set the delimiter to {said.delimiter!r}"
+    if said.layouts is not None:
+        yield from _layout_changes(sheet.unmarked, said.layouts, sheet.grid)
+    if repaired := [row for row, cells in said.repairs.items() if cells is not None]:
+        yield f"Changed the cells of {_rows(repaired)}"
+    if left_out := [row for row, cells in said.repairs.items() if cells is None]:
+        yield f"Left out {_rows(left_out)}"
+    if said.totals:
+        yield f"Marked {_rows(said.totals)} as data, not a total"
+
+
+def _layout_changes(before: Sequence[Layout], after: Sequence[Layout], grid: Grid) -> Iterator[str]:
+    old, new = (roles_of(grid.row_count, layouts) for layouts in (before, after))
+    changed = (old != new) & rows_with_text(grid, None)
+    for index in np.unique(new[changed]):
+        yield f"Marked {_rows(np.flatnonzero(changed & (new == index)).tolist())} as {_ROLE_NAMES[ROLES[index]]}"
+    spans = [[each.columns for each in layouts] for layouts in (before, after)]
+    if spans[0] != spans[1] or not changed.any():
+        yield f"Made {_listed(list(map(_table, after)))}" if after else "Left no table"
+
+
+def _table(layout: Layout) -> str:
+    columns = " and columns {} to {}".format(*layout.columns) if layout.columns else ""
+    return f"a table of rows {layout.first} to {layout.last}{columns}"
+
+
+def _table_changes(table: TableOutcome) -> Iterator[str]:
+    for doubt, choice, answer in table.doubts:
+        if answer and choice is not None and choice == answer.choice_in(doubt):
+            yield f"Answered “{doubt.options[choice].label}”"
+    for column in table.reading.columns:
+        if hint := table.columns.get(column.key):
+            heading = f"“{column.title}”" if column.title else column.key
+            if hint.name:
+                yield f"Named {heading} {column.name}"
+            if hint.type:
+                yield f"Set the type of {heading} to {TYPE_NAMES.get(hint.type, hint.type)}"
+            for spelling in filter(None, (hint.date_order, hint.decimal)):
+                yield f"Read {heading} as {_SPELLINGS[spelling]}"
+
+
+def _rows(rows: Iterable[int]) -> str:
+    """Return row numbers as a phrase, with runs as ranges: "rows 2 to 5 and 9"."""
+    ordered = sorted(rows)
+    runs = [[row for _, row in run] for _, run in groupby(enumerate(ordered), key=lambda pair: pair[1] - pair[0])]
+    ranges = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    return f"{'rows' if len(ordered) > 1 else 'row'} {_listed(ranges)}"
+
+
+def _listed(items: Sequence[str]) -> str:
+    *most, last = (
+        items if len(items) <= _ITEMS_NAMED else (*items[:_ITEMS_NAMED], f"{len(items) - _ITEMS_NAMED:,} more")
+    )
+    return f"{', '.join(most)} and {last}" if most else last

@@ -1,0 +1,167 @@
+"""A seeded random walk of edits, answers and take-backs loads exactly the preview that was shown.
+
+Set `REVIEW_WALKS` to take more walks on each file.
+"""
+
+import json
+import os
+import re
+from decimal import Decimal, InvalidOperation
+from random import Random
+
+import pytest
+
+from pytheas_core.pipeline.reports import file_statuses
+from tests.reports import report
+from tests.site import sales
+
+WALKS = int(os.environ.get("REVIEW_WALKS", "5"))
+FILES = {
+    "dates": "Deliveries,,\nDelivered on,Weight,Pallets\n"
+    + "".join(f"0{day}/02/2026,{day}.250,{day}\n" for day in range(3, 9))
+    + "Total,,33\n",
+    "report": report(1),
+    "damaged": sales(range(14)).replace(",7.25", ",waived").replace("Door stop", "Door, stop", 1),
+    "two tables": "Item,Sold on,Qty\n"
+    + "".join(f"Part {n},0{n}/03/2026,{n}\n" for n in range(1, 5))
+    + "\nItem,Qty,Sold on\n"
+    + "".join(f"Spare {n},1{n},04/0{n}/2026\n" for n in range(5, 9)),
+}
+MARKS = {"context": "t", "header": "h", "data": "d", "subheaders": "g", "footnotes": "f", "skipped": "x"}
+VERBS = {**MARKS, "split": "s", "join": "m"}
+CELLS = ("7", "", "05/06/2026", "1,5", "n/a", "Bolt")
+SETTINGS = {
+    "name": ("first", "second", "item", ""),
+    "type": ("text", "decimal"),
+    "date_order": ("dmy", "mdy"),
+    "decimal": (".", ","),
+}
+
+
+def plain(value):
+    """A value as the page spells it. A warehouse may give a decimal more places."""
+    text = None if value is None else json.dumps(value) if isinstance(value, bool) else str(value)
+    try:
+        return Decimal(text) if text and re.fullmatch(r"-?[\d.]+", text) else text
+    except InvalidOperation:
+        return text
+
+
+def comparable(rows):
+    return [{name: plain(value) for name, value in row.items() if value is not None} for row in rows]
+
+
+def loaded_tables(site):
+    """By number, the rows that the warehouse has of each of the file's tables."""
+    site.ingest()
+    (file,) = file_statuses(site.workspace, [1])
+    found = {}
+    for table in file.tables:
+        if table.state == "loaded":
+            schema, name = table.feed.split(".")
+            where = f"table_schema = '{schema}' AND table_name = '{name}'"
+            names = [
+                each for (each,) in site.query(f"SELECT column_name FROM information_schema.columns WHERE {where}")
+            ]
+            names = [
+                each for each in names if each == "_row" or each in ("_group", "_marks", "_total") or each[0] != "_"
+            ]
+            listed = ", ".join(f'"{each}"' for each in names)
+            rows = site.query(f"SELECT {listed} FROM {table.feed} WHERE _load = '{table.load}' ORDER BY _row")
+            found[table.number] = comparable(dict(zip(names, row, strict=True)) for row in rows)
+    return found
+
+
+def random_action(random, view, call):
+    row, kind = random.randint(1, view["grid"]["rows"]), random.random()
+    own = [column for column in view["columns"] if column["position"]]
+    if kind < 0.25 and (asked := [each for each in enumerate(view["doubts"]) if each[1]["options"]]):
+        question, doubt = random.choice(asked)
+        return {"do": "answer", "question": question, "label": random.choice(doubt["options"])}
+    if kind < 0.45 and own:
+        column = random.choice(own)
+        field = random.choice([each for each in SETTINGS if each in ("name", "type") or column[each]])
+        return {"do": "column", "position": column["position"], "field": field, "value": random.choice(SETTINGS[field])}
+    if kind < 0.6 and (cells := call("row", first=row).json()):
+        cells[random.randrange(len(cells))] = random.choice(CELLS)
+        return {"do": "repair", "row": row, "cells": random.choice([cells, cells, None])}
+    if kind < 0.7 and view["tables"]:
+        return {"do": "show", "number": random.choice(view["tables"])["number"]}
+    if kind < 0.75 and view["alternatives"]:
+        return {"do": "reading", "rival": random.choice([None, 0])}
+    return {"do": "mark", "edit": {"verb": random.choice(list(VERBS)), "first": row, "last": row}}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_any_walk_loads_what_was_shown_and_is_undone_whole(site, reviewer, name):
+    site.ingest({"sender/file.csv": FILES[name]})
+    compared = sum(walk(site, reviewer, Random(f"{name} {seed}")) for seed in range(WALKS))
+    assert compared
+
+
+def walk(site, reviewer, random):
+    """Take one walk, accept, check the warehouse and undo. Return how many tables were compared."""
+    table, views, trail = site.held()[0].id, [], []
+    version = int(re.search(r'data-version="(\d+)"', reviewer.get(f"/tables/{table}").text)[1])
+
+    def call(name, view=None, **more):
+        draft = (view or views[-1])["draft"] if views else {}
+        answer = reviewer.post(name, table, version, draft=draft, **more)
+        assert answer.status_code in (200, 422), (answer.text, trail)
+        return answer
+
+    views.append(call("preview").json())
+    for _ in range(random.randint(2, 9)):
+        if len(views) > 1 and random.random() < 0.15:
+            trail.append("back")
+            views.pop()
+        elif (answer := call("preview", action=(action := random_action(random, views[-1], call)))).ok:
+            trail.append(action)
+            views.append(answer.json())
+
+    # The reviewer looks at every table once more.
+    shown = {}
+    for each in views[-1]["tables"]:
+        views.append(view := call("preview", action={"do": "show", "number": each["number"]}).json())
+        names = ["_row", *(column["name"] for column in view["columns"])]
+        rows = call("typed").json()
+        shown[each["number"]] = comparable(dict(zip(names, (row["row"], *row["cells"]), strict=True)) for row in rows)
+    if not views[-1]["canAccept"]:
+        return 0
+    said = " ".join(line["text"] for line in call("effect").json()["lines"])
+    decisions = call("decide").json()["decisions"]
+
+    loaded = loaded_tables(site)
+    assert loaded == {number: shown[number] for number in loaded}, trail
+    assert sum(map(int, re.findall(r"(\d+) rows? in", said))) == sum(map(len, loaded.values())), (said, trail)
+    assert not shown or max(shown) in loaded or "Still to answer" in said, (said, trail)
+    assert reviewer.post("undo", decisions=decisions).ok
+    assert loaded_tables(site) == {}
+    return len(loaded)
+
+
+@pytest.mark.system
+@pytest.mark.usefixtures("on_each_warehouse")
+@pytest.mark.parametrize("seed", range(max(1, WALKS // 5)))
+def test_a_walk_by_keys_loads_what_the_page_showed(site, screen, seed):
+    site.ingest({"sender/file.csv": FILES["dates"]})
+    random = Random(seed)
+    screen.go("/tables/1")
+    for _ in range(14):
+        kind = random.choice(["answer", "answer", "mark", "repair", "name", "back"])
+        if kind == "answer":
+            screen.press(random.choice("1234"))
+        elif kind == "mark":
+            screen.row(random.randint(5, 9))
+            screen.press(random.choice("dxfg"))
+        elif kind == "repair":
+            screen.repair(random.randint(3, 8))
+            screen.press("Tab", "Tab", "Tab", *f"{random.randint(1, 9)}.500", "Enter")
+        elif kind == "name":
+            screen.press("c", *random.choice(["day", "came_on"]), "Enter", "Escape")
+        else:
+            screen.press("z")
+    screen.row(1)
+    shown = screen.typed()
+    screen.accept()
+    assert shown and loaded_tables(site) == {1: comparable(shown)}
