@@ -6,9 +6,11 @@ import dagster as dg
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from pytheas_core.pipeline.operations import acknowledge
 from pytheas_dagster.graph import ask_webserver
 from tests.dagster.processes import dagster_home, eventually, running
 from tests.dagster.samples import VISITS, accept_day_first
+from tests.receiver import receiving
 from tests.servers import free_port
 from tests.site import Site, sales
 
@@ -40,6 +42,7 @@ def test_a_dropped_file_is_loaded_and_drawn_and_a_held_one_once_accepted(tmp_pat
     (tmp_path / "shop.py").write_text(DEFINITIONS)
     port = free_port()
     with (
+        receiving() as chat,
         Site(tmp_path, catalog=postgres_url, warehouse=postgres_url) as site,
         dg.DagsterInstance.from_config(os.environ["DAGSTER_HOME"]) as instance,
         running(
@@ -50,11 +53,18 @@ def test_a_dropped_file_is_loaded_and_drawn_and_a_held_one_once_accepted(tmp_pat
             PYTHEAS_WAREHOUSE=postgres_url,
             PYTHEAS_HOME=site.home,
             PYTHEAS_THRESHOLD=0.3,
+            PYTHEAS_NOTIFY=f"json://{chat.address}",
+            OPENLINEAGE_URL=f"http://{chat.address}",
         ),
     ):
 
         def materialized(*key):
             return eventually(lambda: instance.get_latest_materialization_event(dg.AssetKey(key)))
+
+        def has_drifted():
+            key = dg.AssetCheckKey(dg.AssetKey(["pytheas", "shop", "sales"]), "drift")
+            result = instance.get_latest_asset_check_evaluation_record(key).evaluation
+            return not result.passed if isinstance(result, dg.AssetCheckEvaluation) else None
 
         def ticks():
             states = instance.all_instigator_state()
@@ -72,6 +82,14 @@ def test_a_dropped_file_is_loaded_and_drawn_and_a_held_one_once_accepted(tmp_pat
         accept_day_first(site.workspace)
         materialized("pytheas", "county", "visits")
         assert site.query("SELECT count(*) FROM county.visits") == [(6,)]
+
+        # An acknowledgement starts no run, so only the status sensor can report it.
+        site.drop("shop/sales_2.csv", sales(range(8, 16), "Order,Date,Item,Amount,Shop", lambda row: [*row, "Quay"]))
+        eventually(lambda: has_drifted() and all(run.is_finished for run in instance.get_runs()))
+        acknowledge(site.workspace, ["shop.sales"], "operator")
+        eventually(lambda: has_drifted() is False)
+        assert [post["title"] for post in chat.posts if "title" in post] == ["Pytheas: 1 held table"]
+        assert [post.get("eventType") for post in chat.posts].count("COMPLETE") == 3
         assert not instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE]))
         assert site.query("SELECT count(*) FROM public.runs")[0][0] >= 3
 
@@ -100,6 +118,8 @@ def look(url, chromium, held, screenshot):
         for text in ("Row count", "amount", "decimal", "confidence", "csvw", "column_sources"):
             expect(page.get_by_text(text, exact=True).first).to_be_visible()
         expect(page.get_by_role("cell", name=MARKUP, exact=True).first).to_be_visible()
+        page.get_by_role("columnheader", name="_load", exact=True).first.scroll_into_view_if_needed()
+        page.screenshot(path=screenshot.with_name("feed.png"))
 
         page.goto(f"{url}/assets/pytheas/review_queue")
         link = page.get_by_role("link", name=f"Table {held}")

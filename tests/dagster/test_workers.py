@@ -9,9 +9,10 @@ import fsspec
 import pytest
 
 from pytheas_core.pipeline.ingest import ingest
-from pytheas_core.pipeline.reports import held_tables
+from pytheas_core.pipeline.reports import held_tables, stopped_files
 from tests.dagster.processes import DEPLOYMENT, ROOT, dagster_home, eventually, kill, running
-from tests.site import Site
+from tests.deadly import DEADLY, arm
+from tests.site import Site, sales
 
 pytestmark = pytest.mark.system
 
@@ -73,3 +74,24 @@ def test_two_workers_load_what_one_process_does_though_one_is_killed(
     # Nothing went through a disk: no Pytheas home, and no output of a step.
     assert [path.name for name in ("a", "b", "launcher") for path in (tmp_path / name).iterdir()] == ["log"] * 3
     assert not [path for path in home.rglob("*") if path.is_file() and "storage" in path.parts]
+
+
+@pytest.mark.parametrize(
+    "definitions", [DEPLOYMENT / "definitions.py", ROOT / "definitions.py"], ids=["celery", "alone"]
+)
+def test_a_file_that_kills_its_reader_fails_and_its_batch_loads(site, tmp_path, redis_url, monkeypatch, definitions):
+    deaths = arm(tmp_path / "hook", monkeypatch)
+    for number, text in enumerate((sales(range(8)), DEADLY, sales(range(8, 16)))):
+        site.drop(f"shop/sales_{number}.csv", text)
+    (tmp_path / "dagster.yaml").write_text("telemetry: {enabled: false}")
+    for name, value in {"drops": site.drops, "home": site.home, "redis_url": redis_url}.items():
+        monkeypatch.setenv(f"PYTHEAS_{name.upper()}", str(value))
+    monkeypatch.setenv("DAGSTER_HOME", str(tmp_path))
+    with ExitStack() as stack:
+        if definitions.parent == DEPLOYMENT:
+            worker = ("celery", "-A", "pytheas_dagster.workers", "worker", "--concurrency", 1)
+            stack.enter_context(running(tmp_path / "worker", *worker))
+        job = ("dagster", "job", "execute", "-f", definitions, "-j", "pytheas_ingest")
+        assert stack.enter_context(running(tmp_path / "launcher", *job)).wait(600) == 0
+    assert [(file.path, file.state) for file in stopped_files(site.workspace)] == [("shop/sales_1.csv", "failed")]
+    assert (site.orders(), deaths()) == (list(range(16)), 2)
