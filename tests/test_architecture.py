@@ -9,13 +9,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+PACKAGES = ("pytheas_core", "pytheas_dagster", "pytheas_airflow")
 MAX_MODULES_IN_A_FOLDER = 13
 
 
 @pytest.fixture(scope="module")
 def modules():
-    """The syntax tree of each module in the wheel, by its path in the repository."""
-    paths = sorted(path for package in ("pytheas_core", "pytheas_dagster") for path in (ROOT / package).rglob("*.py"))
+    """The syntax tree of each module in the wheels, by its path in the repository."""
+    paths = sorted(path for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
     assert paths
     return {path.relative_to(ROOT): ast.parse(path.read_text(encoding="utf-8")) for path in paths}
 
