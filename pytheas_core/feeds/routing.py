@@ -82,7 +82,9 @@ def choose_feeds(
     chosen = {
         identity: routed
         for identity, table in identities.items()
-        if routed and apart_key(table) not in (routed.remembered | hints.for_table(table.number)).answers
+        if routed
+        and (table.conformance or not route.hints.declaration)
+        and apart_key(table) not in (routed.remembered | hints.for_table(table.number)).answers
     }
     chosen |= {
         each: staying[table.number] for each, table in zip(of_tables, tables, strict=True) if table.number in staying

@@ -152,7 +152,7 @@ def undo(workspace: "Workspace", decision: int, dry_run: bool, who: str) -> None
     from pytheas_core.pipeline import decisions
 
     if dry_run:
-        _print(_effect_in_words(decisions.effect_of(workspace, lambda place: decisions.undo(place, decision, who)), ()))
+        _print(effect_in_words(decisions.effect_of(workspace, lambda place: decisions.undo(place, decision, who)), ()))
         return
     undone = decisions.undo(workspace, decision, who)
     decisions.settle(workspace)
@@ -186,7 +186,7 @@ def _carry_out(workspace: "Workspace", deciding: Deciding, ids: Sequence[int], d
     if dry_run:
         effect = effect_of(workspace, lambda place: decision_summaries(place, deciding(place)))
         would = [f"It would record: {summary}. That holds for {_SCOPES[scope]}." for summary, scope in effect.result]
-        _print([*dict.fromkeys(would), *_effect_in_words(effect, ids)])
+        _print([*dict.fromkeys(would), *effect_in_words(effect, ids)])
         return
     made = deciding(workspace)
     settle(workspace)
@@ -202,7 +202,7 @@ def _carry_out(workspace: "Workspace", deciding: Deciding, ids: Sequence[int], d
     _print([*lines, *_queue_in_words(workspace, ids)])
 
 
-def _effect_in_words(effect: "Effect[Any]", ids: Sequence[int]) -> Iterator[str]:
+def effect_in_words(effect: "Effect[Any]", ids: Sequence[int]) -> Iterator[str]:
     for feed, change in effect.feeds.items():
         nulls = f", {counted(change.values_made_null, 'value')} made null" * bool(change.values_made_null)
         retyped = "".join(f" {name} turns from {old} to {new}." for name, (old, new) in change.retyped.items())

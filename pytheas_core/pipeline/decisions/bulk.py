@@ -20,6 +20,8 @@ from pytheas_core.settings import matches
 
 # The kinds of doubt whose answers are about as likely as each other, each with the hint that settles it.
 _EVEN_DOUBTS = {"date_order": "date_order", "decimal_mark": "decimal", "encoding": "encoding"}
+# The kinds of doubt about a declared table whose first answer is only a guess at what a column or a label means.
+_GUESSED_DOUBTS = ("match", "months", "label")
 # Answering one doubt about a table can bring up the next, but not without end.
 _MOST_ANSWERS = 10
 
@@ -141,7 +143,7 @@ def _has_safe_answers(session: Session, table: SourceTable, choices: Mapping[int
             continue
         if table.outcome == "held":
             return table.has_clear_answer
-        if doubt.kind in _EVEN_DOUBTS or not doubt.options:
+        if doubt.kind in (*_EVEN_DOUBTS, *_GUESSED_DOUBTS) or not doubt.options:
             return False
         hints = doubt.options[0].hints
         if any(map(is_for_planner, hints.answers)):
@@ -158,6 +160,7 @@ def _loses_something(session: Session, table: SourceTable, hints: Hints) -> bool
     if (
         None in hints.repairs.values()
         or any(hints.totals.values())
+        or hints.on_invalid
         or any(each.missing for each in hints.columns.values())
     ):
         return True

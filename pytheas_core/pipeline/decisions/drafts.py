@@ -240,6 +240,8 @@ def _lessons(hints: Hints) -> Hints:
     return Hints(
         columns={key: hint for key, hint in kept.items() if hint != ColumnHint()},
         answers={name: value for name, value in hints.answers.items() if name not in TABLE_ANSWERS},
+        usual_matches=hints.usual_matches,
+        apart=hints.apart,
         usual_date_order=next((hint.date_order for hint in columns if hint.date_order), hints.date_order),
         usual_decimal=next((hint.decimal for hint in columns if hint.decimal), hints.decimal),
     )

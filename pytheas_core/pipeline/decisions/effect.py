@@ -158,17 +158,19 @@ def _compare_columns(before: _State, after: _State, feeds: dict[str, FeedEffect]
 
 
 def _values_made_null(workspace: Workspace, table_id: int) -> int:
-    """How many of a table's cells load as null because a decision or a route calls their text missing."""
+    """How many of a table's cells load as null because they are invalid, or their text is said to be missing."""
     with workspace.catalog.read() as session:
         table = session.get_one(SourceTable, table_id)
         assert table.reading
+        fit = table.reading.conformance
+        invalid = sum(count for _, count in fit.invalid) if fit and not fit.rejected_rows else 0
         said = table.hints.for_table(table.number).columns
         missing = {each.name: said[each.key].missing or () for each in table.reading.columns if each.key in said}
         if not any(missing.values()) or not any(each.name == "_marks" for each in table.reading.columns):
-            return 0
+            return invalid
         marks = (
             json.loads(text)
             for batch in rows_of(workspace.store, table)
             for text in batch["_marks"].drop_null().to_pylist()
         )
-        return sum(text in missing.get(name, ()) for row in marks for name, text in row.items())
+        return invalid + sum(text in missing.get(name, ()) for row in marks for name, text in row.items())

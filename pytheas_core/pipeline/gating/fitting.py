@@ -4,22 +4,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from pytheas_core.arrays import string_array
 from pytheas_core.catalog import File, SourceTable
 from pytheas_core.feeds import FileRoute, choose_feeds, subjects_of
 from pytheas_core.feeds.planning import is_for_planner
-from pytheas_core.feeds.rows import EMPTY_CELL, Vector, VectorSource, distinct, is_in
+from pytheas_core.feeds.rows import EMPTY_CELL, Vector, VectorSource, cell_codes, distinct, is_in
 from pytheas_core.feeds.schema import (
     FeedHistory,
     TableSchema,
     alias_doubts,
+    declaration_doubts,
     drift_doubts,
     drift_notices,
+    hints_from_declared_feed,
     hints_from_feed,
     rename_doubt,
     within_route_types,
 )
 from pytheas_core.feeds.templates import TableDecision, decision_on, extent, overlaps, value_hints
-from pytheas_core.model import NO_HINTS, Column, Doubt, Hints, Option, TableReading
+from pytheas_core.model import NO_HINTS, Column, Doubt, Hints, Option, SourceColumn, TableReading
 from pytheas_core.pipeline.gating.directory import CatalogDirectory
 from pytheas_core.pipeline.gating.jobs import ReadFile, RenameColumns
 from pytheas_core.pipeline.gating.structure import FileStructure
@@ -111,6 +114,8 @@ class FileFitter:
     def _guidance_for(self, table: TableReading, feed: FeedHistory) -> Hints:
         if row := self._unchanged.get(table.number) or self._kept_held(table):
             return row.hints.tables.get(row.number, NO_HINTS)
+        if table.conformance:
+            return hints_from_declared_feed(table, feed, partial(self._has_samples, feed))
         return hints_from_feed(table, feed, self._route.hints)
 
     def _kept_held(self, table: TableReading) -> SourceTable | None:
@@ -131,7 +136,11 @@ class FileFitter:
         else:
             doubts += self._feed_doubts(table, staged_id, feed)
             # Which columns are new is known only once they are matched.
-            notices = () if any(doubt.kind == "rename" for doubt in doubts) else tuple(drift_notices(table, feed))
+            notices = (
+                ()
+                if table.conformance or any(doubt.kind == "rename" for doubt in doubts)
+                else tuple(drift_notices(table, feed))
+            )
             shape = TableSchema(_own_spellings(table.columns, guidance), subject)
             leans_on = self._structure.template_used(table.part) or _lesson_used(feed, guidance)
             is_guided = guidance != NO_HINTS or not all(map(is_for_planner, feed.remembered.answers))
@@ -158,11 +167,29 @@ class FileFitter:
             options = tuple(Option(f"Read it as {name}", Hints(encoding=name)) for name in encodings)
             message = f"This file looks like {encodings[0]}, but a reviewer read an earlier one as {encodings[1]}."
             yield Doubt(kind="encoding", message=message, options=options)
+        if table.conformance:
+            # A new reading of a loaded file is how a changed declaration is applied.
+            changed = [] if self._file.rereads else list(declaration_doubts(table, feed))
+            yield from changed or (each for each in drift_doubts(table, feed, said) if each.kind != "type_change")
+            return
         yield from alias_doubts(table, feed, self._route.hints, said)
         shared_values = partial(self._shared_values, staged_id, feed.latest_staged_id)
         if rename := rename_doubt(table, feed, said, feed.name == self._route.table, shared_values):
             yield rename
         yield from (within_route_types(doubt, self._route.hints) for doubt in drift_doubts(table, feed, said))
+
+    def _has_samples(self, feed: FeedHistory, pairs: Sequence[tuple[SourceColumn, str]]) -> list[bool]:
+        """For each source and column: whether the feed's latest table has most of the source's samples in it."""
+        known = {column.name for column in feed.latest.columns} if feed.latest else set()
+        names = sorted({name for _, name in pairs} & known)
+        cells = dict(
+            zip(names, self._vectors([Vector(feed.latest_staged_id, "cells", (n,)) for n in names]), strict=True)
+        )
+        return [
+            (codes := cells.get(name)) is not None
+            and 2 * is_in(cell_codes(string_array(source.samples)), codes).sum() > len(source.samples)
+            for source, name in pairs
+        ]
 
     def _shared_values(
         self, new_id: str, old_id: str, pairs: Sequence[tuple[Column, Column]]

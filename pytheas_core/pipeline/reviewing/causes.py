@@ -43,6 +43,12 @@ CAUSE_LABELS = {
     "merge_key": "Key missing or repeated",
     "reused_ids": "Ids used again",
     "unverified": "Cannot be compared",
+    # How it fits a declared table.
+    "match": "Unsure of a column",
+    "months": "Month with no day",
+    "label": "Label not found",
+    "invalid": "Breaks a rule",
+    "declaration": "Declaration changed",
     # Why a file is refused.
     "html": "Web page",
     "binary": "Not text",
