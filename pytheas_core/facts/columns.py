@@ -5,7 +5,7 @@ states a scale or a unit.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import islice
 from typing import Any
 
@@ -16,8 +16,8 @@ from pytheas_core.facts.passage import Passage, PassageRow, Prose, prose_of
 from pytheas_core.facts.reader import read_passages
 from pytheas_core.facts.row_scales import row_scales
 from pytheas_core.facts.text import TextCues, cues_of, unit_cues
-from pytheas_core.model import DEFAULT_THRESHOLD, NUMERIC_TYPES, Column, Meaning, Reading, TableReading
-from pytheas_core.tables import LEVEL_SEPARATOR, Interpretation, Table, read_rows
+from pytheas_core.model import DEFAULT_THRESHOLD, IN_FULL_NOTE, NUMERIC_TYPES, Column, Meaning, Reading, TableReading
+from pytheas_core.tables import LEVEL_SEPARATOR, Interpretation, Table, TidyTable, read_rows
 
 # Sample the first 200 rows, and score three for each group of rows whose labels have the same cues.
 _SAMPLE_ROWS, _ROWS_PER_GROUP = 200, 3
@@ -33,6 +33,8 @@ def add_column_meanings(interpretation: Interpretation) -> Reading:
 
 
 def _with_meanings(table: Table, tables: Sequence[TableReading]) -> TableReading:
+    if isinstance(table, TidyTable):
+        return _tidy_meanings(table.reading, _with_meanings(table.printed, tables))
     reading = table.reading
     numeric = [column for column in reading.columns if column.position and column.type in NUMERIC_TYPES]
     if not numeric:
@@ -42,6 +44,9 @@ def _with_meanings(table: Table, tables: Sequence[TableReading]) -> TableReading
         meanings = _meanings_from_model(table, prose, numeric)
     else:
         meanings = {column.position: _meaning_from_header(column) for column in numeric}
+    for column in numeric:
+        if IN_FULL_NOTE in column.notes and (meaning := meanings.get(column.position)):
+            meanings[column.position] = replace(meaning, scale=None, stated_scale=None)
     if scales := row_scales(table):
         meanings[reading.columns[0].position] = Meaning(row_scales=scales)
     if not any(meanings.values()):
@@ -49,6 +54,20 @@ def _with_meanings(table: Table, tables: Sequence[TableReading]) -> TableReading
     return replace(
         reading, columns=tuple(replace(column, meaning=meanings.get(column.position)) for column in reading.columns)
     )
+
+
+def _tidy_meanings(tidy: TableReading, printed: TableReading) -> TableReading:
+    """Return a tidy form in which each column has what is true of all the printed columns that it is made from."""
+    meanings = {column.position: column.meaning or Meaning() for column in printed.columns if column.type}
+
+    def meaning_of(column: Column) -> Meaning | None:
+        sources = column.sources if column.role else (column.position,)
+        own = [meanings[at] for at in sources if at and at in meanings and not column.name.startswith("_")]
+        parts = {each.name: {getattr(meaning, each.name) for meaning in own} for each in fields(Meaning)}
+        shared = Meaning(**{name: values.pop() for name, values in parts.items() if len(values) == 1})
+        return None if shared == Meaning() or tidy.shape == "transposed" else shared
+
+    return replace(tidy, columns=tuple(replace(column, meaning=meaning_of(column)) for column in tidy.columns))
 
 
 def _needs_model(table: Table, prose: Prose, numeric: list[Column]) -> bool:

@@ -21,7 +21,7 @@ from pytheas_core.facts.reader import read_passages
 from pytheas_core.facts.text import bracketed_unit, cues_of, is_date, is_descriptive, period_of
 from pytheas_core.model import NO_HINTS, Hints, TableReading
 from pytheas_core.reading import Grid
-from pytheas_core.tables import LEVEL_SEPARATOR
+from pytheas_core.tables import LEVEL_SEPARATOR, has_period, period_of_labels
 
 Value = TypeVar("Value")
 
@@ -175,6 +175,10 @@ def _period(row: PassageRow, cell: NumberCell, year: FactPart[int] | None, confi
     if not year:
         return None
     quote, probability = year.quote, year.probability
+    # A year over a quarter or a month is one period.
+    dated = [label for label in (*row.headings[:1], *row.labels, *cell.header) if has_period(label)]
+    if dated[1:] and any(quote in label for label in dated) and (joined := period_of_labels(dated)):
+        return FactPart(joined.text, probability, LEVEL_SEPARATOR.join(dated))
     own_dates = [label for label in (*row.labels, *cell.header) if is_date(label)]
     if own_dates and not any(year.quote in label for label in own_dates):
         quote, probability = own_dates[0], min(confidence, MAX_UNSUPPORTED_PROBABILITY)

@@ -53,7 +53,7 @@ def read_passages(
     grid: Grid, table: TableReading, prose: Prose, rows_per_passage: int = _ROWS_PER_PASSAGE, hints: Hints = NO_HINTS
 ) -> Iterator[Passage]:
     """Yield a table as one or more passages. A cell that the file's `hints` call missing is not read as a number."""
-    reader = _PassageReader(grid, table, prose, hints.for_part(table.part).for_table(table.number))
+    reader = _PassageReader(grid, table.printed, prose, hints.for_part(table.part).for_table(table.number))
     layout, (top, bottom) = table.layout, row_span(table)
     for start in range(layout.first, max(bottom, layout.first) + 1, rows_per_passage):
         first = top if start == layout.first else start
@@ -157,10 +157,11 @@ class _PassageReader:
         if (position, text) in self._missing:
             return None
         figure, word = text, ""
-        if not parsed[text].number and (match := _NUMBER_AND_WORD.fullmatch(text)):
+        whole = parsed[text].number
+        if (not whole or whole.power) and (match := _NUMBER_AND_WORD.fullmatch(text)):
             figure, word = match.groups()
         number = parsed[figure].number
-        if not number or number.padded or number.address or number.exponent.lower().lstrip("+-").startswith("inf"):
+        if not number or number.padded or number.address or number.side or "inf" in number.exponent.lower():
             return None
         sign = f"{number.unit} {word}".strip()
         if word and not (unit_cues(sign).statements or cues_of(word).physical or word in ("x", "years")):
@@ -223,7 +224,9 @@ class _PassageReader:
                 heads_all = len(lone_labels) == len(over_values) and not repeats_header
                 self._body_header = dict.fromkeys(paths, lone_labels) if heads_all else paths
             else:
-                self._header = paths
+                # The table's own labels also know its merged cells, and the units that span columns.
+                is_own = len(levels) == len(self._layout.header)
+                self._header = paths | {at: each.path for at, each in self._columns.items() if at and is_own}
                 self._spanning = tuple(label for label in lone_labels if cues_of(label).statements)
         has_body_header = any(self._body_header.values())
         for index, cells in enumerate(rows):

@@ -50,14 +50,38 @@ LONG_TABLE_COLUMNS = {
 }
 
 
+def _places(table: TableReading) -> dict[int | None, tuple[str, int | None]]:
+    """Return, for each printed column, the table's column that has its cells and the first column of its group."""
+    firsts = next((column.sources for column in table.columns if column.name == "_column"), ())
+    places: dict[int | None, tuple[str, int | None]] = {}
+    for column in table.columns:
+        if column.role == "value":
+            places |= {at: (column.name, first) for at, first in zip(column.sources, firsts, strict=True)}
+        elif not column.role:
+            places[column.position] = column.name, None
+    return places
+
+
+def _place_of(fact: Fact, table: TableReading, places: dict[int | None, tuple[str, int | None]]) -> FlatRecord:
+    """Return where a fact's number is in its feed. One that every row of its `_row` repeats has no `_column`."""
+    if table.shape != "transposed":
+        name, first = places.get(fact.column, (None, None))
+        return {"_row": fact.row, "_column": first, "column_name": name}
+    name, first = places.get(fact.row, (None, None))
+    return {
+        "_row": first or min((*table.layout.header, table.layout.first)),
+        "_column": fact.column,
+        "column_name": name,
+    }
+
+
 def fact_records(grid: Grid, table: TableReading, prose: Prose, hints: Hints) -> Iterator[FlatRecord]:
     """Yield a row of the `__facts` table for each number in a table."""
-    names = {column.position: column.name for column in table.columns}
+    places = _places(table)
     for fact in facts_of(grid, table, prose, hints=hints):
         parts = fact.parts
         yield {
-            "_row": fact.row,
-            "column_name": names.get(fact.column),
+            **_place_of(fact, table, places),
             "value": float(fact.value),
             **{name: part.value for name, part in parts.items()},
             **{f"{name}_probability": part.probability for name, part in parts.items()},

@@ -1,7 +1,7 @@
 """A reading is all that `interpret` concluded about a file, as plain data that can be stored and shown."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pytheas_core.model.declaration import Conformance
@@ -63,11 +63,12 @@ class Column:
     notes: tuple[str, ...] = ()
     # `interpret` leaves this empty, and the `facts` package fills it in.
     meaning: Meaning | None = None
-    # In a tidy form: whether the column has labels or periods from the header, or the cells of several columns.
+    # In a tidy form: whether the column has labels that tell rows apart, periods as they were printed (which
+    # `_period` tells apart), or the cells of several columns.
     role: ColumnRole | None = None
-    # There, the columns of the grid that its cells come from, or in a table that was turned, the row.
-    source_columns: tuple[int, ...] = ()
-    source_row: int | None = None
+    # There, the printed column that its cell comes from in each group of columns, or 0 for none. In a table that was
+    # turned, these and `position` are rows.
+    sources: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -108,13 +109,34 @@ class TableReading:
     prose_after: tuple[str, ...] = ()
     # How the table was fitted to a declaration, if it was.
     conformance: Conformance | None = None
-    # The tidy form that the table was given, if any.
+    # The tidy form that the table was given, if any, and the columns that it had before.
     shape: Shape = "printed"
+    printed_columns: tuple[Column, ...] = ()
 
     @property
     def confidence(self) -> float:
         """The confidence in the layout, capped while any doubt is open."""
         return min(self.layout_confidence, DOUBTFUL_CONFIDENCE) if self.doubts else self.layout_confidence
+
+    @property
+    def printed(self) -> "TableReading":
+        """The reading with the columns that the file has, in place of those of a tidy form."""
+        return replace(self, columns=self.printed_columns) if self.printed_columns else self
+
+    def cell_of(self, column: Column, row: int, source_column: int | None = None) -> tuple[int, int] | None:
+        """Return the row and column in the file of a value, given its record's `_row` and any `_column`.
+
+        None means that no cell of the record has it, as with a label that was made from a header.
+        """
+        is_turned = self.shape == "transposed"
+        along, across = (source_column or 0, row) if is_turned else (row, source_column)
+        place = column.position
+        if column.role and column.sources:
+            firsts = next(each.sources for each in self.columns if each.name == "_column")
+            place = column.sources[firsts.index(across or 0)]
+        if not place or column.role not in (None, "value"):
+            return None
+        return (place, along) if is_turned else (along, place)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,10 +5,12 @@ from functools import reduce
 from operator import or_
 from pathlib import PurePosixPath
 
+import numpy as np
+
 from pytheas_core.errors import BadHint
 from pytheas_core.model import DATE_TYPES, Column, ColumnHint, Doubt, Hints, TableReading, safe_name, unique_names
 from pytheas_core.reading import PdfContext
-from pytheas_core.tables.aggregates import find_aggregates
+from pytheas_core.tables.aggregates import Aggregates, find_aggregates
 from pytheas_core.tables.body import TableBody, read_rows
 from pytheas_core.tables.labels import LEVEL_SEPARATOR, line_of, read_header, read_outline, row_tree
 from pytheas_core.tables.periods import Period, months_in_name, orders_in, periods_in
@@ -84,14 +86,21 @@ class TableBuilder:
         """The date orders and decimal marks that this table's values and titles show."""
         return self._evidence | ConventionEvidence({order for line in self._context for order in orders_in(line)})
 
-    def finish(self, part_evidence: ConventionEvidence) -> Table:
-        """Return the finished table. `part_evidence` is the combined evidence of the tables in its part."""
+    def finish(self, part_evidence: ConventionEvidence, *, keeps_totals: bool = False) -> Table:
+        """Return the finished table. `part_evidence` is the combined evidence of the tables in its part.
+
+        With `keeps_totals`, closing totals are flagged as others are, and none raises a doubt.
+        """
         periods = self._periods()
         inferred_columns, doubts = self._infer(part_evidence, periods)
         profiles = {each.position: each.profile for each in self._profiled}
         plans = tuple(each.plan for each in inferred_columns)
         outline = read_outline(self._body, self._row_count, plans)
         totals = find_aggregates(self._body, self._row_count, plans, profiles, outline, self._hints)
+        if keeps_totals:
+            totals = Aggregates(
+                flagged=np.union1d(totals.flagged, np.array([each.row for each in totals.closing], np.int64))
+            )
         tree = row_tree(
             self._body, outline, {*totals.flagged.tolist(), *(each.row for each in totals.closing)}, totals.spans
         )
@@ -128,7 +137,17 @@ class TableBuilder:
             prose=printed.prose,
             prose_after=printed.prose_after,
         )
-        return Table(reading=reading, place=self._place, body=body, plans=plans, tree=tree, subtotals=totals.flagged)
+        table = Table(
+            reading=reading,
+            place=self._place,
+            body=body,
+            plans=plans,
+            tree=tree,
+            subtotals=totals.flagged,
+            spans=totals.spans,
+            hints=self._hints,
+        )
+        return table.tidy(self._hints.shape).accept() if self._hints.shape else table
 
     def _infer(
         self, part_evidence: ConventionEvidence, periods: list[Period]

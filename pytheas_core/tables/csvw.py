@@ -24,9 +24,11 @@ _DATATYPES = {
     "boolean": "boolean",
 }
 _ADDED = {
-    "_group": "The subheaders above the row in the source.",
+    "_group": "The labels over the row in the source.",
     "_marks": "JSON, by column name: the markers, signs and footnote marks that the row's cells carried.",
-    "_total": "Whether the row is a total of other rows.",
+    "_total": "Whether the row is worked out from others, as a total is.",
+    "_period": "The period in ISO 8601, or the header as it is if it names none.",
+    "_column": "The number in the source of the column that the row was made from, from 1.",
     "_row": "The row's number in the source, from 1.",
 }
 
@@ -49,6 +51,7 @@ def describe(
     url = _NOT_IN_URL.sub(lambda match: quote(match[0]), url)
     columns = (*table.columns, ROW_COLUMN)
     names = _csvw_names(columns)
+    key = [name for column, name in zip(columns, names, strict=True) if column.name in ("_column", "_row")]
     document = {
         "@context": "http://www.w3.org/ns/csvw",
         "url": url,
@@ -64,6 +67,7 @@ def describe(
             reviewStatus=review_status,
             decision=decision,
             rowCount=table.row_count,
+            shape=table.shape if table.printed_columns else None,
             totals=[
                 _ours(
                     row=total.row,
@@ -75,8 +79,8 @@ def describe(
         ),
         "dialect": {"encoding": "utf-8", "delimiter": ",", "headerRowCount": 1, "trim": False},
         "tableSchema": {
-            "columns": [_column(column, name) for column, name in zip(columns, names, strict=True)],
-            "primaryKey": names[-1],
+            "columns": [_column(column, name, table) for column, name in zip(columns, names, strict=True)],
+            "primaryKey": key if key[1:] else key[0],
         },
     }
     return _given(document)
@@ -88,7 +92,8 @@ def _csvw_names(columns: Sequence[Column]) -> list[str]:
     return [quote(name) for name in unique_names(names)]
 
 
-def _column(column: Column, name: str) -> Json:
+def _column(column: Column, name: str, table: TableReading) -> Json:
+    line = "Row" if table.shape == "transposed" else "Column"
     levels = {f"rdf:_{depth}": label for depth, label in enumerate(column.path, 1)}
     meaning = column.meaning or Meaning()
     described = {
@@ -101,7 +106,10 @@ def _column(column: Column, name: str) -> Json:
         "schema:unitText": column.unit or meaning.physical_unit,
         **_ours(
             warehouseName=column.name,
-            sourceColumn=column.position,
+            **{
+                f"source{line}": None if column.role else column.position,
+                f"source{line}s": ";".join(map(str, filter(None, column.sources))),
+            },
             scale=meaning.scale,
             unitKind=meaning.kind,
             currency=meaning.currency,

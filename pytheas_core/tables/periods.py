@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -45,6 +45,18 @@ _RANGE = re.compile(r"[\s_]*(?:to|until|through|and|bis|au|al?|[-–])[\s_]*|_")
 _YEAR_ENDING = re.compile(r"(?:year|12 months) (?:end(?:ing|ed)|to) $")
 _SHORT_MONTH = re.compile(r"(?<!\d)(\d\d)[-_]?(0[1-9]|1[0-2])(?!\d)")
 _DATE_IN_FIGURES = re.compile(rf"(?<![\d/.-]){_FIGURES}(?:19|20)\d\d(?!\d)")
+_ORDINALS = ("first", "second", "third", "fourth")
+_QUARTER = re.compile(
+    r"\b(?:(?:quarter|qtr\.?|q) ?(?P<number>[1-4])"
+    rf"|(?:(?P<ordinal>[1-4])(?:st|nd|rd|th)?|(?P<word>{'|'.join(_ORDINALS)}))"
+    r" ?(?:quarter|qtr|q))\b"
+)
+# The marks that say how final a figure is. "F" is missing because it more often stands for "female".
+_STATUS = re.compile(
+    r"(?<![^\W\d_])(?:[pre]|rp|pr|prov(?:isional)?|prelim(?:inary)?|rev(?:ised)?|est(?:imated?)?|final)(?![^\W_])\.?"
+    r"|[*†‡ᵖʳᵉ]|\[note \d+\]",
+    re.IGNORECASE,
+)
 # Names may hold whole sentences, but a period stands near the start of a line.
 _MAX_LINE_LENGTH = 400
 
@@ -63,12 +75,12 @@ class Period:
         return Period(self.first, other.last, f"{self.text.split('/')[0]}/{other.text.split('/')[-1]}")
 
 
-def periods_in(line: str) -> list[Period]:
+def periods_in(line: str, order: DateOrder | None = None) -> list[Period]:
     """Return the periods that a line names, most exact first. Two that form a range are returned as one."""
     text = fold(line[:_MAX_LINE_LENGTH])
     if not _TWO_DIGITS.search(text):
         return []
-    order = next(iter(orders_in(text)), None)
+    order = next(iter(orders_in(text)), order)
     found: list[tuple[int, int, Period]] = []
     for form in _FORMS if _ANY_YEAR.search(text) else [_SHORT_YEAR_FORM]:
         for match in filter(_is_date, form.finditer(text)):
@@ -79,6 +91,32 @@ def periods_in(line: str) -> list[Period]:
             if stop < start and _RANGE.fullmatch(text, stop, start) and period.first < later.first:
                 return [period.until(later)]
     return [period for _, _, period in found]
+
+
+def period_of_labels(labels: Sequence[str], order: DateOrder | None = None) -> Period | None:
+    """Return the one period that the levels of a header give together, as "2024" over "Q1" do, or None."""
+    words = [_QUARTER.sub(_as_quarter, fold(without_status(label))) for label in labels]
+    found = periods_in(" ".join(words), order)
+    years = {match[0] for word in words for match in _ANY_YEAR.finditer(word)}
+    # A quarter or a month may stand apart from its year, under or over other labels.
+    parts = [word for word in words if word in _LONE_NAMES or re.fullmatch("q[1-4]", word)]
+    if len(years) == 1 and len(parts) == 1:
+        found = periods_in(f"{parts[0]} {years.pop()}")
+    return found[0] if len(found) == 1 else None
+
+
+def _as_quarter(match: re.Match[str]) -> str:
+    return f"q{match['number'] or match['ordinal'] or _ORDINALS.index(match['word']) + 1}"
+
+
+def without_status(header: str) -> str:
+    """Return a header without any mark such as "p" or "revised"."""
+    return _STATUS.sub(" ", header)
+
+
+def status_marks(header: str) -> str:
+    """Return the marks that `without_status` takes off a header."""
+    return " ".join(_STATUS.findall(header))
 
 
 def without_dates(text: str) -> str:

@@ -1,7 +1,7 @@
 """The `Table` that the library returns."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from pytheas_core.arrays import Integers, decode_batch, decode_column, string_array, to_arrow
 from pytheas_core.errors import Held
-from pytheas_core.model import Column, Doubt, TableReading
+from pytheas_core.model import NO_HINTS, Column, Doubt, Hints, Shape, TableReading
 from pytheas_core.tables.arrow_types import arrow_type
 from pytheas_core.tables.body import BodyBatch, Result, TableBody, read_rows
 from pytheas_core.tables.labels import LEVEL_SEPARATOR, RowTree, ditto_columns, row_labels
@@ -42,6 +42,9 @@ class Table:
     tree: RowTree
     # The rows to flag in `_total`, in ascending order.
     subtotals: Integers
+    # For each aggregate that arithmetic explains, the first and last row that it rests on.
+    spans: Mapping[int, tuple[int, int]] = field(default_factory=dict)
+    hints: Hints = NO_HINTS
 
     @property
     def confidence(self) -> float:
@@ -65,6 +68,17 @@ class Table:
         """Return the same table, no longer held. It takes the first option of each doubt."""
         return replace(self, held=False)
 
+    def tidy(self, shape: Shape = "tidy") -> "Table":
+        """Return the table's likeliest tidy form, or the one that `shape` names.
+
+        It is held if this table is, or if it raises a doubt that this table did not, as where two forms are close.
+        """
+        # The tidy form is built from tables, so it cannot be imported first.
+        from pytheas_core.tables.tidy import tidy_form
+
+        form = self if shape == "printed" else tidy_form(self, shape)
+        return replace(form, held=self.held or any(doubt not in self.doubts for doubt in form.doubts))
+
     @cached_property
     def schema(self) -> pa.Schema:
         """The Arrow schema of the rows, with the added columns."""
@@ -84,6 +98,9 @@ class Table:
                 f"Table {self.reading.number} is in doubt. {' '.join(self.reasons)} "
                 "Pass hints that settle this, or call accept() on the table to take its likeliest reading."
             )
+        return self._map(work)
+
+    def _map(self, work: Callable[[pa.RecordBatch], Result]) -> Iterator[Result]:
         return self.body.map(lambda batch: work(self._typed(batch)))
 
     def to_arrow(self) -> pa.Table:
@@ -124,14 +141,14 @@ class Table:
 
     def row_labels(self) -> dict[int, tuple[str, ...]]:
         """Return each row's labels as printed, from the outermost, by its number in the file. Totals are included."""
-        filled = ditto_columns(self.body, self.plans, self.tree, self.subtotals)
+        filled = ditto_columns(self.body, self.plans, self.tree, self.subtotals, len(self.plans))
         return row_labels(TableBody(self.body.grid, self.body.layout), self.tree, filled)
 
     def __repr__(self) -> str:
         reading = self.reading
         title = f" {reading.title!r}" if reading.title else ""
         state = f", held: {' '.join(self.reasons)}" if self.held else ""
-        size = f"{reading.row_count} rows, {len(self.plans)} columns"
+        size = f"{reading.row_count} rows, {sum(not each.name.startswith('_') for each in reading.columns)} columns"
         return f"<Table {reading.number}{title}: {size}, confidence {self.confidence:.2f}{state}>"
 
     @cached_property

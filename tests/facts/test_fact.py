@@ -146,3 +146,14 @@ Cash from operations,"8,400","7,000",20
     facts = read(text, Layout(context=(1,), header=(3, 4), first=5, last=6))
     assert [sure(facts[row, 4]) for row in (5, 6)] == [("percent", "pure", None)] * 2
     assert facts[6, 2].scale.value == "thousand"
+
+
+def test_a_year_over_quarters_gives_each_its_own_period(read):
+    facts = read(",2024,,,\n,Q1,Q2,Q3,Q4\nRevenue,412,398,377,561\n", Layout(header=(1, 2), first=3, last=3))
+    periods = [facts[3, column].period.value for column in range(2, 6)]
+    assert periods == ["2024-01/2024-03", "2024-04/2024-06", "2024-07/2024-09", "2024-10/2024-12"]
+
+
+def test_a_figure_with_a_letter_for_its_scale_stays_as_printed(read):
+    fact = read("Method,Refunded\nCards,$215M\nWire,$187M\n", Layout(header=(1,), first=2, last=3))[2, 2]
+    assert (fact.value, fact.scale.value) == (215, "million")

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from pytheas_core.cli.options import as_json
 from pytheas_core.cli.output import Json, error_json, file_json, print_json, table_json
-from pytheas_core.errors import Refused
-from pytheas_core.model import DEFAULT_THRESHOLD, Hints, parse_delimiter
+from pytheas_core.errors import BadHint, Refused
+from pytheas_core.model import DEFAULT_THRESHOLD, Hints, Shape, Spans, parse_delimiter
 from pytheas_core.phrases import counted, rounded_down
 
 if TYPE_CHECKING:
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 HELD_FOLDER = "held"
 # Exit statuses. The lower one wins.
 SOME_REFUSED, SOME_HELD = 1, 3
+
+
+def _widths(text: str) -> tuple[int, ...]:
+    return tuple(map(int, text.split(",")))
 
 
 @click.command()
@@ -35,6 +39,9 @@ SOME_REFUSED, SOME_HELD = 1, 3
     show_default=True,
     help="A spreadsheet file is CSV in which no text can run as a formula.",
 )
+@click.option("--tidy", is_flag=True, help="Write each table in its likeliest tidy form.")
+@click.option("--shape", type=click.Choice(get_args(Shape)), help="The tidy form to write, where two are likely.")
+@click.option("--spans", type=click.Choice(get_args(Spans)), help="Which columns the upper labels of a header cover.")
 @click.option("--accept", is_flag=True, help="Take tables in doubt in their likeliest reading.")
 @click.option(
     "--threshold",
@@ -47,12 +54,14 @@ SOME_REFUSED, SOME_HELD = 1, 3
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
 @click.option("--encoding", help="The files' encoding, in place of detection.")
 @click.option("--delimiter", type=parse_delimiter, metavar="TEXT", help="The files' delimiter, such as ';' or tab.")
+@click.option("--widths", type=_widths, metavar="N,N...", help="The widths of the columns of fixed-width text.")
 @click.option("--model", type=click.Path(exists=True, path_type=Path), help="A model from `pytheas train`.")
 @as_json
 def extract(
     files: tuple[Path, ...],
     out: Path,
     file_format: "FileFormat",
+    tidy: bool,
     accept: bool,
     threshold: float,
     model: Path | None,
@@ -66,6 +75,7 @@ def extract(
     from pytheas_core.parallel import each
     from pytheas_core.tables import OutputNames
 
+    hints["shape"] = hints["shape"] or ("tidy" if tidy else None)
     files = tuple(dict.fromkeys(files))
     outputs = OutputNames(file_format, files)
     statuses = set()
@@ -113,6 +123,8 @@ def _write(
             sha256 = hashlib.file_digest(source, "sha256").hexdigest()
     except Refused as refusal:
         return refusal
+    except BadHint as error:
+        return Refused("settings", str(error))
     except OSError as error:
         return Refused("unreadable", f"Cannot read {file}: {error.strerror}.")
     paths = [stage / f"{index}-{table.reading.number}" for table in tables]

@@ -113,7 +113,15 @@ class Comparison:
         if older.labels != newer.labels or older.period_names.isdisjoint(newer.period_names):
             return False
         labels = self._fetch(older.labels)
-        return labels is not None and 2 * is_in(labels[1], labels[0]).sum() > min(map(len, labels))
+        # A tidy form's labels include the period, so one shared row is one shared figure.
+        least = 0 if "_period" in older.labels or labels is None else min(map(len, labels))
+        return labels is not None and 2 * is_in(labels[1], labels[0]).sum() > least
+
+    @property
+    def in_newer_periods(self) -> Mask | bool:
+        """The older table's rows that are for a period which the newer has too. Where periods are columns, all are."""
+        periods = self._fetch(("_period",)) if "_period" in self.newer.profile.labels else None
+        return True if periods is None else is_in(periods[0], periods[1])
 
     @cached_property
     def key(self) -> tuple[str, ...]:

@@ -1,22 +1,11 @@
 """Headers that name a period, such as "2024" or "2025 Q2 p"."""
 
-import re
 from functools import lru_cache
 
 from pytheas_core.feeds.names import words
-from pytheas_core.tables import periods_in
+from pytheas_core.tables import periods_in, without_status
 
-# The marks that say how final a figure is. "F" is missing because it more often stands for "female".
-_STATUS = re.compile(
-    r"(?<![^\W\d_])(?:[pre]|rp|pr|prov(?:isional)?|prelim(?:inary)?|rev(?:ised)?|est(?:imated?)?|final)(?![^\W_])\.?"
-    r"|[*†‡ᵖʳᵉ]|\[note \d+\]",
-    re.IGNORECASE,
-)
-
-
-def without_status(header: str) -> str:
-    """The header less any mark such as "p" or "revised"."""
-    return _STATUS.sub(" ", header)
+__all__ = ["period_of_header", "without_status"]
 
 
 @lru_cache(maxsize=1 << 12)

@@ -23,6 +23,9 @@ from pytheas_core.tables import ROW_COLUMN, arrow_type, describe
 from pytheas_core.warehouse import Load, Name, Published, WantedLoad, WantedTable
 
 _RECORDS_A_BATCH = 10_000
+_COLUMN = "_column"
+# A cell's row and column make one number, with so many bits for the column.
+_COLUMN_BITS = 24
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,9 @@ def wanted_long_table(
     key = loads.feed.key if long.sort == "facts" and loads.feed.mode == "merge" else ()
     keys = {name: f"key_{place}" for place, name in enumerate(key, 1)}
     repeated = (replace(each, name=keys[each.name]) for each in feed.columns if each.name in keys)
-    columns = (*LONG_TABLE_COLUMNS[long.sort], *repeated)
+    # In a tidy form, several rows come from one of the file's.
+    cell = [each for each in feed.columns if each.name == _COLUMN and long.sort == "facts"]
+    columns = (*LONG_TABLE_COLUMNS[long.sort], *repeated, *cell)
     # Relations are those of a whole table, whichever of its rows are loaded.
     selections = {load: each.selection if long.sort == "facts" else None for load, each in feed.loads.items()}
     return replace(
@@ -61,7 +66,7 @@ def wanted_long_table(
         name=Name.parse(long.name),
         revision=feed.revision + long.suffix,
         columns=columns,
-        comment=f"The {long.sort} of {feed.name}. Join to it on _file and _row.",
+        comment=f"The {long.sort} of {feed.name}. Join to it on _file{', _column' * bool(cell)} and _row.",
         loads={load + long.suffix: WantedLoad(selection, None) for load, selection in selections.items()},
         source=_LongLoads(workspace, long, columns, keys, loads, published.trimmed),
     )
@@ -112,10 +117,14 @@ class _LongLoads:
             "selection": table.selection if long.sort == "facts" else None,
             "document": json.dumps(document),
         }
-        schema = pa.schema((column.name, arrow_type(column)) for column in (*LONG_TABLE_COLUMNS[long.sort], ROW_COLUMN))
+        cell = [each for each in table.reading.columns if each.name == _COLUMN and long.sort == "facts"]
+        schema = pa.schema(
+            (each.name, arrow_type(each)) for each in (*LONG_TABLE_COLUMNS[long.sort], *cell, ROW_COLUMN)
+        )
+        of_loaded = _of_cells if cell else _of_rows
         batches = _batches(_records(self.workspace, table, long.sort), schema)
         return Load(
-            parent.entry | entry, _of_rows(batches, parent.batches, self.keys) if long.sort == "facts" else batches
+            parent.entry | entry, of_loaded(batches, parent.batches, self.keys) if long.sort == "facts" else batches
         )
 
 
@@ -152,6 +161,33 @@ def _of_rows(
             if batch[ROW_COLUMN.name][-1].as_py() > rows[ROW_COLUMN.name][-1].as_py():
                 break
             batch = next(facts, None)
+
+
+def _of_cells(
+    facts: Iterator[pa.RecordBatch], loaded: Iterator[pa.RecordBatch], keys: dict[str, str]
+) -> Iterator[pa.RecordBatch]:
+    """The same for a tidy form, whose rows are cells. A fact with no `_column` goes with the first of its row."""
+
+    def cells(batch: pa.RecordBatch | pa.Table) -> NDArray[np.int64]:
+        rows, columns = (np.asarray(batch[name].fill_null(0)) for name in (ROW_COLUMN.name, _COLUMN))
+        return np.asarray(rows << _COLUMN_BITS | columns)
+
+    kept = [
+        each.select([*keys.keys() & {*each.schema.names}, _COLUMN, ROW_COLUMN.name]) for each in filter(len, loaded)
+    ]
+    if not kept:
+        return
+    rows = (
+        pa.Table.from_batches(kept).sort_by([(ROW_COLUMN.name, "ascending"), (_COLUMN, "ascending")]).combine_chunks()
+    )
+    known = cells(rows)
+    for batch in facts:
+        places = known.searchsorted(wanted := cells(batch)).clip(max=len(known) - 1)
+        is_loaded = (known[places] == wanted) | (known[places] >> _COLUMN_BITS << _COLUMN_BITS == wanted)
+        found = batch.filter(is_loaded)
+        for name in keys.keys() & {*rows.schema.names}:
+            found = found.append_column(keys[name], rows[name].chunk(0).take(places[is_loaded]))
+        yield found
 
 
 def _digest(text: str) -> str:

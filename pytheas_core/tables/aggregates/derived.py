@@ -74,9 +74,10 @@ def _difference(
     agreement = Agreement.of(np.broadcast_to(own, results.shape), results, counts, steps)
     sizes = abs(signs).sum(axis=1)
     # Each further operand, and each line that is passed over, triples the ways to agree by chance.
-    digits = agreement.digits((counts > 1) | (sizes == 1)[:, None]) - np.log10(3) * (
+    digits = agreement.digits(((counts > 1) | (sizes == 1)[:, None]) & account.figures.independent) - np.log10(3) * (
         len(lines) - abs(signs).argmax(axis=1)
     )
+    digits[2 * agreement.agreeing.sum(axis=1) <= np.count_nonzero(own)] = 0
     best = int(digits.argmax())
     operands = [line for line, sign in zip(lines, signs[best].tolist(), strict=True) if sign]
     is_worded = bool(account.figures.says_derived(place) or account.clues[place] or account.is_aggregate[place])

@@ -20,13 +20,15 @@ from pytheas_core.tables.body import BodyBatch, TableBody
 from pytheas_core.tables.values import ColumnPlan, ConvertedCells
 
 # More columns than these add time, and no certainty.
-_MAX_FIGURE_COLUMNS, _MAX_DESCRIBING_COLUMNS = 48, 16
+MAX_FIGURE_COLUMNS, _MAX_DESCRIBING_COLUMNS = 48, 16
 # A column that this share of rows fill is one that a record has.
 _USUAL_SHARE = 0.5
 # Reports print these where a total has nothing to say, or to mark it.
 _PLACEHOLDERS = string_array(["", "-", "--", "---", "–", "—", "..", "...", *("*" * count for count in range(1, 7))])
 # A total may repeat the cells that name its group.
 _MAX_CELLS_OF_A_TOTAL = 3
+# Columns are multiples of each other if the cosine between them is this close to one.
+_PROPORTIONAL = 1e-9
 _FLOAT_DECIMALS = 300
 
 
@@ -45,8 +47,8 @@ class FigureColumns:
         if not describing or (numeric and numeric[0].position < describing[0].position and len(numeric) > 1):
             # A leading column of years or ids may hold a total's label, or be empty beside it.
             describing = [*numeric[:1], *describing]
-        if len(numeric) > _MAX_FIGURE_COLUMNS:
-            numeric = [numeric[at] for at in np.linspace(0, len(numeric) - 1, _MAX_FIGURE_COLUMNS).astype(int)]
+        if len(numeric) > MAX_FIGURE_COLUMNS:
+            numeric = [numeric[at] for at in np.linspace(0, len(numeric) - 1, MAX_FIGURE_COLUMNS).astype(int)]
         return cls(numeric, describing[:_MAX_DESCRIBING_COLUMNS])
 
 
@@ -65,6 +67,8 @@ class Figures:
     # The describing cells of each entry's first row, as indexes into `texts`.
     codes: Integers
     texts: pa.Array
+    # The describing columns that hold dates.
+    dates: Mask
 
     @classmethod
     def read(
@@ -93,11 +97,9 @@ class Figures:
         by_column = zip(*labels, strict=True)
         encoded = pa.concat_arrays([text for column in by_column for text in column]).dictionary_encode()
         codes = to_numpy(encoded.indices, np.int32).reshape(-1, len(rows)).T
-        decimals = [
-            _FLOAT_DECIMALS if each.format.type == "float" else each.column.decimals for each in columns.numeric
-        ]
-        values, units = in_units(floats, np.array(decimals))
-        return cls(columns, rows, counts, single, values, units, codes, encoded.dictionary)
+        values, units = in_units(floats, np.array(list(map(decimals_of, columns.numeric))))
+        dates = np.array([plan.format.type in DATE_TYPES for plan in columns.describing])
+        return cls(columns, rows, counts, single, values, units, codes, encoded.dictionary, dates)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -110,6 +112,12 @@ class Figures:
     def breaks(self) -> Integers:
         """The entries that follow a subheader, a blank row or a skipped one."""
         return np.flatnonzero(self.rows[1:] > (self.rows + self.counts)[:-1]) + 1
+
+    @cached_property
+    def independent(self) -> Mask:
+        """The columns that are no multiple of an earlier one. A monthly and a yearly amount agree as one."""
+        directions = self.values / np.maximum(np.linalg.norm(self.values, axis=0), 1)
+        return np.count_nonzero(np.triu(abs(directions.T @ directions) > 1 - _PROPORTIONAL, 1), axis=0) == 0
 
     @cached_property
     def filled(self) -> Mask:
@@ -157,11 +165,6 @@ class Figures:
         return alone
 
     @cached_property
-    def dates(self) -> Mask:
-        """The describing columns that hold dates."""
-        return np.array([plan.format.type in DATE_TYPES for plan in self.columns.describing])
-
-    @cached_property
     def _cell_wordings(self) -> Integers:
         wordings = np.zeros(len(self.texts), np.int8)
         worded = np.flatnonzero(to_mask(pc.match_substring_regex(self.texts, MAY_BE_WORDED, ignore_case=True)))
@@ -188,6 +191,11 @@ class Figures:
     def says_derived(self, place: int) -> bool:
         """Return whether an entry's label has any word for a figure that is worked out."""
         return wording_of(self.label(place)) >= Wording.DERIVED
+
+
+def decimals_of(plan: ColumnPlan) -> int:
+    """Return the most decimals that a column's figures have."""
+    return _FLOAT_DECIMALS if plan.format.type == "float" else plan.column.decimals
 
 
 def read_floats(batch: BodyBatch, plans: Sequence[ColumnPlan]) -> Floats:

@@ -192,13 +192,14 @@ class SumFinder:
         is_parent &= (totals < found.starts) & (found.searched == 0)
         clues = np.maximum(self.clues[totals], Clue.WORD * is_parent)
         # A figure that only repeats one other is common among records.
-        digits = agreement.digits((found.figure_counts > 1) | (clues >= Clue.WORD)[:, None])
+        telling = (found.figure_counts > 1) & figures.independent
+        digits = agreement.digits(telling | (clues >= Clue.WORD)[:, None])
         digits -= (found.searched > 1) * 2 * np.log10(len(figures))
         is_copy = (found.counts == 1) & ((found.sums == figures.values[totals]) | ~agreement.compared).all(axis=1)
         eligible = ~self._is_like_a_record(found) | is_parent
 
         sure = digits - found.searched >= SURE_DIGITS + np.log10(len(figures))
-        sure &= (agreement.by_column * (found.figure_counts > 1) > 0.5).sum(axis=1) > 1
+        sure &= (agreement.by_column * telling > 0.5).sum(axis=1) > 1
         # Few records are as large as all the others together.
         records = figures.counts @ ~self.is_aggregate
         is_closing = (totals >= len(figures) - MAX_CLOSING_ROWS) & (totals >= found.stops)

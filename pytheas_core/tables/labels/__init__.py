@@ -8,7 +8,7 @@ a tree of those and of the totals. `ditto` finds the columns in which an empty c
 from pytheas_core.tables.labels.columns import LEVEL_SEPARATOR, header_paths, is_unit_label, line_of, read_header
 from pytheas_core.tables.labels.ditto import ditto_columns
 from pytheas_core.tables.labels.lost_records import lost_record_doubts
-from pytheas_core.tables.labels.outline import RowOutline, read_outline
+from pytheas_core.tables.labels.outline import RowOutline, label_of, read_outline
 from pytheas_core.tables.labels.rows import RowTree, row_labels, row_tree
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "ditto_columns",
     "header_paths",
     "is_unit_label",
+    "label_of",
     "line_of",
     "lost_record_doubts",
     "read_header",

@@ -18,11 +18,15 @@ _MIN_EMPTY_SHARE = 0.1
 _MAX_REPEATED_SHARE = 0.1
 
 
-def ditto_columns(body: TableBody, plans: Sequence[ColumnPlan], tree: RowTree, aggregates: Integers) -> list[int]:
+def ditto_columns(
+    body: TableBody, plans: Sequence[ColumnPlan], tree: RowTree, aggregates: Integers, width: int
+) -> list[int]:
     """Return the positions of the leading columns whose labels are written only where they change.
 
-    Each has a label in its first row, and wherever a column to its left has a new one.
+    Each has a label in its first row, and wherever a column to its left has a new one. `plans` may be only
+    some of the table's `width` columns.
     """
+    width -= sum(not plan.format.type for plan in plans)
     plans = [plan for plan in plans if plan.format.type]
     if len(tree.stub) > 1 or not plans:
         return []
@@ -30,7 +34,7 @@ def ditto_columns(body: TableBody, plans: Sequence[ColumnPlan], tree: RowTree, a
     head = head.only(~head.holds(aggregates))
     found: list[int] = []
     opens = np.arange(len(head.rows)) == 0
-    for plan in plans[:-1]:
+    for plan in plans if len(plans) < width else plans[:-1]:
         cells = head[plan.position]
         labels = cells.at(np.flatnonzero(cells.filled))
         repeats = sum(one == other for one, other in pairwise(labels))

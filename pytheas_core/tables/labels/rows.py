@@ -169,8 +169,8 @@ def _heading_ranks(outline: RowOutline) -> dict[int, tuple[float, ...]]:
         alike[-1].append(line.row)
     ranks: dict[int, tuple[float, ...]] = {}
     for style, alike in runs.items():
-        # One longer run, late in the table, is a group without rows and not a further level.
-        depth = max([len(alike[0]), *sorted(map(len, alike))[-2:-1]])
+        # A few longer runs, late in the table, are groups without rows and not a further level.
+        depth = max([len(alike[0]), *sorted(map(len, alike), reverse=True)[max(len(alike) // 5, 1) :][:1]])
         for run in alike:
             ranks |= {
                 row: (style.indent, not style.is_bold, max(depth - len(run) + at, 0), at) for at, row in enumerate(run)

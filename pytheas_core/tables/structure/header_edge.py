@@ -1,4 +1,4 @@
-"""Settle the row between a header and a body, by comparing it with the body's subheaders."""
+"""Settle rows of one cell that discovery may have misread, by comparing them with the rest of their table."""
 
 from dataclasses import replace
 
@@ -6,8 +6,34 @@ from pytheas_core.model import Finding
 from pytheas_core.reading import Grid
 from pytheas_core.tables.body import positions_of, read_rows
 from pytheas_core.tables.labels import is_unit_label
+from pytheas_core.tables.structure.likeness import look_of
 
 _MAX_COMPARED = 50
+
+
+def drop_false_subheaders(grid: Grid, finding: Finding) -> Finding:
+    """Return the finding without its subheaders, if they are records that leave their other cells empty.
+
+    The first rows of such a table are in no group, and the rows beside its subheaders are mostly empty too, or begin
+    further to the left.
+    """
+    layout = finding.layout
+    if not 0 < len(layout.subheaders) <= _MAX_COMPARED or layout.subheaders[0] <= layout.first + 1:
+        return finding
+    near = {row + step for row in layout.subheaders for step in (-1, 0, 1) if row + step <= layout.last}
+    rows = read_rows(grid, {layout.first, *near}, positions_of(grid, layout))
+    filled = {row: [at for at, cell in enumerate(cells) if cell.strip()] for row, cells in rows.items()}
+    records = [places for row, places in filled.items() if places and row not in layout.subheaders]
+    own = {at for row in layout.subheaders for at in filled[row]}
+    if not (records and own) or any(not filled.get(row - 1) for row in layout.subheaders):
+        return finding
+    is_sparse = own == {0} and 2 * sum(map(len, records)) <= len(records) * (1 + max(each[-1] for each in records))
+    is_inside = min(own) > 0 and all(places[0] <= min(own) and own <= {*places} for places in records)
+    has_words = all(
+        look.kind == "word" for cells in rows.values() for at in own if (look := look_of(cells[at].strip()))
+    )
+    is_false = is_sparse or (is_inside and has_words and filled[layout.first][:1] == [0])
+    return replace(finding, layout=replace(layout, subheaders=())) if is_false else finding
 
 
 def settle_header_edge(grid: Grid, finding: Finding) -> Finding:

@@ -7,8 +7,9 @@ from pytheas_core.errors import BadHint, Refused
 from pytheas_core.model import Doubt, Finding, Hints, Layout
 from pytheas_core.reading import MAX_TABLES, Grid, apply_repairs, row_doubts
 from pytheas_core.tables.labels import lost_record_doubts
-from pytheas_core.tables.structure.header_edge import settle_header_edge
+from pytheas_core.tables.structure.header_edge import drop_false_subheaders, settle_header_edge
 from pytheas_core.tables.structure.pdf_layout import reconcile_with_page
+from pytheas_core.tables.structure.sideways import join_sideways
 
 # Repairing a row may move a table's edge, and so bring another broken row into it.
 MAX_REPAIR_ROUNDS = 3
@@ -71,7 +72,9 @@ def _findings(grid: Grid, hints: Hints, model: Model | None) -> list[Finding]:
         if grid.pdf:
             findings = reconcile_with_page(grid, findings)
         else:
-            findings = [settle_header_edge(grid, finding) for finding in findings]
+            findings = [drop_false_subheaders(grid, settle_header_edge(grid, finding)) for finding in findings]
+        if hints.shape in ("tidy", "transposed"):
+            findings = join_sideways(grid, findings)
     else:
         findings = [Finding(layout, 1.0) for layout in hints.layouts]
     if len(findings) > MAX_TABLES:

@@ -114,4 +114,4 @@ def test_an_account_total_that_does_not_add_up_is_a_doubt():
 
 
 def test_a_label_in_a_column_of_dates_is_no_date():
-    assert kinds(table_of(SPEND + "合计金额,,,99.00")) == ["misfit", "total"]
+    assert kinds(table_of(SPEND + "合计金额,,,99.00")) == ["total"]

@@ -1,0 +1,12 @@
+"""Give a table its tidy form: a column for each variable, and a row for each observation.
+
+`forms` weighs the shapes that a table could take, from a sample of its cells. `variables` finds columns that are
+values of one variable, and `repeats` those that come in repeated groups. Both read the `headers`. `turning` finds and
+turns a table that lies on its side. `unpivot` then streams the rows, with the columns that `columns` makes.
+"""
+
+from pytheas_core.tables.tidy.forms import tidy_form
+from pytheas_core.tables.tidy.headers import has_period
+from pytheas_core.tables.tidy.unpivot import TidyTable
+
+__all__ = ["TidyTable", "has_period", "tidy_form"]

@@ -1,0 +1,79 @@
+"""What a column's header says: whether it names a measure, or one value of a variable such as a year or a country."""
+
+import re
+from functools import cache, lru_cache
+
+from pytheas_core.discovery import fold
+from pytheas_core.tables.calendar_words import MONTHS
+from pytheas_core.tables.periods import periods_in, without_dates, without_status
+
+_WEEKDAYS = r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b"
+_PART_OF_YEAR = re.compile(
+    rf"{_WEEKDAYS}|\b(?:[qht][1-4]|[1-4]q|(?:week|wk|w|quarter|qtr|month|fy) ?\d\d?|spring|summer|autumn|winter)\b"
+)
+_NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*(?:st|nd|rd|th)?|\b(?:first|second|third|fourth|fifth|i{1,3}|iv)\b")
+_WORD = re.compile(r"[^\W\d_]+|[%#$£€]")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# Words that name what is measured or recorded. Columns that differ in these are different variables.
+_MEASURES = frozenset(
+    """% # $ £ € id no nr code key ref name title type class status description comment notes address city phone email
+    date time year month day age number num count n qty quantity units amount value price cost rate ratio percent
+    percentage pct share index score rank total sum mean average avg median min max minimum maximum std sd se error
+    lower upper from to change growth weight height length width depth size volume area distance duration speed
+    temperature temp pressure latitude longitude lat lon x y z sales revenue income profit loss margin tax fee balance
+    debit credit net gross discount budget actual open high low close accuracy precision recall population cases
+    deaths hours days points per freq frequency unique""".split()  # noqa: SIM905
+)
+_CATEGORIES = frozenset(
+    """north south east west central northeast northwest southeast southwest midwest europe asia africa americas
+    england scotland wales uk us usa eu male female males females men women boys girls urban rural""".split()  # noqa: SIM905
+)
+
+
+def words_of(label: str) -> list[str]:
+    """Return the words and signs of a label, in lower case."""
+    return _WORD.findall(fold(_CAMEL.sub(" ", label)))
+
+
+def names_a_measure(label: str) -> bool:
+    """Return whether a label has a word such as "price" or "count"."""
+    return not _MEASURES.isdisjoint(words_of(label))
+
+
+@lru_cache(maxsize=1 << 12)
+def has_period(label: str) -> bool:
+    """Return whether a label names a year, a month, a day or another part of a year."""
+    text = fold(label.replace("_", " "))
+    return bool(periods_in(label) or _PART_OF_YEAR.search(text)) or without_dates(text) != text or text in MONTHS
+
+
+@lru_cache(maxsize=1 << 12)
+def pattern_of(label: str) -> str | None:
+    """Return the words of a label that has a period, a number or only a letter. Others have no pattern.
+
+    Labels such as "Week 1 sales" and "Week 2 sales" have the same pattern.
+    """
+    text = fold(without_status(label).replace("_", " ")) or fold(label)
+    if len(text) == 1 or text in MONTHS:
+        return ""
+    if not (has_period(label) or _NUMBER.search(text)):
+        return None
+    return " ".join(_WORD.findall(_NUMBER.sub(" ", _PART_OF_YEAR.sub(" ", without_dates(text)))))
+
+
+def is_period(label: str) -> bool:
+    """Return whether a label is a period and no more."""
+    return has_period(label) and not pattern_of(label)
+
+
+def names_a_category(label: str) -> bool:
+    """Return whether a label is a country, a currency, a direction or a sex."""
+    return fold(label) in _CATEGORIES or fold(label) in _countries_and_currencies()
+
+
+@cache
+def _countries_and_currencies() -> frozenset[str]:
+    from babel import Locale
+
+    english = Locale("en")
+    return frozenset(map(fold, (*english.territories.values(), *english.currencies))) - _MEASURES
