@@ -76,7 +76,7 @@ def _release(step: Step, new: Delivery) -> None:
         overlapping = _still_repeated(step, new, repeats)
         _newest_wins(step, new, repeats)
         for match in overlapping:
-            preconditions.lacks_no_rows(step, new, match, ~match.rows.matched_older())
+            preconditions.lacks_no_rows(step, new, match, ~match.rows.matched_older() & match.rows.in_newer_periods)
 
 
 def _replace(step: Step, new: Delivery) -> None:

@@ -40,6 +40,6 @@ def _dropped_periods(release: Delivery, others: Iterable[Delivery], key: tuple[s
     labels = key or own.labels
     for other in others:
         theirs = other.table.profile
-        columns = tuple(name for period, name in theirs.periods if period not in own.period_names)
+        columns = tuple(name for period, name in theirs.periods if name and period not in own.period_names)
         if labels and columns and {*labels} <= {*theirs.columns}:
             yield CarriedColumns(other.table.id, other.path, labels, columns)

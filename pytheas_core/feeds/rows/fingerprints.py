@@ -32,7 +32,7 @@ from pytheas_core.feeds.rows.sets import count_repeats
 Hashes = NDArray[np.uint64]
 
 # The added columns that say nothing about which record a row is.
-NOT_VALUES = frozenset({"_row", "_marks", "_total", "_extra"})
+NOT_VALUES = frozenset({"_row", "_column", "_marks", "_total", "_extra"})
 # What `cell_codes` gives for an empty cell. As a signed number it lies before every date.
 EMPTY_CELL = np.uint64(1 << 63)
 

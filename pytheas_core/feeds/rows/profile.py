@@ -28,6 +28,7 @@ _EXPORT_NAME = re.compile(
     r"|report_(?:date|time|run))(?:_|$)"
 )
 _IDENTIFIER_NAME = re.compile(r"(?:^|_)(?:id|key|ref(?:erence)?|code|uuid)(?:_|$)|_(?:n[or]|num(?:ber)?)$")
+_ISO_PERIOD = re.compile(r"\d{4}(?:-\d\d){0,2}(?:/\d{4}(?:-\d\d){0,2})?")
 # A code such as "INV-0042" has a digit and no space.
 _CODE = r"^\S*\d\S*$"
 # Labels that tell rows apart stand at the left, and take no more than so many columns.
@@ -104,6 +105,8 @@ class Profiler:
         self._with_gaps: set[str] = set()
         self._sample: pa.RecordBatch | None = None
         self._rows = 0
+        # The periods of a tidy form's rows.
+        self._periods: set[str] = set()
 
     def add(self, batch: pa.RecordBatch) -> None:
         """Take in the table's next batch."""
@@ -126,6 +129,8 @@ class Profiler:
             self._ranges[name] = low, high
             if name in self._counters and (values != self._counters[name] + self._rows + np.arange(len(batch))).any():
                 del self._counters[name]
+        if "_period" in self._columns:
+            self._periods.update(pc.unique(decode_column(batch["_period"])).to_pylist())
         self._rows += len(batch)
 
     def result(self, id: str, row_count: int) -> StagedTable:
@@ -231,6 +236,15 @@ class Profiler:
 
     def _with_periods(self, profile: RowProfile, own: Sequence[str]) -> RowProfile:
         """The labels of a release are its group and the columns to the left of its first period."""
+        if "_period" in self._columns:
+            # In a tidy form, the periods are rows. So none has a column's name, and `_period` is one of the labels.
+            first = min(each.position or 0 for each in self._columns.values() if each.role == "period")
+            made = [name for name, each in self._columns.items() if each.role == "label"]
+            kept = [
+                name for name in own if not self._columns[name].role and (self._columns[name].position or first) < first
+            ]
+            named = tuple((period, "") for period in sorted(self._periods) if _ISO_PERIOD.fullmatch(period))
+            return replace(profile, periods=named, labels=tuple(sorted({*made, *kept})))
         periods = {name: period for name in own if (period := period_of_header(self._columns[name].title))}
         if not periods or len(set(periods.values())) < len(periods):
             return profile
