@@ -103,6 +103,12 @@ def _show_feeds(workspace: "Workspace", feeds: list["FeedStatus"]) -> None:
         console.print(listing("File", "Question", rows=unasked))
     for sentence in idle_routes(workspace.settings.routes, feeds):
         console.print(f"\n{sentence}")
+    if wide := [feed.name for feed in feeds if feed.has_period_columns]:
+        console.print(
+            f"\nPeriods are columns in {', '.join(wide[:3])}{', ...' * (len(wide) > 3)}. For a row for each period, "
+            'give the files a route with shape = "tidy" and a new table, and run `pytheas reprocess` on them.',
+            soft_wrap=True,
+        )
     for suggestion in route_suggestions(feeds):
         console.print(_advice(suggestion), soft_wrap=True)
 

@@ -12,6 +12,7 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import ACTIVE, Decision, Drop, Feed, File, SourceTable, held_by_feed, now
+from pytheas_core.feeds.rows import period_of_header
 from pytheas_core.model import Column
 from pytheas_core.pipeline.gating.directory import feed_schema
 from pytheas_core.pipeline.workspace import Workspace
@@ -22,6 +23,8 @@ from pytheas_core.warehouse import LINEAGE
 _ONE_DELIVERY = timedelta(minutes=10)
 _GAPS_UNTIL_QUIET = 2
 _RECENT_DELIVERIES = 12
+# Two columns for periods are more often a comparison than a series.
+_MIN_PERIOD_COLUMNS = 3
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,11 @@ class FeedStatus:
     def table_columns(self) -> list[Column]:
         """The columns of its warehouse table, in their order there."""
         return [*sorted(self.columns, key=lambda column: column.name.startswith("_")), *LINEAGE]
+
+    @property
+    def has_period_columns(self) -> bool:
+        """Whether several of its columns stand for periods, so that its tidy form would be easier to query."""
+        return sum(not each.role and bool(period_of_header(each.title)) for each in self.columns) >= _MIN_PERIOD_COLUMNS
 
     @property
     def quiet_limit(self) -> timedelta | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import pyarrow.compute as pc
 from sqlalchemy import select
@@ -54,11 +55,20 @@ def trace_row(workspace: Workspace, load: str, row: int) -> RowTrace:
         file, reading = table.file, table.reading
         assert reading
         lifecycle.check_stored(file)
-        values = _values(workspace, table, row)
-        grids = grids_of(workspace, file, text_hints(table.hints, repairs=False))
-        (source,) = part_of(grids, reading.part).rows(row, row)
-        texts = list(table.hints.for_part(reading.part).repairs.get(row) or source)
-        text_at = dict(enumerate(texts, 1))
+        # A tidy form may have several records for one `_row`, and those of a turned table lie across the rows.
+        values = {
+            cell: (column, record[column.name])
+            for record in _records(workspace, table, row)
+            for column in reading.columns
+            if (cell := reading.cell_of(column, row, record.get("_column")))
+        }
+        grid = part_of(grids_of(workspace, file, text_hints(table.hints, repairs=False)), reading.part)
+        repairs = table.hints.for_part(reading.part).repairs
+        sources = {number: grid.rows(number, number)[0] for number in {row, *(number for number, _ in values)}}
+        texts = {number: dict(enumerate(repairs.get(number) or cells, 1)) for number, cells in sources.items()}
+        titles = (
+            {} if reading.shape == "transposed" else {each.position: each.title for each in reading.printed.columns}
+        )
         return RowTrace(
             feed=table.feed.name,
             table=table.id,
@@ -73,12 +83,16 @@ def trace_row(workspace: Workspace, load: str, row: int) -> RowTrace:
             decision=table.decision.label if table.decision else None,
             cells=[
                 TracedCell(
-                    each.name, f"{_letters(at)}{row}", each.title, text_at.get(at, ""), values[each.name], each.unit
+                    each.name,
+                    f"{_letters(at)}{number}",
+                    titles.get(at, each.title),
+                    texts[number].get(at, ""),
+                    value,
+                    each.unit,
                 )
-                for each in reading.columns
-                if (at := each.position)
+                for (number, at), (each, value) in values.items()
             ],
-            unrepaired=source if texts != source else None,
+            unrepaired=sources[row] if list(texts[row].values()) != sources[row] else None,
         )
 
 
@@ -94,10 +108,10 @@ def _table_of(session: Session, load: str) -> SourceTable:
     raise PytheasError(f"The catalog has no load {load}. Give the row's `_load`, and then its `_row`.")
 
 
-def _values(workspace: Workspace, table: SourceTable, row: int) -> dict[str, object]:
-    for batch in rows_of(workspace.store, table):
-        if (at := pc.index(batch["_row"], row).as_py()) >= 0:
-            return {name: batch[name][at].as_py() for name in batch.schema.names}
+def _records(workspace: Workspace, table: SourceTable, row: int) -> list[dict[str, Any]]:
+    batches = (batch.filter(pc.equal(batch["_row"], row)) for batch in rows_of(workspace.store, table))
+    if records := [record for batch in batches for record in batch.to_pylist()]:
+        return records
     raise PytheasError(f"Row {row} of {table.file.path} is not one of that load's. Give the row's `_row`.")
 
 
