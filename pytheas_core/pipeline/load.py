@@ -16,7 +16,7 @@ from pytheas_core.pipeline.loading.long_tables import long_tables, wanted_long_t
 from pytheas_core.pipeline.loading.ownership import check_ownership
 from pytheas_core.pipeline.locations import claim_locations, mixed_feed_error, own_feeds
 from pytheas_core.pipeline.workspace import Workspace
-from pytheas_core.warehouse import LOADS, Ledger, LoadError, Name, Published, Warehouse, publish
+from pytheas_core.warehouse import LOADS, Ledger, LoadError, Name, Published, UnreadableLoads, Warehouse, publish
 
 
 @dataclass
@@ -161,6 +161,10 @@ def _load_together(
         failed = {"error": str(error), "loaded_revision": None}
         with workspace.catalog.write() as writer:
             writer.execute(update(Feed).where(Feed.id.in_([feed.id for feed in feeds])).values(failed))
+            if isinstance(error, UnreadableLoads):
+                # The loads of a long table have ids of their own.
+                lost = [load for load in error.loads if load in loads.table_ids]
+                lifecycle.copy_again(writer, [table.file for table in loads.tables(lost)])
         # If the warehouse still answers, the fault is these feeds' alone and the others go on.
         with warehouse.transaction() as sql:
             Ledger(sql).revisions()
