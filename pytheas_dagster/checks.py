@@ -13,6 +13,7 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetC
 from pytheas_core.pipeline.announcing import announce
 from pytheas_core.pipeline.load import count_rows
 from pytheas_core.pipeline.reports import (
+    DECLARED_CHECKS,
     FEED_CHECKS,
     CheckResult,
     check_backlog,
@@ -60,11 +61,12 @@ def feed_checks(project: Project, feeds: Feeds) -> list[dg.AssetChecksDefinition
     """
     if not feeds:
         return []
-    inputs = {f"feed_{hashlib.sha256(feed.name.encode()).hexdigest()[:16]}": spec.key for feed, spec in feeds.items()}
+    names = {feed: f"feed_{hashlib.sha256(feed.name.encode()).hexdigest()[:16]}" for feed in feeds}
+    inputs = {name: feeds[feed].key for feed, name in names.items()}
     outputs = {
-        f"{name}_{check}": dg.AssetCheckSpec(check, asset=key, description=description)
-        for name, key in inputs.items()
-        for check, description in FEED_CHECKS.items()
+        f"{name}_{check}": dg.AssetCheckSpec(check, asset=inputs[name], description=description)
+        for feed, name in names.items()
+        for check, description in (FEED_CHECKS | (DECLARED_CHECKS if feed.declaration else {})).items()
     }
 
     @dg.op(

@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 import dagster as dg
 
 from pytheas_core.phrases import moment, rounded_down
-from pytheas_core.pipeline.reports import FeedMark, FeedStatus, Lineage, feed_lineage, feed_statuses, source_name
+from pytheas_core.pipeline.reports import (
+    FeedMark,
+    FeedStatus,
+    Lineage,
+    column_sources,
+    feed_lineage,
+    feed_statuses,
+    source_name,
+)
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_dagster import markdown
 from pytheas_dagster.project import Feeds, Project
@@ -27,16 +35,17 @@ def materializations(project: Project, workspace: Workspace, feeds: Feeds) -> It
     statuses = {status.name: status for status in feed_statuses(workspace, {feed.name for feed in feeds})}
     for feed, spec in feeds.items():
         lineage = feed_lineage(workspace, feed.name, markdown.MAX_ROWS)
-        metadata = _schema_metadata(project, feed, statuses[feed.name]) | _lineage_metadata(workspace, lineage)
+        metadata = _schema_metadata(project, feed, statuses[feed.name], lineage) | _lineage_metadata(workspace, lineage)
         yield dg.AssetMaterialization(spec.key, metadata=metadata, tags={_DATA_VERSION: str(feed.version)})
 
 
-def _schema_metadata(project: Project, feed: FeedMark, status: FeedStatus) -> markdown.Metadata:
-    columns = status.table_columns
-    from_files = [column for column in status.columns if column.position is not None]
-    sources = [project.specs[name].key for name in feed.drops]
-    deps = {column.name: [dg.TableColumnDep(key, source_name(column)) for key in sources] for column in from_files}
-    mapping = ((column.name, column.type, column.unit, source_name(column)) for column in from_files)
+def _schema_metadata(project: Project, feed: FeedMark, status: FeedStatus, lineage: Lineage) -> markdown.Metadata:
+    columns, headers = status.table_columns, _headers(status, lineage)
+    drops = [project.specs[name].key for name in feed.drops]
+    deps = {name: [dg.TableColumnDep(key, each) for key in drops for each in some] for name, some in headers.items()}
+    mapping = (
+        (each.name, each.type, each.unit, ", ".join(headers[each.name])) for each in columns if each.name in headers
+    )
     return {
         "dagster/table_name": feed.name,
         "dagster/row_count": status.row_count,
@@ -49,20 +58,29 @@ def _schema_metadata(project: Project, feed: FeedMark, status: FeedStatus) -> ma
     }
 
 
+def _headers(status: FeedStatus, lineage: Lineage) -> dict[str, list[str]]:
+    """Return what each column is called in the files. Each sender to a declared table has names of its own."""
+    if not status.declaration:
+        return {column.name: [source_name(column)] for column in status.columns if column.position is not None}
+    found: dict[str, list[str]] = {}
+    for reading in filter(None, (table.status.reading for table in lineage.latest)):
+        for name, headers in column_sources(reading).items():
+            found[name] = list(dict.fromkeys((*found.get(name, ()), *headers)))
+    return found
+
+
 def _lineage_metadata(workspace: Workspace, lineage: Lineage) -> markdown.Metadata:
     if not lineage.latest:
         return {"tables": 0}
     # Dagster's panel is narrow and cuts off what does not fit, so the columns that identify a load come first.
-    headers = ("_load", "Loaded", "File", "Rows", "Its rows", "Confidence", "Decision")
+    headers = ("_load", "Loaded", "File", "Decision", "Rows")
     files = (
         (
             markdown.review_link(table.status, workspace.settings.review_url, table.status.load),
             moment(table.loaded_at),
             table.status.place(table.path),
-            table.status.row_count,
-            f"{reading.layout.first} to {reading.layout.last}",
-            rounded_down(table.status.confidence),
-            table.decision or "Passed the gate",
+            table.decision or f"Passed at {rounded_down(table.status.confidence)}",
+            f"{table.status.row_count:,} ({reading.layout.first} to {reading.layout.last})",
         )
         for table in lineage.latest
         if (reading := table.status.reading)

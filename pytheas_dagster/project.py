@@ -9,6 +9,7 @@ from typing import Any
 
 import dagster as dg
 
+from pytheas_core.model import Declaration
 from pytheas_core.pipeline.reports import FeedMark, feed_marks
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_dagster.resource import PytheasResource, resolve
@@ -85,7 +86,9 @@ class Project:
         marks = feed_marks(workspace, {name: resolve(url) for name, url in self.drops.items()})
         for feed in sorted(marks, key=lambda mark: not mark.is_active):
             deps = [self.specs[name] for name in (*feed.drops, "warehouse")]
-            spec = self._translated("feed", feed.name, f"The warehouse table `{feed.name}`.", deps)
+            description = (feed.declaration and feed.declaration.description) or f"The warehouse table `{feed.name}`."
+            metadata = {"dagster/column_schema": _schema_of(feed.declaration)} if feed.declaration else {}
+            spec = self._translated("feed", feed.name, description, deps, metadata=metadata)
             if spec.key in taken:
                 # Feeds are named after files, and a duplicate key would stop the code location from loading.
                 log.warning("The translator gives %s the key of another asset, so it keeps its own.", feed.name)
@@ -97,7 +100,23 @@ class Project:
     def _key(self, name: str) -> dg.AssetKey:
         return dg.AssetKey([self.name, *name.split(".")])
 
-    def _translated(self, kind: Kind, name: str, description: str, deps: Iterable[dg.AssetSpec]) -> dg.AssetSpec:
+    def _translated(
+        self, kind: Kind, name: str, description: str, deps: Iterable[dg.AssetSpec], **more: Any
+    ) -> dg.AssetSpec:
         kinds = {"drops": {"csv"}, "step": {"python"}, "feed": {"table"}}[kind]
-        spec = dg.AssetSpec(self._key(name), deps=deps, description=description, group_name=self.name, kinds=kinds)
+        spec = dg.AssetSpec(
+            self._key(name), deps=deps, description=description, group_name=self.name, kinds=kinds, **more
+        )
         return self.translator.get_asset_spec(PytheasAsset(kind, name, spec))
+
+
+def _schema_of(declaration: Declaration) -> dg.TableSchema:
+    """Return a declared table's columns with their rules, which Dagster shows before the first file has come."""
+    columns = []
+    for column in declaration.columns:
+        limits = {"min": column.min, "max": column.max, "one of": ", ".join(column.values)}
+        limits |= {} if column.is_label else {"pattern": column.pattern}
+        others = [f"{rule} {limit}" for rule, limit in limits.items() if limit]
+        rules = dg.TableColumnConstraints(nullable=not column.not_null, unique=column.unique, other=others)
+        columns.append(dg.TableColumn(column.name, column.type, column.description or None, rules))
+    return dg.TableSchema(columns)

@@ -3,6 +3,7 @@ import re
 import dagster as dg
 import pytest
 
+from pytheas_core.pipeline.operations import acknowledge
 from pytheas_dagster import PytheasResource, PytheasTranslator, pytheas_definitions
 from tests.dagster.samples import VISITS
 from tests.site import sales
@@ -25,7 +26,7 @@ def test_a_feed_is_a_node_that_says_where_its_rows_came_from(site):
     assert [column.name for column in columns] == [row[0] for row in site.query("DESCRIBE shop.sales")]
     [source] = feed["dagster/column_lineage"].deps_by_column["amount"]
     assert source == dg.TableColumnDep(dg.AssetKey(["pytheas", "drops"]), "Amount")
-    assert "| shop/sales_02.csv | 12 | 4 to 15 |" in feed["files"]
+    assert re.search(r"\| shop/sales_02.csv \| Passed at [\d.]+ \| 12 \(4 to 15\) \|", feed["files"])
     assert "| A-0008 | 2026-01-09 | Bracket | 8.25 | 4 |" in feed["preview"]
     assert 0.3 < feed["confidence"] <= 1
 
@@ -41,7 +42,7 @@ def test_the_files_of_a_feed_start_with_the_one_just_loaded_and_count_the_rest(s
     [(load,)] = site.query("SELECT DISTINCT _load FROM county.visits WHERE _file = 'county/visits_first.csv'")
     first, second, *_, rest = feed["files"].splitlines()[2:]
     assert re.match(rf"\| \[{load}\]\(.*\) \| .*\d\d:\d\d UTC.* \| county/visits_first.csv .* by tester ", first)
-    assert second.endswith("| Passed the gate |") and rest == "and 3 more"
+    assert "| Passed at " in second and rest == "and 3 more"
     assert feed["last_loaded"] == "county/visits_first.csv" and "2024-03-20" in feed["preview"]
 
 
@@ -69,6 +70,47 @@ def test_a_feed_triggers_what_depends_on_it_whoever_loads_it(site):
     site.run()
     assert requested() == 1
     assert site.metadata("pytheas/shop/sales")["dagster/row_count"] == 16
+
+
+def test_a_declared_table_is_drawn_before_its_first_file_and_its_rules_are_a_check(site):
+    def declare(on_invalid):
+        columns = {
+            "order": "text",
+            "total": {"type": "decimal", "max": 20, "aliases": ["Amount"], "description": "Paid"},
+        }
+        table = {"columns": columns, "on_invalid": on_invalid, "description": "Every order"}
+        site.configure(routes=[{"glob": "*", "table": "shop.sales"}], tables={"shop.sales": table})
+
+    declare("hold")
+    node = site.defs().resolve_asset_graph().get(SALES)
+    total = node.metadata["dagster/column_schema"].columns[1]
+    assert (node.description, total.name, total.description, total.constraints.other) == (
+        "Every order",
+        "total",
+        "Paid",
+        ["max 20"],
+    )
+    assert dg.AssetCheckKey(SALES, "rules") in node.check_keys and not site.home.exists()
+    assert site.run(job="pytheas_checks").success and site.tick().skip_message == "Nothing new."
+
+    site.run({"sales_1.csv": sales(range(8))})
+    assert site.failing() == set()
+    assert "| total | decimal |  | Amount |" in site.metadata("pytheas/shop/sales")["column_sources"]
+    site.run({"sales_2.csv": sales(range(14, 22))})
+    assert site.failing() == {"sales rules", "sales confidence"}
+    site.answer("as null")
+    site.tick("pytheas_status")
+    assert site.failing() == set()
+
+    declare("null")
+    site.run({"sales_3.csv": sales(range(30, 38))})
+    assert (
+        "total has 8 invalid values, loaded as null"
+        in site.check("pytheas/shop/sales", "rules").metadata["faults"].value
+    )
+    acknowledge(site.workspace, ["shop.sales"], "operator")
+    site.tick("pytheas_status")
+    assert site.failing() == set()
 
 
 def test_a_translator_moves_assets_and_their_edges(site):

@@ -11,7 +11,7 @@ from openlineage.client.facet_v2 import dataset_version_dataset, output_statisti
 
 from pytheas_core.catalog import SourceTable
 from pytheas_core.model import Column
-from pytheas_core.pipeline.reports import source_name
+from pytheas_core.pipeline.reports import column_sources
 from pytheas_core.settings import Settings
 from pytheas_core.warehouse import LINEAGE
 
@@ -24,18 +24,17 @@ _PORTS = {"postgres": 5432, "mysql": 3306}
 def events_of(table: SourceTable, settings: Settings) -> list[RunEvent]:
     """The start and the end of a loaded table's run."""
     assert table.reading and table.loaded_at
-    columns = table.reading.columns
-    from_file = [column for column in columns if column.position is not None]
+    columns, headers = table.reading.columns, column_sources(table.reading)
     space, path = _file_name(table.file.drop.url)
     source = InputDataset(
         space,
         path,
         facets={
-            "schema": _schema([(source_name(column), None) for column in from_file]),
+            "schema": _schema([(header, None) for some in headers.values() for header in some]),
             "version": dataset_version_dataset.DatasetVersionDatasetFacet(table.file.sha256, producer=_PRODUCER),
         },
     )
-    mapping = {column.name: _sources(space, path, column) for column in from_file}
+    mapping = {each.name: _sources(space, path, each, headers[each.name]) for each in columns if each.name in headers}
     written = output_statistics_output_dataset.OutputStatisticsOutputDatasetFacet(table.row_count, producer=_PRODUCER)
     target = OutputDataset(
         *_table_name(settings.url("warehouse"), table.feed.name),
@@ -66,9 +65,9 @@ def _schema(columns: list[tuple[str, str | None]]) -> schema_dataset.SchemaDatas
     return schema_dataset.SchemaDatasetFacet(fields, producer=_PRODUCER)
 
 
-def _sources(space: str, path: str, column: Column) -> lineage.Fields:
+def _sources(space: str, path: str, column: Column, headers: list[str]) -> lineage.Fields:
     change = lineage.Transformation("DIRECT", "IDENTITY" if column.type == "text" else "TRANSFORMATION")
-    return lineage.Fields([lineage.InputField(space, path, source_name(column), [change])])
+    return lineage.Fields([lineage.InputField(space, path, header, [change]) for header in headers])
 
 
 def _file_name(url: str) -> tuple[str, str]:

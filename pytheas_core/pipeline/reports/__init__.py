@@ -9,6 +9,7 @@ from pytheas_core.pipeline.reports.feed_status import (
     route_suggestions,
 )
 from pytheas_core.pipeline.reports.health import (
+    DECLARED_CHECKS,
     FEED_CHECKS,
     CheckResult,
     HeldTables,
@@ -16,7 +17,14 @@ from pytheas_core.pipeline.reports.health import (
     check_feeds,
     check_files,
 )
-from pytheas_core.pipeline.reports.lineage import FeedMark, Lineage, feed_lineage, feed_marks, source_name
+from pytheas_core.pipeline.reports.lineage import (
+    FeedMark,
+    Lineage,
+    column_sources,
+    feed_lineage,
+    feed_marks,
+    source_name,
+)
 from pytheas_core.pipeline.reports.status import (
     DropStatus,
     FileStatus,
@@ -30,6 +38,7 @@ from pytheas_core.pipeline.reports.status import (
 from pytheas_core.pipeline.reports.trace import RowTrace, trace_row
 
 __all__ = [
+    "DECLARED_CHECKS",
     "FEED_CHECKS",
     "CheckResult",
     "DropStatus",
@@ -44,6 +53,7 @@ __all__ = [
     "check_backlog",
     "check_feeds",
     "check_files",
+    "column_sources",
     "dbt_sources",
     "drop_statuses",
     "feed_lineage",

@@ -36,6 +36,9 @@ def _table(workspace: Workspace, feed: FeedStatus, key_prefix: str) -> dict[str,
     titles = [
         f"{each.status.reading.title}\n\n" for each in latest if each.status.reading and each.status.reading.title
     ]
+    declared = feed.declaration.columns if feed.declaration else ()
+    said = {column.name: column.description for column in declared}
+    titles = [f"{feed.declaration.description}\n\n"] if feed.declaration and feed.declaration.description else titles
     example = latest[0].path if latest else feed.paths[-1]
     hours = math.ceil((feed.quiet_limit or _STALE_AFTER) / timedelta(hours=1))
     return {
@@ -48,7 +51,12 @@ def _table(workspace: Workspace, feed: FeedStatus, key_prefix: str) -> dict[str,
             "meta": {"dagster": {"asset_key": [key_prefix, *name]}},
         },
         "columns": [
-            {"name": each.name, "data_type": _sql_type(each), "description": _description(each), "quote": True}
+            {
+                "name": each.name,
+                "data_type": _sql_type(each),
+                "description": _as_text(said.get(each.name) or _description(each)),
+                "quote": True,
+            }
             for each in feed.table_columns
         ],
     }
@@ -63,9 +71,9 @@ def _sql_type(column: Column) -> str:
 
 def _description(column: Column) -> str:
     if column.position is None:
-        return _as_text(column.title or "Added by Pytheas")
+        return column.title or "Added by Pytheas"
     unit = f", in {column.unit}" if column.unit else ""
-    return _as_text(" ".join((f"“{source_name(column)}” in the files{unit}.", *column.notes)))
+    return " ".join((f"“{source_name(column)}” in the files{unit}.", *column.notes))
 
 
 def _as_text(description: str) -> str:

@@ -12,7 +12,7 @@ from sqlalchemy import func
 
 from pytheas_core.catalog import File, now, queue
 from pytheas_core.feeds.schema import DRIFT_KINDS
-from pytheas_core.phrases import moment
+from pytheas_core.phrases import counted, moment
 from pytheas_core.pipeline.locations import own_files, unread_drops
 from pytheas_core.pipeline.reports.feed_status import FeedStatus
 from pytheas_core.pipeline.reports.status import TableStatus, held_tables, stopped_files
@@ -26,6 +26,8 @@ FEED_CHECKS = {
     "drift": "The last load and the held tables change no column, type or unit, or a person has seen the change.",
     "quiet": "Files still arrive as often as they used to.",
 }
+# A declared table has this one too.
+DECLARED_CHECKS = {"rules": "No table is held for breaking a declared rule, and the last load had no invalid value."}
 _HOUR = timedelta(hours=1)
 
 
@@ -49,7 +51,7 @@ class CheckResult:
 
 
 def check_feeds(workspace: Workspace, feeds: Collection[FeedStatus]) -> Iterator[tuple[str, dict[str, CheckResult]]]:
-    """The name of each feed, with the result of each of `FEED_CHECKS`."""
+    """The name of each feed, with the result of each of `FEED_CHECKS` and of any `DECLARED_CHECKS`."""
     held: dict[str, list[tuple[str, TableStatus]]] = {}
     for path, table in held_tables(workspace, of_all_locations=True):
         held.setdefault(table.feed, []).append((path, table))
@@ -61,7 +63,7 @@ def check_feeds(workspace: Workspace, feeds: Collection[FeedStatus]) -> Iterator
             "drift": _drift(feed, waiting),
             "quiet": _quiet(feed),
         }
-        yield feed.name, results
+        yield feed.name, results | ({"rules": _rules(feed, waiting)} if feed.declaration else {})
 
 
 def check_backlog(workspace: Workspace, limit: timedelta) -> CheckResult:
@@ -108,11 +110,7 @@ def _row_accounting(feed: FeedStatus) -> CheckResult:
 
 
 def _drift(feed: FeedStatus, held: HeldTables) -> CheckResult:
-    drifted = [
-        (path, table)
-        for path, table in held
-        if table.reading and any(doubt.kind in DRIFT_KINDS for doubt in table.reading.doubts)
-    ]
+    drifted = _held_for(DRIFT_KINDS, held)
     sentences = [
         *[f"Tables held for a change: {len(drifted):,}."] * bool(drifted),
         *[f"Changes in the last load: {len(feed.changes):,}. If they are expected, `pytheas acknowledge` the feed."]
@@ -120,6 +118,29 @@ def _drift(feed: FeedStatus, held: HeldTables) -> CheckResult:
     ]
     summary = " ".join(sentences) or "No change to the columns waits to be seen."
     return CheckResult(not sentences, summary, faults=feed.changes, held=drifted)
+
+
+def _rules(feed: FeedStatus, held: HeldTables) -> CheckResult:
+    broken, count = _held_for({"invalid"}, held), sum(each.values for each in feed.invalid)
+    faults = [
+        (path, f"{column} has {counted(values, 'invalid value')}, {'set aside' if are_rejected else 'loaded as null'}.")
+        for path, column, values, are_rejected in feed.invalid
+    ]
+    sentences = [
+        *[f"Tables held for invalid values: {len(broken):,}."] * bool(broken),
+        *[f"Invalid values in the last load: {count:,}. If they are expected, `pytheas acknowledge` the feed."]
+        * bool(count),
+    ]
+    summary = " ".join(sentences) or "No invalid value waits to be seen."
+    return CheckResult(not sentences, summary, {"invalid_values": count}, faults, broken)
+
+
+def _held_for(kinds: Collection[str], held: HeldTables) -> HeldTables:
+    return [
+        (path, table)
+        for path, table in held
+        if table.reading and any(doubt.kind in kinds for doubt in table.reading.doubts)
+    ]
 
 
 def _quiet(feed: FeedStatus) -> CheckResult:

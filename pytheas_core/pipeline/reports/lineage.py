@@ -6,11 +6,11 @@ from datetime import datetime
 from itertools import compress
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, true
 from sqlalchemy.orm import joinedload, undefer
 
 from pytheas_core.catalog import Drop, Feed, SourceTable, held_by_feed
-from pytheas_core.model import Column
+from pytheas_core.model import Column, Declaration, SourceColumn, TableReading
 from pytheas_core.pipeline.loading.feed_loads import csvw_of, rows_of
 from pytheas_core.pipeline.locations import has_table, is_under, location_name, own_feeds
 from pytheas_core.pipeline.reports.status import TableStatus
@@ -29,8 +29,9 @@ class FeedMark:
     # Changes whenever its warehouse table does. None before its first load, and after one that failed.
     version: str | None
     row_count: int
-    # It has a warehouse table or a held one, and not only rejected ones.
+    # It is declared, or has a warehouse table or a held one, and not only rejected ones.
     is_active: bool
+    declaration: Declaration | None
 
 
 @dataclass(frozen=True)
@@ -56,23 +57,32 @@ class Lineage:
 
 
 def feed_marks(workspace: Workspace, drops: Mapping[str, str] | None = None) -> list[FeedMark]:
-    """The workspace's feeds, oldest first. `drops` has the URL of each location that they should name, by its name."""
+    """The workspace's feeds, oldest first, and then the declared tables that have had no file.
+
+    `drops` has the URL of each location that they should name, by its name.
+    """
+    declared = {name: table.declared(name) for name, table in workspace.settings.tables.items()}
+    awaited = [FeedMark(name, tuple(drops or ()), None, 0, True, table) for name, table in declared.items()]
     if not workspace.has_catalog:
-        return []
+        return awaited
     fed = [has_table(is_under(Drop.url, [location_name(url)])) for url in (drops or {}).values()]
     with workspace.catalog.read() as session:
         held = held_by_feed(session)
         feeds = session.execute(select(Feed, *fed).where(own_feeds(workspace, session)).order_by(Feed.id)).all()
-    return [
+        begun = set(session.scalars(select(Feed.name).where(Feed.name.in_(declared), has_table(true()))))
+    marks = [
         FeedMark(
             name=feed.name,
             drops=tuple(compress(drops or {}, sources)),
             version=_version(feed),
             row_count=feed.row_count,
-            is_active=bool(feed.revision or feed.id in held),
+            is_active=bool(feed.revision or feed.id in held or feed.name in declared),
+            declaration=declared.get(feed.name),
         )
         for feed, *sources in feeds
     ]
+    begun |= {mark.name for mark in marks}
+    return [*marks, *(mark for mark in awaited if mark.name not in begun)]
 
 
 def feed_lineage(workspace: Workspace, feed: str, most: int) -> Lineage:
@@ -103,7 +113,17 @@ def feed_lineage(workspace: Workspace, feed: str, most: int) -> Lineage:
         return Lineage(count, lowest, latest, csvw_of(tables[0]) if tables else {}, preview)
 
 
-def source_name(column: Column) -> str:
+def column_sources(reading: TableReading) -> dict[str, list[str]]:
+    """By the name of each loaded column that takes its values from the file's columns, what those are called there."""
+    if not reading.conformance:
+        return {column.name: [source_name(column)] for column in reading.columns if column.position is not None}
+    sources: dict[str, list[str]] = {}
+    for source in reading.conformance.sources:
+        sources.setdefault(source.match or "_extra", []).append(source_name(source))
+    return {column.name: sources[column.name] for column in reading.columns if column.name in sources}
+
+
+def source_name(column: Column | SourceColumn) -> str:
     """What a column is called in its file."""
     return column.title or f"column {column.position}"
 
