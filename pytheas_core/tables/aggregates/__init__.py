@@ -1,13 +1,14 @@
 """Find the rows that are worked out from other rows, so that a sum over the rest counts each figure once.
 
-Arithmetic comes first, and words second. `figures` reads a table's numbers, taking the rows of a long table that
-`candidates` passes over as runs. `words` and the look of a row say how much agreement it needs. `agreement` measures
-that, `sums` finds the totals of consecutive rows, and `derived` the differences, statistics and total categories.
-`account` puts them together, and `doubts` asks about the rest. `columns` finds the totals among columns.
+Arithmetic comes first, and words second. `search` has `figures` read a table's numbers, taking the rows of a long table
+that `candidates` passes over as runs. `words` and the look of a row say how much agreement it needs, and `agreement`
+measures that. `sums` finds the totals of consecutive rows, and `derived` the differences, statistics and total
+categories. `account` puts them together, and `doubts` asks about the rest. `columns` finds the totals among columns.
 """
 
-from pytheas_core.tables.aggregates.account import Aggregates, find_aggregates
+from pytheas_core.tables.aggregates.account import Aggregates
 from pytheas_core.tables.aggregates.columns import aggregate_columns
+from pytheas_core.tables.aggregates.search import find_aggregates
 from pytheas_core.tables.aggregates.words import Wording, wording_of
 
 __all__ = ["Aggregates", "Wording", "aggregate_columns", "find_aggregates", "wording_of"]

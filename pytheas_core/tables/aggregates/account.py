@@ -8,10 +8,9 @@ import numpy as np
 
 from pytheas_core.arrays import Integers, Mask, decode_column
 from pytheas_core.model import NUMERIC_TYPES, Doubt, Hints, Total
-from pytheas_core.tables.aggregates.candidates import find_candidates
 from pytheas_core.tables.aggregates.derived import find_differences, find_statistics, find_total_categories
 from pytheas_core.tables.aggregates.doubts import aggregate_doubt, excess_doubt, mismatch_doubt
-from pytheas_core.tables.aggregates.figures import FigureColumns, Figures, grouped_by, read_floats
+from pytheas_core.tables.aggregates.figures import Figures, grouped_by
 from pytheas_core.tables.aggregates.sums import MAX_CLOSING_ROWS, Clue, SumFinder
 from pytheas_core.tables.aggregates.words import Wording
 from pytheas_core.tables.arrow_types import arrow_type
@@ -19,18 +18,13 @@ from pytheas_core.tables.body import BodyBatch, TableBody
 from pytheas_core.tables.labels import RowOutline
 from pytheas_core.tables.values import ColumnPlan, ColumnProfile, ConvertedCells
 
-# Every row of a table up to this length is tried. So is every row of a longer one whose first rows have aggregates
-# that no word marks, up to a number of figures that fits in memory.
-_SHORT_TABLE_ROWS, _FIRST_ROWS, _MAX_FIGURES = 5_000, 1_000, 2_000_000
-# Of a long table's rows that say just "Total", only the last are compared with sums. All are flagged.
-_MAX_COMPARED_LABELS = 20_000
 # Where some columns add up, another must be off by more than this share to raise a doubt.
 _MISMATCH_SHARE = 0.01
 # A row with a clue is taken for the total of its neighbours if it is within this share, as when cells are withheld.
 _ROUGHLY = 0.05
 # A label that comes more often than this, and seldom adds up, is a name such as "Total Gas".
 _MAX_UNPROVED_REPEATS = 3
-_NO_ROWS = np.zeros(0, np.int64)
+NO_ROWS = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -38,70 +32,13 @@ class Aggregates:
     """A table's closing totals, the ascending numbers of the rows to flag in `_total`, and the doubts about either."""
 
     closing: tuple[Total, ...] = ()
-    flagged: Integers = field(default_factory=lambda: _NO_ROWS)
+    flagged: Integers = field(default_factory=lambda: NO_ROWS)
     doubts: tuple[Doubt, ...] = ()
     # For each aggregate that arithmetic explains, the first and last row that it rests on.
     spans: dict[int, tuple[int, int]] = field(default_factory=dict)
 
 
-def find_aggregates(
-    body: TableBody,
-    row_count: int,
-    plans: Sequence[ColumnPlan],
-    profiles: Mapping[int, ColumnProfile],
-    outline: RowOutline,
-    hints: Hints,
-) -> Aggregates:
-    """Return the aggregates of a table. Its hints about totals and aggregates overrule the arithmetic."""
-    columns = FigureColumns.of(plans)
-    if not columns.numeric or not row_count:
-        return Aggregates()
-
-    def account_of(figures: Figures) -> _Account:
-        return _Account(figures, outline, hints)
-
-    if row_count <= _SHORT_TABLE_ROWS:
-        return account_of(Figures.read(body, columns, None, _NO_ROWS)).result(body, plans, profiles, _NO_ROWS)
-
-    head = account_of(Figures.read(body.first_rows(_FIRST_ROWS), columns, None, _NO_ROWS))
-    unmarked = head.figures.rows[head.sums.is_aggregate & (head.sums.clues < Clue.WORD)].tolist()
-    if unmarked and row_count * len(columns.numeric) <= _MAX_FIGURES:
-        return account_of(Figures.read(body, columns, None, _NO_ROWS)).result(body, plans, profiles, _NO_ROWS)
-
-    labelled = [at for at, profile in profiles.items() if profile.is_prose or profile.count("label", "word")]
-    key, describing = (
-        next(plan.position for plan in plans if plan.format.type),
-        [each.position for each in columns.describing],
-    )
-    found = list(body.map(lambda batch: find_candidates(batch, labelled, describing, key)))
-    certain, possible = (np.concatenate(each) for each in zip(*found, strict=True))
-    tail = body.last_batch()
-    assert tail
-    hinted = [*hints.totals, *hints.aggregates, *unmarked]
-    if not (len(certain) or len(possible) or hinted or _has_large_edge(head.figures, tail)):
-        return Aggregates()
-    ends = [head.figures.rows[:1], tail.rows[-2 * MAX_CLOSING_ROWS :]]
-    singled = np.unique(np.concatenate([certain[-_MAX_COMPARED_LABELS:], possible, *ends, np.array(hinted, np.int64)]))
-    uncompared = certain[:-_MAX_COMPARED_LABELS]
-    account = account_of(Figures.read(body, columns, singled, uncompared))
-    if unmarked:
-        reason = "is a total that no word marks, and the table is too long to search for all the others"
-        account.ask(account.figures.places_of(unmarked), reason, is_likely=True)
-    return account.result(body, plans, profiles, uncompared)
-
-
-def _has_large_edge(head: Figures, tail: BodyBatch) -> bool:
-    """Return whether a long table's first row or one of its last could be an aggregate, by its look or its size."""
-    last = Figures.read(tail.only(tail.rows >= tail.rows[-MAX_CLOSING_ROWS:][0]), head.columns, None, _NO_ROWS)
-    if last.wordings.any() or (~last.filled[:, head.usual]).any():
-        return True
-    firsts, lasts = abs(head.values * head.units), abs(read_floats(tail, head.columns.numeric).T[-MAX_CLOSING_ROWS:])
-    edges = np.maximum(firsts[0], lasts.max(axis=0))
-    # Figures of both signs may add up to anything.
-    return bool((edges > firsts[1:].sum(axis=0)).any() or ((head.values < 0).any() and not head.dates.any()))
-
-
-class _Account:
+class AggregateAccount:
     """Finds the aggregates among some figures: by arithmetic, and then by words for the rows that are left."""
 
     def __init__(self, figures: Figures, outline: RowOutline, hints: Hints) -> None:
@@ -118,10 +55,19 @@ class _Account:
         sums.find(below=False)
         self.ask(find_differences(sums), "is the difference of rows above, or else one of their parts", is_likely=True)
         sums.find(below=True)
+        self._leave_out_parts()
         find_total_categories(sums)
         self._statistics = find_statistics(sums)
         if (by_words := self._by_words() & ~sums.is_aggregate & ~sums.is_record).any():
             sums.is_aggregate |= by_words
+            sums.find(below=True)
+
+    def _leave_out_parts(self) -> None:
+        """Flag the rows that say "of which" under a record. Under a proved total, they are the records themselves."""
+        sums, is_part = self.sums, self.figures.wordings == Wording.PART
+        if is_part[1:].any():
+            wholes = np.maximum.accumulate(np.arange(len(is_part)) * ~is_part)
+            sums.is_aggregate |= is_part & ~(sums.is_aggregate | is_part)[wholes] & ~sums.is_record
             sums.find(below=True)
 
     def _by_words(self) -> Mask:
@@ -224,6 +170,8 @@ class _Account:
         is_suspect = figures.is_bare & (figures.usual.sum() > 1)
         is_suspect &= not (is_suspect & ~sums.is_aggregate)[:-MAX_CLOSING_ROWS].any()
         is_suspect |= (sums.clues == Clue.LABEL) | (figures.has_label_alone & (figures.wordings >= Wording.TOTAL_WORD))
+        is_only = figures.wordings >= Wording.TOTAL_WORD
+        is_only &= is_only.sum() == 1 and not self._outline.rows_apart
         records = np.flatnonzero(~sums.is_aggregate & ~figures.is_bare)
         if not len(records):
             return closing
@@ -241,7 +189,9 @@ class _Account:
             failed = ~agreeing & (abs(own) > largest) & (complete | figures.is_bare[place])
             if sums_all:
                 failed &= abs(own - added) > _MISMATCH_SHARE * abs(own)
-            if is_suspect[place] and failed.any() and (sums_all or start is None):
+            # A total of the last group alone is no check on the others, unless it is the table's one total.
+            is_of_all = sums_all or start is None
+            if failed.any() and ((is_suspect[place] and is_of_all) or (is_only[place] and start == 0)):
                 at = int(failed.argmax())
                 column, unit = figures.columns.numeric[at].column, figures.units[at]
                 self._doubts.append(
@@ -255,7 +205,7 @@ class _Account:
         """Raise a doubt if the records add up to more than the total above them all, and no groups explain that."""
         figures, sums, row = self.figures, self.sums, int(self.figures.rows[0])
         is_alone = np.count_nonzero(sums.is_aggregate & (figures.wordings >= Wording.TOTAL_PHRASE)) == 1
-        is_open = not (self._doubts or self._outline.rows_apart or row in self._hints.totals or 0 in sums.spans)
+        is_open = not (self._doubts or self._outline.rows_apart or row in self._hints.totals)
         if not (sums.is_aggregate[0] and figures.wordings[0] >= Wording.TOTAL_PHRASE and is_alone and is_open):
             return
         own, records = figures.values[0], figures.values[~sums.is_aggregate]
@@ -263,7 +213,11 @@ class _Account:
         if 2 * (exceeded := is_large & (added > (1 + _ROUGHLY) * own)).sum() > np.count_nonzero(own):
             at = int(exceeded.argmax())
             column, unit = figures.columns.numeric[at].column, figures.units[at]
-            self._doubts.append(excess_doubt(row, column, own[at] * unit, added[at] * unit))
+            start, stop = sums.spans.get(0, (0, len(figures)))
+            is_other = ~sums.is_aggregate & figures.single
+            is_other[start:stop] = False
+            others = figures.rows[is_other].tolist()
+            self._doubts.append(excess_doubt(row, column, own[at] * unit, added[at] * unit, others))
 
     def _ask_about_the_rest(self) -> None:
         """Raise doubts about the records that have a sign of being aggregates, and figures large enough for it."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pytheas_core.model import Column, Doubt, Hints, Option
-from pytheas_core.reading import quote_cell
+from pytheas_core.reading import describe_rows, quote_cell
 
 
 def mismatch_doubt(row: int, is_flagged: bool, column: Column, given: float, added: float) -> Doubt:
@@ -23,16 +23,24 @@ def mismatch_doubt(row: int, is_flagged: bool, column: Column, given: float, add
     )
 
 
-def excess_doubt(row: int, column: Column, given: float, added: float) -> Doubt:
-    """Return the doubt about an opening total that the records below it exceed."""
+def excess_doubt(row: int, column: Column, given: float, added: float, others: Sequence[int]) -> Doubt:
+    """Return the doubt about an opening total that the records below it exceed. It is no sum of the `others`."""
     places = _places(column)
+    as_they_are = Hints(totals={row: False})
+    flagging = (
+        Option(
+            f"Flag {describe_rows(others)} in _total too", as_they_are | Hints(aggregates=dict.fromkeys(others, True))
+        )
+        if others
+        else None
+    )
     return Doubt(
         kind="total",
         message=f"Row {row} gives a total of {given:{places}} for {quote_cell(column.title or column.key)}, but the "
         f"rows below add up to {added:{places}}. Some of them count the same things, so their sum would be too large.",
         rows=(row,),
         column=column.position,
-        options=(Option("Load the rows as they are", Hints(totals={row: False})),),
+        options=(Option("Load the rows as they are", as_they_are), *filter(None, [flagging])),
     )
 
 

@@ -13,16 +13,18 @@ class Wording(IntEnum):
     NONE = 0
     # "Gross profit", "Percent change"
     DERIVED = 1
+    # "of which apples"
+    PART = 2
     # "Average wage"
-    STATISTIC_WORD = 2
+    STATISTIC_WORD = 3
     # "Average", "National average"
-    STATISTIC = 3
+    STATISTIC = 4
     # "Total Gas", "Account total", "All districts"
-    TOTAL_WORD = 4
+    TOTAL_WORD = 5
     # "Total: Search", "Total for March", "Total (1)", "Farms, total"
-    TOTAL_PHRASE = 5
+    TOTAL_PHRASE = 6
     # "Total"
-    TOTAL = 6
+    TOTAL = 7
 
 
 _TOTALS = TOTAL_WORDS | {
@@ -33,6 +35,7 @@ _TOTALS = TOTAL_WORDS | {
 # These are written with no space around them.
 _UNSPACED_TOTALS = "合计|总计|小计|共计|合計|総計|總計|小計|総数"
 _ALL = r"(?:all|alle|tous|toutes|todos|todas)\b(?! (?:other|andere|les autres))|both sexes"
+_PART = r"^\W*(?:of which|of whom|thereof|darunter|davon|dont|di cui|waarvan|de los cuales)\b"
 _STATISTICS = (
     r"averages?|avg|mean|median[ae]?|min(?:imum)?|max(?:imum)?|count|st(?:andar)?d\.? ?dev(?:iation)?|std"
     r"|durchschnitt|mittelwert|anzahl|moyenne|promedio|media|gemiddelde|среднее|平均值?"
@@ -46,6 +49,7 @@ _MAX_LABEL_LENGTH = 100
 
 _TOTAL = "|".join([*sorted(map(re.escape, map(fold, _TOTALS))), _UNSPACED_TOTALS])
 _FORMS = {
+    Wording.PART: re.compile(_PART),
     Wording.TOTAL: re.compile(rf"^[ :*.]*(?:{_TOTAL})[ :*.]*$"),
     Wording.TOTAL_PHRASE: re.compile(
         rf"^\W*(?:{_TOTAL})(?: ?[:,(\[\\/\d¹²³]| [-–] | (?:for|of|all)\b)|, ?(?:{_TOTAL})\b"
@@ -59,7 +63,7 @@ _FORMS = {
 MAY_BE_WORDED = "|".join(
     [*sorted(map(re.escape, _TOTALS)), _UNSPACED_TOTALS, rf"\b(?:{_STATISTICS})\b", "平均|среднее"]
 )
-MAY_BE_WORDED += r"|médiane|^\W*(?:all|alle|tous|toutes|todos|todas|both)\b"
+MAY_BE_WORDED += rf"|{_PART}|médiane|^\W*(?:all|alle|tous|toutes|todos|todas|both)\b"
 
 
 @lru_cache(maxsize=1 << 12)

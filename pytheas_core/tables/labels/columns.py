@@ -113,6 +113,9 @@ def header_paths(rows: Sequence[Sequence[str]], width: int, covered: Covered | N
                 starts[index] = True
             elif below and spanning and not starts[index]:
                 label = spanning
+            elif spanning and level[index - 1] and not (starts[index] or any(row[index] for row in levels)):
+                # A label over one column spans on past an empty column, which is only there for the look.
+                continue
             else:
                 spanning, starts[index] = "", starts[index] or bool(spanning) or index - 1 in owners
             # A cell merged downwards may repeat its text.

@@ -16,6 +16,8 @@ _SAMPLED_ROWS = 2_000
 _MIN_EMPTY_SHARE = 0.1
 # Such labels seldom stand twice in a row, since the second would have been left out.
 _MAX_REPEATED_SHARE = 0.1
+# The rows that leave one out are nearly as full as the others. Emptier rows are notes or headings.
+_MIN_FULLNESS = 0.75
 
 
 def ditto_columns(
@@ -28,7 +30,7 @@ def ditto_columns(
     """
     width -= sum(not plan.format.type for plan in plans)
     plans = [plan for plan in plans if plan.format.type]
-    if len(tree.stub) > 1 or not plans:
+    if len(tree.stub) > 1 or not plans or not body.last_batch():
         return []
     head = body.first_rows(_SAMPLED_ROWS)
     head = head.only(~head.holds(aggregates))
@@ -41,6 +43,9 @@ def ditto_columns(
         is_sparse = len(labels) <= (1 - _MIN_EMPTY_SHARE) * len(cells) and repeats <= _MAX_REPEATED_SHARE * len(labels)
         is_label = plan.format.type not in ("decimal", "float") or not found
         if not (labels and is_sparse and is_label and cells.filled[opens].all()):
+            break
+        others = np.sum([head[each.position].filled for each in plans if each.position > plan.position], axis=0)
+        if np.ndim(others) and others[~cells.filled].mean() < _MIN_FULLNESS * others[cells.filled].mean() - 1:
             break
         found.append(plan.position)
         opens |= cells.filled

@@ -144,7 +144,9 @@ def _lines(body: TableBody, batch: BodyBatch, stub: Sequence[int]) -> list[Line]
     lines = []
     for row, *cells in zip(batch.rows.tolist(), *(batch.untrimmed(at).to_pylist() for at in stub), strict=True):
         at = next((at for at, cell in enumerate(cells) if cell and cell.strip()), 0)
-        lines.append(_line(body, row, stub[at], cells[at] or "", False))
+        line = _line(body, row, stub[at], cells[at] or "", False)
+        # A row with no label is level with the one above.
+        lines.append(line if line.label or not lines else Line(row, "", lines[-1].indent, False, line.is_bold))
     levels = [body.grid.formatting.outline_level(line.row) for line in lines]
     if lines and levels[0] == 0 and any(levels) and levels[-1] and len({line.indent for line in lines}) == 1:
         # The sheet's groups have their summaries above them, and so are as good as indents.

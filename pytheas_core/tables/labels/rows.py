@@ -12,6 +12,8 @@ from pytheas_core.tables.labels.outline import Line, RowOutline, label_of
 
 Path = tuple[str, ...]
 
+_MAX_DEPTH = 20
+
 
 @dataclass(frozen=True)
 class RowTree:
@@ -51,7 +53,7 @@ def row_tree(
     body: TableBody, outline: RowOutline, aggregates: Collection[int], spans: Mapping[int, tuple[int, int]]
 ) -> RowTree:
     """Return the tree of a body. `spans` has the first and last row that some of the `aggregates` rest on."""
-    openers = {} if outline.is_indented else _totals_above_groups(spans, body.layout.last)
+    openers = {} if outline.is_indented else _totals_above_groups(spans)
     if not outline.lines and not openers:
         return RowTree(stub=outline.stub)
     lines = {line.row: line for line in outline.lines}
@@ -76,8 +78,7 @@ def row_tree(
     for line in ordered:
         close_ended(line.row)
         rank = ranks.get(line.row, (line.indent if outline.is_indented else inf, inf))
-        # Only a line with a label has an indent. A total is never a part of the record above it.
-        while nodes and (line.label or line.row in aggregates) and _closes(line, rank, nodes[-1], outline):
+        while nodes and _closes(line, rank, nodes[-1], outline):
             nodes.pop()
         while nodes and nodes[-1].line.row >= first_rows.get(line.row, inf):
             nodes.pop()
@@ -136,9 +137,13 @@ def _closes(line: Line, rank: tuple[float, ...], node: _Node, outline: RowOutlin
     return node.rank >= rank or (is_level and (node.inner_indent or 0) > line.indent)
 
 
-def _totals_above_groups(spans: Mapping[int, tuple[int, int]], last_row: int) -> dict[int, int]:
+def _totals_above_groups(spans: Mapping[int, tuple[int, int]]) -> dict[int, int]:
     """Return the totals that head groups, as in a pivot table, each with its last row. A grand total heads none."""
-    above = {row: last for row, (first, last) in spans.items() if first > row}
+    above: dict[int, int] = {}
+    for row, (first, last) in sorted(spans.items(), reverse=True):
+        # Only a blank row, and the totals of its own groups, may stand between a total and its first part.
+        if row < first <= row + _MAX_DEPTH and sum(above.get(each, inf) > last for each in range(row + 1, first)) <= 1:
+            above[row] = last
     if above and above[first := min(above)] >= max(above.values()):
         del above[first]
     return above if len(above) > 1 else {}

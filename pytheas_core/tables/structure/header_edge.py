@@ -27,7 +27,9 @@ def drop_false_subheaders(grid: Grid, finding: Finding) -> Finding:
     own = {at for row in layout.subheaders for at in filled[row]}
     if not (records and own) or any(not filled.get(row - 1) for row in layout.subheaders):
         return finding
-    is_sparse = own == {0} and 2 * sum(map(len, records)) <= len(records) * (1 + max(each[-1] for each in records))
+    is_sparse = own == {0} and 2 * sum(len(each) - 1 for each in records) <= len(records) * max(
+        each[-1] for each in records
+    )
     is_inside = min(own) > 0 and all(places[0] <= min(own) and own <= {*places} for places in records)
     has_words = all(
         look.kind == "word" for cells in rows.values() for at in own if (look := look_of(cells[at].strip()))

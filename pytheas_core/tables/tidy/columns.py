@@ -1,13 +1,13 @@
 """Make the columns of a tidy form: one for each level of labels, and one for each measure."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
 import pyarrow as pa
 
 from pytheas_core.arrays import string_array
-from pytheas_core.model import DECIMAL_DIGITS, NUMERIC_TYPES, Column, ColumnType
+from pytheas_core.model import DECIMAL_DIGITS, NUMERIC_TYPES, Column, ColumnHint, ColumnType, safe_name, unique_names
 from pytheas_core.tables.arrow_types import arrow_type
 from pytheas_core.tables.periods import orders_in, period_of_labels, status_marks, without_status
 from pytheas_core.tables.tidy.headers import has_period, is_period
@@ -30,7 +30,23 @@ class LabelColumn:
     marks: tuple[str, ...] = ()
 
 
-def label_columns(groups: Sequence[Labels]) -> list[LabelColumn]:
+class ColumnNamer:
+    """Gives each column that is made a name that no other has, or the one that a hint gives it."""
+
+    def __init__(self, kept: Sequence[Column], hints: Mapping[str, ColumnHint]) -> None:
+        self._taken = {name for column in kept for name in (column.key, column.name)}
+        self._hints = hints
+
+    def __call__(self, column: Column) -> Column:
+        """Return the column under its final name."""
+        (key,) = unique_names([column.key], self._taken)
+        hinted = self._hints[key].name if key in self._hints else None
+        (name,) = unique_names([safe_name(hinted or "") or key], self._taken)
+        self._taken |= {key, name}
+        return replace(column, name=name, key=key)
+
+
+def label_columns(groups: Sequence[Labels], position: int | None) -> list[LabelColumn]:
     """Return a column for each level of the groups' labels. Levels such as "2024" and "Q1" become one period."""
     levels = list(zip(*groups, strict=True))
     timed = [level for level in levels if sum(map(has_period, level)) >= _MIN_PERIOD_SHARE * sum(map(bool, level))]
@@ -38,7 +54,7 @@ def label_columns(groups: Sequence[Labels]) -> list[LabelColumn]:
     timed = timed if all(any(map(is_period, level)) for level in timed) else timed[:1]
     timed = timed if sum(any(period_of_labels([label]) for label in level) for level in timed) <= 1 else timed[:1]
     others = [level for level in levels if level not in timed]
-    made = [_text_column("category", level) for level in others]
+    made = [_text_column("category", level, position) for level in others]
     if not timed:
         return made
     printed = [" ".join(filter(None, parts)) for parts in zip(*timed, strict=True)]
@@ -48,7 +64,7 @@ def label_columns(groups: Sequence[Labels]) -> list[LabelColumn]:
     plain = plain if len({*zip(plain, *others, strict=True)}) == len(groups) else printed
     order = next((order for label in plain for order in orders_in(label)), None)
     periods = [period_of_labels([label], order) for label in plain]
-    period = _text_column("period", plain)
+    period = _text_column("period", plain, position)
     if all(
         each and each.first == each.last and is_period(label) and ":" not in label
         for each, label in zip(periods, plain, strict=True)
@@ -66,8 +82,8 @@ def label_columns(groups: Sequence[Labels]) -> list[LabelColumn]:
     ]
 
 
-def _text_column(name: str, labels: Sequence[str]) -> LabelColumn:
-    column = Column(name=name, key=name, type="text", role="label")
+def _text_column(name: str, labels: Sequence[str], position: int | None) -> LabelColumn:
+    column = Column(name=name, key=name, position=position, type="text", role="label")
     numbers = [label.removesuffix(".0") for label in labels]
     if all(
         each.isascii() and each.isdigit() and len(each) <= len("2024") and str(int(each)) == each for each in numbers
@@ -81,7 +97,7 @@ def _typed(column: Column, type: ColumnType, values: Sequence[int | date]) -> La
     return LabelColumn(column, string_array(list(map(str, values))).cast(arrow_type(column)))
 
 
-def measure_column(name: str, title: str, plans: Sequence[ColumnPlan | None]) -> Column:
+def measure_column(title: str, plans: Sequence[ColumnPlan | None]) -> Column:
     """Return a column that holds the values of several, each as it is in its own. Only text holds every kind."""
     columns = [plan.column for plan in plans if plan and plan.column.type]
     types = {column.type for column in columns}
@@ -95,6 +111,7 @@ def measure_column(name: str, title: str, plans: Sequence[ColumnPlan | None]) ->
         type = "timestamp"
     if type == "decimal" and digits + decimals > DECIMAL_DIGITS:
         type = "text"
+    name = safe_name(title) or "value"
     sources = tuple((plan and plan.column.position) or 0 for plan in plans)
     column = Column(
         name=name,

@@ -9,7 +9,7 @@ from pytheas_core.reading import quote_cell
 from pytheas_core.tables.structure import MAX_TURNED_ROWS, CellSample
 from pytheas_core.tables.table import Table
 from pytheas_core.tables.tidy.repeats import find_repeats
-from pytheas_core.tables.tidy.turning import turned, turning_score
+from pytheas_core.tables.tidy.turning import SURELY_TURNED, turned, turning_score
 from pytheas_core.tables.tidy.unpivot import Reshaper, TidyTable
 from pytheas_core.tables.tidy.variables import SERIES_SCORE, Unpivot, find_variable
 
@@ -42,7 +42,10 @@ class TableShapes:
         }
         self.unpivots = {shape: _beside_details(each, samples) for shape, each in found.items() if each}
         self.scores = {shape: each.score for shape, each in self.unpivots.items()}
-        self.scores["transposed"] = turning_score(table)
+        self.scores["transposed"] = turning = turning_score(table)
+        if turning >= SURELY_TURNED:
+            # The headers of a table on its side are often a series too, but its rows cannot share a column.
+            self.scores = {"transposed": turning}
 
     def likeliest(self) -> list[Shape]:
         """Return the best shape, and then those that come close to it."""

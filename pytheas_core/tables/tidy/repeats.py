@@ -7,7 +7,7 @@ from statistics import fmean
 
 from pytheas_core.tables.labels import is_unit_label
 from pytheas_core.tables.structure import CellSample, mean_likeness
-from pytheas_core.tables.tidy.headers import is_period, names_a_category, names_a_measure, pattern_of
+from pytheas_core.tables.tidy.headers import is_period, names_a_category, names_a_measure, pattern_of, words_of
 from pytheas_core.tables.tidy.variables import Labels, Unpivot, levels_of
 
 # Where a header may be cut, from the plainest place to the least plain.
@@ -144,4 +144,6 @@ def _score(covered: int, width: int, series: float, measures: Sequence[str], gro
     if series > 0.9:
         return 0.97 if 4 * covered >= width else 0.55
     score = 0.25 + 0.5 * covered / width + 0.03 * min(covered - 4, 8)
-    return min(score - 0.3 * _measure_share([" ".join(labels) for labels in groups]), 0.92)
+    return min(
+        score - 0.3 * fmean(names_a_measure(labels[-1]) and len(words_of(labels[-1])) <= 2 for labels in groups), 0.92
+    )

@@ -19,6 +19,8 @@ from pytheas_core.tables.structure import (
 from pytheas_core.tables.table import Table
 from pytheas_core.tables.tidy.headers import has_period, names_a_measure, words_of
 
+# From this score, no other shape is offered.
+SURELY_TURNED = 0.98
 # So many rows and columns are compared.
 _SAMPLED = 60
 _UNIT_IN_BRACKETS = re.compile(r"\(\D{1,8}\)$")
@@ -43,17 +45,17 @@ def turning_score(table: Table) -> float:
     # The corner may say what the header's labels are, as "Month" does before "Jan" and "Feb".
     is_dated = fmean(map(has_period, top[1:])) > 0.6
     if is_dated and {*words_of(top[0])} <= _PERIOD_NAMES and top[0] and fmean(map(has_period, names.cells)) < 0.5:
-        return 0.98
+        return SURELY_TURNED
     # One column of values cannot hold figures of different measures.
     measures = fmean(map(names_a_measure, names.cells)) - fmean(map(names_a_measure, top[1:]))
     units = {unit[0] for name in names.cells if (unit := _UNIT_IN_BRACKETS.search(name))}
     if measures > 0.4 and len(table.plans) > 2 * table.reading.row_count and (units or not is_dated):
-        return 0.99
+        return SURELY_TURNED
     mixing = sideways_mixing(rows)
     score = 0.25 + 2.5 * mixing + 0.9 * (mean_likeness(down) - mean_likeness(across)) * (mixing > -0.02)
     score += 0.3 * measures
     score += 0.1 if len(table.plans) > table.reading.row_count else -0.1
-    return min(score + 0.15, 0.99) if mixing > SURELY_SIDEWAYS else min(max(score, 0.0), 0.85)
+    return min(score + 0.15, SURELY_TURNED) if mixing > SURELY_SIDEWAYS else min(max(score, 0.0), 0.85)
 
 
 def turned(table: Table) -> Table:

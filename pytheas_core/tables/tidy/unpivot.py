@@ -1,7 +1,7 @@
 """The one unpivot: stream a table's rows with its labels filled in, and with some of its columns turned into rows."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,13 +9,20 @@ import numpy as np
 import pyarrow as pa
 
 from pytheas_core.arrays import Integers, Mask, decode_column, string_array, to_arrow
-from pytheas_core.model import Column, Shape, safe_name, unique_names
+from pytheas_core.model import Column, Shape
 from pytheas_core.tables.aggregates import aggregate_columns
 from pytheas_core.tables.arrow_types import arrow_type
 from pytheas_core.tables.body import BodyBatch, Result
 from pytheas_core.tables.labels import LEVEL_SEPARATOR, ditto_columns, label_of
 from pytheas_core.tables.table import MARKS_COLUMN, ROW_COLUMN, TOTAL_COLUMN, Table
-from pytheas_core.tables.tidy.columns import SOURCE_COLUMN, LabelColumn, label_columns, measure_column, plan_into
+from pytheas_core.tables.tidy.columns import (
+    SOURCE_COLUMN,
+    ColumnNamer,
+    LabelColumn,
+    label_columns,
+    measure_column,
+    plan_into,
+)
 from pytheas_core.tables.tidy.variables import Unpivot
 from pytheas_core.tables.values import ColumnPlan, ConvertedCells, join_marks
 
@@ -31,73 +38,46 @@ class Reshaper:
     def __init__(self, table: Table, unpivot: Unpivot, fixed_row: int | None = None) -> None:
         """`fixed_row` is given for a table that was turned. It is every record's `_row`, beside its own `_column`."""
         self.table, self._fixed_row = table, fixed_row
-        plans, hints = table.plans, table.hints.columns
+        plans = table.plans
         self._depth = min(max(map(len, table.tree.paths.values()), default=0), _MAX_LEVELS)
         # A column that only the subheaders stand in has nothing left.
         is_spent = bool(self._depth and plans and not plans[0].format.type)
         self._kept = [plan for at, plan in enumerate(plans) if at not in unpivot.columns and (at or not is_spent)]
-        found = (
-            ditto_columns(table.body, self._kept, table.tree, table.subtotals, len(plans))
-            if table.reading.row_count
-            else []
-        )
-        said = {plan.position: hints[plan.column.key].fill for plan in self._kept if plan.column.key in hints}
-        self._filled = [
-            each.position
-            for each in self._kept
-            if (each.position in found if said.get(each.position) is None else said[each.position])
-        ]
+        self._filled = _filled_positions(table, self._kept)
 
-        labels = label_columns([labels for labels, _ in unpivot.groups]) if unpivot.groups else []
-        own = [each for each in labels if not each.column.name.startswith("_")]
-        wanted = (
-            ["group"] * self._depth
-            + [each.column.name for each in own]
-            + [safe_name(each) or "value" for each in unpivot.measures]
-        )
-        keys = unique_names(wanted, taken=[plan.column.key for plan in self._kept])
-        renamed = [safe_name(hints[key].name or key) if key in hints else key for key in keys]
-        names = list(zip(unique_names(renamed, taken=[plan.column.name for plan in self._kept]), keys, strict=True))
-        levels = [
-            Column(name=name, key=key, position=plans[0].column.position, type="text", role="label")
-            for name, key in names[: self._depth]
-        ]
-        self._labels = [
-            replace(
-                each,
-                column=replace(each.column, name=name, key=key, position=plans[min(unpivot.columns)].column.position),
-            )
-            for each, (name, key) in zip(own, names[self._depth :], strict=False)
-        ] + labels[len(own) :]
-        measures = []
-        # By measure: the plan of each group's column.
-        self._sources: list[list[ColumnPlan | None]] = []
-        for at, (title, (name, key)) in enumerate(zip(unpivot.measures, names[self._depth + len(own) :], strict=True)):
-            sources = [None if (index := each[at]) is None else plans[index] for _, each in unpivot.groups]
-            measures.append(column := replace(measure_column(name, title, sources), key=key))
-            self._sources.append([plan and plan_into(plan, column) for plan in sources])
+        named = ColumnNamer([plan.column for plan in self._kept], table.hints.columns)
+        level = Column(name="group", key="group", type="text", role="label")
+        self._levels = [named(replace(level, position=plans[0].column.position)) for _ in range(self._depth)]
+        headers = [labels for labels, _ in unpivot.groups]
         firsts = [plans[min(at for at in each if at is not None)] for _, each in unpivot.groups]
         self._positions = np.array([plan.column.position for plan in firsts], np.int64)
+        made = label_columns(headers, firsts[0].column.position) if firsts else []
+        self._labels = [replace(each, column=named(each.column)) for each in made]
+        # By measure: the plan of each group's column.
+        self._sources: list[list[ColumnPlan | None]] = []
+        measures = []
+        for at, title in enumerate(unpivot.measures):
+            sources = [None if (index := each[at]) is None else plans[index] for _, each in unpivot.groups]
+            measures.append(column := named(measure_column(title, sources)))
+            self._sources.append([plan and plan_into(plan, column) for plan in sources])
         self._is_total = np.zeros(len(firsts), bool)
         if firsts and table.reading.row_count:
-            self._is_total[aggregate_columns(table.body, firsts, [labels for labels, _ in unpivot.groups])] = True
+            self._is_total[aggregate_columns(table.body, firsts, headers)] = True
 
         converted = [*self._kept, *(plan for each in self._sources for plan in each if plan)]
         added = {
-            MARKS_COLUMN: any(plan.has_marks for plan in converted) or any(each.marks for each in labels),
+            MARKS_COLUMN: any(plan.has_marks for plan in converted) or any(each.marks for each in made),
             TOTAL_COLUMN: len(table.subtotals) or self._is_total.any(),
             replace(SOURCE_COLUMN, sources=tuple(self._positions.tolist())): firsts or fixed_row,
         }
-        made = [each.column for each in self._labels]
-        self.columns = (
-            *levels,
+        columns = [
+            *self._levels,
             *(plan.column for plan in self._kept),
-            *made[: len(own)],
+            *(each.column for each in self._labels),
             *measures,
-            *made[len(own) :],
-            *(column for column, needed in added.items() if needed),
-        )
-        self._levels = levels
+        ]
+        columns += [column for column, needed in added.items() if needed]
+        self.columns = tuple(sorted(columns, key=lambda column: column.name.startswith("_")))
 
     def count(self) -> int:
         """Return the number of tidy rows."""
@@ -209,6 +189,13 @@ class Reshaper:
         return {
             column.name: labels.take(places) for column, labels in zip(self._levels, self._level_labels, strict=True)
         }
+
+
+def _filled_positions(table: Table, kept: Sequence[ColumnPlan]) -> set[int]:
+    """Return the positions whose empty cells are filled from above: those that a hint or the table itself shows."""
+    filled = set(ditto_columns(table.body, kept, table.tree, table.subtotals, len(table.plans)))
+    said = {plan.position: hint.fill for plan in kept if (hint := table.hints.columns.get(plan.column.key))}
+    return {at for at in (*filled, *said) if (at in filled if said.get(at) is None else said[at])}
 
 
 def _converted(batch: BodyBatch, plan: ColumnPlan | None, column: Column) -> tuple[pa.Array, pa.Array | None]:

@@ -46,7 +46,9 @@ def find_variable(paths: Sequence[Labels], samples: Sequence[CellSample]) -> Unp
     if not found:
         return None
     # A few numbered columns may be part of a longer run.
-    score, columns = max(found, key=lambda each: (each[0] > 0.5, each[0] * len(each[1]) if each[0] > 0.5 else each[0]))
+    score, columns = max(
+        found, key=lambda each: (each[0] > 0.5, each[0] ** 2 * len(each[1]) if each[0] > 0.5 else each[0])
+    )
     score = max(other for other, some in found if {*some} <= {*columns})
     columns = _with_totals(columns, paths, samples)
     shared, labels = levels_of([paths[at] for at in columns])
@@ -125,7 +127,10 @@ def _alike_runs(paths: Sequence[Labels], samples: Sequence[CellSample]) -> Itera
             ):
                 del run[end]
         if len(run) > 1 and len({paths[at] for at in run}) == len(run):
-            yield _score([paths[at] for at in run], [samples[at] for at in run], len(paths)), run
+            score = _score([paths[at] for at in run], [samples[at] for at in run], len(paths))
+            # The rows of a cross-tab each have their own labels.
+            labels = list(zip(*(each.cells for at, each in enumerate(samples) if at not in run), strict=True))
+            yield score - 0.1 * (2 * len(set(labels)) < len(labels)), run
 
 
 def _score(paths: Sequence[Labels], samples: Sequence[CellSample], width: int) -> float:

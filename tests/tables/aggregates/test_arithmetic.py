@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from pytheas_core.tables.aggregates import account
+from pytheas_core.tables.aggregates import search
 from tests.tables.helpers import kinds, table_of, values
 
 
@@ -47,11 +47,11 @@ def test_random_records_have_no_totals(seed):
 
 
 def test_a_long_table_is_searched_through_if_its_first_rows_have_unmarked_totals(monkeypatch):
-    monkeypatch.setattr(account, "_SHORT_TABLE_ROWS", 20)
-    monkeypatch.setattr(account, "_FIRST_ROWS", 20)
+    monkeypatch.setattr(search, "_SHORT_TABLE_ROWS", 20)
+    monkeypatch.setattr(search, "_FIRST_ROWS", 20)
     rows, leaves, _ = nested(random.Random(1), 4, 2, above=False)
     assert records(table_of([["name", "x", "y"], *rows])) == leaves
-    monkeypatch.setattr(account, "_MAX_FIGURES", 20)
+    monkeypatch.setattr(search, "_MAX_FIGURES", 20)
     assert kinds(table_of([["name", "x", "y"], *rows])) == ["aggregate"]
 
 
@@ -134,7 +134,7 @@ def test_a_payment_that_equals_two_others_is_a_record(name):
     ("rows", "row"),
     [
         ([["Total Gas", "9100"], ["Acme", "4210"], ["Moor", "377"], ["Bolt", "95"]], 2),
-        ([["Fruit", "910"], ["  of which apples", "421"], ["Bread", "377"], ["Milk", "95"]], 2),
+        ([["Fruit", "910"], ["  Apples", "421"], ["Bread", "377"], ["Milk", "95"]], 2),
         ([["a", "1204"], ["b", "3771"], ["c", "2957"], ["d", "811"], [], ["Claims made", "19478"]], 7),
     ],
 )
@@ -145,6 +145,18 @@ def test_a_row_that_may_be_a_record_or_an_aggregate_is_a_doubt(rows, row):
     answered = [table_of(rows, option.hints) for option in doubt.options]
     assert sorted(row in records(table, "_row") for table in answered) == [False, True]
     assert not any(table.doubts for table in answered)
+
+
+def test_a_part_of_the_row_above_is_not_counted_twice():
+    table = table_of("outcome,n\nDropped,795\nof which no evidence,494\nAcquitted,539\nOther,44\nTotal,1378")
+    assert (records(table), kinds(table)) == (["Dropped", "Acquitted", "Other"], [])
+
+
+def test_a_second_breakdown_of_an_opening_total_may_be_flagged():
+    rows = "who,n\nTotal,1003\nwomen,517\nmen,486\nunder 18,230\nover 16,801"
+    (doubt,) = table_of(rows).doubts
+    table = table_of(rows, doubt.options[1].hints)
+    assert (records(table), kinds(table)) == (["women", "men"], [])
 
 
 def test_records_that_exceed_their_opening_total_are_a_doubt():

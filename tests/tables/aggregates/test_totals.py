@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from pytheas_core.model import Total
-from pytheas_core.tables.aggregates import account, candidates
+from pytheas_core.tables.aggregates import candidates, search
 from tests.tables.helpers import kinds, table_of, values
 
 SPEND = """date,supplier,area,amount
@@ -87,7 +87,7 @@ def test_total_as_a_category_is_flagged_and_kept():
 
 @pytest.mark.parametrize("stretch", range(1, 9))
 def test_a_label_is_found_wherever_the_search_is_cut(monkeypatch, stretch):
-    monkeypatch.setattr(account, "_SHORT_TABLE_ROWS", 0)
+    monkeypatch.setattr(search, "_SHORT_TABLE_ROWS", 0)
     monkeypatch.setattr(candidates, "_SEARCH_BYTES", stretch)
     table = table_of([["item", "amount"], ["saw", "3"], ["axe", "4"], ["Overall", "7"], ["nail", "1"], ["pin", "5"]])
     assert values(table, "_total") == [False, False, True, False, False]

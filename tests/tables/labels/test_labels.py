@@ -61,6 +61,7 @@ def styled(rows, formatting, **layout):
         ("Area,F,M,All\n,percent,,\na,1.5,2.5,300", "Area|F/percent|M/percent|All"),
         ("Area,Oats,Rye,Corn\n,acres,,\na,1,2,3", "Area|Oats/acres|Rye/acres|Corn/acres"),
         ("Name,Weight,Height,Age\n,kg,cm,\na,1,2,3", "Name|Weight/kg|Height/cm|Age"),
+        (",Maths,,\nName,Sat,,Passed\na,1,,2", "Name|Maths/Sat|Maths/Passed"),
         ("Name,Amount,Items\n,(£),\na,1,2", "Name|Amount/(£)|Items"),
     ],
 )
@@ -125,6 +126,13 @@ def test_labels_padded_to_the_right_or_by_a_slip_have_no_levels():
 def test_totals_above_their_parts_open_groups():
     table = table_of("area,n\nEast,15645\na,8698\nb,6947\nWest,14476\na,8097\nb,3856\nc,2523")
     assert values(table, "_group") == [None, "East", "East", None, "West", "West", "West"]
+
+
+def test_totals_that_stand_away_from_their_parts_open_no_groups():
+    rows = "period,x,y,z\n2023,2015,4909,3117\n2024,9479,2932,8072\n"
+    table = table_of(rows + "a,1204,377,2951\nb,811,4532,166\nc,9127,643,758\nd,352,2289,7314")
+    assert values(table, "_total") == [True, True, False, False, False, False]
+    assert "_group" not in table.schema.names
 
 
 def test_a_group_does_not_run_on_over_a_closing_total():
