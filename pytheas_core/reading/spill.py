@@ -42,7 +42,7 @@ class SpillBuffer:
         return _SpilledChunk(rows.first, rows.last, self, offset, self.file.tell() - offset)
 
 
-class RowWriter:
+class GridBuilder:
     """Collects rows that come one at a time into a grid."""
 
     def __init__(self, spill: SpillBuffer) -> None:

@@ -36,7 +36,7 @@ def _stored_scale_change(column: Column, history: FeedHistory) -> Doubt:
         kind="scale_change",
         message=f"{column.name} is read as its sheet shows it, as a percentage or in thousands. Earlier files of "
         f"{history.name} may have been loaded on the stored scale, such as 0.125 for 12.5%. Run `pytheas reprocess` "
-        "on them to put all on one scale.",
+        "on them and then accept, so that all are on one scale.",
         column=column.position,
         options=(Option("Load the values as shown, beside the earlier ones", Hints(answers={_AS_SHOWN: "load"})),),
     )

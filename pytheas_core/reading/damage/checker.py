@@ -117,7 +117,7 @@ class RowChecker:
         if row < self.shape.layout.last or not 1 < len(filled) < self.shape.fewest_values - 1:
             return False
         label, *figures = filled
-        in_place = self.shape.profile.is_ordinary(cells, figures)
+        in_place = not any(cell[-1:].isalpha() for column in figures for cell in self.shape.others(row, column))
         return in_place and not re.search(r"\d", filled[label]) and all(filled[each][-1].isdigit() for each in figures)
 
     def _repairs(self, cells: list[str]) -> list[RowRepair]:

@@ -9,7 +9,7 @@ from pytheas_core.errors import Refused
 from pytheas_core.reading.formatting import Formatting, Merge, RowStyle
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.limits import MAX_COLUMNS, MAX_FORMATTING, MAX_SHEET_CELLS
-from pytheas_core.reading.spill import RowWriter, SpillBuffer
+from pytheas_core.reading.spill import GridBuilder, SpillBuffer
 from pytheas_core.reading.workbook import fill_merged
 
 _NUMBER = re.compile(r"(?:[A-Z]{3} )?\W{0,3}\d[\d.,'\s]*(?:\W{1,2}|[A-Z]{3})?")
@@ -31,7 +31,7 @@ class SheetBuilder:
     """Builds one grid, a row at a time."""
 
     def __init__(self, spill: SpillBuffer) -> None:
-        self._writer = RowWriter(spill)
+        self._writer = GridBuilder(spill)
         self._merges: list[Merge] = []
         self._runs: list[tuple[int, RowStyle]] = []
         # The cells that reach down from the rows above, with their text.

@@ -27,7 +27,8 @@ _NUMBER_AS_TEXT = re.compile(r"\D{0,5}\d[\d.,]*[.,]\d+\D{0,5}")
 def read_spreadsheet_ml(file: IO[bytes], spill: SpillBuffer, hints_for: Callable[[str], Hints]) -> list[Grid]:
     """Return a grid for each sheet that holds a value. Each grid's `part` is its sheet's name."""
     styles: dict[str, Style] = {}
-    grids, sheet = [], _Sheet(spill, styles)
+    grids: list[Grid] = []
+    sheet = _Sheet(spill, styles)
     for element in _elements(file):
         if (kind := element.tag.removeprefix(_NAMESPACE)) == "Style":
             styles[_get(element, "ID")] = _style(element, styles.get(_get(element, "Parent"), Style()))

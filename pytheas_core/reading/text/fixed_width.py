@@ -12,7 +12,7 @@ from pytheas_core.model import Doubt, Hints, Option
 from pytheas_core.reading.grid import Grid
 from pytheas_core.reading.limits import MAX_BROKEN_ROWS, MAX_ROW_BYTES, MIB
 from pytheas_core.reading.messages import describe_rows
-from pytheas_core.reading.spill import RowWriter, SpillBuffer
+from pytheas_core.reading.spill import GridBuilder, SpillBuffer
 
 # The columns are found on this many lines from the top, and no line of such a report is longer.
 _SAMPLE_LINES, _MAX_LINE_LENGTH = 2_000, 4_000
@@ -44,13 +44,21 @@ class FixedColumns:
         """The width of each column but the last, which takes the rest of its line."""
         return tuple(stop - start for start, stop in pairwise(self.starts))
 
+    def may_be_words(self, table: Sequence[str]) -> bool:
+        """Return whether a table whose lines have equally many words may as well have one column for each word."""
+        if self.is_ruled:
+            return False
+        names, values = (re.finditer(r"\S+", line) for line in table[:2])
+        in_line = all(a.start() < b.end() and b.start() < a.end() for a, b in zip(names, values, strict=True))
+        return in_line or not self.has_header or any("  " in cell for line in table for cell in _cut(line, self.starts))
+
 
 def sample_lines(head: bytes) -> list[str]:
     """Return the first lines of a text, or none if it has neither runs of spaces nor a ruled line."""
     sample = head[:MIB]
     if b"  " not in sample and b"- -" not in sample:
         return []
-    lines = _LINE_END.split(sample.decode(errors="ignore"), _SAMPLE_LINES)
+    lines = _LINE_END.split(sample.decode(errors="ignore").replace("\xa0", " "), _SAMPLE_LINES)
     return [line.replace("\f", "") for line in (lines[:-1] if len(lines) > _SAMPLE_LINES or len(head) > MIB else lines)]
 
 
@@ -73,7 +81,9 @@ def find_columns(lines: Sequence[str]) -> FixedColumns | None:
     width = max(map(len, gapped.values()))
     blank = np.array([line.ljust(width) for line in gapped.values()]).view(np.uint32).reshape(-1, width) == ord(" ")
     # The table's lines are blank somewhere in each wide gap, while titles and notes run across.
-    rough = [(start, stop) for start, stop in _gaps(blank.mean(axis=0) >= _ALIGNED_SHARE) if stop - start > 1]
+    rough = [
+        (start, stop) for start, stop in _gaps(np.asarray(blank.mean(axis=0) >= _ALIGNED_SHARE)) if stop - start > 1
+    ]
     fits = np.all([blank[:, start:stop].any(axis=1) for start, stop in rough], axis=0) if rough else np.zeros(1, bool)
     if fits.sum() < max(_MIN_LINES, _ALIGNED_SHARE * len(gapped)):
         return None
@@ -90,7 +100,7 @@ def _columns_under_header(blank: np.ndarray, indexes: list[int], lines: Sequence
 
 def _starts(blank: np.ndarray) -> tuple[int, ...]:
     """Return where columns start, given which characters of a header and its records are blank."""
-    gaps, starts = _gaps(blank.all(axis=0)), [0]
+    gaps, starts = _gaps(np.asarray(blank.all(axis=0))), [0]
     for (start, stop), (end, _) in pairwise([*gaps, (blank.shape[1], 0)]):
         is_named = not blank[0, stop:end].all()
         # One space may lie between the words of every cell. Between columns, some line has more.
@@ -118,12 +128,12 @@ def _gaps(blank: np.ndarray) -> list[tuple[int, int]]:
 def _is_header(line: str, starts: Sequence[int]) -> bool:
     names = _cut(line, starts)
     # A table of figures may have years for names, and none over its labels.
-    return all(re.fullmatch(r"[^\W\d]\D*+\d{0,4}\D*+|[#%(].*|(?:19|20)\d\d", name) for name in names[not names[0] :])
+    return all(re.fullmatch(r"[^\W\d](?!.*\d{5}).*|[#%(].*|(?:19|20)\d\d", name) for name in names[not names[0] :])
 
 
 def read_fixed(blocks: Iterable[bytes], columns: FixedColumns, spill: SpillBuffer, hints: Hints) -> Grid:
     """Return the grid of a text whose columns were detected. Titles and notes stay whole, in the first column."""
-    writer, width = RowWriter(spill), len(columns.starts)
+    writer, width = GridBuilder(spill), len(columns.starts)
     misaligned: dict[int, tuple[str, ...] | None] = {}
     for row, line in enumerate(_lines(blocks), 1):
         if row > columns.top and not _cuts_a_word(line, columns.starts):
@@ -141,7 +151,7 @@ def read_fixed(blocks: Iterable[bytes], columns: FixedColumns, spill: SpillBuffe
 
 def read_by_widths(blocks: Iterable[bytes], widths: Sequence[int], spill: SpillBuffer) -> Grid:
     """Return the grid of a text cut at these widths. What lies past the last is one more column."""
-    writer, starts = RowWriter(spill), (0, *accumulate(widths))
+    writer, starts = GridBuilder(spill), (0, *accumulate(widths))
     for line in _lines(blocks):
         cells = _cut(line, starts)
         writer.add(cells if cells[-1] else cells[:-1])
@@ -168,7 +178,7 @@ def _cut(line: str, starts: Sequence[int]) -> list[str]:
 
 
 def _cuts_a_word(line: str, starts: Sequence[int]) -> bool:
-    return any(start < len(line) and line[start - 1] != " " != line[start] for start in starts[1:])
+    return any(start < len(line) and not (line[start - 1].isspace() or line[start].isspace()) for start in starts[1:])
 
 
 def _misaligned_doubt(repairs: dict[int, tuple[str, ...] | None]) -> Doubt:

@@ -58,11 +58,12 @@ def _fixed_columns(head: bytes, sniffed: SniffedDialect) -> FixedColumns | None:
     lines = sample_lines(head)
     if not (columns := find_columns(lines)):
         return None
+    table = [line for line in lines[columns.top :] if line.strip()]
     if not by_spaces:
-        return columns if columns.has_header and "," not in lines[columns.top] else None
-    # Where every line has one word for each column, the spaces divide them whether or not they are aligned.
-    words = {len(line.split()) for line in lines[columns.top :] if line.strip()}
-    return None if words == {sniffed.width} and not sniffed.doubts and not columns.is_ruled else columns
+        has_few_commas = "," not in table[0] or 2 * sum("," in line for line in table) < len(table)
+        return columns if columns.has_header and has_few_commas else None
+    is_regular = {len(line.split()) for line in table} == {sniffed.width} and not sniffed.doubts
+    return None if is_regular and columns.may_be_words(table) else columns
 
 
 def _as_fixed(grid: Grid, text: DecodedText, widths: tuple[int, ...]) -> Grid:

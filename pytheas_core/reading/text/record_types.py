@@ -23,7 +23,7 @@ def split_by_record_type(grid: Grid, spill: SpillBuffer) -> dict[str, Grid]:
     Rows keep their numbers, so each grid is blank where the others have rows. A control record at the start or the end
     of the file stays with the first type.
     """
-    if grid.rectangular or not _mixes_types([row for row in grid.rows(1, _SAMPLE_ROWS) if any(row)]):
+    if grid.rectangular or not _mixes_types([row for row in grid.rows(1, _SAMPLE_ROWS) if "".join(row).strip()]):
         return {}
     counts: Counter[str] = Counter()
     for batch in grid.batches():
@@ -32,7 +32,7 @@ def split_by_record_type(grid: Grid, spill: SpillBuffer) -> dict[str, Grid]:
         if len(counts) > _MAX_TYPES:
             return {}
     ends = [row[0] for row in (*grid.rows(1, 1), *grid.rows(max(grid.row_count - 1, 1)))]
-    controls = [code for code in counts if not code or (counts[code] == 1 and code in ends)]
+    controls = [code for code in counts if not code.strip() or (counts[code] == 1 and code in ends)]
     first, *others = (code for code in counts if code not in controls)
     return {first: _only(grid, [first, *controls], spill)} | {code: _only(grid, [code], spill) for code in others}
 

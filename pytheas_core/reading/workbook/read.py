@@ -70,7 +70,7 @@ def formula_doubts(grid: Grid, without_result: list[int], placeholders: list[int
 
 def _formatting(sheet: dict[str, Any]) -> Formatting:
     """Return a sheet's formatting, counted from 1. A part of it would mislead, so past the limit there is none."""
-    merges, looks = (each if len(each) <= MAX_FORMATTING else [] for each in (sheet["merges"], sheet["looks"]))
+    merges, looks = (sheet[name] * (len(sheet[name]) <= MAX_FORMATTING) for name in ("merges", "looks"))
     return Formatting(
         merges=tuple(sorted(Merge(*(end + 1 for end in ends)) for ends in merges)),
         runs=tuple((row + 1, _row_style(*look)) for row, *look in looks),

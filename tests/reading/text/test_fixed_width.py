@@ -59,3 +59,9 @@ def test_padded_cells_between_delimiters_are_still_delimited(grid_of, delimiter)
     rows = [["Item", "Ref"], *([f"Bolt {n}", f"R{n}"] for n in range(5))]
     grid = grid_of("".join(f"{item:12}{delimiter}{ref:>6}\n" for item, ref in rows))
     assert (grid.dialect.delimiter, grid.dialect.widths) == (delimiter, ())
+
+
+@pytest.mark.parametrize("last", ["Sold on", "Sold, or given"])
+def test_a_header_that_splits_at_spaces_or_commas_by_chance_keeps_its_columns(grid_of, last):
+    rows = [["Item", "Units", last], *([name, "12", "2024-03-01"] for name in ("Door stop", "Cable tie", "Oak rail"))]
+    assert grid_of("".join(f"{item:18}{units:>6}   {day}\n" for item, units, day in rows)).rows() == rows
