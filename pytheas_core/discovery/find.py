@@ -28,7 +28,7 @@ def find_tables(grid: Grid, model: Model) -> list[Finding]:
     def find_in_columns(columns: Grid) -> list[Finding]:
         return search_outline(columns, find_odd_rows(columns), by_decoder)[0]
 
-    findings, outline = search_outline(grid, odd, by_decoder)
+    findings, outline = search_outline(grid, odd, partial(by_decoder, formatting=grid.formatting))
     return split_side_by_side(grid, outline, findings, find_in_columns)
 
 

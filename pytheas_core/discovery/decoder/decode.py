@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pytheas_core.discovery.arrays import Floats
 from pytheas_core.discovery.decoder.alternatives import describe_difference, find_alternatives
 from pytheas_core.discovery.decoder.calibration import calibrated_confidence, calibration_inputs
+from pytheas_core.discovery.decoder.emphasis import emphasis_scores
 from pytheas_core.discovery.decoder.evidence import LineEvidence
 from pytheas_core.discovery.decoder.grammar import IS_SUBHEADER, decoding_steps, tables_in
 from pytheas_core.discovery.decoder.lattice import Lattice
@@ -16,6 +18,7 @@ from pytheas_core.discovery.decoder.subheaders import choose_subheaders
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.discovery.paper import RuleWeights
 from pytheas_core.model import Alternative, Finding, Layout
+from pytheas_core.reading import Formatting
 
 # A table with this confidence or more gets no alternatives.
 SURE_CONFIDENCE = 0.98
@@ -34,20 +37,32 @@ class Decoder:
     # The weights of `calibration_inputs`, whose weighted sum is the log-odds that a table is right.
     calibration: tuple[float, ...]
 
-    def lattice(self, evidence: LineEvidence, weights: RuleWeights) -> Lattice:
-        """Return all the sequences of states that these lines allow, scored by the networks."""
+    def lattice(self, evidence: LineEvidence, weights: RuleWeights, prior: Floats | None = None) -> Lattice:
+        """Return all the sequences of states that these lines allow, scored by the networks.
+
+        `prior` is added to the scores, by line and state.
+        """
         each = step_scores(self.networks, evidence.matrix(weights))
         scores = np.add.reduce(each, dtype=np.float64) / len(each)
+        if prior is not None:
+            scores += prior[:, None, :]
         return Lattice(scores, decoding_steps(evidence), (evidence.value_count > 1) | evidence.merged)
 
 
-def decode_tables(outline: Outline, decoder: Decoder, weights: RuleWeights) -> list[Finding]:
+def decode_tables(
+    outline: Outline, decoder: Decoder, weights: RuleWeights, formatting: Formatting | None = None
+) -> list[Finding]:
     """Return the tables of an outline. Their rows are numbered within the outline."""
-    return _decode(outline, ruled_lines(outline), decoder, weights)
+    return _decode(outline, ruled_lines(outline), decoder, weights, formatting)
 
 
 def _decode(
-    outline: Outline, skipped: set[int], decoder: Decoder, weights: RuleWeights, again: bool = False
+    outline: Outline,
+    skipped: set[int],
+    decoder: Decoder,
+    weights: RuleWeights,
+    formatting: Formatting | None,
+    again: bool = False,
 ) -> list[Finding]:
     """Return the tables of an outline, decoded as if the rows in `skipped` were not in it.
 
@@ -56,10 +71,11 @@ def _decode(
     evidence = LineEvidence.of(outline, skipped)
     if not len(evidence):
         return []
-    lattice, rows = decoder.lattice(evidence, weights), evidence.rows.tolist()
+    prior = emphasis_scores(outline, evidence, formatting) if formatting else None
+    lattice, rows = decoder.lattice(evidence, weights, prior), evidence.rows.tolist()
     tables = list(tables_in(lattice.best, rows))
     if not again and (repeats := repeated_headers(outline, [layout for _, layout in tables], skipped)):
-        return _decode(outline, skipped | repeats, decoder, weights, again=True)
+        return _decode(outline, skipped | repeats, decoder, weights, formatting, again=True)
 
     subheader_probabilities = lattice.marginals @ IS_SUBHEADER
 
