@@ -144,4 +144,4 @@ def _asking_once(table: Table) -> Table:
     reading = table.reading
     if len(reading.doubts) < 2:
         return table
-    return replace(table, reading=replace(reading, doubts=merge_alike(reading.doubts, reading.columns)))
+    return replace(table, reading=replace(reading, doubts=merge_alike(reading.doubts, reading.printed.columns)))
