@@ -93,7 +93,13 @@ def find_columns(lines: Sequence[str]) -> FixedColumns | None:
 def _columns_under_header(blank: np.ndarray, indexes: list[int], lines: Sequence[str]) -> FixedColumns | None:
     """Return the columns of these lines, under whichever of the first few lines gives the most."""
     tried = [_starts(blank[top:]) for top in range(min(_MAX_TITLES, len(blank) - _MIN_LINES) + 1)]
-    headed = [top for top, starts in enumerate(tried) if _is_header(lines[indexes[top]], starts)]
+    parts = [len(_GAP.split(lines[index].strip())) for index in indexes[: len(tried)]]
+    # A line above the header has fewer parts than the table has columns. Otherwise it is the header, or a record.
+    headed = [
+        top
+        for top, starts in enumerate(tried)
+        if _is_header(lines[indexes[top]], starts) and max(parts[:top], default=0) < len(starts)
+    ]
     top = max(headed, key=lambda top: len(tried[top]), default=0)
     return FixedColumns(tried[top], indexes[top], False, bool(headed)) if len(tried[top]) > 1 else None
 
@@ -104,19 +110,15 @@ def _starts(blank: np.ndarray) -> tuple[int, ...]:
     for (start, stop), (end, _) in pairwise([*gaps, (blank.shape[1], 0)]):
         is_named = not blank[0, stop:end].all()
         # One space may lie between the words of every cell. Between columns, some line has more.
-        is_wide = (
-            stop - start > 1 or (blank[1:, start - 1] ^ blank[1:, stop]).any() or blank[0, start - 1] or blank[0, stop]
-        )
-        if is_named and is_wide:
-            # Later lines may have longer values, so the gap goes to the side that can grow into it.
-            filled = ~blank[1:, stop:end].all(axis=1)
-            starts.append(
-                stop
-                if not blank[1:, stop][filled].any()
-                else start + 1
-                if not blank[1:, start - 1].any()
-                else (start + stop + 1) // 2
-            )
+        before, after = blank[:, start - 1], blank[:, stop]
+        is_wide = stop - start > 1 or (before[1:] ^ after[1:]).any() or before[0] or after[0]
+        if not (is_named and is_wide):
+            continue
+        # Later lines may have longer values, so the gap goes to the side that can grow into it.
+        if not after[1:][~blank[1:, stop:end].all(axis=1)].any():
+            starts.append(stop)
+        else:
+            starts.append((start + stop + 1) // 2 if before[1:].any() else start + 1)
     return tuple(starts)
 
 
