@@ -103,7 +103,9 @@ class FeedLoads:
                 numbers = compute_vectors(self._workspace.store, [vector], row_count)[vector]
         if numbers is None or not table.omitted:
             return None
-        return numbers.view(np.float64)[unpacked(table.omitted, row_count)].astype(np.int64)
+        rows, is_omitted = numbers.view(np.float64).astype(np.int64), unpacked(table.omitted, row_count)
+        # Where several rows share a `_row`, as in a tidy form, it cannot say which of them to delete.
+        return None if np.isin(rows[is_omitted], rows[~is_omitted]).any() else rows[is_omitted]
 
 
 def csvw_of(table: SourceTable) -> dict[str, Any]:
