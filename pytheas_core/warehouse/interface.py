@@ -97,6 +97,9 @@ class Transaction(Protocol):
     def apply(self, change: TableChange, announce: Announce) -> None:
         """Change a table, so that its readers see all of the change or none."""
 
+    def drop(self, name: Name) -> None:
+        """Drop a table if it exists."""
+
     def has_mark(self, name: Name, mark: str) -> bool:
         """Whether the change that was announced with this mark has been committed."""
 

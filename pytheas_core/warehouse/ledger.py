@@ -155,6 +155,13 @@ class Ledger:
         for name in (CSVW, LOADS):
             self._replace(name, "load", loads, [])
 
+    def drop(self, feed: Name) -> None:
+        """Drop a table if Pytheas created it, and then all that the ledger says of it. It is safe to repeat."""
+        if self.owned(feed):
+            self._sql.drop(feed)
+            self.forget(self.selections(feed))
+            self._replace(FEEDS, "feed", [str(feed)], [])
+
     def _recover(self) -> None:
         """Write each pending update whose table has changed, and drop the others."""
         notes = sorted(self._sql.select(PENDING, ["feed", "mark", "place", "piece"], {}))

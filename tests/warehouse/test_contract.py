@@ -238,11 +238,28 @@ def test_a_column_can_go_back_from_text_and_an_unused_one_goes(warehouse_url):
     ]
 
 
+def test_a_dropped_table_leaves_the_ledger_and_can_be_made_again(warehouse_url):
+    other = Name("shop", "fees")
+    put(warehouse_url, [COUNT], {"a": rows([COUNT], [1])})
+    put(warehouse_url, [COUNT], {"b": rows([COUNT], [2])}, name=other)
+    with warehouse_at(warehouse_url, 1) as warehouse:
+        for _ in range(2):
+            with warehouse.transaction() as sql:
+                Ledger(sql).drop(NAME)
+                assert sql.existing([NAME, other]) == {other}
+    for table, name, kept in (("loads", "load", "b"), ("csvw", "load", "b"), ("feeds", "feed", "shop.fees")):
+        assert query(warehouse_url, f"SELECT {name} FROM _pytheas.{table}") == [(kept,)]
+    assert put(warehouse_url, [COUNT], {"a": rows([COUNT], [1, 2])}).row_count == 2
+
+
 def test_a_table_that_somebody_else_made_is_left_alone(warehouse_url):
     query(warehouse_url, "CREATE SCHEMA shop")
     query(warehouse_url, "CREATE TABLE shop.sales AS SELECT 7 AS n")
     with pytest.raises(LoadError, match="left alone"):
         put(warehouse_url, [COUNT], {"a": rows([COUNT], [1])})
+    with warehouse_at(warehouse_url, 1) as warehouse, warehouse.transaction() as sql:
+        Ledger(sql).set_up()
+        Ledger(sql).drop(NAME)
     assert query(warehouse_url, "SELECT * FROM shop.sales") == [(7,)]
 
 

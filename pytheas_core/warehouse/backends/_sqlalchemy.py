@@ -96,6 +96,9 @@ class Statements(InPlaceWriter):
             self.connection.execute(CreateSchema(sa.quoted_name(schema, True)))
         self.table(name, *map(self._column, columns)).create(self.connection)
 
+    def drop(self, name: Name) -> None:
+        self.table(name).drop(self.connection, checkfirst=True)
+
     def add_column(self, name: Name, column: Column) -> None:
         with self._alter(name) as table:
             table.add_column(self._column(column))

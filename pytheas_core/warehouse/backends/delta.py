@@ -7,6 +7,8 @@ from typing import Any
 import pyarrow as pa
 from deltalake import CommitProperties, DeltaTable, Transaction, write_deltalake
 from deltalake.exceptions import DeltaError, TableNotFoundError
+from deltalake.fs import DeltaStorageHandler
+from pyarrow.fs import FileSelector, PyFileSystem
 
 from pytheas_core.errors import PytheasError
 from pytheas_core.warehouse.capabilities import Capabilities, Name
@@ -95,6 +97,13 @@ class DeltaLake(Lake):
         )
         if table and change.comment is not None:
             _update_comments(table.table, commit)
+
+    def drop_table(self, name: Name) -> None:
+        """The log goes last, and from its end, so that what a crash leaves is still a table to drop."""
+        files = PyFileSystem(DeltaStorageHandler(self._place(name)))
+        paths = [each.path for each in files.get_file_info(FileSelector("", recursive=True)) if each.is_file]
+        for path in sorted(paths, key=lambda path: ("_delta_log" not in path, path), reverse=True):
+            files.delete_file(path)
 
     def is_outage(self, error: Exception) -> bool:
         # Some errors of the Rust library have no class of their own.

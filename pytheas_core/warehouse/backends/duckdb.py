@@ -67,7 +67,7 @@ class DuckDB:
                 for create in statements.dropped_indexes:
                     self._connection.execute(create)
                 self._connection.commit()
-                self._session.tables |= set(map(self._session.locate, statements.created))
+                self._session.tables = statements.tables
             except (
                 duckdb.DataError,
                 duckdb.ProgrammingError,
@@ -152,6 +152,7 @@ class DuckDBStatements(SqlText, InPlaceWriter):
         self._run = connection.execute
         self._connection = connection
         self.created: dict[Name, Sequence[Column]] = {}
+        self.tables = set(session.tables)
         # The statements that make them again.
         self.dropped_indexes: list[str] = []
 
@@ -159,7 +160,7 @@ class DuckDBStatements(SqlText, InPlaceWriter):
         return self._run(query).fetchall()
 
     def existing(self, names: Collection[Name]) -> set[Name]:
-        return {name for name in names if self._session.locate(name) in self._session.tables or name in self.created}
+        return {name for name in names if self._session.locate(name) in self.tables}
 
     def column_names(self, name: Name) -> list[str]:
         return [column[0] for column in self._run(f"FROM {self.table(name)} LIMIT 0").description]
@@ -169,6 +170,12 @@ class DuckDBStatements(SqlText, InPlaceWriter):
         self._run(f"CREATE SCHEMA IF NOT EXISTS {'.'.join(map(self.quote, schema))}")
         self._run(f"CREATE TABLE {self.table(name)} ({self.definitions(columns)})")
         self.created[name] = columns
+        self.tables.add(self._session.locate(name))
+
+    def drop(self, name: Name) -> None:
+        super().drop(name)
+        self.created.pop(name, None)
+        self.tables.discard(self._session.locate(name))
 
     def add_column(self, name: Name, column: Column) -> None:
         self._run(f"ALTER TABLE {self.table(name)} ADD COLUMN {self.definitions([column])}")

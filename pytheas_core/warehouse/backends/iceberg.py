@@ -108,6 +108,9 @@ class Iceberg(Lake):
         )
         transaction.commit_transaction()
 
+    def drop_table(self, name: Name) -> None:
+        self._catalog.drop_table(tuple(name))
+
     def is_outage(self, error: Exception) -> bool:
         return type(error).__module__.partition(".")[0] in _LIBRARIES
 

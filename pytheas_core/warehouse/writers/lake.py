@@ -93,6 +93,10 @@ class Lake(Transaction):
         """Write and commit, on top of the `table` that `open_table` gave."""
 
     @abstractmethod
+    def drop_table(self, name: Name) -> None:
+        """Drop a table that exists."""
+
+    @abstractmethod
     def is_outage(self, error: Exception) -> bool:
         """Whether an error is the library's, and so no fault in Pytheas."""
 
@@ -136,6 +140,11 @@ class Lake(Transaction):
             announce(mark := str(secrets.randbits(62)))
             del self._tables[change.name]
             self.commit(LakeCommit(change=change, schema=schema, replaced=replaced, rows=rows, mark=mark), table)
+
+    def drop(self, name: Name) -> None:
+        if self._find(name):
+            del self._tables[name]
+            self.drop_table(name)
 
     def has_mark(self, name: Name, mark: str) -> bool:
         return (table := self._find(name)) is not None and table.last_mark() == mark

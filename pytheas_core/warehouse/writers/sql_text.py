@@ -42,6 +42,9 @@ class SqlText(RowWriter):
         test = "TRUE" if among is None else self.is_among(name, among)
         return dict(self.run(f"SELECT _load, count(*) FROM {self.table(name)} WHERE {test} GROUP BY _load"))
 
+    def drop(self, name: Name) -> None:
+        self.run(f"DROP TABLE IF EXISTS {self.table(name)}")
+
     def delete(self, name: Name, column: str, values: Collection[str]) -> None:
         self.write(f"DELETE FROM {self.table(name)} WHERE {self.is_in(column, values)}")
 

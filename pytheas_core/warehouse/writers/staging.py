@@ -1,7 +1,8 @@
 """Change a table in a database that commits each change of columns on its own.
 
 While the columns stay the same, rows and ledger change in one transaction. Otherwise the new table is built beside the
-old one, which one statement then replaces. Its columns are the mark by which a later run tells whether that happened.
+old one, which one statement then replaces. A later run knows that this happened if the table has the
+new names, and no longer the old names and types.
 """
 
 import hashlib
@@ -15,6 +16,8 @@ from pytheas_core.warehouse.capabilities import Name
 from pytheas_core.warehouse.columns import keeps_values
 from pytheas_core.warehouse.interface import Announce, LoadError, TableChange
 from pytheas_core.warehouse.writers.sql_text import SqlText
+
+_ABSENT = "absent"
 
 
 class StagingWriter(SqlText):
@@ -34,7 +37,8 @@ class StagingWriter(SqlText):
             self._comments.append(partial(self.comment, change.name, change.comment, change.remarks))
 
     def has_mark(self, name: Name, mark: str) -> bool:
-        return bool(self.existing([name])) and self._mark(name) == mark
+        names, _, old_shape = mark.partition("-")
+        return self._shape_now(name) not in (old_shape, _ABSENT) and _digest(self.column_names(name)) == names
 
     def column_names(self, name: Name) -> list[str]:
         return [column.lower() for column, *_ in self.describe(name)]
@@ -53,7 +57,7 @@ class StagingWriter(SqlText):
 
     def _rebuild(self, change: TableChange, announce: Announce) -> None:
         # One name for each table, so that what a crash leaves is dropped by the next attempt.
-        staging = Name("_pytheas", f"staging_{hashlib.sha256(str(change.name).encode()).hexdigest()[:16]}")
+        staging = Name("_pytheas", f"staging_{_digest(str(change.name))}")
         self.commit()
         self.drop(staging)
         self._staged.append(staging)
@@ -64,7 +68,7 @@ class StagingWriter(SqlText):
             self._copy_kept_rows(change, staging)
         if change.rows is not None:
             self.append(staging, change.columns, change.rows)
-        announce(self._mark(staging))
+        announce(f"{_digest(self.column_names(staging))}-{self._shape_now(change.name)}")
         self.commit()
         self.swap(staging, change)
 
@@ -85,8 +89,8 @@ class StagingWriter(SqlText):
     def _shape(self, columns: Sequence[Column]) -> dict[str, str]:
         return {column.name: self.type(column) for column in columns}
 
-    def _mark(self, name: Name) -> str:
-        return hashlib.sha256(repr(self.describe(name)).encode()).hexdigest()
+    def _shape_now(self, name: Name) -> str:
+        return _digest(self.describe(name)) if self.existing([name]) else _ABSENT
 
     def _drop_staged(self) -> None:
         while self._staged:
@@ -105,10 +109,6 @@ class StagingWriter(SqlText):
         """The expression that gives a column's values in their new type."""
         return f"CAST({self.column(old.name)} AS {self.type(new)})"
 
-    def drop(self, name: Name) -> None:
-        """Drop a table if it exists."""
-        self.run(f"DROP TABLE IF EXISTS {self.table(name)}")
-
     @abstractmethod
     def describe(self, name: Name) -> list[tuple[Any, ...]]:
         """The name and then the type of each of a table's columns, in order."""
@@ -124,3 +124,7 @@ class StagingWriter(SqlText):
     @abstractmethod
     def rollback(self) -> None:
         """Take back what has been written since the last commit."""
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
