@@ -26,15 +26,12 @@ _MAX_REPEATS, _MAX_REPEATED_SHARE = 200, 0.02
 _MAX_CANDIDATE_SHARE = 0.35
 
 
-def find_candidates(
-    batch: BodyBatch, labelled: Sequence[int], describing: Sequence[int], key: int
-) -> tuple[Integers, Integers]:
+def find_candidates(batch: BodyBatch, labelled: Sequence[int], describing: Sequence[int]) -> tuple[Integers, Integers]:
     """Return the rows that say just "Total", and those that have such a word among others or have only numbers.
 
-    Labels are sought at the positions `labelled`. An ordinary record has text or dates at `describing`, and some
-    value at `key`.
+    Labels are sought at the positions `labelled`. An ordinary record has something at `describing`.
     """
-    possible = batch.empty_in([key, *describing])
+    possible = batch.empty_in(describing)
     certain = np.zeros(len(batch.rows), bool)
     most_repeats = max(_MAX_REPEATS, _MAX_REPEATED_SHARE * len(batch.rows))
     for position in labelled:

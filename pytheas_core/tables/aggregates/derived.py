@@ -106,7 +106,10 @@ def find_statistics(account: SumFinder) -> list[int]:
     figures = account.figures
     worded = np.isin(figures.wordings, (Wording.STATISTIC, Wording.STATISTIC_WORD))
     tried = worded & (worded.sum() <= _MAX_STATISTICS)
-    tried[-_MAX_CLOSING_STATISTICS:] = True
+    # With no word, the last two rows are tried, and those under a total or a break.
+    tried[-_MAX_CLOSING_STATISTICS:] |= np.roll(account.is_aggregate, 1)[-_MAX_CLOSING_STATISTICS:]
+    tried[-_MAX_CLOSING_STATISTICS:] |= np.isin(np.arange(len(figures)), figures.breaks)[-_MAX_CLOSING_STATISTICS:]
+    tried[-2:] = True
     tried &= ~figures.is_dated | (figures.wordings == Wording.STATISTIC)
     found = []
     for place in np.flatnonzero(tried & figures.single & ~account.is_aggregate & ~account.is_record).tolist():
@@ -159,8 +162,10 @@ def _statistics(values: Integers, counts: Integers, units: Floats, is_worded: bo
         yield counts @ (values != 0) / units, 0
     if counts.sum() == len(values):
         # Any record has about one chance in their number of being the extreme.
-        for percentile in (0, 100, 50) if is_worded else (0, 100):
-            yield np.percentile(values, percentile, axis=0), np.log10(len(values)) / 2
+        for extreme in (values.min(axis=0), values.max(axis=0)):
+            yield extreme.astype(float), np.log10(len(values)) / 2
+        if is_worded:
+            yield np.median(values, axis=0), 0
         for degrees in (0, 1) * is_worded:
             yield values.std(axis=0, ddof=degrees), 0
 

@@ -43,7 +43,7 @@ _MAX_OWN_CELLS = 3
 # In a table that groups cover from end to end: what each group, and each row outside them, costs in digits.
 _GROUP_COST = 0.3
 # Ranges are searched for in this many columns, and compared in all if one comes within this share of the total.
-_SEARCHED_COLUMNS, _NEAR = 6, 0.02
+_SEARCHED_COLUMNS, _NEAR, _NEAR_WITHOUT_CLUE = 6, 0.02, 0.005
 _MAX_ROWS_SEARCHED_AFAR, _MAX_ROUNDS = 100, 12
 
 
@@ -70,6 +70,8 @@ class SumFinder:
         """`parents` has the entries with rows indented under them, each with the entry after the last of those."""
         self.figures = figures
         self.parents = parents
+        self._children_stop = np.zeros(len(figures), np.int64)
+        self._children_stop[list(parents)] = list(parents.values())
         worded = figures.wordings >= Wording.TOTAL_WORD
         little_else = figures.has_label_alone | (figures.filled.sum(axis=1) <= 1)
         self.clues = np.select(
@@ -138,7 +140,10 @@ class SumFinder:
         near = []
         for totals, starts, stops, searched in self._ranges(np.flatnonzero(untried), running, below):
             own = self.figures.values[totals]
-            close = (abs(own - running[stops] + running[starts]) < _NEAR * abs(own)).any(axis=1) & (starts < stops)
+            error = abs(own - running[stops] + running[starts])
+            # A row with no clue is no total unless some column is all but exact.
+            share = np.where((self.clues > 0)[totals] | (self._children_stop[totals] > 0), _NEAR, _NEAR_WITHOUT_CLUE)
+            close = (error < share[:, None] * abs(own)).any(axis=1) & (starts < stops)
             near.append(np.stack([totals, starts, stops, np.full(len(totals), searched)])[:, close])
         totals, starts, stops, searched = np.concatenate(near, axis=1)
         if not len(totals):
@@ -169,8 +174,7 @@ class SumFinder:
                 yield places, places + 1, stops, 0
         if below:
             yield places, places + 1, zeros + size, 0
-            parents = np.intersect1d(places, list(self.parents)).astype(np.int64)
-            yield parents, parents + 1, np.array([self.parents[each] for each in parents.tolist()], np.int64), 0
+            yield places, places + 1, self._children_stop[places], 0
         for column in np.unique(np.linspace(0, running.shape[1] - 1, _SEARCHED_COLUMNS).astype(int)):
             sums, own = running[:, column], self.figures.values[places, column]
             order = sums.argsort(kind="stable")
@@ -188,7 +192,7 @@ class SumFinder:
     def _judge(self, found: Comparisons) -> tuple[Floats, Mask]:
         """Return the digits of each comparison, and a mask of those that rule out chance."""
         figures, agreement, totals = self.figures, found.agreement, found.totals
-        is_parent = np.array([self.parents.get(each, -1) for each in totals.tolist()], np.int64) >= found.stops
+        is_parent = self._children_stop[totals] >= found.stops
         is_parent &= (totals < found.starts) & (found.searched == 0)
         clues = np.maximum(self.clues[totals], Clue.WORD * is_parent)
         # A figure that only repeats one other is common among records.

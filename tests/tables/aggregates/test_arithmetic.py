@@ -63,6 +63,17 @@ def test_a_long_table_may_open_or_close_with_an_unmarked_total(place):
     assert sum(records(table_of([["shop", "amount"], *rows]), 1)) == total
 
 
+def test_a_long_table_is_searched_through_for_totals_in_any_language():
+    rows = [row for n in range(400) for row in (["a", n + 11], ["b", 2 * n + 7], ["Итого", 3 * n + 18])]
+    assert set(records(table_of([["name", "n"], *rows, ["c", 1]]))) == {"a", "b", "c"}
+
+
+def test_each_date_may_have_a_total_with_no_word_for_it():
+    days = [(f"2024-03-{day}", 1000 + day * 37, 500 + day * day) for day in range(13, 20)]
+    rows = [row for day, f, m in days for row in ([day, "F", f], [day, "M", m], [day, "P", f + m])]
+    assert set(records(table_of([["day", "sex", "n"], *rows]), "sex")) == {"F", "M"}
+
+
 def test_a_group_of_one_row_is_found_among_others():
     rows = "area,n\nOst,15645\na,8698\nb,6947\nNord,7881\na,7881\nWest,14476\na,8097\nb,3856\nc,2523"
     assert records(table_of(rows)) == ["a", "b", "a", "a", "b", "c"]
