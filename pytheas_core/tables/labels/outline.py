@@ -53,6 +53,8 @@ class RowOutline:
     rows_apart: frozenset[int] = frozenset()
     # The rows that bold type or a workbook's outline sets apart from the others.
     emphasised: list[int] = field(default_factory=list)
+    # The positions at which a total may have a name for its group.
+    named: tuple[int, ...] = ()
 
     @property
     def is_indented(self) -> bool:
@@ -104,7 +106,8 @@ def read_outline(body: TableBody, row_count: int, plans: Sequence[ColumnPlan]) -
     for at, (line, below) in enumerate(pairwise(lines)):
         if line.is_heading and below.indent < line.indent:
             lines[at] = Line(line.row, line.label, OUTERMOST, True, line.is_bold)
-    return RowOutline(tuple(stub), tuple(lines), blank, apart, emphasised)
+    named = stub if stub[0] in texts else [plan.position for plan in plans if plan.format.type == "text"][:1]
+    return RowOutline(tuple(stub), tuple(lines), blank, apart, emphasised, tuple(named))
 
 
 def _leader_width(cell: str) -> int:

@@ -58,7 +58,7 @@ def row_tree(
         return RowTree(stub=outline.stub)
     lines = {line.row: line for line in outline.lines}
     for row, cells in read_rows(body.grid, {*aggregates} - lines.keys(), body.positions).items():
-        label = next((cells[at - body.positions.start] for at in outline.stub if cells[at - body.positions.start]), "")
+        label = next((cells[at - body.positions.start] for at in outline.named if cells[at - body.positions.start]), "")
         lines[row] = Line(row, label_of(label))
     ordered = [lines[row] for row in sorted(lines)]
     ranks = _heading_ranks(outline)

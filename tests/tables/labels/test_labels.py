@@ -135,6 +135,11 @@ def test_totals_that_stand_away_from_their_parts_open_no_groups():
     assert "_group" not in table.schema.names
 
 
+def test_a_group_is_named_by_text_and_not_by_a_figure_before_it():
+    table = table_of("n,area\n15645,East\n8698,a\n6947,b\n14476,West\n8097,a\n3856,b\n2523,c")
+    assert values(table, "_group") == [None, "East", "East", None, "West", "West", "West"]
+
+
 def test_a_group_does_not_run_on_over_a_closing_total():
     table = table_of("item,n\nTools\nsaw,31\naxe,42\nPaint\nred,10\nblue,24\nTotal,107\nPer head,2", subheaders=(2, 5))
     assert [table.row_labels()[row] for row in (7, 8, 9)] == [("Paint", "blue"), ("Total",), ("Per head",)]
