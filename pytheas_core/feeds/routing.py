@@ -45,7 +45,7 @@ class FileRoute:
             table, _, path = path.removeprefix(UPLOADS).partition("/")
         route = settings.route(path)
         if table and route.table != table:
-            route = next((each for each in settings.routes if each.table == table), Route() if route.table else route)
+            route = _common_route(settings, table) or (Route() if route.table else route)
         policy = Policy(route.mode, route.key, True) if "mode" in route.model_fields_set else None
         return cls(table=table or route.table, policy=policy, threshold=settings.threshold_for(path), hints=route.hints)
 
@@ -124,6 +124,16 @@ def subjects_of(tables: Sequence[TableReading]) -> list[tuple[str, ...]]:
     for subject, found in zip(subjects, quantities, strict=True):
         variants[subject].add(found)
     return [(*s, *found) if len(variants[s]) > 1 else s for s, found in zip(subjects, quantities, strict=True)]
+
+
+def _common_route(settings: Settings, table: str) -> Route | None:
+    """What all the routes to a table agree on. Each may be one sender's, whose spellings are not another's."""
+    if not (routes := [each for each in settings.routes if each.table == table]):
+        return None
+    differing = {
+        name for name in Route.model_fields for each in routes if getattr(each, name) != getattr(routes[0], name)
+    }
+    return routes[0].model_copy(update={name: getattr(Route(), name) for name in differing})
 
 
 def _subject(table: TableReading) -> tuple[str, ...]:

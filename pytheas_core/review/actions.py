@@ -15,6 +15,7 @@ from pytheas_core.model import NO_HINTS, ColumnHint, Layout, safe_name
 from pytheas_core.pipeline.decisions import Answer
 from pytheas_core.pipeline.reviewing import (
     ColumnChange,
+    MatchChange,
     PlacedAnswer,
     Position,
     SheetChanges,
@@ -114,6 +115,8 @@ class SetColumn(BaseModel):
         """Return the changes with that setting in place of any earlier one."""
         if not preview.table:
             raise BadHint("There is no table to set a column of.")
+        if preview.table.reading.conformance and self.field in ("name", "type"):
+            raise BadHint(f"The table is declared, so its settings give each column's {self.field}.")
         layout, value = preview.table.reading.layout, self.value.strip()
         sheet = _unset(preview.changes.sheet, layout, self.position, self.field)
         unset = previewer(preview.changes.with_sheet(sheet)).table
@@ -127,6 +130,36 @@ class SetColumn(BaseModel):
             change = ColumnChange(table=outline(layout), position=self.position, hint=ColumnHint(**fields))
             sheet = sheet.but(columns=(*sheet.columns, change))
         return preview.changes.with_sheet(sheet)
+
+
+class SetMatch(BaseModel):
+    """Choose the column of the file that fills a declared column, by its position, or with None leave that empty."""
+
+    do: Literal["match"]
+    name: str
+    position: Position | None
+
+    def apply(self, preview: TablePreview, previewer: Previewer) -> UnsavedChanges:
+        """Return the changes with that match in place of any earlier choice or answer about the column."""
+        fit = preview.table.reading.conformance if preview.table else None
+        if not (preview.table and fit and self.name in dict(fit.confidences)):
+            raise BadHint(f"The table has no declared column {self.name} to fill from one of the file's.")
+        if self.position not in (None, *(each.position for each in fit.sources)):
+            raise BadHint(f"The table has no column {self.position} any more.")
+        table, sheet = outline(preview.table.reading.layout), preview.changes.sheet
+        sheet = sheet.but(
+            answers=tuple(each for each in sheet.answers if self.name not in each.answer.option.hints.matches),
+            matches=tuple(
+                each for each in sheet.matches if not (each.name == self.name and overlaps(each.table, table))
+            ),
+        )
+        unset = previewer(preview.changes.with_sheet(sheet))
+        if unset.table and (fit := unset.table.reading.conformance):
+            present = next((each.position for each in fit.sources if each.match == self.name), None)
+            if present == self.position and not any(each.doubt.kind == "match" for each in unset.doubts):
+                return unset.changes
+        change = MatchChange(table=table, name=self.name, position=self.position)
+        return preview.changes.with_sheet(sheet.but(matches=(*sheet.matches, change)))
 
 
 class RepairRow(BaseModel):
@@ -162,7 +195,7 @@ class SetDialect(BaseModel):
         sheet = preview.changes.sheet
         sheet = sheet.but(answers=tuple(each for each in sheet.answers if each.answer.doubt.kind != self.field))
         if self.field == "delimiter":
-            sheet = _corrected(sheet.but(columns=()), repairs={})
+            sheet = _corrected(sheet.but(columns=(), matches=()), repairs={})
         unset = previewer(preview.changes.with_sheet(_corrected(sheet, **{self.field: None})))
         if getattr(unset.grid.dialect, self.field, None) == self.value:
             return unset.changes
@@ -186,7 +219,8 @@ class Show(BaseModel):
 
 
 PageAction = Annotated[
-    MarkRows | TakeReading | ChooseAnswer | SetColumn | RepairRow | SetDialect | Show, Field(discriminator="do")
+    MarkRows | TakeReading | ChooseAnswer | SetColumn | SetMatch | RepairRow | SetDialect | Show,
+    Field(discriminator="do"),
 ]
 
 

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
+from itertools import islice
 from typing import Any
 
-from pytheas_core.model import NO_HINTS
 from pytheas_core.pipeline.reviewing import TablePreview
 from pytheas_core.review.wording import changes_in_words, reading_in_words
 from pytheas_core.tables import Table, TableBody, row_classes
@@ -33,15 +34,16 @@ class PreviewJson:
         preview, grid, corrections = self._preview, self._preview.grid, self._preview.changes.sheet.corrections
         reading = preview.table.reading if preview.table else None
         stored = preview.stored if preview.stored and preview.stored.part == preview.part else None
-        only_outcome = preview.outcomes[0] if len(preview.outcomes) == 1 else None
+        decided = sum(len(sheet.tables) or 1 for sheet in preview.outcomes)
+        fit = reading.conformance if reading else None
+        chosen = {name for shown in preview.doubts for option in shown.doubt.options for name in option.hints.matches}
+        chosen |= {each.name for each in preview.changes.sheet.matches}
         return {
             "draft": preview.changes.model_dump(mode="json", exclude_defaults=True),
             "changes": changes_in_words(preview.outcomes),
             "lapsed": [answer.option.label for sheet in preview.outcomes for answer in sheet.lapsed],
             "canAccept": bool(preview.outcomes),
-            # Other files can be given this table's answers and columns, but not its rows.
-            "canShare": bool(preview.is_own and only_outcome and len(only_outcome.tables) == 1)
-            and corrections == NO_HINTS,
+            "canShare": preview.is_own and decided == 1 and preview.changes.sheet.can_be_shared,
             "grid": {"rows": grid.row_count, "width": grid.width, "dialect": grid.dialect and vars(grid.dialect)},
             "part": preview.part,
             "isOwn": preview.is_own,
@@ -70,6 +72,9 @@ class PreviewJson:
             "tables": [_outline(each) for each in preview.tables],
             "table": preview.table and _outline(preview.table),
             "columns": [vars(column) for column in reading.columns] if reading else [],
+            # For a declared table: the file's own columns, and how sure each match is that nobody chose.
+            "sources": fit and [vars(source) for source in fit.sources],
+            "confidences": fit and {name: None if name in chosen else each for name, each in fit.confidences},
         }
 
     def rows(self, first: int, left: int) -> list[dict[str, Any]]:
@@ -100,9 +105,11 @@ class PreviewJson:
         window = replace(layout, first=first, last=min(layout.last, first + _TYPED_WINDOW))
         batches = replace(table, body=TableBody(table.body.grid, window, table.body.left_out)).batches()
         rows = (row for batch in batches for row in zip(*(each.to_pylist() for each in batch.columns), strict=True))
+        # A table that wraps another gives all its rows, whatever the window.
+        wanted = islice((row for row in rows if row[-1] >= first), _MAX_TYPED_ROWS)
         return [
             {"row": row, "cells": [_as_text(value) for value in values[left - 1 : left - 1 + _MAX_COLUMNS]]}
-            for *values, row in list(rows)[:_MAX_TYPED_ROWS]
+            for *values, row in wanted
         ]
 
 
@@ -128,4 +135,6 @@ def _repair_label(cells: list[str], repaired: Sequence[str] | None) -> str | Non
 
 def _as_text(value: object) -> str | None:
     """Return a value as text, because JavaScript would round long numbers."""
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     return None if value is None else json.dumps(value) if isinstance(value, bool) else str(value)[:_MAX_CHARACTERS]

@@ -111,8 +111,11 @@ def _table_changes(table: TableOutcome) -> Iterator[str]:
     for doubt, choice, answer in table.doubts:
         if answer and choice is not None and choice == answer.choice_in(doubt):
             yield f"Answered “{doubt.options[choice].label}”"
+    titles = {each.key: each.title for each in table.reading.conformance.sources} if table.reading.conformance else {}
+    for name, key in table.corrections.matches.items():
+        yield f"Filled {name} from “{titles.get(key) or key}”" if key else f"Left {name} empty"
     for column in table.reading.columns:
-        if hint := table.columns.get(column.key):
+        if hint := table.corrections.columns.get(column.key):
             heading = f"“{column.title}”" if column.title else column.key
             if hint.name:
                 yield f"Named {heading} {column.name}"

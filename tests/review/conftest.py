@@ -42,27 +42,15 @@ def reviewer(serve):
 
 
 @pytest.fixture(scope="module")
-def playwright():
+def browser(program):
     with sync_playwright() as playwright:
-        yield playwright
-
-
-@pytest.fixture(scope="module")
-def chromium(playwright, program):
-    return playwright.chromium.launch(executable_path=program("chromium"))
-
-
-@pytest.fixture
-def browser(chromium):
-    return chromium
+        yield playwright.chromium.launch(executable_path=program("chromium"))
 
 
 @pytest.fixture
 def page(browser):
     """A new tab. A script's error fails the test, and so does a prompt, such as that about unsaved changes."""
-    # A stock Firefox cannot be told to pretend to any of these preferences.
-    as_it_is = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
-    with browser.new_context(viewport={"width": 1400, "height": 1000}, **as_it_is) as context:
+    with browser.new_context(viewport={"width": 1400, "height": 1000}) as context:
         page, faults = context.new_page(), []
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error))

@@ -176,7 +176,7 @@ def test_an_added_file_meets_its_feeds_route_and_bad_ones_get_a_sentence(site, s
         return reviewer.session.post(f"{reviewer.address}/api/upload/{feed}", content, params={"name": name})
 
     assert add("C:\\Downloads\\late.csv", deliveries(10)).json() == {"refusal": None, "isPending": False, "held": []}
-    assert site.ingest() == {"upload://depot.days/Depot A/late.csv": "loaded"}
+    assert site.ingest() == {"upload://depot.days/late.csv": "loaded"}
     assert [str(day) for (day,) in site.query("SELECT delivered_on FROM depot.days WHERE pallets = 13")] == [
         "2026-03-02"
     ]
@@ -186,6 +186,22 @@ def test_an_added_file_meets_its_feeds_route_and_bad_ones_get_a_sentence(site, s
     assert "web page" in add("page.csv", "<html><body>Down</body></html>").json()["refusal"]
     assert "web page" in reviewer.get("/files/3/report").text
     assert reviewer.get("/files/1/report").status_code == 404
+
+
+def test_an_added_file_takes_no_other_senders_spelling_or_label(site, serve):
+    routes = [{"glob": f"{order}/*", "table": "depot.days", "date_order": order} for order in ("mdy", "dmy")]
+    labelled = {
+        "glob": "branches/*",
+        "table": "shop.sales",
+        "columns": {"branch": {"from": "path", "pattern": "([a-z]+)/"}},
+    }
+    site.configure(threshold=0, routes=[*routes, labelled])
+    reviewer = Reviewer(serve())
+    site.ingest({"mdy/in.csv": deliveries(0), "dmy/in.csv": deliveries(10), "branches/north/in.csv": sales(range(5))})
+    assert reviewer.session.post(f"{reviewer.address}/api/upload/1?name=late.csv", deliveries(20)).json()["held"]
+    assert site.held()[0].cause == "date_order"
+    refused = reviewer.session.post(f"{reviewer.address}/api/upload/2?name=late.csv", sales(range(5, 9)))
+    assert "takes branch from a file's path" in refused.json()["error"]
 
 
 def test_a_file_over_the_stated_size_is_refused(site, reviewer, monkeypatch):

@@ -13,23 +13,12 @@ pytestmark = pytest.mark.system
 DELIVERIES = "Delivered on,Pallets\n" + "".join(f"0{day}/02/2026,{day}\n" for day in range(3, 9))
 
 
-@pytest.fixture
-def browser(request, playwright, program):
-    if getattr(request, "param", "chromium") == "chromium":
-        yield request.getfixturevalue("chromium")
-    else:
-        # This channel drives a stock Firefox, through WebDriver BiDi.
-        with playwright.firefox.launch(channel="moz-firefox", executable_path=program("firefox-esr")) as firefox:
-            yield firefox
-
-
 def open_first(screen):
     screen.go("/")
     screen.leave_by("n")
     screen.ready()
 
 
-@pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 def test_hold_correct_accept_load_and_undo_from_the_keyboard(site, page, screen):
     site.ingest({path(month): report(month) for month in (1, 2, 3)})
     open_first(screen)

@@ -298,3 +298,31 @@ def test_a_policy_is_set_on_the_feeds_page_and_undone(site, screen):
     screen.leave_by("u")
     site.ingest()
     assert (site.orders(), len(site.held())) == (list(range(10)), 1)
+
+
+def test_a_declared_table_is_mapped_by_keys_and_a_row_that_breaks_a_rule_is_mended(site, screen):
+    columns = {
+        "customer": {"type": "text", "required": True},
+        "amount": {"type": "decimal", "required": True, "min": 0},
+    }
+    declared = {"routes": [{"glob": "*", "table": "shop.orders"}], "tables": {"shop.orders": {"columns": columns}}}
+
+    def orders(start):
+        return "Customer,Alpha,Beta\n" + "".join(f"Firm {n},{n}.5,{100 + n}.25\n" for n in range(start, start + 9))
+
+    site.configure(threshold=0.95, **declared)
+    site.ingest({"north.csv": orders(0).replace("103.25", "-103.25"), "south.csv": orders(10)})
+    screen.go("/tables/1")
+    source = screen.page.get_by_label("Source of amount")
+    screen.press("c", "Tab", "End", "Escape")
+    assert screen.changes() == ["Filled amount from “Beta”"]
+    expect(source.locator(":checked")).to_contain_text("Beta: 100.25")
+    expect(screen.page.locator("#doubts")).to_contain_text("1 of 9 rows break the rules")
+    screen.press(".", "e")
+    expect(screen.page.get_by_label("Cell 1", exact=True)).to_be_focused()
+    screen.press(*["Tab"] * 6, *"103.25", "Enter")
+    expect(screen.effect).to_contain_text("shop.orders: 18 rows in")
+    screen.accept()
+    site.ingest()
+    rows = site.query("SELECT customer, amount FROM shop.orders ORDER BY 2")
+    assert rows == [(f"Firm {n}", n + Decimal("100.25")) for n in (*range(9), *range(10, 19))]

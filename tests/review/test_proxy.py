@@ -7,6 +7,7 @@ from ipaddress import ip_network
 import pytest
 from playwright.sync_api import expect
 
+from pytheas_core.pipeline.reviewing import ListFilters, list_decisions
 from pytheas_core.review import Reviewers
 from tests.review.browsing import Screen
 from tests.servers import free_port, serving
@@ -50,7 +51,9 @@ def test_signing_in_ends_on_the_queue_and_anothers_mistakes_lock_nobody_else_out
 
     def sign_in(name, password):
         page.get_by_label("Name").focus()
-        screen.type(f"{name}\t{password}")
+        screen.type(name)
+        screen.press("Tab")
+        screen.type(password)
         screen.leave_by("Enter")
 
     with behind_nginx() as address:
@@ -65,7 +68,7 @@ def test_signing_in_ends_on_the_queue_and_anothers_mistakes_lock_nobody_else_out
         screen.accept()
     site.ingest()
     assert site.orders() == [0, 1, 2, 3, 4]
-    assert [each.who for each in site.report.files[0].decisions] == ["Zoë"]
+    assert [each.who for each in list_decisions(site.workspace, ListFilters()).rows] == ["Zoë"]
 
 
 def test_the_name_that_a_proxy_has_signed_in_is_recorded_as_it_is_spelled(site, behind_nginx, page, tmp_path):
@@ -80,4 +83,4 @@ def test_the_name_that_a_proxy_has_signed_in_is_recorded_as_it_is_spelled(site, 
         screen.accept()
     site.ingest()
     assert site.orders() == [0, 1, 2, 3, 4]
-    assert [each.who for each in site.report.files[0].decisions] == ["Zoë"]
+    assert [each.who for each in list_decisions(site.workspace, ListFilters()).rows] == ["Zoë"]

@@ -40,7 +40,11 @@ class Answer:
         hints, layout = self.option.hints, table.layout
         rows = rows_named(hints) - rows_named(corrections)
         has_rows = any(row in layout.header or layout.first <= row <= layout.last for row in rows)
-        has_columns = hints.columns.keys() <= {column.key for column in table.columns}
+        columns = table.conformance.sources if table.conformance else table.columns
+        sources = set(filter(None, hints.matches.values()))
+        if sources & set(corrections.matches.values()) or hints.matches.keys() & corrections.matches.keys():
+            return False
+        has_columns = {*hints.columns, *sources} <= {column.key for column in columns}
         return has_columns and (has_rows or not rows_named(hints))
 
 

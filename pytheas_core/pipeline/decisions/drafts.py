@@ -11,7 +11,7 @@ from pytheas_core.feeds import FileRoute
 from pytheas_core.feeds.planning import TABLE_ANSWERS
 from pytheas_core.feeds.templates import LayoutTemplate, dialect_of, extent, overlaps
 from pytheas_core.model import NO_HINTS, ColumnHint, Hints, Layout, Option, TableReading, safe_name
-from pytheas_core.pipeline.decisions.answers import Answer, AnsweredDoubt, answered
+from pytheas_core.pipeline.decisions.answers import Answer, AnsweredDoubt, answered, rows_named
 from pytheas_core.reading import describe_rows
 from pytheas_core.tables import Interpretation, Table
 
@@ -56,7 +56,7 @@ class DecisionDraft:
     def questions(self) -> list[AnsweredDoubt]:
         """The doubts, each with the option that it takes. Other rows or another dialect raise other doubts."""
         said, reading = self.corrections, self._table.reading
-        same_rows = dialect_of(said) == NO_HINTS and said.layouts is None and not (said.repairs or said.totals)
+        same_rows = dialect_of(said) == NO_HINTS and said.layouts is None and not (rows_named(said) or said.matches)
         if not (reading and same_rows and (reading.part, reading.number) == (self.part, self.number)):
             table = self._table_in(self._read(self._table, replace(said, columns={}).only_for(self.part, self.number)))
             reading = table.reading if table else None
@@ -220,6 +220,8 @@ def _in_words(hints: Hints) -> Iterator[str]:
         yield f"{'Left out' if cells is None else 'Repaired'} row {row}"
     for row, is_total in hints.totals.items():
         yield f"Marked row {row} as {'a total' if is_total else 'data, not a total'}"
+    for name, key in hints.matches.items():
+        yield f"Filled {name} from {key}" if key else f"Left {name} empty"
     for key, column in hints.columns.items():
         said = (f"{name.replace('_', ' ')} {value}" for name, value in vars(column).items() if value)
         yield f"Set {key}: {', '.join(said)}"

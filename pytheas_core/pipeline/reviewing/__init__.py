@@ -10,6 +10,7 @@ from pytheas_core.pipeline.reviewing.cache import PreviewCache
 from pytheas_core.pipeline.reviewing.causes import cause_label
 from pytheas_core.pipeline.reviewing.changes import (
     ColumnChange,
+    MatchChange,
     PlacedAnswer,
     Position,
     SheetChanges,
@@ -71,6 +72,7 @@ __all__ = [
     "FileOverlap",
     "ListFilters",
     "ListPage",
+    "MatchChange",
     "PlacedAnswer",
     "Position",
     "PreviewCache",

@@ -35,6 +35,14 @@ class ColumnChange(_Changes, frozen=True):
     hint: ColumnHint
 
 
+class MatchChange(_Changes, frozen=True):
+    """The position of the column that is to fill one declared column of a table, or None to leave it empty."""
+
+    table: Layout
+    name: str
+    position: Position | None = None
+
+
 class SheetChanges(_Changes, frozen=True):
     """The changes to one sheet or member, or to the whole of a plain file."""
 
@@ -43,8 +51,14 @@ class SheetChanges(_Changes, frozen=True):
     # The latest come last.
     answers: tuple[PlacedAnswer, ...] = ()
     columns: tuple[ColumnChange, ...] = ()
+    matches: tuple[MatchChange, ...] = ()
     # The tables that the reviewer has looked at. The last is the one to show.
     seen: tuple[Layout, ...] = ()
+
+    @property
+    def can_be_shared(self) -> bool:
+        """Whether other files can be given the same changes. Only answers and columns' settings can be."""
+        return self.corrections == NO_HINTS and not self.matches
 
     def showing(self, table: Layout) -> Self:
         """Return the same changes with this table shown."""

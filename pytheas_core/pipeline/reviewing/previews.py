@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from pytheas_core.catalog import SourceTable
 from pytheas_core.errors import BadHint, Conflict
-from pytheas_core.model import NO_HINTS, ColumnHint, Doubt, Hints, Layout, TableReading
+from pytheas_core.model import NO_HINTS, Doubt, Hints, Layout, TableReading
 from pytheas_core.pipeline.decisions import Answer, DecisionDraft
 from pytheas_core.pipeline.reviewing.cache import PreviewCache
 from pytheas_core.pipeline.reviewing.changes import UnsavedChanges
@@ -32,9 +32,9 @@ class TableOutcome:
 
     reading: TableReading
     doubts: tuple[ShownDoubt, ...]
-    # What the reviewer has set, by key.
-    columns: dict[str, ColumnHint]
-    # Why those names cannot be given, if they cannot.
+    # All that the reviewer has set for it and its sheet.
+    corrections: Hints
+    # Why the names among those cannot be given, if they cannot.
     name_clash: str | None
 
 
@@ -145,9 +145,7 @@ def _outcome(sheet: ChangedSheet, *, is_shown: bool) -> SheetOutcome | None:
     tables = []
     for draft in (drafts := list(map(sheet.draft, decided))):
         if draft.result:
-            tables.append(
-                TableOutcome(draft.result.reading, _shown_doubts(draft), draft.corrections.columns, draft.name_clash)
-            )
+            tables.append(TableOutcome(draft.result.reading, _shown_doubts(draft), draft.corrections, draft.name_clash))
     used = [shown for table in tables for shown in table.doubts]
     answers = (each.answer for each in sheet.changes.answers)
     lapsed = tuple(answer for answer in answers if not any(answer.is_about(shown.doubt) for shown in used))

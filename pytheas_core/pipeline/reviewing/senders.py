@@ -8,13 +8,14 @@ from sqlalchemy import select
 
 from pytheas_core.catalog import Drop, Feed, File, SourceTable, lifecycle
 from pytheas_core.errors import NotFound, PytheasError
-from pytheas_core.feeds import UPLOADS
+from pytheas_core.feeds import UPLOADS, FileRoute
 from pytheas_core.model import NO_HINTS
 from pytheas_core.pipeline.discover import discover
 from pytheas_core.pipeline.register import new_version
 from pytheas_core.pipeline.reviewing.cache import PreviewCache
 from pytheas_core.pipeline.reviewing.details import stored_by_id
 from pytheas_core.pipeline.workspace import Workspace
+from pytheas_core.settings import Settings
 
 _MAX_NAME_BYTES = 255
 # A report stays short. Its sender needs examples, and has the file.
@@ -33,9 +34,7 @@ def add_file(workspace: Workspace, feed_id: int, name: str, blocks: Iterable[byt
     with workspace.catalog.read() as session:
         feed = stored_by_id(session, Feed, feed_id).name
         first = select(File.path).join(SourceTable).where(SourceTable.feed_id == feed_id).order_by(File.id).limit(1)
-        # In the folder of the feed's other files, it meets the routes that they do.
-        sibling = (session.scalar(first) or "").removeprefix(f"{UPLOADS}{feed}/")
-    path = f"{UPLOADS}{feed}/{PurePosixPath(sibling).parent / name}"
+        path = _upload_path(workspace.settings, feed, session.scalar(first) or "", name)
     sha256, size = workspace.store.put_file(blocks)
     with workspace.catalog.write() as session:
         drop = session.scalar(select(Drop).where(Drop.url == path)) or Drop(
@@ -47,6 +46,25 @@ def add_file(workspace: Workspace, feed_id: int, name: str, blocks: Iterable[byt
         lifecycle.unprune(session, [sha256])
     discover(workspace, [file.id])
     return file.id
+
+
+def _upload_path(settings: Settings, feed: str, sibling: str, name: str) -> str:
+    """Return the path of a file that is added to a feed. Raises `PytheasError` if that would give it a wrong label."""
+    folders = PurePosixPath(sibling.removeprefix(f"{UPLOADS}{feed}/")).parent.parts
+    # The folders of the feed's other files lead to the routes that those meet. But a route to the feed is found without
+    # them, and its folders may be senders'. One with a digit may be a period's.
+    is_routed = any(route.table == feed for route in settings.routes)
+    path = UPLOADS + "/".join((feed, *(each for each in folders if not (is_routed or re.search(r"\d", each))), name))
+    hints = FileRoute.of(settings, path).hints
+    for column in hints.declaration.columns if hints.declaration else hints.labels or ():
+        if column.source == "path" and column.pattern:
+            in_name, in_path = (re.search(column.pattern, text) for text in (name, path))
+            if not (in_name and in_path and in_name[0] == in_path[0]):
+                raise PytheasError(
+                    f"{feed} takes {column.name} from a file's path, and the name {name} does not give it. "
+                    "Put the file in its drop folder instead."
+                )
+    return path
 
 
 def problem_report(cache: PreviewCache, file_id: int) -> tuple[str, str]:

@@ -1,15 +1,16 @@
 """Turn the unsaved changes to one sheet into requests. The preview and the decision are both made from these."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 from operator import or_
 
 from pytheas_core.catalog import SourceTable
 from pytheas_core.feeds.templates import extent, overlaps
-from pytheas_core.model import NO_HINTS, Hints, Layout, TableReading
+from pytheas_core.model import NO_HINTS, Conformance, Hints, Layout, MatchEvidence, TableReading, match_key
 from pytheas_core.pipeline.decisions import DecisionDraft, ReviewRequest
 from pytheas_core.pipeline.reviewing.cache import PreviewCache
-from pytheas_core.pipeline.reviewing.changes import SheetChanges, outline
+from pytheas_core.pipeline.reviewing.changes import MatchChange, SheetChanges, outline
 
 
 class ChangedSheet:
@@ -49,6 +50,7 @@ class ChangedSheet:
         """
         changes = self.changes
         places = [each.table for each in changes.answers] + [each.table for each in changes.columns]
+        places += [each.table for each in changes.matches]
         found = [self._table_at(place) for place in places if place]
         found += [table for table in map(self._table_at, changes.seen) if table and self._is_drawn(table)]
         if self.shown and is_shown and self.row_of(self.shown).state in ("held", "rejected"):
@@ -75,11 +77,15 @@ class ChangedSheet:
             corrections=Hints(parts={self.part: changes.corrections}),
             seen=table.number if table else row.number or 1,
         )
-        own = [each for each in changes.columns if table and self._table_at(each.table) is table]
-        if not own or not (result := DecisionDraft(row, request, self._cache.read).result):
+        columns = [each for each in changes.columns if table and self._table_at(each.table) is table]
+        matches = [each for each in changes.matches if table and self._table_at(each.table) is table]
+        if not (columns or matches) or not (result := DecisionDraft(row, request, self._cache.read).result):
             return request
-        keys = {column.position: column.key for column in result.reading.columns}
-        said = (Hints(columns={keys[each.position]: each.hint}) for each in own if each.position in keys)
+        fit = result.reading.conformance
+        keys = {each.position: each.key for each in (fit.sources if fit else result.reading.columns)}
+        said = [Hints(columns={keys[each.position]: each.hint}) for each in columns if each.position in keys]
+        if fit and matches:
+            said.append(_matching(fit, matches, row.hints.for_table(row.number).matches))
         return replace(request, corrections=Hints(parts={self.part: reduce(or_, said, changes.corrections)}))
 
     def draft(self, table: TableReading | None) -> DecisionDraft:
@@ -94,6 +100,25 @@ class ChangedSheet:
         """Whether marking rows settles this table's layout, as it does the opened table's and any changed one's."""
         untouched = {extent(reading.layout) for row, reading in self._stored if row is not self._opened}
         return self.changes.corrections.layouts is not None and extent(table.layout) not in untouched
+
+
+def _matching(fit: Conformance, changes: Sequence[MatchChange], decided: Mapping[str, str]) -> Hints:
+    """Return the hints that give declared columns their chosen sources. `decided` has the keys that were chosen before.
+
+    A source fills one column, so the latest choice of it wins.
+    """
+    sources = {each.position: each for each in fit.sources}
+    takers = {each.position: each.name for each in changes}
+    matches, evidence = {}, dict[str, MatchEvidence]()
+    for change in changes:
+        if (source := sources.get(change.position or 0)) and takers[change.position] != change.name:
+            continue
+        matches[change.name] = source.key if source else ""
+        for each in fit.sources:
+            if each is source or each.match == change.name:
+                evidence[match_key(each.spelling, change.name)] = "same" if each is source else "different"
+    displaced = {name: "" for name, key in decided.items() if key and key in matches.values()}
+    return Hints(matches=displaced | matches, usual_matches=evidence)
 
 
 def _meet(one: Layout, other: Layout) -> bool:

@@ -10,7 +10,6 @@ from pytheas_core.catalog import SourceTable, queue
 from pytheas_core.databases import in_groups
 from pytheas_core.errors import BadHint
 from pytheas_core.feeds import FileRoute
-from pytheas_core.model import NO_HINTS
 from pytheas_core.pipeline.decisions import (
     FeedEffect,
     ReviewRequest,
@@ -112,8 +111,8 @@ class _Submission:
         request, chosen = self.requests[0], []
         if not request.reject:
             sheet = self._sheets[0]
-            if [each.table for each in self.requests] != [self.opened.id] or sheet.changes.corrections != NO_HINTS:
-                raise BadHint("Changes to rows or to the dialect reach other files only by being remembered.")
+            if [each.table for each in self.requests] != [self.opened.id] or not sheet.changes.can_be_shared:
+                raise BadHint("Changes to rows, matches or the dialect reach other files only by being remembered.")
             chosen = sheet.draft(sheet.shown).questions
         query = held_alike(self.opened).where(SourceTable.id <= last)
         requests = []

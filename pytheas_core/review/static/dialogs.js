@@ -22,8 +22,8 @@ export async function askRepair(row, found) {
   if (!cells) return;
   for (const button of verdicts) button.disabled = false;
 
-  const names = new Map(view.columns.map((column) => [column.position, column.name]));
-  const width = Math.max(0, ...view.columns.map((column) => column.position ?? 0));
+  const names = new Map((view.sources ?? view.columns).map((each) => [each.position ?? 0, each.name ?? each.key]));
+  const width = Math.max(0, ...names.keys());
   while (cells.length < width) cells.push("");
 
   const draw = (focus = 0) => {
@@ -43,7 +43,6 @@ export async function askRepair(row, found) {
           rows: 1,
           ariaLabel: `Cell ${at + 1}`,
           oninput: (event) => (cells[at] = event.target.value),
-          onfocus: (event) => event.target.select(),
           onkeydown(event) {
             if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
             event.preventDefault();
@@ -55,6 +54,8 @@ export async function askRepair(row, found) {
       ),
     );
     dialog.querySelector(".cells").replaceChildren(...lines);
+    // What is typed after Tab then replaces a cell's text, as in a spreadsheet.
+    for (const area of dialog.querySelectorAll("textarea")) area.setSelectionRange(0, area.value.length);
     dialog.querySelectorAll("textarea")[Math.min(focus, cells.length - 1)]?.focus();
   };
   draw();

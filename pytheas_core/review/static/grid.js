@@ -15,6 +15,7 @@ const LABELS = {
   footnote: "Note",
   total: "Total",
   skipped: "Not data",
+  rejected: "Set aside",
   other: "Unused",
   blank: "",
 };

@@ -4,8 +4,9 @@ import { $, element } from "./common.js";
 
 // A less likely reading is offered only where the layout is what is in doubt.
 const WORTH_OFFERING = 0.005;
+const ROWS_LINKED = 6;
 
-// `act` takes the action of an option, and any row to go to.
+// `act` takes any action, and any row to go to.
 export function showQuestions(view, cause, act) {
   let count = 0;
   const option = (name, label, checked, action, { note, row } = {}) => {
@@ -19,12 +20,18 @@ export function showQuestions(view, cause, act) {
 
   const total = view.doubts.length;
   const numbered = (at) => total > 1 && element("small", { className: "quiet" }, `Question ${at + 1} of ${total}`);
+  const rowLinks = (rows) => {
+    const link = (row) => element("button", { onclick: () => act(null, row) }, row);
+    const more = rows.length > ROWS_LINKED && "and more";
+    return element("p", { className: "rows quiet" }, "Go to row", ...rows.slice(0, ROWS_LINKED).map(link), more);
+  };
   const doubts = () =>
-    view.doubts.map(({ message, options, choice }, question) =>
+    view.doubts.map(({ message, options, choice, rows }, question) =>
       element(
         "fieldset",
         {},
         element("legend", { className: "question" }, numbered(question), message),
+        rows.length > 1 && rowLinks(rows),
         ...options.map((label, at) => option(`doubt${question}`, label, at === choice, { do: "answer", question, label })),
       ),
     );

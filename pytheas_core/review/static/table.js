@@ -39,11 +39,11 @@ async function draw() {
     column: view.doubts[0]?.column,
   };
   if ($("#pictures")) $("#pictures").hidden = !view.isOwn;
-  showQuestions(view, cause, (action, row) => (draft.act(action), row && grid.goTo(row)));
+  showQuestions(view, cause, (action, row) => (action && draft.act(action), row && grid.goTo(row)));
   showChanges(view, draft.canStepBack);
   showFile(view);
   showVerdict(view);
-  showColumns(view, grid.left, (position, field, value) => draft.act({ do: "column", position, field, value }));
+  showColumns(view, grid.left, (action) => draft.act(action));
 
   const isOpening = view.part !== drawnPart;
   const row = isOpening && ([...doubted.rows][0] ?? view.table?.top ?? 1);
@@ -213,5 +213,5 @@ window.addEventListener("beforeunload", (event) => {
   if (!isLeaving && draft.view?.changes.length) event.preventDefault();
 });
 
-grid.box.focus();
+grid.box.focus({ preventScroll: true });
 draft.open();

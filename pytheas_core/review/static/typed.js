@@ -1,18 +1,18 @@
-// The typed rows that would be loaded, under controls for each column's name, type and spelling.
+// The typed rows that would be loaded, under controls for each column's name, type, spelling or source.
 
 import { $, element } from "./common.js";
 import { BLOCK } from "./grid.js";
 
 const ORDERS = { dmy: "day first", mdy: "month first", ymd: "year first" };
 const MARKS = { ".": "1,234.5", ",": "1.234,5" };
+const SAMPLES = 3;
 const NUMBERS = ["integer", "decimal", "float"];
 
-// The headings that are on the page, by the column's position or name. They are updated and not made again, since the
-// reviewer may be typing in one.
+// The headings that are on the page. They are updated and not made again, since the reviewer may be typing in one.
 let headings = new Map();
 
-// `setColumn` takes a column's position, a field and its value.
-export function showColumns(view, left, setColumn) {
+// `act` takes the action of a control.
+export function showColumns(view, left, act) {
   if (!view.table) {
     headings.clear();
     return $("#typed").replaceChildren(element("p", { className: "empty" }, "No rows would be loaded."));
@@ -21,14 +21,18 @@ export function showColumns(view, left, setColumn) {
     const head = element("thead", {}, element("tr", {}, element("th", {}, element("code", {}, "_row"))));
     $("#typed").replaceChildren(element("table", {}, head, element("tbody")));
   }
-  const columns = new Map(shown(view, left).map((column) => [column.position ?? column.name, column]));
+  const kindOf = ({ name, position }) =>
+    Object.hasOwn(view.confidences ?? {}, name) ? "declared" : position && !view.sources ? "own" : "added";
+  const idOf = (column) => `${kindOf(column)} ${kindOf(column) === "own" ? column.position : column.name}`;
+  const columns = new Map(shown(view, left).map((column) => [idOf(column), column]));
   for (const [id, { cell }] of headings) if (!columns.has(id)) cell.remove();
-  headings = new Map([...columns].map(([id, column]) => [id, headings.get(id) ?? heading(column, setColumn)]));
+  headings = new Map([...columns].map(([id, each]) => [id, headings.get(id) ?? HEADINGS[kindOf(each)](each, act)]));
   const row = $("#typed thead tr");
   [...headings].forEach(([id, { cell, update }], at) => {
     if (row.cells[at + 1] !== cell) row.insertBefore(cell, row.cells[at + 1] ?? null);
-    update(columns.get(id), at === 0);
+    update(columns.get(id), view);
   });
+  row.querySelectorAll(".first").forEach((control, at) => (control.dataset.key = at ? "" : "c"));
 }
 
 export function showTyped(view, left, rows) {
@@ -44,40 +48,73 @@ export function showTyped(view, left, rows) {
 
 const shown = (view, left) => view.columns.slice(left - 1, left - 1 + BLOCK);
 
-// A column's header cell, and a function that brings it up to date.
-function heading({ position, name: added }, setColumn) {
-  if (!position) return { cell: element("th", {}, element("code", {}, added)), update() {} };
-  let isTyping = false;
-  const name = element("input", {
-    oninput: () => (isTyping = true),
-    onblur: () => (isTyping = false),
-    onchange: () => ((isTyping = false), setColumn(position, "name", name.value)),
-    onkeydown({ key }) {
-      if (key === "Escape" && isTyping) name.value = name.defaultValue;
-    },
-  });
-  name.setAttribute("list", "names");
+// Each gives a column's header cell, and a function that brings it up to date.
+const HEADINGS = {
+  added: ({ name }) => ({ cell: element("th", {}, element("code", {}, name)), update() {} }),
 
-  const choice = (field, label, options) => {
-    const all = Object.entries({ "": label, ...options }).map(([value, text]) => new Option(text, value));
-    all[0].disabled = all[0].hidden = true;
-    const select = element("select", { onchange: () => setColumn(position, field, select.value) }, ...all);
-    return { field, label, select };
-  };
-  const types = Object.fromEntries([...$("#types").options].map(({ value, text }) => [value, text]));
-  const choices = [choice("type", "Type", types), choice("date_order", "Date order", ORDERS), choice("decimal", "Decimal mark", MARKS)];
-  const unit = element("span", { className: "quiet" });
+  // A column of the file, which the reviewer may name and type.
+  own({ position }, act) {
+    let isTyping = false;
+    const name = element("input", {
+      className: "first",
+      oninput: () => (isTyping = true),
+      onblur: () => (isTyping = false),
+      onchange: () => ((isTyping = false), act({ do: "column", position, field: "name", value: name.value })),
+      onkeydown({ key }) {
+        if (key === "Escape" && isTyping) name.value = name.defaultValue;
+      },
+    });
+    name.setAttribute("list", "names");
+    const choices = [choice("type", "Type", typeNames(), act), ...spellings(act)];
+    const unit = element("span", { className: "quiet" });
 
-  function update(column, isFirst) {
-    if (!isTyping && name.value !== column.name) name.value = column.name;
-    if (name.defaultValue !== column.name) name.defaultValue = column.name;
-    Object.assign(name, { size: column.name.length + 2, title: column.title, ariaLabel: `Name of ${column.key}` });
-    name.dataset.key = isFirst ? "c" : "";
-    for (const { field, label, select } of choices) {
-      const hidden = field !== "type" && !column[field];
-      Object.assign(select, { value: column[field] ?? "", hidden, ariaLabel: `${label} of ${column.key}` });
+    function update(column) {
+      if (!isTyping && name.value !== column.name) name.value = column.name;
+      if (name.defaultValue !== column.name) name.defaultValue = column.name;
+      Object.assign(name, { size: column.name.length + 2, title: column.title, ariaLabel: `Name of ${column.key}` });
+      for (const each of choices) each.update(column);
+      unit.textContent = column.unit ? ` ${column.unit}` : "";
     }
-    unit.textContent = column.unit ? ` ${column.unit}` : "";
-  }
-  return { cell: element("th", {}, name, ...choices.map(({ select }) => select), unit), update };
+    return { cell: element("th", {}, name, ...choices.map(({ select }) => select), unit), update };
+  },
+
+  // A declared column has its name and type, and the reviewer chooses which column of the file fills it.
+  declared({ name, type }, act) {
+    const onchange = () => act({ do: "match", name, position: Number(source.value) || null });
+    const source = element("select", { className: "first source", ariaLabel: `Source of ${name}`, onchange });
+    const sure = element("span", { className: "quiet" });
+    const choices = spellings(act);
+
+    function update(column, { sources, confidences }) {
+      const option = ({ title, position, samples }) =>
+        new Option(`${title || `Column ${position}`}: ${samples.slice(0, SAMPLES).join(", ")}`.slice(0, 80), position);
+      source.replaceChildren(new Option("Leave it empty", ""), ...sources.map(option));
+      source.value = sources.find(({ match }) => match === name)?.position ?? "";
+      source.title = source.selectedOptions[0].text;
+      const confidence = confidences[name] === null ? "as chosen" : `${Math.floor(100 * confidences[name])}% sure`;
+      sure.textContent = `${typeNames()[type]} · ${confidence} `;
+      for (const each of choices) each.update(column);
+    }
+    const cell = element("th", {}, element("code", {}, name), source, sure, ...choices.map(({ select }) => select));
+    return { cell, update };
+  },
+};
+
+const typeNames = () => Object.fromEntries([...$("#types").options].map(({ value, text }) => [value, text]));
+
+const spellings = (act) => [choice("date_order", "Date order", ORDERS, act), choice("decimal", "Decimal mark", MARKS, act)];
+
+// A list from which to set one field of a column. That of a spelling shows only where the column has one.
+function choice(field, label, options, act) {
+  const all = Object.entries({ "": label, ...options }).map(([value, text]) => new Option(text, value));
+  all[0].disabled = all[0].hidden = true;
+  const select = element("select", {}, ...all);
+  const update = ({ position, key, [field]: value }) =>
+    Object.assign(select, {
+      value: value ?? "",
+      hidden: field !== "type" && !value,
+      ariaLabel: `${label} of ${key}`,
+      onchange: () => act({ do: "column", position, field, value: select.value }),
+    });
+  return { select, update };
 }
