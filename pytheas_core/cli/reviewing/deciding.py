@@ -203,6 +203,7 @@ def _carry_out(workspace: "Workspace", deciding: Deciding, ids: Sequence[int], d
 
 
 def effect_in_words(effect: "Effect[Any]", ids: Sequence[int]) -> Iterator[str]:
+    """Yield a line for each thing that a dry run found. `ids` are the tables that were named."""
     for feed, change in effect.feeds.items():
         nulls = f", {counted(change.values_made_null, 'value')} made null" * bool(change.values_made_null)
         retyped = "".join(f" {name} turns from {old} to {new}." for name, (old, new) in change.retyped.items())

@@ -10,7 +10,7 @@ from pytheas_core.feeds.schema.history import FeedHistory
 from pytheas_core.feeds.schema.respelling import period_names, respellings
 from pytheas_core.feeds.schema.units import unit_doubts
 from pytheas_core.model import DATE_TYPES, NO_HINTS, Column, ColumnHint, Doubt, Hints, Option, TableReading, safe_name
-from pytheas_core.tables import Legend, parse_shape
+from pytheas_core.tables import Legend, merge_alike, parse_shape
 from pytheas_core.warehouse import widen
 
 # The kinds of doubt that say a table's columns differ from its feed's.
@@ -97,7 +97,7 @@ def drift_doubts(table: TableReading, history: FeedHistory, hints: Hints) -> Ite
         else:
             for key, doubt in unit_doubts(column, known, history):
                 changes.setdefault(key, doubt)
-    yield from (doubt for key, doubt in changes.items() if key not in hints.answers)
+    yield from merge_alike((doubt for key, doubt in changes.items() if key not in hints.answers), table.columns)
 
 
 def drift_notices(table: TableReading, history: FeedHistory) -> Iterator[str]:
