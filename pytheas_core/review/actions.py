@@ -121,7 +121,9 @@ class SetColumn(BaseModel):
         sheet = _unset(preview.changes.sheet, layout, self.position, self.field)
         unset = previewer(preview.changes.with_sheet(sheet)).table
         column = (
-            next((each for each in unset.reading.columns if each.position == self.position), None) if unset else None
+            next((each for each in unset.reading.printed.columns if each.position == self.position), None)
+            if unset
+            else None
         )
         if column is None:
             raise BadHint(f"The table has no column {self.position} any more.")

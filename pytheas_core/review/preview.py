@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from pytheas_core.model import TableReading
 from pytheas_core.pipeline.reviewing import TablePreview
 from pytheas_core.review.wording import changes_in_words, reading_in_words
 from pytheas_core.tables import Table, TableBody, row_classes
@@ -71,7 +72,7 @@ class PreviewJson:
             ],
             "tables": [_outline(each) for each in preview.tables],
             "table": preview.table and _outline(preview.table),
-            "columns": [vars(column) for column in reading.columns] if reading else [],
+            "columns": _columns(reading) if reading else [],
             # For a declared table: the file's own columns, and how sure each match is that nobody chose.
             "sources": fit and [vars(source) for source in fit.sources],
             "confidences": fit and {name: None if name in chosen else each for name, each in fit.confidences},
@@ -105,12 +106,21 @@ class PreviewJson:
         window = replace(layout, first=first, last=min(layout.last, first + _TYPED_WINDOW))
         batches = replace(table, body=TableBody(table.body.grid, window, table.body.left_out)).batches()
         rows = (row for batch in batches for row in zip(*(each.to_pylist() for each in batch.columns), strict=True))
-        # A table that wraps another gives all its rows, whatever the window.
-        wanted = islice((row for row in rows if row[-1] >= first), _MAX_TYPED_ROWS)
+        # A table that wraps another gives all its rows, whatever the window. A turned one's are not the file's rows.
+        start = 0 if table.reading.shape == "transposed" else first
+        wanted = islice((row for row in rows if row[-1] >= start), _MAX_TYPED_ROWS)
         return [
             {"row": row, "cells": [_as_text(value) for value in values[left - 1 : left - 1 + _MAX_COLUMNS]]}
             for *values, row in wanted
         ]
+
+
+def _columns(reading: TableReading) -> list[dict[str, Any]]:
+    """Return the columns. One that a tidy form has made has no position, since no setting can reach it by that."""
+    printed = {(column.position, column.key) for column in reading.printed.columns}
+    return [
+        vars(each) | ({} if (each.position, each.key) in printed else {"position": None}) for each in reading.columns
+    ]
 
 
 def _outline(table: Table) -> dict[str, Any]:

@@ -326,3 +326,17 @@ def test_a_declared_table_is_mapped_by_keys_and_a_row_that_breaks_a_rule_is_mend
     site.ingest()
     rows = site.query("SELECT customer, amount FROM shop.orders ORDER BY 2")
     assert rows == [(f"Firm {n}", n + Decimal("100.25")) for n in (*range(9), *range(10, 19))]
+
+
+def test_a_tidy_form_is_shown_as_it_loads_and_its_own_columns_can_be_renamed(site, screen):
+    site.configure(routes=[{"glob": "*", "table": "parks.visits", "shape": "tidy"}])
+    parks = ("North", "South", "East", "West")
+    site.ingest({"visits.csv": "Park,2023,2024,2025\n" + "".join(f"{p},1{n},2{n},3{n}\n" for n, p in enumerate(parks))})
+    screen.go("/tables/1")
+    screen.rename("park", "place")
+    shown = screen.typed()
+    screen.accept()
+    site.ingest()
+    rows = site.query("SELECT place, period, value FROM parks.visits")
+    assert len(rows) == 12
+    assert {tuple(map(str, row)) for row in rows} == {(row["place"], row["period"], row["value"]) for row in shown}

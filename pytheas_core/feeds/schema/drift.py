@@ -48,7 +48,13 @@ def hints_from_feed(table: TableReading, history: FeedHistory, pinned: Hints) ->
         if name != column.name or retyped or in_doubt or (hint.missing and _may_hold(column, hint.missing)):
             columns[column.key] = replace(hint, name=new_name, type=type)
     usual = history.schema.usual
-    return replace(usual if table.doubts or _may_contradict(own, usual) else NO_HINTS, columns=columns)
+    usual = usual if table.doubts or _may_contradict(own, usual) else NO_HINTS
+    # These answers apply only where the file raises the same question.
+    asked = {doubt.kind for doubt in table.doubts}
+    spans, shape = history.remembered.spans, history.remembered.shape
+    return replace(
+        usual, columns=columns, spans=spans if "spans" in asked else None, shape=shape if "shape" in asked else None
+    )
 
 
 def alias_doubts(table: TableReading, history: FeedHistory, route: Hints, hints: Hints) -> Iterator[Doubt]:

@@ -236,7 +236,7 @@ def _lessons(hints: Hints) -> Hints:
     """What holds for the whole feed. A spelling is only what is usual, since a later file may prove another."""
     columns = hints.columns.values()
     kept = {
-        key: ColumnHint(name=hint.name, type=hint.type, missing=hint.missing, months=hint.months)
+        key: ColumnHint(name=hint.name, type=hint.type, missing=hint.missing, months=hint.months, fill=hint.fill)
         for key, hint in hints.columns.items()
     }
     return Hints(
@@ -244,6 +244,8 @@ def _lessons(hints: Hints) -> Hints:
         answers={name: value for name, value in hints.answers.items() if name not in TABLE_ANSWERS},
         usual_matches=hints.usual_matches,
         apart=hints.apart,
+        spans=hints.spans,
+        shape=hints.shape,
         usual_date_order=next((hint.date_order for hint in columns if hint.date_order), hints.date_order),
         usual_decimal=next((hint.decimal for hint in columns if hint.decimal), hints.decimal),
     )

@@ -17,6 +17,7 @@ CAUSE_LABELS = {
     "unclear_table": "May not be a table",
     "lost_delimiters": "Record in one cell",
     "spans": "Unsure of the headings",
+    "shape": "Unsure of the tidy form",
     "aggregate": "May be a subtotal",
     "total": "May be a total",
     "incomplete": "May be incomplete",

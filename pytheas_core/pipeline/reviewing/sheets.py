@@ -82,7 +82,7 @@ class ChangedSheet:
         if not (columns or matches) or not (result := DecisionDraft(row, request, self._cache.read).result):
             return request
         fit = result.reading.conformance
-        keys = {each.position: each.key for each in (fit.sources if fit else result.reading.columns)}
+        keys = {each.position: each.key for each in (fit.sources if fit else result.reading.printed.columns)}
         said = [Hints(columns={keys[each.position]: each.hint}) for each in columns if each.position in keys]
         if fit and matches:
             said.append(_matching(fit, matches, row.hints.for_table(row.number).matches))
