@@ -53,14 +53,22 @@ class AggregateAccount:
         sums.is_aggregate[figures.places_of(said)] = True
         sums.is_aggregate &= ~sums.is_record
         sums.find(below=False)
-        self.ask(find_differences(sums), "is the difference of rows above, or else one of their parts", is_likely=True)
+        self._ask_about_differences()
         sums.find(below=True)
+        if any(start > place for place, (start, _) in sums.spans.items()):
+            # Totals that stand above their parts may be operands too.
+            self._ask_about_differences()
         self._leave_out_parts()
         find_total_categories(sums)
         self._statistics = find_statistics(sums)
         if (by_words := self._by_words() & ~sums.is_aggregate & ~sums.is_record).any():
             sums.is_aggregate |= by_words
             sums.find(below=True)
+
+    def _ask_about_differences(self) -> None:
+        self.ask(
+            find_differences(self.sums), "is the difference of rows above, or else one of their parts", is_likely=True
+        )
 
     def _leave_out_parts(self) -> None:
         """Flag the rows that say "of which" under a record. Under a proved total, they are the records themselves."""
@@ -204,9 +212,11 @@ class AggregateAccount:
     def _check_opening_total(self) -> None:
         """Raise a doubt if the records add up to more than the total above them all, and no groups explain that."""
         figures, sums, row = self.figures, self.sums, int(self.figures.rows[0])
-        is_alone = np.count_nonzero(sums.is_aggregate & (figures.wordings >= Wording.TOTAL_PHRASE)) == 1
+        is_alone = not (sums.is_aggregate & (figures.wordings >= min(figures.wordings[0], Wording.TOTAL_PHRASE)))[
+            1:
+        ].any()
         is_open = not (self._doubts or self._outline.rows_apart or row in self._hints.totals)
-        if not (sums.is_aggregate[0] and figures.wordings[0] >= Wording.TOTAL_PHRASE and is_alone and is_open):
+        if not (sums.is_aggregate[0] and figures.wordings[0] >= Wording.TOTAL_WORD and is_alone and is_open):
             return
         own, records = figures.values[0], figures.values[~sums.is_aggregate]
         added, is_large = records.sum(axis=0), own > records.max(axis=0, initial=0)

@@ -36,6 +36,9 @@ def find_differences(account: SumFinder) -> list[int]:
     # "A - B = C" also says that A is the total of B and C. It is a difference if C is used further down.
     unconfirmed: dict[int, list[int]] = {}
     for place in np.flatnonzero(figures.values.any(axis=1)).tolist():
+        if lines and account.spans.get(lines[-1], (0, 0))[1] > place:
+            # It is a part of the total above it.
+            continue
         if place in account.spans:
             lines = [line for line in lines if line < account.spans[place][0]]
         elif found := _difference(account, place, lines[-_MAX_OPERANDS:], unconfirmed):
@@ -56,6 +59,8 @@ def _confirm(account: SumFinder, place: int, unconfirmed: dict[int, list[int]]) 
     for operand in unconfirmed.keys() & operands:
         _confirm(account, operand, unconfirmed)
     account.is_aggregate[place] = True
+    # What a difference starts from equals the sum of all that follows, and is no total for that.
+    account.is_record[operands[0]] |= not account.is_aggregate[operands[0]]
     account.spans[place] = account.spans.get(operands[0], operands)[0], place
 
 
@@ -84,6 +89,10 @@ def _difference(
     follows = any(line in account.spans or line in unconfirmed for line in operands)
     needed = SURE_DIGITS + np.log10(len(values)) - _CLUE_DIGITS * (is_worded + follows)
     if digits[best] < max(needed, 1) or account.parents.get(operands[0], 0) > place:
+        return None
+    stands_above_parts = account.spans.get(operands[0], (0,))[0] > operands[0]
+    if stands_above_parts and not (is_worded or account.is_aggregate[operands[1:]].any()):
+        # It ends a second breakdown of that total.
         return None
     if len(operands) == 1:
         return (operands, True) if follows and is_worded and operands == lines[-1:] else None
@@ -173,7 +182,10 @@ def _statistics(values: Integers, counts: Integers, units: Floats, is_worded: bo
 def find_total_categories(account: SumFinder) -> None:
     """Mark the rows of a category whose figures are those of all the other categories together, wherever they stand."""
     figures, records = account.figures, np.flatnonzero(~account.is_aggregate)
-    for codes in figures.codes[records][:, ~figures.dates].T if figures.single.all() and len(records) else ():
+    # An empty label means "as above".
+    labelled = np.maximum.accumulate(np.arange(len(figures))[:, None] * figures.filled)
+    categories = np.take_along_axis(figures.codes, labelled, axis=0)[records][:, ~figures.dates]
+    for codes in categories.T if figures.single.all() and len(records) else ():
         count = np.count_nonzero(codes == codes[0])
         if count < 2 or len(codes) % count or len(codes) < 3 * count:
             continue

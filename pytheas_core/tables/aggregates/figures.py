@@ -117,7 +117,8 @@ class Figures:
     def independent(self) -> Mask:
         """The columns that are no multiple of an earlier one. A monthly and a yearly amount agree as one."""
         directions = self.values / np.maximum(np.linalg.norm(self.values, axis=0), 1)
-        return np.count_nonzero(np.triu(abs(directions.T @ directions) > 1 - _PROPORTIONAL, 1), axis=0) == 0
+        independent: Mask = np.triu(abs(directions.T @ directions) > 1 - _PROPORTIONAL, 1).sum(axis=0) == 0
+        return independent
 
     @cached_property
     def filled(self) -> Mask:
@@ -156,7 +157,8 @@ class Figures:
     @cached_property
     def is_dated(self) -> Mask:
         """The rows that have a date."""
-        return np.count_nonzero(self.date_cells, axis=1) > 0
+        dated: Mask = self.date_cells.sum(axis=1) > 0
+        return dated
 
     @cached_property
     def has_label_alone(self) -> Mask:

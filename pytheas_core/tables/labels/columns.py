@@ -197,6 +197,8 @@ def _repeated_groups(levels: Sequence[Sequence[str]], depth: int) -> dict[int, r
             groups = [range(at, at + size) for at in range(start, start + size * len(places), size)]
             first = beneath[start : start + size]
             is_whole = all(map(any, first)) and len(set(first)) == size
+            # A series repeats from any of its members, so groups start only where the series does.
+            is_whole = is_whole and not (start and beneath[start - 1] in first)
             if is_whole and all(
                 beneath[group.start : group.stop] == first
                 and [*filter(None, levels[depth][group.start : group.stop])] == [levels[depth][at]]

@@ -25,6 +25,8 @@ _LEVEL_WIDTH, _COLUMN_WIDTH = 3, 1_000
 _MIN_SPACED_SHARE = 0.3
 # Bold type sets a row apart only if no more than this share of rows have it.
 _MAX_BOLD_SHARE = 0.5
+# Where fewer rows than this have a name, each name has several rows, and a sum does not show where its group ends.
+_MIN_NAMED_SHARE = 0.75
 # The indent of a subheader that is centred or stands over the figures, and so is outside all other labels.
 OUTERMOST = -1
 
@@ -107,6 +109,8 @@ def read_outline(body: TableBody, row_count: int, plans: Sequence[ColumnPlan]) -
         if line.is_heading and below.indent < line.indent:
             lines[at] = Line(line.row, line.label, OUTERMOST, True, line.is_bold)
     named = stub if stub[0] in texts else [plan.position for plan in plans if plan.format.type == "text"][:1]
+    if not is_stepped and named and head[named[0]].filled.mean() < _MIN_NAMED_SHARE:
+        named = []
     return RowOutline(tuple(stub), tuple(lines), blank, apart, emphasised, tuple(named))
 
 
@@ -144,7 +148,7 @@ def _is_styled(body: TableBody, head: BodyBatch, position: int) -> bool:
 
 
 def _lines(body: TableBody, batch: BodyBatch, stub: Sequence[int]) -> list[Line]:
-    lines = []
+    lines: list[Line] = []
     for row, *cells in zip(batch.rows.tolist(), *(batch.untrimmed(at).to_pylist() for at in stub), strict=True):
         at = next((at for at, cell in enumerate(cells) if cell and cell.strip()), 0)
         line = _line(body, row, stub[at], cells[at] or "", False)

@@ -77,11 +77,11 @@ def _cuts(paths: Sequence[Labels]) -> Iterator[tuple[float, list[tuple[str, Labe
                 [(" ".join(filter(None, path[:cut])), path[cut:], at) for at, path in zip(deep, levels, strict=True)],
             )
     titles = [" ".join(path) for path in paths]
-    for rank, cut in enumerate(_CUTS):
+    for rank, pattern in enumerate(_CUTS):
         halves = [
             (title[: match.start()].strip(_EDGES), title[match.end() :].strip(_EDGES), at)
             for at, title in enumerate(titles)
-            for match in cut.finditer(title)
+            for match in pattern.finditer(title)
         ]
         halves = [(left, right, at) for left, right, at in halves if left and right]
         yield 4.5 - rank, [(left, (right.strip("()[]"),), at) for left, right, at in halves]

@@ -108,6 +108,24 @@ def test_differences_are_flagged_and_not_what_they_start_from(names, doubts):
     assert (records(table), kinds(table)) == (["Sales", "Materials", "Wages", "Rent"], doubts)
 
 
+def test_a_difference_may_be_of_totals_that_stand_above_their_parts():
+    rows = """line,2023,2024
+    Receipts,52451,61873
+    Fees,40117,45002
+    Grants,12334,16871
+    Outlays,34519,33876
+    Wages,18011,18419
+    Rent,16508,15457
+    Surplus,17932,27997"""
+    table = table_of(rows)
+    assert (records(table), kinds(table)) == (["Fees", "Grants", "Wages", "Rent"], [])
+
+
+def test_a_total_category_may_be_named_once_for_its_rows():
+    rows = "area,kind,n\nAldby,fatal,83\n,slight,3237\nBrack,fatal,29\n,slight,1551\nWessex,fatal,112\n,slight,4788"
+    assert records(table_of(rows), "n") == [83, 3237, 29, 1551]
+
+
 def test_totals_may_stand_away_from_their_parts():
     rows = "kind,x,y,z\na,1204,377,2951\nb,811,4532,166\nc,9127,643,758\nd,352,2289,7314\n"
     rows += "AB,2015,4909,3117\nCD,9479,2932,8072\ne,5,6,7"

@@ -62,6 +62,7 @@ def styled(rows, formatting, **layout):
         ("Area,Oats,Rye,Corn\n,acres,,\na,1,2,3", "Area|Oats/acres|Rye/acres|Corn/acres"),
         ("Name,Weight,Height,Age\n,kg,cm,\na,1,2,3", "Name|Weight/kg|Height/cm|Age"),
         (",Maths,,\nName,Sat,,Passed\na,1,,2", "Name|Maths/Sat|Maths/Passed"),
+        (",A,,,B,,,C,\nx,1,2,3,1,2,3,1,3\na,1,1,1,1,1,1,1,1", "x|A/1|A/2|A/3|B/1|B/2|B/3|C/1|C/3"),
         ("Name,Amount,Items\n,(£),\na,1,2", "Name|Amount/(£)|Items"),
     ],
 )
