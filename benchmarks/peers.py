@@ -12,11 +12,19 @@ def dlt(drops: str, target: str, chunk_size: int = 100_000) -> None:
     import dlt
     from dlt.sources.filesystem import filesystem, read_csv_duckdb
 
-    on_postgresql = "://" in target
-    destination = dlt.destinations.postgres(target) if on_postgresql else dlt.destinations.duckdb(target)
+    kind, _, folder = target.partition("+")
+    options = {"loader_file_format": "parquet"}
+    if kind in ("delta", "iceberg"):
+        destination, options = dlt.destinations.filesystem(folder), options | {"table_format": kind}
+    elif target.startswith("mysql"):
+        destination = dlt.destinations.sqlalchemy(target.replace("mysql:", "mysql+pymysql:"))
+    elif "://" in target:
+        destination, options = dlt.destinations.postgres(target), {"loader_file_format": "csv"}
+    else:
+        destination = dlt.destinations.duckdb(target)
     rows = filesystem(drops, file_glob="*.csv") | read_csv_duckdb(use_pyarrow=True, chunk_size=chunk_size)
     pipeline = dlt.pipeline("benchmark", destination=destination, dataset_name="drops")
-    pipeline.run(rows, table_name="orders", loader_file_format="csv" if on_postgresql else "parquet")
+    pipeline.run(rows, table_name="orders", **options)
 
 
 def duckdb(drops: str, target: str) -> None:

@@ -22,11 +22,11 @@ from pytheas_core.catalog import Drop
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import Settings
 from pytheas_core.storage import Location
-from tests.servers import running_postgres
-from tests.site import query
+from tests.servers import running_mariadb, running_postgres
+from tests.warehouse.clients import query
 
 ROOT = Path(__file__).parents[1]
-PEERS = ROOT / ".tools/peers"
+PEERS = ROOT / ".tools/peer-loaders"
 PYTHEAS = str(Path(sys.executable).parent / "pytheas")
 # The messy file's header has an upper row, which becomes part of its columns' names.
 CHECK = """SELECT count(*), sum(id), sum({goods}quantity), sum({goods}amount::DECIMAL(18, 2)), count({goods}note),
@@ -57,7 +57,8 @@ class Run:
 
 
 class Bench:
-    def __init__(self, folder: Path, repeat: int, corpus: Path | None) -> None:
+    def __init__(self, folder: Path, repeat: int, corpus: Path | None, share: float) -> None:
+        self.rows = int(inputs.ROWS_IN_500_MB * share)
         self.folder, self.repeat, self.corpus = folder, repeat, corpus
         self.out = folder / "out"
         self.duckdb = lambda: str(self.out / "target.duckdb")
@@ -73,7 +74,9 @@ class Bench:
             time.sleep(1)
         return drops
 
-    def time(self, label: str, command: list, target: Callable[[], str] = str, check: str = "", **env: str) -> Run:
+    def time(
+        self, label: str, command: list, target: Callable[[], str] = str, check: str = "", read=query, **env: str
+    ) -> Run:
         """The best of `repeat` runs from nothing. In the command, `...` stands for the warehouse."""
         runs = []
         for _ in range(self.repeat):
@@ -86,23 +89,23 @@ class Bench:
             words = [url if word is ... else word for word in command]
             watched = [sys.executable, "-S", "-c", STOPWATCH, *words]
             used = subprocess.check_output(watched, cwd=self.out, env=os.environ | settings | env)
-            runs.append(Run(*map(float, used.split()), check and query(url, check)))
+            runs.append(Run(*map(float, used.split()), check and read(url, check)))
         print(f"  {label:34}{min(runs)}", flush=True)
         return min(runs)
 
     def ingest(self, drops: Path, label: str = "pytheas ingest", target=None, check: str = PLAIN) -> Run:
         return self.time(label, [PYTHEAS, "ingest", drops, "--warehouse", ...], target or self.duckdb, check)
 
-    def against(self, drops: Path, *peers: str, target=None) -> Run:
+    def against(self, drops: Path, *peers: str, target=None, check: str = PLAIN, their_query=query) -> Run:
         if not PEERS.exists():
             subprocess.run(["uv", "venv", "--quiet", PEERS], check=True)
-            packages = ["dlt[duckdb,filesystem,parquet,postgres]", "pandas"]
+            packages = ["dlt[deltalake,duckdb,filesystem,parquet,postgres,pyiceberg,sqlalchemy]", "pandas", "pymysql"]
             subprocess.run(["uv", "pip", "install", "-q", "--compile-bytecode", "-p", PEERS, *packages], check=True)
-        ours = self.ingest(drops, target=target)
+        ours = self.ingest(drops, target=target, check=check)
         for peer in peers:
             command = [PEERS / "bin/python", ROOT / "benchmarks/peers.py", peer, drops, ...]
             theirs = self.time(
-                peer, command, target or self.duckdb, PLAIN.replace(")::TIMESTAMP", ")::TEXT::TIMESTAMP")
+                peer, command, target or self.duckdb, check.replace(")::TIMESTAMP", ")::TEXT::TIMESTAMP"), their_query
             )
             agree(ours, theirs)
             print(f"  => {theirs.seconds / ours.seconds:.2f} times the speed of {peer}")
@@ -132,6 +135,47 @@ def postgresql(bench: Bench) -> None:
     """500 MB into PostgreSQL."""
     with running_postgres() as server:
         bench.against(bench.input(inputs.clean, inputs.ROWS_IN_500_MB), "dlt", target=server.new_database)
+
+
+def delta(bench: Bench) -> None:
+    """500 MB into Delta Lake."""
+    bench.against(bench.input(inputs.clean, bench.rows), "dlt", target=lambda: f"delta+{bench.out}/lake")
+
+
+def iceberg(bench: Bench) -> None:
+    """500 MB into Iceberg."""
+    drops, target = bench.input(inputs.clean, bench.rows), lambda: f"iceberg+{bench.out}/lake"
+    # dlt keeps its catalog in memory, so its table is read from the newest metadata file.
+    bench.against(drops, "dlt", target=target, their_query=_query_without_a_catalog)
+
+
+def _query_without_a_catalog(url: str, sql: str) -> list:
+    import duckdb
+    from pyiceberg.table import StaticTable
+
+    newest = max(Path(url.removeprefix("iceberg+"), "drops/orders/metadata").glob("*.metadata.json"))
+    with duckdb.connect() as connection:
+        connection.register("orders", StaticTable.from_metadata(str(newest)).scan().to_arrow())
+        return connection.execute(sql.replace("drops.orders", "orders")).fetchall()
+
+
+def mariadb(bench: Bench) -> None:
+    """500 MB into MariaDB."""
+    check = """SELECT count(*), sum(id), sum(quantity), sum(CAST(amount AS DECIMAL(18, 2))), count(note), sum(paid),
+                      sum(datediff(day, '2020-01-01')), max(placed_at),
+                      sum(char_length(customer) + char_length(sku) + coalesce(char_length(note), 0))
+               FROM drops.orders"""
+    with running_mariadb("--innodb-buffer-pool-size=1G", "--character-set-server=utf8mb4") as server:
+
+        def target() -> str:
+            # dlt makes a database of its dataset.
+            server.run("DROP DATABASE IF EXISTS drops")
+            return server.new_database()
+
+        def their_query(url: str, sql: str) -> list:
+            return query(url, sql.replace("drops.orders", '"drops".orders'))
+
+        bench.against(bench.input(inputs.clean, bench.rows), "dlt", target=target, check=check, their_query=their_query)
 
 
 def many(bench: Bench) -> None:
@@ -274,6 +318,9 @@ CASES = {
     for case in (
         large,
         postgresql,
+        delta,
+        iceberg,
+        mariadb,
         many,
         growth,
         dagster,
@@ -294,6 +341,7 @@ if __name__ == "__main__":
     parser.add_argument("cases", nargs="*", help=f"any of {', '.join(CASES)}; all by default")
     parser.add_argument("--repeat", type=int, default=1, help="report the best of so many runs")
     parser.add_argument("--corpus", type=Path, help="a folder of real CSV files")
+    parser.add_argument("--share", type=float, default=1, help="of the 500 MB, for delta, iceberg and mariadb")
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "pytheas-benchmarks"))
     options = parser.parse_args()
     # Neither side should be timed while Python compiles its modules.
@@ -301,4 +349,4 @@ if __name__ == "__main__":
         compileall.compile_dir(folder, quiet=2)
     for name in options.cases or CASES:
         print(CASES[name].__doc__)
-        CASES[name](Bench(options.folder, options.repeat, options.corpus))
+        CASES[name](Bench(options.folder, options.repeat, options.corpus, options.share))
