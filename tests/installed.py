@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from http.cookiejar import CookieJar
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
@@ -114,6 +115,22 @@ def train():
     assert Path("scores/model.jsonl").read_text()
 
 
+def delta():
+    pytheas("ingest", "drops", "--warehouse", "delta+lake")
+    assert rows_by_feed()["larkfield.sales"] == 36 and Path("lake/larkfield/sales/_delta_log").is_dir()
+
+
+def iceberg():
+    pytheas("ingest", "drops", "--warehouse", "iceberg+lake")
+    assert rows_by_feed()["larkfield.sales"] == 36 and Path("lake/larkfield/sales/metadata").is_dir()
+
+
+# These need a server, which the tests start. Here only their modules are loaded.
+MODULES = {"sftp": "paramiko", "azure": "adlfs", "gcs": "gcsfs"} | {
+    name: f"pytheas_core.warehouse.backends.{name}" for name in ("mysql", "snowflake", "bigquery")
+}
+
+
 def _listens(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0
@@ -123,5 +140,8 @@ if __name__ == "__main__":
     shutil.copytree(ROOT / "examples/files", ".", dirs_exist_ok=True)
     shutil.copytree(ROOT / "examples/drops", "drops")
     name = sys.argv[1] if sys.argv[1:] else "bare"
-    {each.__name__: each for each in (bare, pdf, s3, celery, facts, train)}[name]()
+    if name in MODULES:
+        import_module(MODULES[name])
+    else:
+        {each.__name__: each for each in (bare, pdf, s3, celery, facts, train, delta, iceberg)}[name]()
     print(f"It works on Python {sys.version.split()[0]}: {name}")

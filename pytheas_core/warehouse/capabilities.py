@@ -45,8 +45,8 @@ class Capabilities:
         return schema and self.spell(schema), self.spell(table)
 
     def spell(self, name: str) -> str:
-        """A name as it is stored, so that a query finds it without quotes. Other alphabets need quotes anyway."""
-        return name.upper() if self.folds_to_upper_case and name.isascii() else name
+        """A name as it is stored, so that a query finds it without quotes. `lower` gives the name back."""
+        return name.upper() if self.folds_to_upper_case and name.upper().lower() == name else name
 
     def stored(self, column: Column) -> Column:
         """A column with the type in which it is stored."""

@@ -34,7 +34,8 @@ class UnreadableLoads(LoadError):
         more = f" and {counted(len(others), 'other file')}" if others else ""
         super().__init__(
             f"Its column {column} changes its type, which needs the rows of {first}{more}, whose copy was pruned or "
-            "is gone from the store. Drop each such file again under the same path, or `pytheas retract` it."
+            "is gone from the store. The next `pytheas ingest` reads them if the file is still among the drops. "
+            "Otherwise drop the file again under the same path, or `pytheas retract` it."
         )
 
 

@@ -15,6 +15,8 @@ _BACKENDS = {
     "mysql": "mysql:// or mariadb://",
     "delta": "delta+URL",
     "iceberg": "iceberg+PATH or iceberg://CATALOG",
+    "snowflake": "snowflake://",
+    "bigquery": "bigquery://",
 }
 _OTHER_NAMES = {"postgres": "postgresql", "mariadb": "mysql"}
 # A single letter before a colon is a drive.

@@ -14,7 +14,8 @@ from pytheas_core.warehouse.interface import ROWS_A_BATCH, RowsByLoad
 _BYTES_A_BATCH = 32 << 20
 # The columns that repeat a field of the ledger's entry. As dictionaries they cost less to build and to store.
 OF_THE_LOAD = {"_file": "file", "_load": "load"}
-ROW_KEY = [Column(name="_load", key="_load", type="text"), Column(name="_row", key="_row", type="integer")]
+# The columns of `row_keys`. Their names differ from the table's, so that a join needs no aliases.
+ROW_KEY = [Column(name="_of_load", key="_of_load", type="text"), Column(name="_of_row", key="_of_row", type="integer")]
 
 
 def schema_of(columns: Sequence[Column]) -> pa.Schema:
@@ -39,7 +40,7 @@ def row_keys(rows: RowsByLoad) -> pa.RecordBatchReader:
     """The `_load` and `_row` of some rows, as a table to join with."""
     schema = schema_of(ROW_KEY)
     batches = (
-        conform(pa.RecordBatch.from_arrays([to_arrow(numbers)], ["_row"]), schema, {"_load": load})
+        conform(pa.RecordBatch.from_arrays([to_arrow(numbers)], ["_of_row"]), schema, {"_of_load": load})
         for load, numbers in rows.items()
     )
     return pa.RecordBatchReader.from_batches(schema, regrouped(batches))

@@ -1,16 +1,29 @@
 """Look into each kind of warehouse as its user would, with none of Pytheas's own code."""
 
 import os
+import pickle
 import re
 from contextlib import closing
 from datetime import datetime, timedelta
 
 import duckdb
+import requests
 import sqlalchemy as sa
 
 from tests import site
 
-ALL_KINDS = ["duckdb", "postgresql", "sqlite", "mysql", "delta", "iceberg", "delta on s3", "iceberg on s3"]
+ALL_KINDS = [
+    "duckdb",
+    "postgresql",
+    "sqlite",
+    "mysql",
+    "delta",
+    "iceberg",
+    "snowflake",
+    "bigquery",
+    "delta on s3",
+    "iceberg on s3",
+]
 # The S3 emulator is slow, so by default only test_feeds.py uses it.
 KINDS = ALL_KINDS if os.environ.get("ALL_WAREHOUSES") else [kind for kind in ALL_KINDS if not kind.endswith("s3")]
 _TABLE = re.compile(r"(?i)\b(from|table|into|join) (\w+)\.(\w+)")
@@ -21,7 +34,8 @@ def query(url, sql):
     kind = re.match(r"\w*", url)[0]
     if sql.startswith("CREATE SCHEMA") and kind in ("sqlite", "mysql", "delta", "iceberg"):
         return []
-    return {"mysql": _on_mysql, "delta": _on_a_lake, "iceberg": _on_a_lake}.get(kind, site.query)(url, sql)
+    clients = {"mysql": _on_mysql, "snowflake": _on_snowflake, "bigquery": _on_bigquery}
+    return (clients | dict.fromkeys(("delta", "iceberg"), _on_a_lake)).get(kind, site.query)(url, sql)
 
 
 def comments(url):
@@ -33,6 +47,9 @@ def comments(url):
     if kind == "iceberg":
         table = iceberg_catalog(url).load_table("shop.sales")
         return table.properties["comment"], table.schema().fields[0].doc
+    if kind == "bigquery":
+        table = bigquery_client(url).get_table("shop.sales")
+        return table.description, table.schema[0].description
     queries = {
         "duckdb": "SELECT t.comment, c.comment FROM duckdb_tables() t JOIN duckdb_columns() c USING (table_oid) "
         "WHERE column_name = 'n'",
@@ -55,6 +72,27 @@ def _on_mysql(url, sql):
 def _as_time(value):
     """The driver gives a TIME as a duration."""
     return (datetime.min + value).time() if isinstance(value, timedelta) else value
+
+
+def _on_snowflake(url, sql):
+    parts = sa.make_url(url)
+    asked = {"database": parts.database, "sql": re.sub(r'"\w+"', lambda name: name[0].upper(), sql)}
+    answer = requests.post(f"http://127.0.0.1:{parts.query['port']}/query", json=asked)
+    answer.raise_for_status()
+    return pickle.loads(answer.content)
+
+
+def bigquery_client(url):
+    from google.auth.credentials import AnonymousCredentials
+    from google.cloud import bigquery
+
+    parts = sa.make_url(url)
+    return bigquery.Client(parts.host, AnonymousCredentials(), client_options={"api_endpoint": parts.query["emulator"]})
+
+
+def _on_bigquery(url, sql):
+    with closing(bigquery_client(url)) as client:
+        return [tuple(row.values()) for row in client.query(sql.replace('"', "`")).result()]
 
 
 def delta_table(url, schema, table):

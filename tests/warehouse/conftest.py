@@ -1,9 +1,23 @@
 import os
+import uuid
 from itertools import count
 
 import pytest
 
 from tests.warehouse.clients import KINDS
+from tests.warehouse.emulators import running_bigquery, running_snowflake
+
+
+@pytest.fixture(scope="session")
+def snowflake_port():
+    with running_snowflake() as port:
+        yield port
+
+
+@pytest.fixture(scope="session")
+def bigquery_port(tmp_path_factory):
+    with running_bigquery(tmp_path_factory.mktemp("bigquery")) as port:
+        yield port
 
 
 @pytest.fixture
@@ -15,6 +29,15 @@ def new_warehouse(request, tmp_path, monkeypatch):
         (folder := tmp_path / f"warehouse {next(numbers)}").mkdir()
         if kind in ("postgresql", "mysql"):
             return request.getfixturevalue("postgres" if kind == "postgresql" else "mariadb").new_database()
+        if kind == "snowflake":
+            # The connector would otherwise read this user's settings, and ask which cloud it runs in.
+            monkeypatch.setenv("SNOWFLAKE_HOME", str(folder))
+            monkeypatch.setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
+            address = f"host=127.0.0.1&port={request.getfixturevalue('snowflake_port')}&protocol=http"
+            return f"snowflake://tests:kept-0ut@emulator/T{uuid.uuid4().hex.upper()}?{address}&network_timeout=60"
+        if kind == "bigquery":
+            address = f"http://127.0.0.1:{request.getfixturevalue('bigquery_port')}"
+            return f"bigquery://t{uuid.uuid4().hex[:12]}?emulator={address}"
         if kind in ("duckdb", "sqlite"):
             return f"{kind}:///{folder}/warehouse.db"
         if kind in ("delta", "iceberg"):

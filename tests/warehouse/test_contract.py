@@ -221,6 +221,9 @@ def test_a_column_that_is_added_is_null_in_the_rows_that_stay(warehouse_url):
 
 def test_long_names_in_any_alphabet_stay_apart(warehouse_url):
     names = [Name("s" * 63, "t" * 62 + end) for end in "12"] + [Name("склад", "остатки")]
+    if warehouse_url.startswith("bigquery"):
+        # BigQuery takes any letters in a table's name, but its emulator does not.
+        names[-1] = Name("склад", "stock")
     for number, name in enumerate(names):
         put(warehouse_url, [COUNT], {f"load {number}": rows([COUNT], [1] * (number + 1))}, name=name)
     with warehouse_at(warehouse_url, 1) as warehouse, warehouse.transaction() as sql:
@@ -298,7 +301,10 @@ def test_a_users_index_outlasts_a_change_of_type(warehouse_url):
         query(warehouse_url, f"CREATE INDEX by_file ON {table} (_file)")
 
 
-@pytest.mark.parametrize("warehouse_url", [kind for kind in KINDS if kind != "sqlite"], indirect=True)
+# SQLite has no comments, and Snowflake's emulator keeps none: see test_vendor_rules.py.
+@pytest.mark.parametrize(
+    "warehouse_url", [kind for kind in KINDS if kind not in ("sqlite", "snowflake")], indirect=True
+)
 def test_titles_and_notes_become_comments(warehouse_url):
     put(warehouse_url, [column("n", "integer", title="It's 100%", unit="£")], {"a": []}, comment="Sales'; --\\\0")
     assert comments(warehouse_url) == ("Sales'; --\\␀", "It's 100%. Unit: £")

@@ -64,11 +64,12 @@ def test_clickhouse_reads_what_the_lake_libraries_wrote(site, warehouse_url):
     assert sorted(tuple(row.values()) for row in found.to_pylist()) == wanted
 
 
-@pytest.mark.parametrize("remedy", ["drop", "retract"])
+@pytest.mark.parametrize("remedy", ["drop", "retract", "still among the drops"])
 def test_a_column_that_turns_to_text_after_pruning_names_a_remedy_that_works(site, remedy):
     site.ingest({"shop/sales_1.csv": sales(range(8))})
     operations.prune(site.workspace, timedelta(0))
-    (site.drops / "shop/sales_1.csv").unlink()
+    if remedy != "still among the drops":
+        (site.drops / "shop/sales_1.csv").unlink()
     site.ingest({"shop/sales_2.csv": sales(range(8, 16), change=lambda row: [*row[:3], f"about {row[2]}"])})
     site.answer("as text")
     (error,) = site.report.errors
@@ -76,10 +77,10 @@ def test_a_column_that_turns_to_text_after_pruning_names_a_remedy_that_works(sit
     assert site.orders() == list(range(8))
     if remedy == "drop":
         site.drop("shop/sales_1.csv", sales(range(8)))
-    else:
+    elif remedy == "retract":
         operations.retract(site.workspace, ["shop/sales_1.csv"], "tester")
     site.ingest()
-    kept = [f"{number}.25" for number in range(8) if remedy == "drop"]
+    kept = [f"{number}.25" for number in range(8) if remedy != "retract"]
     assert site.report.errors == []
     assert [each for (each,) in site.query('SELECT amount FROM shop.sales ORDER BY "order"')][:-8] == kept
 

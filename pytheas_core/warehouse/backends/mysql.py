@@ -192,7 +192,7 @@ class MySQLStatements(StagingWriter):
     def table_of(self, rows: RowsByLoad) -> str:
         # A temporary table is the one kind whose creation does not commit.
         self.run(f"DROP TEMPORARY TABLE IF EXISTS {self.table(_SCRATCH)}")
-        columns = "_load VARCHAR(100), _row BIGINT, PRIMARY KEY (_load, _row)"
+        columns = "_of_load VARCHAR(100), _of_row BIGINT, PRIMARY KEY (_of_load, _of_row)"
         self.run(f"CREATE TEMPORARY TABLE {self.table(_SCRATCH)} ({columns}) {self._table_options}")
         self.append(_SCRATCH, ROW_KEY, row_keys(rows))
         return self.table(_SCRATCH)

@@ -23,7 +23,7 @@ class SqlText(RowWriter):
 
     @abstractmethod
     def table_of(self, rows: RowsByLoad) -> str:
-        """The name of a scratch table with the `_load` and `_row` of some rows. It lasts until the next call."""
+        """A scratch table with the `row_keys` of some rows. It lasts until the next call."""
 
     def write(self, statement: str) -> None:
         """Run a statement that changes rows, as part of the transaction."""
@@ -39,7 +39,7 @@ class SqlText(RowWriter):
         return int(self.run(f"SELECT count(*) FROM {self.table(name)}")[0][0])
 
     def count_by_load(self, name: Name, among: RowsByLoad | None = None) -> dict[str, int]:
-        test = "TRUE" if among is None else self.is_among(name, among)
+        test = "TRUE" if among is None else self.is_among(among)
         return dict(self.run(f"SELECT _load, count(*) FROM {self.table(name)} WHERE {test} GROUP BY _load"))
 
     def drop(self, name: Name) -> None:
@@ -49,17 +49,15 @@ class SqlText(RowWriter):
         self.write(f"DELETE FROM {self.table(name)} WHERE {self.is_in(column, values)}")
 
     def delete_rows(self, name: Name, rows: RowsByLoad) -> None:
-        self.write(f"DELETE FROM {self.table(name)} WHERE {self.is_among(name, rows)}")
+        self.write(f"DELETE FROM {self.table(name)} WHERE {self.is_among(rows)}")
 
     def is_in(self, column: str, values: Collection[str]) -> str:
         """The condition that a column has one of some values."""
         return f"{self.column(column)} IN ({', '.join(map(self.literal, values))})"
 
-    def is_among(self, name: Name, rows: RowsByLoad) -> str:
-        """The condition that a row of a table is one of some rows."""
-        own = self.quote(self.capabilities.locate(name)[1])
-        same = f"_listed._load = {own}._load AND _listed._row = {own}._row"
-        return f"EXISTS (SELECT 1 FROM {self.table_of(rows)} AS _listed WHERE {same})"
+    def is_among(self, rows: RowsByLoad) -> str:
+        """The condition that a row of a feed's table is one of some rows."""
+        return f"EXISTS (SELECT 1 FROM {self.table_of(rows)} AS _listed WHERE _of_load = _load AND _of_row = _row)"
 
     def definitions(self, columns: Sequence[Column]) -> str:
         """The names and types of some columns, as CREATE TABLE takes them."""

@@ -80,10 +80,12 @@ class StagingWriter(SqlText):
                 del values[new.name]
                 values |= {new.name: self.cast(old, new)} if keeps_values(old, new) else {}
         tests = [f"NOT coalesce({self.is_in(change.key, change.deleted)}, FALSE)"] if change.deleted else []
-        tests += [f"NOT {self.is_among(change.name, change.trimmed)}"] if change.trimmed else []
+        tests += [f"NOT {self.is_among(change.trimmed)}"] if change.trimmed else []
         self.write(
             f"INSERT INTO {self.table(staging)} ({', '.join(map(self.column, values))}) "
-            f"SELECT {', '.join(values.values())} FROM {self.table(change.name)} WHERE {' AND '.join(tests) or 'TRUE'}"
+            # Without an alias, BigQuery would take a column that has the table's name for the whole row.
+            f"SELECT {', '.join(values.values())} FROM {self.table(change.name)} AS _old "
+            f"WHERE {' AND '.join(tests) or 'TRUE'}"
         )
 
     def _shape(self, columns: Sequence[Column]) -> dict[str, str]:
