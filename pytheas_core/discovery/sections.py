@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+import pyarrow.compute as pc
+
 from pytheas_core.arrays import decode_column
 from pytheas_core.model import Layout
 from pytheas_core.reading import MAX_TABLES, Grid
@@ -14,6 +16,8 @@ STATED_CONFIDENCE = 0.99
 
 # The marks of a header and of its records, in brokers' statements, energy markets' files and payment reports.
 _MARKS = (("Header", "Data"), ("HEADER", "DATA"), ("I", "D"), ("H", "D"), ("CH", "SB"))
+# A line about the station, and then the names, units and processing of the fields.
+_LOGGER = Layout(context=(1,), header=(2, 3, 4), first=5, last=4)
 _SUMS = ("Total", "SubTotal")
 # The names of a section that only describes the file.
 _KEY_AND_VALUE = ["Field Name", "Field Value"]
@@ -23,13 +27,22 @@ _TOP_ROWS, _MARK_COLUMNS = 10, 2
 
 
 def marked_layouts(grid: Grid) -> list[Layout]:
-    """Return the layout of each section of a file that has several, or none if the file needs the decoder."""
+    """Return the layout of each section of a file that states them, or none if the file needs the decoder."""
     top = grid.rows(1, _TOP_ROWS) if grid.width > _MARK_COLUMNS else []
+    if len(top) > _LOGGER.first and top[0][:1] == ["TOA5"]:
+        return _logger_layout(grid)
     for column in range(_MARK_COLUMNS):
         marks = [row[column] if column < len(row) else "" for row in top]
         if found := next((pair for pair in pairwise(marks) if pair in _MARKS), None):
             return _sections(grid, column, *found)
     return []
+
+
+def _logger_layout(grid: Grid) -> list[Layout]:
+    """Return the layout that the TOA5 format of data loggers lays down, if every later row opens with a time."""
+    firsts = (decode_column(batch.encoded.column(0)) for batch in grid.batches(_LOGGER.first))
+    is_records = all(pc.all(pc.match_substring_regex(cells, r"^\d{4}-\d\d-\d\d ")).as_py() for cells in firsts)
+    return [replace(_LOGGER, last=grid.row_count)] if is_records else []
 
 
 def _sections(grid: Grid, column: int, header: str, record: str) -> list[Layout]:

@@ -39,3 +39,10 @@ def test_each_type_of_interleaved_records_is_a_table_with_its_own_rows():
 def test_a_table_whose_kinds_of_row_leave_off_their_empty_fields_stays_whole():
     text = "TYPE,AMOUNT,UNITS,PRICE\n" + "BUY,100.50,3,33.50\nDIV,12.25\n" * 6
     assert [each[:2] for each in summary(text)] == [("", list(range(2, 14)))]
+
+
+def test_a_logger_file_has_the_layout_of_its_format_unless_another_is_joined_to_it():
+    head = "TOA5,Ridge,CR1000,55,Std.32,CPU:a.CR1,40,Hourly\nTIMESTAMP,RECORD,Air\nTS,RN,Deg C\n,,Avg\n"
+    text = head + "".join(f"2024-03-04 0{hour}:00:00,{hour},2.4\n" for hour in range(3))
+    assert summary(text) == [("", [5, 6, 7], 3, True)]
+    assert all(8 not in rows for _, rows, _, is_sure in summary(text * 2) if is_sure)

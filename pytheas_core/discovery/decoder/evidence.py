@@ -9,6 +9,7 @@ from pytheas_core.discovery.arrays import Bools, Ints, Matrix, count_cells, of_l
 from pytheas_core.discovery.decoder import features
 from pytheas_core.discovery.decoder.cells import LineCells
 from pytheas_core.discovery.decoder.lines import DecoderLines
+from pytheas_core.discovery.decoder.preambles import settings_lines
 from pytheas_core.discovery.outline import Outline
 from pytheas_core.discovery.paper import RuleFirings, RuleWeights, line_confidence
 
@@ -38,6 +39,8 @@ class LineEvidence:
     headings: Bools
     completes_header: Bools
     says_no_records: bool
+    # Lines of keys and values above a table.
+    settings: Bools
 
     @classmethod
     def of(cls, outline: Outline, without: Collection[int] = ()) -> "LineEvidence":
@@ -56,6 +59,7 @@ class LineEvidence:
             headings=cells.headings,
             completes_header=cells.completes_header,
             says_no_records=lines.says_no_records,
+            settings=settings_lines(cells),
         )
 
     def __len__(self) -> int:

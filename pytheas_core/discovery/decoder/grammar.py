@@ -6,7 +6,7 @@ from itertools import compress, count, pairwise, product
 
 import numpy as np
 
-from pytheas_core.discovery.arrays import Bools, Floats, Ints
+from pytheas_core.discovery.arrays import Bools, Floats, Ints, of_line_above
 from pytheas_core.discovery.decoder.evidence import LineEvidence
 from pytheas_core.model import Layout
 
@@ -69,6 +69,8 @@ def _barring(barred: Bools) -> Callable[[Bools], Bools]:
 
 
 _ONLY_CONTINUING = _barring(~_CONTINUING)
+_ONLY_CONTEXT = _barring(~_steps((list(LineState), [LineState.CONTEXT, LineState.PROSE])))
+_ONLY_HEADER = _barring(~_steps((list(LineState), [LineState.HEADER])))
 _NO_HEADER = _barring(_steps((list(LineState), [LineState.HEADER])))
 _NO_SUBHEADER = _barring(_steps((list(LineState), SUBHEADERS)))
 _NO_OPENING_UNDER_HEADER = _barring(_steps(([LineState.HEADER], OPENING)))
@@ -92,6 +94,9 @@ def decoding_steps(evidence: LineEvidence) -> Bools:
     """
     steps = allowed_steps(evidence)
     steps &= _NO_OPENING_UNDER_HEADER(evidence.completes_header) & _NO_SUBHEADER(evidence.three_or_more_values)
+    steps &= _ONLY_CONTEXT(evidence.settings)
+    # Settings are recognised by the row of names under them.
+    steps &= _ONLY_HEADER(of_line_above(evidence.settings) & ~evidence.settings & (evidence.value_count > 2))
     # A first line of words is not a table all by itself.
     if not evidence.has_figures[0]:
         steps[1:2, LineState.FIRST_DATA, LineState.HEADER] = False
