@@ -1,0 +1,1 @@
+"""Score reading on generated exports, whole and damaged. It needs no corpus."""
