@@ -10,6 +10,7 @@ from typing import Any
 import dagster as dg
 from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 
+from pytheas_core.phrases import counted
 from pytheas_core.pipeline.announcing import announce
 from pytheas_core.pipeline.load import count_rows
 from pytheas_core.pipeline.reports import (
@@ -108,7 +109,8 @@ def status_sensor(project: Project, seconds: int) -> dg.SensorDefinition:
                 return dg.SkipReason("Nothing has been ingested yet.")
             results = _step_results(project, workspace) | _feed_results(workspace, project.all_feeds(workspace))
             events = list(_changed(context.instance, workspace, results))
-        return dg.SensorResult(asset_events=[*events]) if events else dg.SkipReason("Every check is current.")
+        said = f"Reported {counted(len(events), 'check')}." if events else "Every check is current."
+        return dg.SensorResult(skip_reason=said, asset_events=[*events])
 
     return sensor
 

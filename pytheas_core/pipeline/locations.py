@@ -7,11 +7,12 @@ and then reads only its own files and loads only its own feeds.
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, delete, false, or_, select, true
+from sqlalchemy import ColumnElement, delete, false, func, literal, or_, select, true
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from pytheas_core.catalog import Claim, Drop, Feed, File, SourceTable, UnreadDrop
 from pytheas_core.errors import Unavailable
+from pytheas_core.feeds import UPLOADS
 from pytheas_core.pipeline.register import Registered, arrivals, register
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.storage import Entry, Location
@@ -113,7 +114,12 @@ def is_under(url: InstrumentedAttribute[str], locations: Iterable[str]) -> Colum
 
 
 def _is_from(locations: Iterable[str]) -> ColumnElement[bool]:
-    return File.drop_id.in_(select(Drop.id).where(is_under(Drop.url, locations)).correlate(None))
+    """The condition on a file that it was dropped in some locations, or was added by hand to one of their feeds."""
+    is_dropped = is_under(Drop.url, locations)
+    folder = literal(UPLOADS) + Feed.name + "/"
+    is_in_folder = func.substr(Drop.url, 1, func.length(folder)) == folder
+    added = select(Drop.id).join(Feed, is_in_folder).where(Drop.source == UPLOADS, has_table(is_dropped))
+    return File.drop_id.in_(select(Drop.id).where(is_dropped).correlate(None)) | File.drop_id.in_(added.correlate(None))
 
 
 def _overlap(one: str, other: str) -> bool:

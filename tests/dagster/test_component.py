@@ -6,6 +6,8 @@ from pytheas_core.errors import Unavailable
 from pytheas_core.pipeline import operations
 from pytheas_core.pipeline.ingest import process_pending
 from pytheas_core.pipeline.register import Registered
+from pytheas_core.pipeline.reports import feed_statuses
+from pytheas_core.pipeline.reviewing import add_file
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.settings import Settings
 from pytheas_dagster import PytheasComponent
@@ -72,7 +74,7 @@ def run_one_of_two(site):
         for name in ("north", "south"):
             (site.drops / name).mkdir()
             settings = {"warehouse": f"{name}.duckdb", "settle_seconds": 0, "workers": 0}
-            settings["routes"] = [{"glob": "*fees*", "table": f"{name}.fees"}]
+            settings["routes"] = [{"glob": "*fees*", "table": f"{name}_office.fees"}]
             attributes = {"name": name, "drops": str(site.drops / name), "settings": settings}
             contents = {"type": "pytheas_dagster.PytheasComponent", "attributes": attributes}
             project.scaffold_component(PytheasComponent, name, defs_yaml_contents=contents)
@@ -98,9 +100,9 @@ def test_components_with_a_warehouse_each_load_only_their_own_feeds(site, run_on
     run_one_of_two("south", asset_selection=[dg.AssetKey(["south", "drops"])])
     for name in ("north", "south", "north", "south"):
         assert run_one_of_two(name).success
-    assert (tables_in("north"), tables_in("south")) == ({"shop.sales"}, {"depot.sales", "south.fees"})
+    assert (tables_in("north"), tables_in("south")) == ({"shop.sales"}, {"depot.sales", "south_office.fees"})
     reported = {key.to_user_string() for key in site.instance.get_asset_keys() if len(key.path) == 3}
-    assert reported == {"north/shop/sales", "south/depot/sales", "south/south/fees"}
+    assert reported == {"north/shop/sales", "south/depot/sales", "south/south_office/fees"}
 
     # Nor does the command line mix them.
     with Workspace(Settings.load(warehouse="north.duckdb")) as workspace:
@@ -120,3 +122,16 @@ def test_a_feed_with_files_for_two_warehouses_is_refused_until_one_side_leaves(s
         operations.retract(workspace, ["sales_2.csv"], "operator")
     assert run_one_of_two("north").success and run_one_of_two("south").success
     assert (tables_in("south"), query("north.duckdb", "SELECT count(*) FROM shop.sales")) == (set(), [(8,)])
+
+
+@pytest.mark.parametrize("catalog", ["sqlite", "postgresql"])
+def test_a_file_that_is_added_by_hand_goes_with_its_feed(site, run_one_of_two, catalog, request, monkeypatch):
+    if catalog == "postgresql":
+        monkeypatch.setenv("PYTHEAS_CATALOG", request.getfixturevalue("postgres_url"))
+    site.drop("north/shop/sales_1.csv", sales(range(8)))
+    run_one_of_two("north")
+    with Workspace(Settings.load(workers=0, warehouse="south.duckdb")) as workspace:
+        add_file(workspace, feed_statuses(workspace)[0].id, "sales_2.csv", [sales(range(8, 16)).encode()])
+        assert not process_pending(workspace, Registered()).errors
+    assert run_one_of_two("south").success and run_one_of_two("north").success
+    assert (tables_in("south"), query("north.duckdb", "SELECT count(*) FROM shop.sales")) == (set(), [(16,)])

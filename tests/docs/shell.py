@@ -65,7 +65,7 @@ class Shell:
 
 def _check(words):
     match words:
-        case [] | [".", _] | ["python", "-m", "venv", _] | ["uv", "add", _]:
+        case [] | [".", _] | ["python", "-m", "venv", _] | ["uv", "add", _] | ["uv", "sync"]:
             pass
         case ["export", *rest]:
             _check(rest)
