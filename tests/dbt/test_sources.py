@@ -59,6 +59,13 @@ def test_the_sources_describe_the_loaded_tables_as_they_are(site, monkeypatch):
     ]
 
 
+def test_a_schema_with_the_name_of_the_duckdb_file_is_found_where_it_is_kept(site, tmp_path):
+    site.configure(warehouse=str(file := tmp_path / "shop.duckdb"))
+    site.ingest({"shop/sales.csv": sales(range(8))})
+    [source] = yaml.safe_load(write_sources(site, "--out", "-", "--warehouse", file).stdout)["sources"]
+    assert site.query(f"SELECT count(*) FROM shop.{source['schema']}.sales") == [(8,)]
+
+
 def test_only_a_file_that_it_wrote_is_replaced(site, tmp_path):
     site.ingest({"shop/sales.csv": sales(range(8))})
     for _ in range(2):

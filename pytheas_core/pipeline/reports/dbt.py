@@ -2,6 +2,7 @@
 
 import math
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from pytheas_core.model import Column
@@ -25,10 +26,22 @@ def dbt_sources(workspace: Workspace, key_prefix: str) -> dict[str, Any]:
     # Feeds are named after files, so a name may be a word of SQL.
     quoting = {"schema": True, "identifier": True}
     sources = [
-        {"name": schema, "loader": "Pytheas", "quoting": dict(quoting), "tables": tables}
+        {
+            "name": schema,
+            "schema": _stored_schema(workspace, schema),
+            "loader": "Pytheas",
+            "quoting": dict(quoting),
+            "tables": tables,
+        }
         for schema, tables in schemas.items()
     ]
     return {"version": 2, "sources": sources}
+
+
+def _stored_schema(workspace: Workspace, schema: str) -> str:
+    """In a DuckDB file, the feeds of a schema that has the file's own name are kept in `main`."""
+    place = workspace.settings.url("warehouse").removeprefix("duckdb:///")
+    return "main" if "://" not in place and Path(place).stem.lower() == schema else schema
 
 
 def _table(workspace: Workspace, feed: FeedStatus, key_prefix: str) -> dict[str, Any]:
