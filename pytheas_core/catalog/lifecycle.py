@@ -138,6 +138,14 @@ def revise(session: Session, feeds: Iterable[Feed]) -> None:
         session.add(Revision(token=feed.revision))
 
 
+def rename(session: Session, feed: Feed, name: str) -> None:
+    """Give a feed another name. Its tables count as not loaded until they are there, so that none is pruned."""
+    feed.former_names = tuple({*feed.former_names, feed.name} - {name})
+    feed.name = name
+    session.execute(update(SourceTable).where(SourceTable.feed_id == feed.id).values(loaded_at=None))
+    revise(session, [feed])
+
+
 def check_stored(file: File) -> None:
     """Raise `PytheasError` if the file can no longer be read."""
     if file.pruned:

@@ -164,6 +164,9 @@ class Feed(Base):
     # "schema.table". Feeds that were kept apart although their files are named alike share a family.
     name: Mapped[str] = mapped_column(unique=True)
     family: Mapped[str] = mapped_column(index=True)
+    # The names whose warehouse tables are to be dropped, and the feed that takes its tables if it was merged.
+    former_names: Mapped[tuple[str, ...]] = mapped_column(Json(tuple[str, ...]), default=())
+    merged_into_id: Mapped[int | None]
     # The policy that a route last named for it.
     route_policy: Mapped[Policy | None] = mapped_column(Json(Policy))
     # The plan's: the policy that its next file will meet.
@@ -208,6 +211,8 @@ class SourceTable(Base):
     file_id: Mapped[int] = mapped_column(ForeignKey("files.id"))
     number: Mapped[int]
     feed_id: Mapped[int] = mapped_column(ForeignKey("feeds.id"), index=True)
+    # The feed that it was sent to, if that one was merged into this.
+    chosen_feed_id: Mapped[int | None]
     # Rises with each decision or new reading, so that nobody decides on what they have not seen.
     version: Mapped[int] = mapped_column(default=0)
 
@@ -310,6 +315,8 @@ class Decision(Base):
     # Its `LayoutTemplate` for other files of the same layout, as JSON, and the family of feeds that those go to.
     template: Mapped[str | None] = mapped_column("memo")
     family: Mapped[str | None] = mapped_column(index=True)
+    # The name that a renamed feed had.
+    moved_from: Mapped[str | None] = mapped_column(index=True)
     # Made in bulk, on a table that nobody looked at, so no model learns from it.
     unseen: Mapped[bool] = mapped_column(default=False)
 

@@ -15,6 +15,12 @@ def feed_schema(session: Session, feed: Feed) -> FeedSchema:
     return FeedSchema(_shapes(session, SourceTable.feed_id == feed.id, SourceTable.verdict == "accepted"))
 
 
+def feed_named(session: Session, name: str) -> Feed | None:
+    """The feed that has this name, or that had it until a rename which still stands."""
+    renamed = select(Decision.feed_id).where(Decision.moved_from == name, Decision.undone_at.is_(None))
+    return session.scalar(select(Feed).where((Feed.name == name) | Feed.id.in_(renamed)).limit(1))
+
+
 class CatalogDirectory:
     """Routing's `FeedDirectory`. A new feed enters the catalog only when a table is recorded for it."""
 
@@ -28,7 +34,7 @@ class CatalogDirectory:
     def named(self, name: str, family: str) -> FeedHistory:
         """The feed of this name, which is new and of this family if there is none."""
         if name not in self._histories:
-            if feed := self._session.scalar(select(Feed).where(Feed.name == name)):
+            if feed := feed_named(self._session, name):
                 return self.of(feed)
             relatives = self.of_family(family)
             self._histories[name] = FeedHistory(name, family)
@@ -45,7 +51,9 @@ class CatalogDirectory:
     def of(self, feed: Feed) -> FeedHistory:
         """The history of a feed. A table that waits to be fitted again has no say in it."""
         if feed.name not in self._histories:
-            fitting = SourceTable.feed_id == feed.id, SourceTable.turn.is_not(None), ~SourceTable.stale
+            # A merged feed still knows its own tables, so that it can tell which of its family's are for it.
+            its_tables = SourceTable.chosen_feed_id if feed.merged_into_id else SourceTable.feed_id
+            fitting = its_tables == feed.id, SourceTable.turn.is_not(None), ~SourceTable.stale
             active = Decision.feed_id == feed.id, Decision.undone_at.is_(None), Decision.scope == "feed"
             lessons = select(Decision.id, Decision.feed_hints).where(*active).order_by(Decision.id)
             history = FeedHistory(
@@ -62,6 +70,12 @@ class CatalogDirectory:
                 history.add(shape, staged_id)
             self._histories[feed.name], self._rows[feed.name] = history, feed
         return self._histories[feed.name]
+
+    def destination(self, history: FeedHistory) -> FeedHistory:
+        """The feed itself, or the one that it was merged into."""
+        while (feed := self._rows.get(history.name)) and feed.merged_into_id:
+            history = self.of(self._session.get_one(Feed, feed.merged_into_id))
+        return history
 
     def row(self, history: FeedHistory) -> Feed:
         """The catalog's row for a feed."""

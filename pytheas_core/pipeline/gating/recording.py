@@ -70,6 +70,7 @@ class Recorder:
             row.verdict, row.cause, row.reason = _verdict(table)
 
         row.feed, row.number, row.part, row.hints = feed, reading.number, reading.part, hints
+        row.chosen_feed_id = self._feeds.row(table.chosen).id if table.chosen is not table.feed else None
         row.staged_id, row.answers, row.period = (
             table.staged_id,
             dict(table.answers),

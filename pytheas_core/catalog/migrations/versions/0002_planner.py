@@ -98,16 +98,23 @@ def _add_columns() -> None:
             ),
             sa.Column("exported", sa.Double),
         ],
-        "feeds": [*texts("route_policy", "planning_need"), required("needs_audit", sa.Boolean, sa.false())],
+        "feeds": [
+            *texts("route_policy", "planning_need"),
+            required("needs_audit", sa.Boolean, sa.false()),
+            required("former_names", sa.Text, "[]"),
+            sa.Column("merged_into_id", sa.Integer),
+        ],
         "tables": [
             *(required(name, sa.Boolean, sa.false()) for name in ("has_clear_answer", "stale")),
             required("part", sa.Text, ""),
             sa.Column("turn", sa.Integer),
+            sa.Column("chosen_feed_id", sa.Integer),
             *texts("period", "answers", "assumed", "outcome", "carried", "unasked", "selection", "shape_key"),
         ],
         "decisions": [
             sa.Column("group_id", sa.Integer),
             required("scope", sa.Text, "table"),
+            *texts("moved_from"),
             required("turn", sa.Integer, "0"),
         ],
     }
@@ -115,6 +122,7 @@ def _add_columns() -> None:
         for column in columns:
             op.add_column(table, column)
     op.create_index("ix_tables_turn", "tables", ["turn"])
+    op.create_index("ix_decisions_moved_from", "decisions", ["moved_from"])
     op.create_index("ix_decisions_group_id", "decisions", ["group_id"])
     op.create_table(
         "job_results",
