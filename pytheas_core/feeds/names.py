@@ -17,6 +17,8 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _SERIAL = re.compile(r"^([vt]?\d+z?|(?=.*\d)[0-9a-f]{12,})$|\d{3,}$|^\d{6,}")
 # What file managers add to a second download.
 _COPY = re.compile(r"^copy of | (- )?copy( \(?\d+\)?)?$", re.IGNORECASE)
+# What an abridged name keeps of its start.
+_START_BYTES = 24
 # Schemas that a database keeps for itself, and the name of the default DuckDB file, which would be ambiguous.
 _RESERVED = re.compile(r"pg_.*|information_schema|memory|system|temp|warehouse|pytheas_catalog")
 
@@ -24,11 +26,25 @@ _RESERVED = re.compile(r"pg_.*|information_schema|memory|system|temp|warehouse|p
 @lru_cache(maxsize=1 << 8)
 def default_name(path: str) -> Name:
     """The feed of a file that no route names a table for."""
+    schema, table_words = name_parts(path)
+    return Name(joined("drops", schema) if _RESERVED.fullmatch(schema) else schema, joined(*table_words) or schema)
+
+
+def name_parts(path: str) -> tuple[str, tuple[str, ...]]:
+    """The name of a path's top folder, and the words of the rest."""
     *folders, file = map(unquote, PurePosixPath(path).parts)
-    named = [name for folder in folders if (name := _folder_name(folder))]
-    schema, *deeper = named or ["drops"]
-    table = joined(*deeper, *words(stem(file))) or schema
-    return Name(joined("drops", schema) if _RESERVED.fullmatch(schema) else schema, table)
+    schema, *deeper = [name for folder in folders if (name := _folder_name(folder))] or ["drops"]
+    return schema, (*deeper, *words(stem(file)))
+
+
+def abridged(*parts: str) -> str:
+    """The same as `joined`, but a name that is too long loses its middle, since its last words often tell the most."""
+    name = joined(*parts)
+    if len("_".join(filter(None, map(safe_name, parts))).encode()) <= MAX_NAME_BYTES:
+        return name
+    start, digest = name.encode()[:_START_BYTES].decode(errors="ignore").rstrip("_"), name.rpartition("_")[2]
+    endings = ("_".join((start, digest, *filter(None, map(safe_name, parts[at:])))) for at in range(len(parts)))
+    return next((each for each in endings if len(each.encode()) <= MAX_NAME_BYTES), name)
 
 
 def is_named_as_a_copy(path: str) -> bool:

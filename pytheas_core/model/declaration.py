@@ -80,6 +80,8 @@ class Conformance:
     """How a table was fitted to a declaration."""
 
     sources: tuple[SourceColumn, ...]
+    # The key of the table's header in `Hints.apart`.
+    header_digest: str
     # By declared column: the probability that it has the right source, or rightly has none.
     confidences: tuple[tuple[str, float], ...] = ()
     # By declared column: how many of its values are invalid. Then how many rows are set aside for that.

@@ -126,9 +126,9 @@ def _tables_of(places: Sequence[Placement], hints: Hints, name: str, first_numbe
     if hints.declaration:
         return conform_tables(places, hints, name, first_number, build)
     tables = build(places, hints)
-    return (
-        [with_labels(each, hints.for_table(each.reading.number), name) for each in tables] if hints.labels else tables
-    )
+    if hints.labels:
+        return [with_labels(each, hints.for_table(each.reading.number), name) for each in tables]
+    return tables
 
 
 def _build(places: Sequence[Placement], hints: Hints, name: str, first_number: int) -> list[Table]:

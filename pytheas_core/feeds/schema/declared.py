@@ -59,7 +59,6 @@ def hints_from_declared_feed(table: TableReading, history: FeedHistory, shares_v
         history.schema.usual if table.doubts or evidence else NO_HINTS,
         usual_matches=evidence,
         columns=columns,
-        apart=remembered.apart if table.doubts else {},
     )
 
 

@@ -18,6 +18,7 @@ from pytheas_core.model import (
     Hints,
     match_key,
 )
+from pytheas_core.tables.aggregates import aggregate_columns
 from pytheas_core.tables.conform.casting import column_of
 from pytheas_core.tables.conform.labels import fields_of, label_doubts, picked
 from pytheas_core.tables.conform.layouts import is_layout_borne_out, rival_placements
@@ -112,6 +113,7 @@ class TableFit:
             layout_confidence=_BORNE_OUT if is_borne_out else table.reading.layout_confidence,
             doubts=tuple(doubts),
             conformance=Conformance(
+                header_digest=self._digest,
                 sources=tuple(each.described(takers[each].name if each in takers else None) for each in self._sources),
                 confidences=tuple((match.column.name, round(match.confidence, 3)) for match in self._matches),
                 invalid=tuple(findings.invalid.items()),
@@ -140,7 +142,10 @@ class TableFit:
             # A header that a pattern passes over is no mistake, but figures with no header may be.
             elif share and not said and (is_named or not source.title):
                 doubts.append(cells_doubt(source, cells))
-        return sources, doubts
+        # A total of the others would count their values twice.
+        labels = [(source.title,) for source in sources]
+        totals = aggregate_columns(self.table.body, [source.plan for source in sources], labels) if sources else []
+        return [source for at, source in enumerate(sources) if at not in totals], doubts
 
     def _retyped(self, takers: Mapping[Source, DeclaredColumn]) -> Table:
         """The table, built again if a column was not cleanly read as its declared type."""
@@ -175,16 +180,17 @@ def conform_tables(
         numbered = enumerate(build(places, hints), first_number)
         return [TableFit(table, hints.for_table(at), path, partial(rebuild, at)) for at, table in numbered]
 
+    # Which tables there are, and which feed each goes to, is settled before the hints for each table are known.
+    plain = replace(hints, tables={})
     if hints.layouts is None and any(place.finding.confidence < DEFAULT_THRESHOLD for place in places):
-        # Hints for a table go by its number, so they have no say in which tables there are.
-        plain = replace(hints, tables={})
         readings = chain([places], rival_placements(places, plain))
         places = next((each for each in readings if all(fit.is_declared_table for fit in fits_of(each, plain))), places)
     fits = fits_of(places, hints)
-    has_declared_table = any(fit.is_declared_table for fit in fits)
+    unhinted = fits_of(places, plain) if fits[1:] and hints.tables else fits
+    has_declared_table = any(fit.is_declared_table for fit in unhinted)
     return [
-        fit.table if fit.is_set_apart or (has_declared_table and fit.is_plainly_another) else fit.conformed()
-        for fit in fits
+        fit.table if fit.is_set_apart or (has_declared_table and bare.is_plainly_another) else fit.conformed()
+        for fit, bare in zip(fits, unhinted, strict=True)
     ]
 
 

@@ -71,9 +71,8 @@ class LabelledTable(Table):
     labels: tuple[DeclaredColumn, ...]
     path: str
 
-    def map(self, work: Callable[[pa.RecordBatch], Result]) -> Iterator[Result]:
-        """Yield the result of `work` on each batch of typed rows, in order."""
-        return replace(self.inner, held=self.held).map(lambda rows: work(self._labelled(rows)))
+    def _map(self, work: Callable[[pa.RecordBatch], Result]) -> Iterator[Result]:
+        return self.inner.map(lambda rows: work(self._labelled(rows)))
 
     def _labelled(self, rows: pa.RecordBatch) -> pa.RecordBatch:
         added = []
