@@ -71,6 +71,10 @@ class CatalogDirectory:
             self._histories[feed.name], self._rows[feed.name] = history, feed
         return self._histories[feed.name]
 
+    def chosen_for(self, table: SourceTable) -> FeedHistory:
+        """The history of the feed that a table was sent to."""
+        return self.of(self._session.get_one(Feed, table.chosen_feed_id) if table.chosen_feed_id else table.feed)
+
     def destination(self, history: FeedHistory) -> FeedHistory:
         """The feed itself, or the one that it was merged into."""
         while (feed := self._rows.get(history.name)) and feed.merged_into_id:

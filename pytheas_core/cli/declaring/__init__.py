@@ -1,0 +1,1 @@
+"""The commands about declared tables, and about the names of feeds."""

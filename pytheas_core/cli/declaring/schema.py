@@ -1,0 +1,105 @@
+"""`pytheas schema`: draft a declared table, and apply a change to one."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+import click
+
+from pytheas_core.cli import options
+from pytheas_core.cli.reviewing.deciding import effect_in_words
+from pytheas_core.phrases import counted
+
+if TYPE_CHECKING:
+    from pytheas_core.feeds.schema import TableKind
+    from pytheas_core.pipeline.workspace import Workspace
+
+_FILES_NAMED = 3
+
+
+@click.group()
+def schema() -> None:
+    """Draft and change declared tables."""
+
+
+@schema.command()
+@click.argument("drops")
+@options.with_workspace(create=True)
+def suggest(workspace: "Workspace", drops: str) -> None:
+    """Group the tables of a drop location by kind, and print a declaration of each for pytheas.toml."""
+    from pytheas_core.cli.display import printable
+    from pytheas_core.pipeline.declarations import survey
+
+    kinds, unread = survey(workspace.settings, drops)
+    lines = [f"# No table was found in {_some(unread)}.", ""] if unread else []
+    names: set[str] = set()
+    for kind in kinds:
+        lines += [*_drafted(kind, kinds, names), ""]
+    for line in lines or [f"# {drops} has no files."]:
+        click.echo(printable(line))
+
+
+@schema.command()
+@click.option("--dry-run", is_flag=True, help="Say what it would do, and change nothing.")
+@click.option("--yes", is_flag=True, help="Do not ask before the change.")
+@options.with_workspace()
+def apply(workspace: "Workspace", dry_run: bool, yes: bool) -> None:
+    """Read the files again whose declared table has changed, after showing what that does."""
+    from pytheas_core.cli.display import printable
+    from pytheas_core.pipeline.decisions import effect_of
+    from pytheas_core.pipeline.declarations import apply_declarations
+
+    effect = effect_of(workspace, apply_declarations)
+    if not effect.result:
+        click.echo("Every file was read as it is declared now.")
+        return
+    for line in (f"It would read {_some(effect.result)} again.", *effect_in_words(effect, ())):
+        click.echo(printable(line))
+    if not dry_run and (yes or click.confirm("Apply it?", abort=True)):
+        apply_declarations(workspace)
+        click.echo("Applied. The next `pytheas ingest` or Dagster run updates the warehouse.")
+
+
+def _drafted(kind: "TableKind", kinds: Sequence["TableKind"], names: set[str]) -> Iterator[str]:
+    """The lines of TOML for one kind. A route that would take another kind's files too is commented out."""
+    from pytheas_core.feeds import default_name
+    from pytheas_core.model import unique_names
+    from pytheas_core.settings import matches
+
+    paths = list(dict.fromkeys(kind.paths))
+    shared = "".join(signs[0] for signs in takewhile(lambda signs: len(set(signs)) == 1, zip(*paths, strict=False)))
+    start = shared.rstrip("0123456789")
+    glob = "".join(f"[{sign}]" if sign in "*?[" else sign for sign in start) + "*"
+    (name,) = unique_names([str(default_name(start or "combined"))], names)
+    names.add(name)
+    others = {path for each in kinds[: kinds.index(kind)] for path in each.paths}
+    is_taken = any(matches(path, glob) for path in others)
+    strays = [path for each in kinds[kinds.index(kind) + 1 :] for path in each.paths if matches(path, glob)]
+
+    yield f"# {counted(len(kind.paths), 'table')}, in {_some(paths)}." + f" Titled {_text(kind.title)}." * bool(
+        kind.title
+    )
+    if is_taken:
+        yield "# No glob tells these files from those above. Give them a folder of their own, and fill it in here."
+    elif strays := sorted(set(strays) - set(paths)):
+        yield f"# This glob also takes {_some(strays)}, with other tables. Put a route for those before it."
+    yield from ("# " * is_taken + line for line in ("[[routes]]", f"glob = {_text(glob)}", f'table = "{name}"'))
+    yield from ("", f'[tables."{name}".columns]')
+    for group in kind.column_groups():
+        column = group.declared(len(kind.paths))
+        settings = [f'type = "{column.type}"', *["required = true"] * column.required]
+        settings += [f"aliases = [{', '.join(map(_text, column.aliases))}]"] * bool(column.aliases)
+        counts = ", ".join(f"{_text(header) if header else 'no heading'} {count}" for header, count in group.headers)
+        key = column.name if column.name.isascii() else _text(column.name)
+        yield "# " * (not kind.is_usual(group)) + f"{key} = {{ {', '.join(settings)} }}  # {counts}"
+
+
+def _some(paths: Sequence[str]) -> str:
+    more = f" and {counted(len(paths) - _FILES_NAMED, 'more file')}" if len(paths) > _FILES_NAMED else ""
+    return ", ".join(map(_text, paths[:_FILES_NAMED])) + more
+
+
+def _text(text: str) -> str:
+    """A string as TOML takes it, on one line."""
+    return json.dumps(text, ensure_ascii=False)
