@@ -48,7 +48,11 @@ def test_the_suggested_declaration_loads_the_files_that_it_was_drafted_from():
     _, drafted = run("schema", "suggest", "drops")
     assert not Path(".pytheas").exists()
     assert '"Item" 2, "Product" 1' in drafted
-    assert [route["glob"] for route in tomllib.loads(drafted)["routes"]] == ["shops/*", "crime/fraud/*", "crime/theft/north.csv*"]
+    assert [route["glob"] for route in tomllib.loads(drafted)["routes"]] == [
+        "shops/*",
+        "crime/fraud/*",
+        "crime/theft/north*",
+    ]
     write({"pytheas.toml": drafted})
     run("ingest", "drops")
     assert query(".pytheas/warehouse.duckdb", "SELECT count(item), count(amount) FROM shops.shops") == [(24, 24)]

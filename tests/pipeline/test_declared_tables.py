@@ -155,7 +155,7 @@ def test_a_changed_declaration_holds_new_files_until_it_is_applied_to_the_loaded
 
 
 def test_a_wide_release_becomes_a_long_table_with_the_newest_figures(site):
-    site.configure(**RECIPES[1])
+    site.configure(**RECIPES[1], facts=True)
     parks = ("North Wood", "Lakeside", "Old Quarry", "Heath", "Marsh")
     first = "Park,Jan 2026,Feb 2026,Total\n" + "".join(
         f"{park},{n + 11},{n * 3 + 20},{n * 4 + 31}\n" for n, park in enumerate(parks)
@@ -171,6 +171,8 @@ def test_a_wide_release_becomes_a_long_table_with_the_newest_figures(site):
         (date(2026, 2, 1), 5, 260),
         (date(2026, 3, 1), 4, 290),
     ]
+    joined = "parks.visits JOIN parks.visits__facts f USING (_file, _row, _column) WHERE f.value = visits"
+    assert site.query(f"SELECT count(*) FROM {joined}") == [(14,)]
 
 
 @pytest.mark.parametrize("mode", ["append", "snapshot"])

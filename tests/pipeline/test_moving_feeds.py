@@ -40,7 +40,9 @@ def test_a_renamed_feed_keeps_its_rows_its_policy_and_its_later_files(site, ware
 
 def test_merged_feeds_fill_one_table_until_that_is_undone(site, warehouse_url, monkeypatch):
     site.configure(warehouse=warehouse_url)
-    site.ingest({f"shop/{name}_1.csv": sales(range(8 * n, 8 * n + 8)) for n, name in enumerate(("sales", "web", "till"))})
+    site.ingest(
+        {f"shop/{name}_1.csv": sales(range(8 * n, 8 * n + 8)) for n, name in enumerate(("sales", "web", "till"))}
+    )
     with monkeypatch.context() as patch:
         patch.delattr(ReadFile, "run")
         decisions = merge_feeds(site.workspace, ["shop.web", "shop.till"], "shop.sales", "tester")
@@ -63,7 +65,11 @@ def test_a_merge_doubles_no_row(site):
 
 @pytest.mark.parametrize(
     ("names", "message"),
-    [(("shop.none", "a.b"), "no feed"), (("shop.sales", "shop.web"), "is taken"), (("shop.sales", "Sales"), "schema.table")],
+    [
+        (("shop.none", "a.b"), "no feed"),
+        (("shop.sales", "shop.web"), "is taken"),
+        (("shop.sales", "Sales"), "schema.table"),
+    ],
 )
 def test_a_bad_rename_is_refused(site, names, message):
     site.ingest({"shop/sales.csv": sales(range(8)), "shop/web.csv": sales(range(8, 16))})

@@ -1,6 +1,7 @@
 """`pytheas schema`: draft a declared table, and apply a change to one."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -69,9 +70,9 @@ def _drafted(kind: "TableKind", kinds: Sequence["TableKind"], names: set[str]) -
 
     paths = list(dict.fromkeys(kind.paths))
     shared = "".join(signs[0] for signs in takewhile(lambda signs: len(set(signs)) == 1, zip(*paths, strict=False)))
-    start = shared.rstrip("0123456789")
+    start = re.sub(r"[\d.][^/]*$", "", shared)
     glob = "".join(f"[{sign}]" if sign in "*?[" else sign for sign in start) + "*"
-    (name,) = unique_names([str(default_name(start or "combined"))], names)
+    (name,) = unique_names([str(default_name(f"{start}.csv"))], names)
     names.add(name)
     others = {path for each in kinds[: kinds.index(kind)] for path in each.paths}
     is_taken = any(matches(path, glob) for path in others)

@@ -70,13 +70,17 @@ def _movable(workspace: Workspace, session: Session, name: str, *, must_be_store
 
 def _check_undeclared(workspace: Workspace, name: str) -> None:
     if name in workspace.settings.tables:
-        raise PytheasError(f"{name} is declared, so its files come by its routes. Change those, and run `pytheas schema apply`.")
+        raise PytheasError(
+            f"{name} is declared, so its files come by its routes. Change those, and run `pytheas schema apply`."
+        )
 
 
 def _check_stored(session: Session, feed: Feed) -> None:
     is_its_own = (SourceTable.feed_id == feed.id) | (SourceTable.chosen_feed_id == feed.id)
     if path := session.scalar(select(File.path).join(SourceTable).where(is_its_own, ACTIVE, File.pruned).limit(1)):
-        raise PytheasError(f"The rows of {feed.name} cannot move, since {path} was pruned from the store. Drop it again first.")
+        raise PytheasError(
+            f"The rows of {feed.name} cannot move, since {path} was pruned from the store. Drop it again first."
+        )
 
 
 def _set_name(workspace: Workspace, session: Session, feed: Feed, name: str) -> None:

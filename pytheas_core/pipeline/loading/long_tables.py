@@ -1,4 +1,4 @@
-"""A feed's facts and relations, as long tables beside it. They hold the loads that it holds, and change with it."""
+"""A feed's facts, relations and rejected rows, as tables beside it. They hold its loads, and change with it."""
 
 import hashlib
 import json
@@ -15,14 +15,16 @@ from pytheas_core.catalog import SourceTable
 from pytheas_core.facts import LONG_TABLE_COLUMNS, FlatRecord, fact_records, prose_of, relation_records
 from pytheas_core.model import MAX_NAME_BYTES, Column
 from pytheas_core.pipeline.loading.feed_loads import FeedLoads
-from pytheas_core.pipeline.rereading import part_of
+from pytheas_core.pipeline.rereading import part_of, reread
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.reading import read_grids
 from pytheas_core.settings import Settings
 from pytheas_core.tables import ROW_COLUMN, arrow_type, describe
+from pytheas_core.tables.conform import REJECT_COLUMNS, ConformedTable, rejected_rows
 from pytheas_core.warehouse import Load, Name, Published, WantedLoad, WantedTable
 
 _RECORDS_A_BATCH = 10_000
+_COLUMNS = {**LONG_TABLE_COLUMNS, "rejects": REJECT_COLUMNS}
 _COLUMN = "_column"
 # A cell's row and column make one number, with so many bits for the column.
 _COLUMN_BITS = 24
@@ -30,7 +32,7 @@ _COLUMN_BITS = 24
 
 @dataclass(frozen=True)
 class LongTable:
-    """One long table of a feed. Its `sort` is "facts" or "relations"."""
+    """One long table of a feed. Its `sort` is "facts", "relations" or "rejects"."""
 
     sort: str
     name: str
@@ -45,7 +47,9 @@ def long_tables(settings: Settings, feed: str, existing: Collection[str]) -> lis
         table = f"{table.encode()[: room - 7].decode(errors='ignore')}_{_digest(table)}"
     facts = LongTable("facts", f"{schema}.{table}__facts", "-facts")
     relations = LongTable("relations", f"{schema}.{table}__relations", f"-{_digest(repr(settings.relations))}")
-    wanted = {facts: settings.facts, relations: settings.facts and settings.relations}
+    rejects = LongTable("rejects", f"{schema}.{table}__rejects", "-rejects")
+    has_rejects = feed in settings.tables and settings.tables[feed].on_invalid == "reject"
+    wanted = {facts: settings.facts, relations: settings.facts and settings.relations, rejects: has_rejects}
     return [each for each, on in wanted.items() if on or each.name in existing]
 
 
@@ -58,7 +62,7 @@ def wanted_long_table(
     repeated = (replace(each, name=keys[each.name]) for each in feed.columns if each.name in keys)
     # In a tidy form, several rows come from one of the file's.
     cell = [each for each in feed.columns if each.name == _COLUMN and long.sort == "facts"]
-    columns = (*LONG_TABLE_COLUMNS[long.sort], *repeated, *cell)
+    columns = (*_COLUMNS[long.sort], *repeated, *cell)
     # Relations are those of a whole table, whichever of its rows are loaded.
     selections = {load: each.selection if long.sort == "facts" else None for load, each in feed.loads.items()}
     return replace(
@@ -98,7 +102,7 @@ class _LongLoads:
 
     def omitted_rows(self, load: str) -> NDArray[np.int64] | None:
         (parent,) = self._of_feed([load])
-        return self.feed.omitted_rows(parent) if parent in self.trimmed else None
+        return self.feed.omitted_rows(parent) if parent in self.trimmed and self.long.sort == "facts" else None
 
     def _of_feed(self, loads: Sequence[str]) -> list[str]:
         return [load.removesuffix(self.long.suffix) for load in loads]
@@ -117,10 +121,10 @@ class _LongLoads:
             "selection": table.selection if long.sort == "facts" else None,
             "document": json.dumps(document),
         }
+        if long.sort == "rejects":
+            return Load(parent.entry | entry, _rejects(self.workspace, table))
         cell = [each for each in table.reading.columns if each.name == _COLUMN and long.sort == "facts"]
-        schema = pa.schema(
-            (each.name, arrow_type(each)) for each in (*LONG_TABLE_COLUMNS[long.sort], *cell, ROW_COLUMN)
-        )
+        schema = pa.schema((each.name, arrow_type(each)) for each in (*_COLUMNS[long.sort], *cell, ROW_COLUMN))
         of_loaded = _of_cells if cell else _of_rows
         batches = _batches(_records(self.workspace, table, long.sort), schema)
         return Load(
@@ -139,6 +143,14 @@ def _records(workspace: Workspace, table: SourceTable, sort: str) -> Iterator[Fl
             yield from fact_records(grid, reading, prose, table.hints)
         else:
             yield from relation_records(grid, reading, prose, workspace.settings.relations)
+
+
+def _rejects(workspace: Workspace, table: SourceTable) -> Iterator[pa.RecordBatch]:
+    """The stored file is parsed again only if the table has set rows aside."""
+    if table.reading and table.reading.conformance and table.reading.conformance.rejected_rows:
+        found = reread(workspace, table).tables[table.number - 1]
+        assert isinstance(found, ConformedTable)
+        yield from rejected_rows(found)
 
 
 def _batches(records: Iterator[FlatRecord], schema: pa.Schema) -> Iterator[pa.RecordBatch]:

@@ -12,7 +12,9 @@ from pytheas_core.settings import Settings
 from pytheas_core.warehouse import Ledger, LoadError, Name, Transaction
 
 
-def drop_retired_tables(settings: Settings, session: Session, sql: Transaction, loads: FeedLoads, existing: Collection[str]) -> None:
+def drop_retired_tables(
+    settings: Settings, session: Session, sql: Transaction, loads: FeedLoads, existing: Collection[str]
+) -> None:
     """Drop the tables of a feed's former names, and its own once it is merged and empty. Call it before publishing."""
     feed, ledger = loads.feed, Ledger(sql)
     names = [name for name in feed.former_names if not session.scalar(select(Feed.id).where(Feed.name == name))]

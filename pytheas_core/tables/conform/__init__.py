@@ -7,7 +7,7 @@ takes the result as evidence about the layout. `fitting` does these in turn, and
 
 from pytheas_core.tables.conform.fitting import conform_tables
 from pytheas_core.tables.conform.headers import header_words, name_odds
-from pytheas_core.tables.conform.labels import with_labels
+from pytheas_core.tables.conform.labels import LabelledTable, with_labels
 from pytheas_core.tables.conform.rows import EXTRA_COLUMN, ConformedTable
 from pytheas_core.tables.conform.validation import REJECT_COLUMNS, rejected_rows
 
@@ -15,6 +15,7 @@ __all__ = [
     "EXTRA_COLUMN",
     "REJECT_COLUMNS",
     "ConformedTable",
+    "LabelledTable",
     "conform_tables",
     "header_words",
     "name_odds",

@@ -29,6 +29,7 @@ from pytheas_core.tables.conform.sources import Source, header_digest, is_same_f
 from pytheas_core.tables.conform.validation import Findings, invalid_doubt, needs_validation, validate
 from pytheas_core.tables.structure import Placement
 from pytheas_core.tables.table import GROUP_COLUMN, MARKS_COLUMN, TOTAL_COLUMN, Table
+from pytheas_core.tables.tidy.columns import SOURCE_COLUMN
 from pytheas_core.tables.values import ColumnPlan
 
 # Builds the tables of one part.
@@ -86,6 +87,7 @@ class TableFit:
         unwanted = [own[source.key] for source in self._sources if source not in takers and source.key in own]
         fitted = ConformedTable(
             **fields_of(table),
+            printed=table,
             declaration=self._declaration,
             path=self._path,
             on_invalid=self._hints.on_invalid or self._declaration.on_invalid,
@@ -109,6 +111,7 @@ class TableFit:
         reading = replace(
             table.reading,
             columns=_columns(fitted),
+            printed_columns=table.reading.columns,
             row_count=findings.row_count - rejected,
             layout_confidence=_BORNE_OUT if is_borne_out else table.reading.layout_confidence,
             doubts=tuple(doubts),
@@ -205,13 +208,18 @@ def _plan_for(column: DeclaredColumn, plan: ColumnPlan, missing: tuple[str, ...]
 
 def _columns(table: ConformedTable) -> tuple[Column, ...]:
     """The declared columns, each with what its source shows of units and spellings, and then the added ones."""
-    columns = []
+    columns, sources = [], tuple(plan.position for plan in table.unpivoted)
     for declared in table.declaration.columns:
         column = column_of(declared)
         if plan := table.matched.get(declared.name):
             typing = {name: getattr(column, name) for name in ("type", "digits", "decimals")}
             column = replace(plan.column, **typing, notes=(*column.notes, *plan.column.notes))
+        elif declared.source == "cells":
+            units = {plan.column.unit for plan in table.unpivoted if plan.column.type}
+            column = replace(column, role="value", sources=sources, unit=None if len(units) != 1 else units.pop())
         columns.append(column)
+    if any(each.role for each in columns):
+        columns.append(replace(SOURCE_COLUMN, sources=sources))
     own = {column.name: column for column in table.reading.columns}
     optional = (own[each.name] for each in (GROUP_COLUMN, TOTAL_COLUMN) if each.name in own)
     extra = replace(EXTRA_COLUMN, path=tuple(plan.column.key for plan in table.extra))

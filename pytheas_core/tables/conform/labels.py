@@ -16,6 +16,7 @@ from pytheas_core.tables.body import Result
 from pytheas_core.tables.conform.casting import arrow_type_of, column_of
 from pytheas_core.tables.periods import periods_in
 from pytheas_core.tables.table import GROUP_COLUMN, Table
+from pytheas_core.tables.tidy import TidyTable
 
 
 def picked(column: DeclaredColumn, label: str | None) -> str | None:
@@ -68,6 +69,7 @@ class LabelledTable(Table):
     """A table that keeps its own columns, with columns from labels before them."""
 
     inner: Table
+    printed: Table
     labels: tuple[DeclaredColumn, ...]
     path: str
 
@@ -95,9 +97,13 @@ def with_labels(table: Table, hints: Hints, path: str) -> Table:
     reading = replace(
         reading,
         columns=(*map(column_of, labels), *reading.columns),
+        printed_columns=reading.printed.columns,
         doubts=(*reading.doubts, *label_doubts(labels, reading, path, hints)),
     )
-    return LabelledTable(**fields_of(replace(table, reading=reading)), inner=table, labels=labels, path=path)
+    printed = table.printed if isinstance(table, TidyTable) else table
+    return LabelledTable(
+        **fields_of(replace(table, reading=reading)), inner=table, printed=printed, labels=labels, path=path
+    )
 
 
 def fields_of(table: Table) -> dict[str, Any]:

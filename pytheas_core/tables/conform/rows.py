@@ -14,6 +14,7 @@ from pytheas_core.tables.conform.casting import flags
 from pytheas_core.tables.conform.fields import Field, cells_field, joined, labels_field, with_texts
 from pytheas_core.tables.conform.labels import distinct_groups, table_label
 from pytheas_core.tables.table import MARKS_COLUMN, ROW_COLUMN, TOTAL_COLUMN, Table
+from pytheas_core.tables.tidy.columns import SOURCE_COLUMN
 from pytheas_core.tables.values import ColumnPlan, join_marks
 
 # What no declared column takes, as a JSON object by the file's column names. Its `path` lists those.
@@ -31,7 +32,7 @@ class Fault(NamedTuple):
 
 @dataclass(frozen=True)
 class DeclaredRows:
-    """One batch, with a field for each declared column. `added` has the rows' `_row`, and any `_group` and `_total`."""
+    """One batch, with a field for each declared column. `added` has `_row` and the other added columns."""
 
     fields: list[Field]
     added: pa.RecordBatch
@@ -58,6 +59,7 @@ class DeclaredRows:
 class ConformedTable(Table):
     """A table in the shape of a declaration. `plans` still has all the file's own columns."""
 
+    printed: Table
     declaration: Declaration
     path: str
     on_invalid: OnInvalid
@@ -97,7 +99,8 @@ class ConformedTable(Table):
             fields[cells] = joined(figures).take(sources * len(batch.rows) + origins)
             headers: list[str | None] = [plan.column.title for plan in self.unpivoted]
             fields |= {each: labels_field(each, headers, sources) for each in columns if each.source == "header"}
-            added = added.take(to_arrow(origins))
+            positions = np.array([plan.position for plan in self.unpivoted], np.int64)
+            added = added.take(to_arrow(origins)).append_column(SOURCE_COLUMN.name, to_arrow(positions[sources]))
         return DeclaredRows([fields[each] for each in columns], added, origins)
 
     def _field(self, column: DeclaredColumn, batch: BodyBatch, added: pa.RecordBatch) -> Field:
