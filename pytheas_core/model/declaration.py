@@ -38,6 +38,10 @@ class DeclaredColumn:
     max: str | None = None
     values: tuple[str, ...] = ()
 
+    def __hash__(self) -> int:
+        # Matching looks columns up thousands of times for each file, and a table's names are unique.
+        return hash(self.name)
+
     @property
     def is_label(self) -> bool:
         """Whether its values come from text around the cells, such as the path or a header."""

@@ -70,7 +70,7 @@ def broken_rules(values: pa.Array, column: DeclaredColumn) -> dict[str, Mask]:
 
 def flags(booleans: pa.Array) -> Mask:
     """The booleans as a mask, in which null is false."""
-    return to_mask(booleans.fill_null(False))
+    return to_mask(pc.and_kleene(booleans, booleans.is_valid()))
 
 
 def without(values: pa.Array, unwanted: Mask) -> pa.Array:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pytheas_core.arrays import Integers, Mask, decode_column, string_array, to_arrow
+from pytheas_core.arrays import Integers, Mask, decode_column, offsets_and_bytes, string_array, to_arrow
 from pytheas_core.model import DECIMAL_DIGITS, DeclaredColumn
 from pytheas_core.tables.body import BodyBatch
 from pytheas_core.tables.cells import ColumnCells
@@ -17,6 +17,8 @@ from pytheas_core.tables.values import ColumnPlan, ConvertedCells
 
 IS_MISSING = "is missing"
 _BOUND = r"^\s*(?:[<>]=?|[≤≥])\s*"
+# What JSON escapes in a string. The backslash comes first, since the escapes have one.
+_ESCAPED = (*'\\"', *map(chr, range(ord(" "))))
 _TYPES_IN_WORDS = {
     "integer": "a whole number",
     "float": "a number",
@@ -115,12 +117,11 @@ def joined(fields: list[Field]) -> Field:
 def with_texts(members: pa.Array | None, name: str, texts: pa.Array, wanted: Mask) -> pa.Array:
     """Members of JSON objects, in which those that are `wanted` are replaced by a name with the cell's text."""
     escaped = without(decode_column(texts), ~wanted)
-    for sign in '\\"':
-        escaped = pc.replace_substring(escaped, sign, f"\\{sign}")
-    if pc.any(pc.match_substring_regex(escaped, r"[\x00-\x1f]")).as_py():
-        for code in range(ord(" ")):
-            escaped = pc.replace_substring(escaped, chr(code), json.dumps(chr(code))[1:-1])
-    made = pc.binary_join_element_wise(f'{json.dumps(name, ensure_ascii=False)}: "', escaped, '"', "")
+    present = np.bincount(offsets_and_bytes(escaped)[1], minlength=256)
+    for sign in (sign for sign in _ESCAPED if present[ord(sign)]):
+        escaped = pc.replace_substring(escaped, sign, json.dumps(sign)[1:-1])
+    opening, closing, nothing = string_array([f'{json.dumps(name, ensure_ascii=False)}: "', '"', ""])
+    made = pc.binary_join_element_wise(opening, escaped, closing, nothing)
     return made if members is None else pc.coalesce(made, members)
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from pytheas_core.arrays import decode_column
+from pytheas_core.arrays import decode_column, string_array
 from pytheas_core.errors import BadHint
-from pytheas_core.model import DATE_TYPES, DeclaredColumn, Doubt, Hints, Option, TableReading
+from pytheas_core.model import DeclaredColumn, Doubt, Hints, Option, TableReading
 from pytheas_core.reading import quote_cell
 from pytheas_core.tables.body import Result
 from pytheas_core.tables.conform.casting import arrow_type_of, column_of
@@ -29,7 +29,7 @@ def picked(column: DeclaredColumn, label: str | None) -> str | None:
 
 def label_values(column: DeclaredColumn, labels: Sequence[str | None]) -> pa.Array:
     """The column's value for each label, which is null where the label gives none."""
-    return pa.array([_typed(column, picked(column, label)) for label in labels], arrow_type_of(column))
+    return string_array([_castable(column, picked(column, label)) for label in labels]).cast(arrow_type_of(column))
 
 
 def table_label(column: DeclaredColumn, reading: TableReading, path: str) -> str | None:
@@ -111,12 +111,10 @@ def fields_of(table: Table) -> dict[str, Any]:
     return {each.name: getattr(table, each.name) for each in fields(Table)}
 
 
-def _typed(column: DeclaredColumn, text: str | None) -> object:
-    """A label that names a period, such as "March 2024", gives the period's first day."""
-    if text is None or column.type == "text":
-        return text
+def _castable(column: DeclaredColumn, text: str | None) -> str | None:
+    """The text, if it is a value of the column's type. A period such as "March 2024" gives its first day."""
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return pa.scalar(text).cast(arrow_type_of(column)).as_py()
-    if column.type in DATE_TYPES and (periods := periods_in(text)):
-        return _typed(column, periods[0].first.isoformat()) if column.type != "timestamptz" else None
-    return None
+        string_array([text]).cast(arrow_type_of(column))
+        return text
+    periods = periods_in(text) if text and column.type in ("date", "timestamp") else []
+    return periods[0].first.isoformat() if periods else None
