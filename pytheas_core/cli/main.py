@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from pytheas_core.cli.declaring.feeds import feeds
+from pytheas_core.cli.declaring.schema import schema
 from pytheas_core.cli.files.discover import discover
 from pytheas_core.cli.files.extract import extract
 from pytheas_core.cli.files.facts import facts
@@ -61,6 +63,8 @@ def _distribution() -> str:
         restore,
         acknowledge,
         prune,
+        schema,
+        feeds,
         dbt,
         train,
         evaluate,

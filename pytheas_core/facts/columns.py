@@ -18,6 +18,7 @@ from pytheas_core.facts.row_scales import row_scales
 from pytheas_core.facts.text import TextCues, cues_of, unit_cues
 from pytheas_core.model import DEFAULT_THRESHOLD, IN_FULL_NOTE, NUMERIC_TYPES, Column, Meaning, Reading, TableReading
 from pytheas_core.tables import LEVEL_SEPARATOR, Interpretation, Table, TidyTable, read_rows
+from pytheas_core.tables.conform import ConformedTable, LabelledTable
 
 # Sample the first 200 rows, and score three for each group of rows whose labels have the same cues.
 _SAMPLE_ROWS, _ROWS_PER_GROUP = 200, 3
@@ -33,7 +34,7 @@ def add_column_meanings(interpretation: Interpretation) -> Reading:
 
 
 def _with_meanings(table: Table, tables: Sequence[TableReading]) -> TableReading:
-    if isinstance(table, TidyTable):
+    if isinstance(table, TidyTable | ConformedTable | LabelledTable):
         return _tidy_meanings(table.reading, _with_meanings(table.printed, tables))
     reading = table.reading
     numeric = [column for column in reading.columns if column.position and column.type in NUMERIC_TYPES]

@@ -9,7 +9,7 @@ from itertools import count
 from typing import Protocol
 
 from pytheas_core.facts import is_unit_word
-from pytheas_core.feeds.names import default_name, joined, numbered, stem, words
+from pytheas_core.feeds.names import abridged, default_name, name_parts, numbered, stem, words
 from pytheas_core.feeds.planning import Policy
 from pytheas_core.feeds.schema import FeedHistory, apart_key, header_of
 from pytheas_core.model import NO_HINTS, Hints, TableReading
@@ -75,16 +75,12 @@ def choose_feeds(
     """The feed of each table of a file. `staying` gives, by number, the tables that keep the feed they have."""
     family = str(default_name(path))
     routed = feeds.named(route.table, route.table) if route.table else None
-    of_tables = [
-        (header_of(table.columns), subject) for table, subject in zip(tables, subjects_of(tables), strict=True)
-    ]
+    of_tables = [(_own_header(table), subject) for table, subject in zip(tables, subjects_of(tables), strict=True)]
     identities = dict(zip(of_tables, tables, strict=True))
     chosen = {
         identity: routed
         for identity, table in identities.items()
-        if routed
-        and (table.conformance or not route.hints.declaration)
-        and apart_key(table) not in (routed.remembered | hints.for_table(table.number)).answers
+        if routed and not _is_set_apart(table, route, routed.remembered | hints.for_table(table.number))
     }
     chosen |= {
         each: staying[table.number] for each, table in zip(of_tables, tables, strict=True) if table.number in staying
@@ -105,7 +101,7 @@ def choose_feeds(
     # A feed with no accepted table has no identity yet, so a misread file cannot take a name for good.
     for identity in identities:
         if identity not in chosen:
-            named = (feeds.named(name, family) for name in _names(family, identity[1], len(identities) > 1))
+            named = (feeds.named(name, family) for name in _names(path, identity[1], len(identities) > 1))
             chosen[identity] = next(history for history in named if not history.latest and history not in taken)
             taken.add(chosen[identity])
     return [chosen[identity] for identity in of_tables]
@@ -134,6 +130,17 @@ def _common_route(settings: Settings, table: str) -> Route | None:
         name for name in Route.model_fields for each in routes if getattr(each, name) != getattr(routes[0], name)
     }
     return routes[0].model_copy(update={name: getattr(Route(), name) for name in differing})
+
+
+def _is_set_apart(table: TableReading, route: FileRoute, said: Hints) -> bool:
+    """Whether a table is kept out of its route's feed: by a person, or as plainly not the declared table."""
+    if route.hints.declaration:
+        return not table.conformance or said.apart.get(table.conformance.header_digest, False)
+    return apart_key(table) in said.answers
+
+
+def _own_header(table: TableReading) -> tuple[str, ...]:
+    return tuple(each.key for each in table.conformance.sources) if table.conformance else header_of(table.columns)
 
 
 def _subject(table: TableReading) -> tuple[str, ...]:
@@ -177,10 +184,11 @@ def _title_likeness(one: set[str], other: set[str], among_others: bool) -> float
     return shared / (shared + own + 0.5) if one and other else 0.5
 
 
-def _names(family: str, subject: Sequence[str], among_others: bool) -> Iterator[str]:
-    schema, base = family.split(".")
+def _names(path: str, subject: Sequence[str], among_others: bool) -> Iterator[str]:
+    schema, base = default_name(path)
+    own = name_parts(path)[1] or (base,)
     telling = [word for word in subject if word not in base.split("_")]
     if not among_others:
-        yield family
+        yield f"{schema}.{abridged(*own)}"
     for number in count(1):
-        yield f"{schema}.{numbered(joined(base, *telling[:_TITLE_WORDS_IN_A_NAME]), number)}"
+        yield f"{schema}.{numbered(abridged(*own, *telling[:_TITLE_WORDS_IN_A_NAME]), number)}"

@@ -14,6 +14,7 @@ from pytheas_core.phrases import counted
 from pytheas_core.pipeline.loading.feed_loads import FeedLoads
 from pytheas_core.pipeline.loading.long_tables import long_tables, wanted_long_table
 from pytheas_core.pipeline.loading.ownership import check_ownership
+from pytheas_core.pipeline.loading.retiring import drop_retired_tables
 from pytheas_core.pipeline.locations import claim_locations, mixed_feed_error, own_feeds
 from pytheas_core.pipeline.workspace import Workspace
 from pytheas_core.warehouse import LOADS, Ledger, LoadError, Name, Published, UnreadableLoads, Warehouse, publish
@@ -154,6 +155,7 @@ def _load_together(
                 if mixed := mixed_feed_error(workspace, session, loads.feed):
                     raise LoadError(mixed)
                 check_ownership(session, sql, loads)
+                drop_retired_tables(workspace.settings, session, sql, loads, existing)
                 published[loads] = outcome = publish(sql, wanted := loads.wanted_table())
                 for long in long_tables(workspace.settings, loads.feed.name, existing):
                     publish(sql, wanted_long_table(workspace, long, wanted, loads, outcome))

@@ -101,7 +101,7 @@ def accept(
         ]
         return decide(place, requests, who)
 
-    _carry_out(workspace, deciding, ids, dry_run)
+    carry_out(workspace, deciding, ids, dry_run)
 
 
 @click.command()
@@ -139,7 +139,7 @@ def reject(
             place, [ReviewRequest(table=id, reject=True, remember=remember) for id in dict.fromkeys(ids)], who
         )
 
-    _carry_out(workspace, deciding, ids, dry_run)
+    carry_out(workspace, deciding, ids, dry_run)
 
 
 @click.command()
@@ -180,7 +180,8 @@ def _rows(workspace: "Workspace", id: int, runner_up: int | None) -> Hints:
     return Hints(layouts=reading.rivals[runner_up - 1].layouts)
 
 
-def _carry_out(workspace: "Workspace", deciding: Deciding, ids: Sequence[int], dry_run: bool) -> None:
+def carry_out(workspace: "Workspace", deciding: Deciding, ids: Sequence[int], dry_run: bool) -> None:
+    """Record some decisions and say what they were, or say what they would do."""
     from pytheas_core.pipeline.decisions import decision_summaries, effect_of, settle
 
     if dry_run:

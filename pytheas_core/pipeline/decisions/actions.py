@@ -27,6 +27,7 @@ from pytheas_core.feeds.planning import POLICY, is_for_planner
 from pytheas_core.feeds.templates import decision_on
 from pytheas_core.model import NO_HINTS
 from pytheas_core.pipeline.decisions.drafts import DecisionDraft, ReadWithHints, ReviewRequest
+from pytheas_core.pipeline.decisions.moving import MOVES, undo_move
 from pytheas_core.pipeline.decisions.renaming import Renaming, renaming_for
 from pytheas_core.pipeline.discover import discover
 from pytheas_core.pipeline.gate import gate
@@ -96,6 +97,8 @@ def undo(workspace: Workspace, decision_id: int, who: str) -> list[int]:
         decisions = session.scalars(select(Decision).where(same_action).order_by(Decision.id)).all()
         for decision in decisions:
             _check_undoable(session, decision)
+            if decision.action in MOVES:
+                undo_move(workspace, session, decision)
             decision.undone_by, decision.undone_at = who, now()
 
         is_on_its_file = File.key.in_(select(Decision.file_key).where(same_action))

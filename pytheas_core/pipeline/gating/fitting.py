@@ -41,7 +41,9 @@ class FittedTable:
     reading: TableReading
     staged_id: str
     shape: TableSchema
+    # The feed that takes it, and the one that it was sent to. They differ if that was merged into another.
     feed: FeedHistory
+    chosen: FeedHistory
     # What an earlier pass through the gate left for the same rows.
     earlier: SourceTable | None
     # The decision that settles its layout, and the last one of any kind that it makes use of.
@@ -83,8 +85,9 @@ class FileFitter:
             and _is_same(row, table)
         }
         self._decided = {table.number: value_hints(table, structure.own) for table in tables}
-        staying = {number: feeds.of(row.feed) for number, row in self._unchanged.items()}
-        self._feeds = choose_feeds(feeds, file.path, self._route, tables, Hints(tables=self._decided), staying)
+        staying = {number: feeds.chosen_for(row) for number, row in self._unchanged.items()}
+        self._chosen = choose_feeds(feeds, file.path, self._route, tables, Hints(tables=self._decided), staying)
+        self._feeds = [feeds.destination(each) for each in self._chosen]
         for feed in self._feeds:
             # A feed keeps its policy until a route names another, so a stray file cannot change what its rows mean.
             if self._route.policy and self._route.table in (None, feed.name):
@@ -105,15 +108,20 @@ class FileFitter:
         if [extent(table.layout) for table in found.reading.tables] != [extent(table.layout) for table in before]:
             raise ReadingOutdated
         fitted = []
-        for each in zip(found.reading.tables, found.staged_ids, self._feeds, subjects_of(before), strict=True):
+        for each in zip(
+            found.reading.tables, found.staged_ids, self._feeds, self._chosen, subjects_of(before), strict=True
+        ):
             fitted.append(table := self._fit_table(*each))
             if table.fits and table.reading.number not in self._unchanged and not self._file.retracted:
-                table.feed.add(table.shape, table.staged_id)
+                for feed in {table.feed, table.chosen}:
+                    feed.add(table.shape, table.staged_id)
         return fitted
 
     def _guidance_for(self, table: TableReading, feed: FeedHistory) -> Hints:
         if row := self._unchanged.get(table.number) or self._kept_held(table):
             return row.hints.tables.get(row.number, NO_HINTS)
+        if table.conformance and feed.name != self._route.table:
+            return Hints(apart={table.conformance.header_digest: True})
         if table.conformance:
             return hints_from_declared_feed(table, feed, partial(self._has_samples, feed))
         return hints_from_feed(table, feed, self._route.hints)
@@ -124,7 +132,7 @@ class FileFitter:
         return row if row and _is_same(row, table) and self._structure.is_kept_held(table) else None
 
     def _fit_table(
-        self, table: TableReading, staged_id: str, feed: FeedHistory, subject: tuple[str, ...]
+        self, table: TableReading, staged_id: str, feed: FeedHistory, chosen: FeedHistory, subject: tuple[str, ...]
     ) -> FittedTable:
         decisions, number = self._structure.decisions, table.number
         confidences = dict(pair for decision in decisions for pair in decision.untouched)
@@ -152,6 +160,7 @@ class FileFitter:
             staged_id=staged_id,
             shape=shape,
             feed=feed,
+            chosen=chosen,
             earlier=self._earlier.get(number),
             decision=decision,
             decision_id=decision.id if decision else leans_on,
