@@ -253,7 +253,9 @@ def _output(reading: Reading, staged: Sequence[NewlyStaged]) -> JobOutput:
 
 def _renamed(table: TableReading, hints: Hints) -> tuple[Column, ...] | None:
     """The table's columns under the names that the hints give, or None if the hints would change anything else."""
-    if replace(hints, columns={}, answers={}) != NO_HINTS:
+    if hints is NO_HINTS:
+        return table.columns
+    if replace(hints, columns={}, answers={}) != NO_HINTS or (hints.columns and table.printed_columns):
         return None
     columns = []
     for column in table.columns:
