@@ -1,5 +1,6 @@
 """Ingests that are killed, into the warehouses whose tables can commit apart from the ledger."""
 
+import os
 import random
 from decimal import Decimal
 from itertools import count
@@ -7,11 +8,21 @@ from itertools import count
 import pytest
 
 from pytheas_core.warehouse import Name, warehouse_at
-from tests.pipeline.test_exactly_once import ROUTES, WAVES, start
+from tests.pipeline.test_exactly_once import ROUTES, WAVES, processes
 from tests.site import Site
-from tests.warehouse.clients import KINDS, query
+from tests.warehouse.clients import KINDS, ingest_with, query
 
 FEEDS = ("shop.sales", "stock.levels")
+
+
+def start(site):
+    """The fork server keeps the environment that it began with, which lacks this test's endpoints and credentials."""
+    ready, started = processes.Pipe(duplex=False)
+    child = processes.Process(target=ingest_with, args=(dict(os.environ), site.drops, site.settings, started))
+    child.start()
+    started.close()
+    ready.recv()
+    return child
 
 
 def rows_of(url, feed):
