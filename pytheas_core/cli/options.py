@@ -40,7 +40,7 @@ def with_workspace(*, create: bool = False) -> Callable[[Callable[..., None]], C
             type=click.Path(file_okay=False, path_type=Path),
             help="The folder for the catalog, the store and the default warehouse.  [default: .pytheas]",
         )
-        @click.option("--warehouse", metavar="URL", help="A DuckDB file or an SQLAlchemy URL.")
+        @click.option("--warehouse", metavar="URL", help="A DuckDB file or the URL of another warehouse.")
         @wraps(command)
         def run(home: Path | None, warehouse: str | None, **options: Any) -> None:
             from pytheas_core.pipeline.workspace import Workspace
