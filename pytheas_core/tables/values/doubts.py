@@ -151,9 +151,10 @@ def _date_doubt(
     if hint.last_year is None and format.pivot == YEAR_PIVOT and all(each.short_year for each in datetimes):
         question = century_question(trial, plan.column.title, context.periods)
     # A month that is read as its first day has no day to swap.
-    months = (
-        None if question or any(each.dayless for each in datetimes) else months_of_swapped_dates(trial, context.periods)
-    )
+    months = None
+    if not (question or any(each.dayless for each in datetimes)):
+        is_year_first = not any(each.ambiguous_separator for each in datetimes)
+        months = months_of_swapped_dates(trial, context.periods, is_year_first=is_year_first)
     # An answer about the whole column has no months.
     if months and months.text != hint.within_month and (hint.swapped is None or hint.within_month):
         question = swap_question(months)

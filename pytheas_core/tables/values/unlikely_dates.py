@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from pytheas_core.discovery import fold
@@ -30,6 +31,10 @@ _MAX_MONTHS = 3
 _USUAL_SHARE = 0.1
 # Of the days outside the usual months, this many must fall inside them when swapped, for each one that does not.
 _SWAPPED_PER_STRAY = 2
+# Dates that follow the usual months with no longer gap than a weekend only show that the records run on.
+_RUN_ON_DAYS = 3
+# So many swapped days are needed: beside a stated month, without one, and among dates that are all written year first.
+_FEWEST_IF_STATED, _FEWEST, _FEWEST_YEAR_FIRST = 1, 2, 3
 
 
 class DateQuestion(NamedTuple):
@@ -91,23 +96,33 @@ def swap_question(months: Months) -> DateQuestion:
     return DateQuestion("mixed_date_orders", finding, answers, months.days)
 
 
-def months_of_swapped_dates(trial: DateOrderTrial, periods: Sequence[Period]) -> Months | None:
+def months_of_swapped_dates(trial: DateOrderTrial, periods: Sequence[Period], *, is_year_first: bool) -> Months | None:
     """Return the months that a column's dates belong to, if some of them seem to be written in the other order.
 
     Such dates scatter over the year, but all have the true month as their day.
     """
     dates = {_date(day): count for day, count in (trial.days or {}).items()}
-    stated = [(each.first, each.last) for each in periods if (each.last - each.first).days < 31 * _MAX_MONTHS]
+    # A single day in a name or a title is when the file was made, and says nothing of its month.
+    stated = [(each.first, each.last) for each in periods if 0 < (each.last - each.first).days < 31 * _MAX_MONTHS]
+    fewest = _FEWEST_YEAR_FIRST if is_year_first else _FEWEST_IF_STATED if stated else _FEWEST
     for first, last in (*stated, *_usual_months(dates)):
         first, last = first.replace(day=1), (last.replace(day=28) + timedelta(4)).replace(day=1) - timedelta(1)
-        outside = [each for each in dates if not first <= each <= last]
+        end = _end_of_run(dates, last)
+        outside = [each for each in dates if not first <= each <= end]
         movable = [each for each in outside if each.day <= 12 and first <= _swapped(each) <= last]
-        # Without a stated period, one such day proves little.
-        least = max(1 if stated else 2, _SWAPPED_PER_STRAY * (len(outside) - len(movable)))
+        least = max(fewest, _SWAPPED_PER_STRAY * (len(outside) - len(movable)))
         if len(movable) >= least and any(each.day > 12 and first <= each <= last for each in dates):
             text = "/".join(dict.fromkeys(f"{each:%Y-%m}" for each in (first, last)))
             return Months(text, ((first - _EPOCH).days, (last - _EPOCH).days))
     return None
+
+
+def _end_of_run(dates: Iterable[date], last: date) -> date:
+    """Return the last of the dates that follow on from those up to `last`, or `last` itself if none does."""
+    for earlier, later in pairwise(sorted(dates)):
+        if earlier <= last < later and (later - earlier).days <= _RUN_ON_DAYS:
+            last = later
+    return last
 
 
 def _usual_months(dates: Mapping[date, int]) -> Iterator[tuple[date, date]]:

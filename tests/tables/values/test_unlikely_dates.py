@@ -33,6 +33,22 @@ def test_invoices_of_earlier_months_are_no_doubt():
     assert kinds(column_of([*APRIL * 9, "04/03/2025", "28/03/2025", "07/02/2025"], name="April 2025.csv")) == []
 
 
+def test_records_that_run_on_into_the_next_month_are_no_doubt():
+    cells = ["02/01/2025", "15/01/2025", "22/01/2025", "30/01/2025", "01/02/2025"]
+    assert kinds(column_of(cells, name="January 2025.csv")) == []
+    assert kinds(column_of([*cells, "01/09/2025"], name="January 2025.csv")) == ["mixed_date_orders"]
+
+
+def test_the_day_of_an_export_states_no_month():
+    assert kinds(column_of([*APRIL, "04/02/2025"], name="payments_2025-04-30.csv")) == []
+
+
+def test_dates_that_are_all_written_year_first_need_more_evidence():
+    cells = ["2025-04-02", "2025-04-15", "2025-04-22", "2025-01-04", "2025-02-04"]
+    assert kinds(column_of(cells, name="April 2025.csv")) == []
+    assert kinds(column_of([*cells, "2025-11-04"])) == ["mixed_date_orders"]
+
+
 def test_an_answer_for_one_month_moves_no_date_of_the_next():
     hints = Hints(columns={"x": ColumnHint(swapped=True, within_month="2025-04")})
     assert values(column_of(["04/05/2025", "15/05/2025"], hints=hints)) == [date(2025, 5, 4), date(2025, 5, 15)]
