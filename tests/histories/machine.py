@@ -62,14 +62,14 @@ EVENTS = {
 
 def ingest_until_killed(drops, settings, moment):
     """Ingest, and die by SIGKILL before the `moment`-th commit of the catalog or entry in the ledger."""
-    moments, record = count(), Ledger.record
+    moments, write = count(), Ledger._write
 
     def tick(*_):
         if next(moments) == moment:
             os.kill(os.getpid(), signal.SIGKILL)
 
     event.listen(Engine, "commit", tick)
-    Ledger.record = lambda *given: tick() or record(*given)
+    Ledger._write = lambda *given: tick() or write(*given)
     with Workspace(Settings(**settings)) as workspace:
         ingest(workspace, str(drops))
 

@@ -59,7 +59,12 @@ def test_senders_who_spell_it_differently_fill_one_table_whose_types_never_chang
     assert [name for name, _ in types[:4]] == ["branch", "ordered_on", "customer", "amount"]
     assert all(name.startswith("_") for name, _ in types[4:])
     rows = site.query("SELECT branch, ordered_on, customer, amount, _extra FROM shop.orders WHERE _row = 4 ORDER BY 1")
-    assert [(*row[:4], row[4] and json.loads(row[4])) for row in rows] == [
+    # SQLite keeps dates and decimals as text.
+    typed = [
+        (branch, date.fromisoformat(str(day)), customer, amount and Decimal(amount), extra and json.loads(extra))
+        for branch, day, customer, amount, extra in rows
+    ]
+    assert typed == [
         ("bonn", date(2026, 3, 21), NAMES[2], Decimal("57.5001"), None),
         ("hull", date(2026, 3, 27), NAMES[2], None, {"till": NAMES[2]}),
         ("york", date(2026, 3, 15), NAMES[2], Decimal("15.5"), None),

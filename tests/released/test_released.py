@@ -75,7 +75,7 @@ def test_it_opens_whole_and_a_pass_changes_nothing(site):
     count_rows(site.workspace, ROWS)
     counted = feed_statuses(site.workspace, ROWS)
     assert all(checks["row_accounting"].passed for _, checks in check_feeds(site.workspace, counted))
-    assert Access(home=site.settings["home"], owner="").sign_in("ops", "a long password", "")
+    assert Access(home=site.settings["home"], owner="ops").sign_in("ops", "a long password")
 
     site.ingest()
     assert (site.report.errors, [table.cause for table in site.held()]) == ([], ["duplicate", "rename"])
