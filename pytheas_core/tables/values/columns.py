@@ -203,9 +203,9 @@ class ProfiledColumn:
         format = replace(format, order=convention.value, pivot=pivot, year_offset=hint.year_offset or 0)
         if hint.swapped and not hint.within_month:
             format = replace(format, swapped=True)
-        elif hint.swapped and (trial := self.profile.trials.get(format.order)):
+        elif hint.swapped and format.order in self.profile.trials:
             # A feed remembers the answer, but it holds only for the months that it was given for.
-            months = months_of_swapped_dates(trial, context.periods)
+            months = months_of_swapped_dates(self.profile, format.order, context.periods)
             format = replace(format, swapped_into=months.days if months and months.text == hint.within_month else None)
         return self._checked(column, format, self._fitting(format))._replace(other_orders=convention.alternatives)
 

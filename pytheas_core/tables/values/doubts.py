@@ -153,8 +153,7 @@ def _date_doubt(
     # A month that is read as its first day has no day to swap.
     months = None
     if not (question or any(each.dayless for each in datetimes)):
-        is_year_first = not any(each.ambiguous_separator for each in datetimes)
-        months = months_of_swapped_dates(trial, context.periods, is_year_first=is_year_first)
+        months = months_of_swapped_dates(profiled.profile, format.order, context.periods)
     # An answer about the whole column has no months.
     if months and months.text != hint.within_month and (hint.swapped is None or hint.within_month):
         question = swap_question(months)

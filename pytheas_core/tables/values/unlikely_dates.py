@@ -8,10 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pytheas_core.discovery import fold
-from pytheas_core.model import ColumnHint
+from pytheas_core.model import ColumnHint, DateOrder
 from pytheas_core.tables.periods import Period
 from pytheas_core.tables.values.datetimes import BUDDHIST_OFFSET, BUDDHIST_YEARS, YEAR_PIVOT
-from pytheas_core.tables.values.profile import DateOrderTrial
+from pytheas_core.tables.values.profile import ColumnProfile, DateOrderTrial
 
 _EPOCH = date(1970, 1, 1)
 # The present years of the Islamic and Persian calendars, whose months are not ours.
@@ -96,12 +96,13 @@ def swap_question(months: Months) -> DateQuestion:
     return DateQuestion("mixed_date_orders", finding, answers, months.days)
 
 
-def months_of_swapped_dates(trial: DateOrderTrial, periods: Sequence[Period], *, is_year_first: bool) -> Months | None:
+def months_of_swapped_dates(profile: ColumnProfile, order: DateOrder, periods: Sequence[Period]) -> Months | None:
     """Return the months that a column's dates belong to, if some of them seem to be written in the other order.
 
     Such dates scatter over the year, but all have the true month as their day.
     """
-    dates = {_date(day): count for day, count in (trial.days or {}).items()}
+    dates = {_date(day): count for day, count in (profile.trials[order].days or {}).items()}
+    is_year_first = not any(each.datetime and each.datetime.ambiguous_separator for each in profile.patterns)
     # A single day in a name or a title is when the file was made, and says nothing of its month.
     stated = [(each.first, each.last) for each in periods if 0 < (each.last - each.first).days < 31 * _MAX_MONTHS]
     fewest = _FEWEST_YEAR_FIRST if is_year_first else _FEWEST_IF_STATED if stated else _FEWEST
