@@ -72,7 +72,7 @@ class DropTrigger(BaseTrigger):
     def __init__(
         self, hook: dict[str, Any], name: str, poll_seconds: float, retry_seconds: float, deadline: float | None
     ) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]  # Airflow leaves it untyped.
         self.hook, self.name = hook, name
         self.poll_seconds, self.retry_seconds, self.deadline = poll_seconds, retry_seconds, deadline
 
