@@ -321,6 +321,7 @@ def test_a_declared_table_is_mapped_by_keys_and_a_row_that_breaks_a_rule_is_mend
     screen.press(".", "e")
     expect(screen.page.get_by_label("Cell 1", exact=True)).to_be_focused()
     screen.press(*["Tab"] * 6, *"103.25", "Enter")
+    assert "Changed the cells of row 5" in screen.changes()
     expect(screen.effect).to_contain_text("shop.orders: 18 rows in")
     screen.accept()
     site.ingest()

@@ -5,9 +5,15 @@ import { $, complain, element } from "./common.js";
 export function ask(dialog) {
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) =>
-    dialog.addEventListener("close", () => resolve(dialog.returnValue || undefined), { once: true }),
-  );
+  return new Promise((resolve) => {
+    // The close event comes a moment later, and a key that is pressed meanwhile must already find the answer.
+    dialog.onsubmit = (event) => {
+      event.preventDefault();
+      dialog.close(event.submitter?.value ?? "");
+      resolve(dialog.returnValue || undefined);
+    };
+    dialog.onclose = () => dialog.open || resolve(undefined);
+  });
 }
 
 // The row's new cells, or null to leave it out. `found` promises its present cells, and the view that they are from.
@@ -46,7 +52,7 @@ export async function askRepair(row, found) {
           onkeydown(event) {
             if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
             event.preventDefault();
-            dialog.close("save");
+            dialog.querySelector("[value=save]").click();
           },
         }),
         change("Insert", "Put an empty cell here, and move the rest along", at, 0, ""),
