@@ -206,3 +206,30 @@ def test_a_file_that_a_reviewer_calls_another_table_stays_out_and_so_do_its_like
     site.ingest({"branches/rota_2.csv": rota(6)})
     assert (site.held(), column_types(site)) == ([], types)
     assert site.query("SELECT count(shift) FROM branches.rota") == [(12,)]
+
+
+def test_one_senders_date_order_is_not_taken_for_anothers(site):
+    declare(site)
+    either_order = "".join(f"0{n + 1}/0{(n * 4) % 9 + 1}/2026,{NAMES[n % 2]},{n * 7 + 1}.50\n" for n in range(6))
+    day_first = orders("Date,Customer,Amount", row=lambda day, name, amount: [f"{day[-2:]}/03/2026", name, amount])
+    site.ingest({"branches/york.csv": day_first})
+    assert site.ingest({"branches/ohio.csv": "Order Date,Client,Value\n" + either_order}) == {
+        "branches/ohio.csv": "held"
+    }
+    assert [table.cause for table in site.held()] == ["date_order"]
+    assert (
+        site.ingest({"branches/york_2.csv": "Date,Customer,Amount\n" + either_order})["branches/york_2.csv"] == "loaded"
+    )
+
+
+def test_a_file_whose_only_figures_are_headed_total_does_not_load_as_no_rows(site):
+    columns = {
+        "park": "text",
+        "day": {"type": "text", "from": "header"},
+        "visits": {"type": "integer", "from": "cells"},
+    }
+    site.configure(routes=[{"table": "parks.visits"}], tables={"parks.visits": {"columns": columns}})
+    rows = "".join(f"{name},{n * n + 11}\n" for n, name in enumerate(("Heath", "Marsh", "Lakeside", "Old Quarry")))
+    assert site.ingest({"visits.csv": "Park,Total\n" + rows}) == {"visits.csv": "held"}
+    site.answer("holds values of visits")
+    assert site.query("SELECT count(*), sum(visits) FROM parks.visits") == [(4, 58)]

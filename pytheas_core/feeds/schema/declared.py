@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from pytheas_core.feeds.schema.columns import own_columns
+from pytheas_core.feeds.schema.columns import FeedSchema, own_columns
 from pytheas_core.feeds.schema.history import FeedHistory
 from pytheas_core.model import (
     NO_HINTS,
@@ -56,7 +56,7 @@ def hints_from_declared_feed(table: TableReading, history: FeedHistory, shares_v
         if key in keys and (hint.missing or hint.months is not None)
     }
     return replace(
-        history.schema.usual if table.doubts or evidence else NO_HINTS,
+        _usual_spellings(table, history) if table.doubts or evidence else NO_HINTS,
         usual_matches=evidence,
         columns=columns,
     )
@@ -72,6 +72,21 @@ def declaration_doubts(table: TableReading, history: FeedHistory) -> Iterator[Do
         )
 
 
+def _usual_spellings(table: TableReading, history: FeedHistory) -> Hints:
+    """The date order and decimal mark of the tables with this one's header. Another header may be another sender's."""
+    header = _source_keys(table.columns)
+    return FeedSchema(shape for shape in history.shapes if _source_keys(shape.columns) == header).usual
+
+
+def _source_keys(columns: Sequence[Column]) -> set[str]:
+    """The keys of the file's columns that a conformed table takes, or keeps in `_extra`."""
+    return {column.key for column in columns if column.position} | set(_extra_keys(columns))
+
+
+def _extra_keys(columns: Sequence[Column]) -> list[str]:
+    return [key for column in columns if column.name == EXTRA_COLUMN.name for key in column.path]
+
+
 def _precedents(table: TableReading, history: FeedHistory) -> dict[str, MatchEvidence]:
     """What the feed's other tables show. A header that stood beside a column's source is some other column."""
     filled = {column.name for column in table.columns if column.position}
@@ -79,7 +94,7 @@ def _precedents(table: TableReading, history: FeedHistory) -> dict[str, MatchEvi
     same: dict[str, MatchEvidence] = {}
     for shape in history.shapes:
         matched = [column for column in shape.columns if column.position and column.title]
-        others = [key for column in shape.columns if column.name == EXTRA_COLUMN.name for key in column.path]
+        others = _extra_keys(shape.columns)
         same |= {match_key(column.key, column.name): "same" for column in matched}
         apart |= {
             match_key(key, each.name): "different" for each in matched if each.name not in filled for key in others

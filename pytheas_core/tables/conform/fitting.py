@@ -132,11 +132,13 @@ class TableFit:
             return [], []
         headers = [each for each in self._declaration.columns if each.source == "header"]
         taken = {match.source for match in self._matches}
+        answers = {
+            source: self._hints.usual_matches.get(match_key(source.spelling, cells.name))
+            for source in self._sources
+            if source not in taken and source.samples
+        }
         sources, doubts = [], []
-        for source in self._sources:
-            if source in taken or not source.samples:
-                continue
-            said = self._hints.usual_matches.get(match_key(source.spelling, cells.name))
+        for source, said in answers.items():
             share = source.share_of_type(cells.type)
             is_named = all(picked(each, source.title) for each in headers)
             is_likely = is_named and (share is None or share >= MOST)
@@ -148,7 +150,11 @@ class TableFit:
         # A total of the others would count their values twice.
         labels = [(source.title,) for source in sources]
         totals = aggregate_columns(self.table.body, [source.plan for source in sources], labels) if sources else []
-        return [source for at, source in enumerate(sources) if at not in totals], doubts
+        sources = [source for at, source in enumerate(sources) if at not in totals or answers[source] == "same"]
+        if not sources:
+            # The table would give no row, and so have no `_extra` to keep these columns in.
+            doubts = [cells_doubt(source, cells) for source, said in answers.items() if not said]
+        return sources, doubts
 
     def _retyped(self, takers: Mapping[Source, DeclaredColumn]) -> Table:
         """The table, built again if a column was not cleanly read as its declared type."""
