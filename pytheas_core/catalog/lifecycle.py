@@ -65,6 +65,23 @@ def rediscover(file: File) -> None:
         table.stale |= table.verdict != "accepted"
 
 
+def has_rows(file: File) -> bool:
+    """Whether the plan has given the file rows, which later files may since have taken over."""
+    return any(table.outcome in ("kept", "superseded") for table in file.tables)
+
+
+def read_again(session: Session, file: File) -> File:
+    """Have a file read with today's model and settings, and return the version that will be read.
+
+    A file with rows gets a new version, so that those stay until the new reading is accepted.
+    """
+    if has_rows(file):
+        session.add(file := register_again(file))
+    else:
+        rediscover(file)
+    return file
+
+
 def refit(session: Session, *conditions: ColumnElement[bool]) -> None:
     """Send the tables that meet some conditions through the gate again. A pruned file stays as it was read."""
     session.flush()

@@ -50,17 +50,14 @@ def apply_declarations(workspace: Workspace) -> list[str]:
     paths = []
     for are_loaded in (True, False):
         with workspace.catalog.write() as session:
-            files = [file for file in _outdated(workspace, session) if _has_rows(file) or not are_loaded]
+            files = [file for file in _outdated(workspace, session) if lifecycle.has_rows(file) or not are_loaded]
             if pruned := next((file for file in files if file.pruned), None):
                 raise PytheasError(
                     f"{pruned.path} was pruned from the store, so it cannot be read again. "
                     "Drop it again and run `pytheas ingest`, or retract it."
                 )
             for file in files:
-                if _has_rows(file):
-                    session.add(lifecycle.register_again(file))
-                else:
-                    lifecycle.rediscover(file)
+                lifecycle.read_again(session, file)
             if not are_loaded:
                 lifecycle.refit(session, HELD, SourceTable.cause == CHANGED_DECLARATION)
             paths += [file.path for file in files]
@@ -78,7 +75,3 @@ def _outdated(workspace: Workspace, session: Session) -> Sequence[File]:
         return (then.declaration, then.labels) != (now.declaration, now.labels)
 
     return list(filter(is_outdated, latest.values()))
-
-
-def _has_rows(file: File) -> bool:
-    return any(table.outcome in ("kept", "superseded") for table in file.tables)

@@ -69,13 +69,7 @@ def reprocess(workspace: Workspace, names: Sequence[str]) -> list[int]:
             lifecycle.check_stored(active[0])
         # Where a new reading already waits to take over, that one is read again.
         latest = {(file.drop_id, file.key, file.place): file for file in active if not file.pruned}
-        files = []
-        for file in latest.values():
-            if any(table.outcome in ("kept", "superseded") for table in file.tables):
-                session.add(file := lifecycle.register_again(file))
-            else:
-                lifecycle.rediscover(file)
-            files.append(file)
+        files = [lifecycle.read_again(session, file) for file in latest.values()]
         session.flush()
         return [file.id for file in files]
 

@@ -1,9 +1,9 @@
 """The `Table` that the library returns."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -179,3 +179,8 @@ class Table:
         if len(self.subtotals):
             added[TOTAL_COLUMN.name] = to_arrow(batch.holds(self.subtotals))
         return added
+
+
+def fields_of(table: Table) -> dict[str, Any]:
+    """Return the fields that every table has, by name, for making the same table in another shape."""
+    return {each.name: getattr(table, each.name) for each in fields(Table)}

@@ -20,7 +20,7 @@ from pytheas_core.model import (
 )
 from pytheas_core.tables.aggregates import aggregate_columns
 from pytheas_core.tables.conform.casting import column_of
-from pytheas_core.tables.conform.labels import fields_of, label_doubts, picked
+from pytheas_core.tables.conform.labels import label_doubts, picked
 from pytheas_core.tables.conform.layouts import is_layout_borne_out, rival_placements
 from pytheas_core.tables.conform.matching import MOST, match_columns
 from pytheas_core.tables.conform.questions import cells_doubt, match_doubts, months_doubts
@@ -28,7 +28,7 @@ from pytheas_core.tables.conform.rows import EXTRA_COLUMN, ConformedTable, with_
 from pytheas_core.tables.conform.sources import Source, header_digest, is_same_family, sources_of
 from pytheas_core.tables.conform.validation import Findings, invalid_doubt, needs_validation, validate
 from pytheas_core.tables.structure import Placement
-from pytheas_core.tables.table import GROUP_COLUMN, MARKS_COLUMN, TOTAL_COLUMN, Table
+from pytheas_core.tables.table import GROUP_COLUMN, MARKS_COLUMN, TOTAL_COLUMN, Table, fields_of
 from pytheas_core.tables.tidy.columns import SOURCE_COLUMN
 from pytheas_core.tables.values import ColumnPlan
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
@@ -15,7 +14,7 @@ from pytheas_core.reading import quote_cell
 from pytheas_core.tables.body import Result
 from pytheas_core.tables.conform.casting import arrow_type_of, column_of
 from pytheas_core.tables.periods import periods_in
-from pytheas_core.tables.table import GROUP_COLUMN, Table
+from pytheas_core.tables.table import GROUP_COLUMN, Table, fields_of
 from pytheas_core.tables.tidy import TidyTable
 
 
@@ -104,11 +103,6 @@ def with_labels(table: Table, hints: Hints, path: str) -> Table:
     return LabelledTable(
         **fields_of(replace(table, reading=reading)), inner=table, printed=printed, labels=labels, path=path
     )
-
-
-def fields_of(table: Table) -> dict[str, Any]:
-    """The fields that every table has, by name."""
-    return {each.name: getattr(table, each.name) for each in fields(Table)}
 
 
 def _castable(column: DeclaredColumn, text: str | None) -> str | None:

@@ -1,13 +1,13 @@
 """Weigh the shapes that a table could take, and give it the likeliest or the one that is asked for."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from pytheas_core.errors import BadHint
 from pytheas_core.model import Doubt, Hints, Option, Shape
 from pytheas_core.reading import quote_cell
 from pytheas_core.tables.structure import MAX_TURNED_ROWS, CellSample
-from pytheas_core.tables.table import Table
+from pytheas_core.tables.table import Table, fields_of
 from pytheas_core.tables.tidy.repeats import find_repeats
 from pytheas_core.tables.tidy.turning import SURELY_TURNED, turned, turning_score
 from pytheas_core.tables.tidy.unpivot import Reshaper, TidyTable
@@ -114,5 +114,4 @@ def tidy_form(table: Table, shape: Shape) -> Table:
         shape=shape,
         printed_columns=table.reading.columns,
     )
-    same = {field.name: getattr(table, field.name) for field in fields(Table) if field.name != "reading"}
-    return TidyTable(**same, reading=reading, printed=table, reshaper=reshaper)
+    return TidyTable(**fields_of(replace(table, reading=reading)), printed=table, reshaper=reshaper)
